@@ -1,0 +1,1 @@
+"""The `em-lab` command and its local server. Never sent to the browser."""

@@ -1,0 +1,103 @@
+"""The entry point of `em-lab`: picks the subcommand, and turns every failure into one message and an exit code.
+
+Each subcommand is a module of this package with `add_arguments(parser)` and `run(arguments) -> int`.
+"""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from em_core import InputError
+
+COMMANDS = {
+    "fit": "fit a Gaussian mixture, k-means or k-medoids to a table",
+    "select": "compare numbers of clusters and covariance structures",
+    "serve": "open the lab in a browser, served from this machine",
+    "site": "write the lab as a static site",
+}
+EXAMPLES = """examples:
+  em-lab fit data.csv -k 3
+  em-lab select data.csv --plot choice.png
+  em-lab serve data.csv
+  em-lab site public
+
+Run em-lab COMMAND --help for a command's options."""
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+BROKEN_PIPE = 141
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a mistake in one line, where argparse would bury it under the usage of thirty flags."""
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message.rstrip('.')}. See {self.prog} --help.")
+
+
+def build_parser(words: Sequence[str]) -> Parser:
+    """Only the subcommand that `words` name is imported, so that each starts without the others' weight."""
+    parser = Parser(
+        prog="em-lab",
+        description="Fit Gaussian mixtures with EM, and see why a fit fails.",
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,  # An abbreviation that works today would break when a flag is added.
+        )
+        if name in words[:1]:
+            module = importlib.import_module(f"em_core.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line `argv` and return its exit code."""
+    words = sys.argv[1:] if argv is None else list(argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # A column name may not exist in the console's code page.
+    try:
+        code = _dispatch(words)
+        sys.stdout.flush()
+    except InputError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        # Python flushes standard output again on exit, and would report the same broken pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{place}{error.strerror or error}.")
+    except MemoryError:
+        return _fail("There is not enough memory. Use fewer rows, columns or clusters.")
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", INTERRUPTED)
+    return code
+
+
+def _dispatch(words: Sequence[str]) -> int:
+    parser = build_parser(words)
+    arguments = parser.parse_args(words)
+    if "run" not in arguments:
+        parser.error(f"Name a command: {', '.join(COMMANDS)}")
+    code: int = arguments.run(arguments)
+    return code
+
+
+def _fail(message: str, code: int = BAD_INPUT) -> int:
+    print(f"em-lab: {message}", file=sys.stderr)
+    return code
