@@ -1,0 +1,50 @@
+"""Gaussian mixtures, k-means and k-medoids that can be stepped, and that say when a fit has gone wrong.
+
+What is named here is public, and keeps working in later releases. The submodules are not.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from em_core.model.errors import InputError
+
+if TYPE_CHECKING:
+    from em_core.algorithms.result import Result
+    from em_core.studies.agreement import adjusted_rand_index, silhouette
+    from em_core.studies.fitting import fit, steps
+    from em_core.studies.restarts import Census, census
+    from em_core.studies.selection import Selection, select
+
+__all__ = [
+    "Census",
+    "InputError",
+    "Result",
+    "Selection",
+    "adjusted_rand_index",
+    "census",
+    "fit",
+    "select",
+    "silhouette",
+    "steps",
+]
+
+# Loaded on first use, so that the page's first step and the command's --help wait for nothing they do not need.
+_HOMES = {
+    "algorithms.result": ("Result",),
+    "studies.agreement": ("adjusted_rand_index", "silhouette"),
+    "studies.fitting": ("fit", "steps"),
+    "studies.restarts": ("Census", "census"),
+    "studies.selection": ("Selection", "select"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            globals()[name] = getattr(import_module(f"{__name__}.{home}"), name)
+            return globals()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,1 @@
+"""Settings, starts and one pure step of each algorithm. `run` is the way in."""

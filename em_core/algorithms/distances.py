@@ -1,0 +1,112 @@
+"""Distances between rows, under any metric, computed a block at a time."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from em_core.algorithms.settings import Metric
+from em_core.model.arrays import Array, Indices, chunks
+from em_core.model.dataset import Dataset
+from em_core.model.errors import InputError, name_rows
+
+
+def squared_distances(a: Array, b: Array) -> Array:
+    """(m, n) between (d, m) and (d, n). From differences, as |a|^2 - 2ab + |b|^2 cancels for near rows."""
+    return _summed(a, b, np.square)
+
+
+def _summed(a: Array, b: Array, size: np.ufunc) -> Array:
+    total: Array = a[0, :, None] - b[0]
+    size(total, out=total)
+    work = np.empty(total.shape)
+    for left, right in zip(a[1:], b[1:], strict=True):
+        total += size(np.subtract(left[:, None], right, out=work), out=work)
+    return total
+
+
+class Space(NamedTuple):
+    """A data set's rows under a metric. Distances are in the user's units, or standardised ones."""
+
+    data: Dataset
+    metric: Metric
+    standardize: bool
+    x: Array
+    """(d, N): the rows as the metric needs them."""
+
+    def between(self, first: Indices, second: "Indices | slice") -> Array:
+        """Distances (m, n) between columns of `data.x`."""
+        if isinstance(self.metric, np.ndarray):
+            numbers = self.x[0].astype(np.intp)
+            return self.metric[np.ix_(numbers[first], numbers[second])]
+        return self.measure(self.x[:, first], np.ascontiguousarray(self.x[:, second]))
+
+    def matrix(self, rows: Indices) -> Array:
+        """All distances among some rows."""
+        result = np.empty((len(rows), len(rows)))
+        height = max(1, (1 << 16) // len(rows))
+        for low in range(0, len(rows), height):
+            block = self.between(rows[low : low + height], rows[low:])
+            result[low : low + height, low:], result[low:, low : low + height] = block, block.T
+        return result
+
+    def to_all(self, first: Indices) -> Array:
+        """Distances (m, N) from a few rows to all."""
+        return np.concatenate([self.between(first, rows) for rows in chunks(self.data.n, len(first))], axis=1)
+
+    def measure(self, a: Array, b: Array) -> Array:
+        """Distances (m, n) between rows that are in the form of `x`."""
+        if callable(self.metric):
+            return _by_function(self.metric, a, b)
+        if self.metric == "manhattan":
+            return _summed(a, b, np.absolute)
+        squares = squared_distances(a, b)
+        # Between unit vectors, one minus the cosine is half the squared distance, which does not cancel.
+        return np.sqrt(squares, out=squares) if self.metric == "euclidean" else np.multiply(squares, 0.5, out=squares)
+
+    def embed(self, points: Array) -> Array:
+        """Other points (n, d), in the user's units, in the form of `x`."""
+        if isinstance(self.metric, np.ndarray):
+            raise InputError("metric is a matrix, which has no distances to other points. Use a function as metric.")
+        if self.standardize:
+            points = self.data.inward(points) - self.data.mean
+        x = np.ascontiguousarray(points.T)
+        if self.metric != "cosine":
+            return x
+        largest = np.abs(x).max(axis=0)
+        x = x / np.where(largest > 0, largest, 1.0)
+        result: Array = x / np.maximum(np.sqrt(np.einsum("dn,dn->n", x, x)), 1.0)
+        return result
+
+
+def space_of(data: Dataset, metric: Metric, standardize: bool) -> Space:
+    """The data under a metric."""
+
+    def make() -> Space:
+        space = Space(data, metric, standardize, data.x)
+        if isinstance(metric, np.ndarray):
+            return space._replace(x=data.row_numbers(np.arange(data.n))[None].astype(np.float64))
+        x = space.embed(data.points if data.kept is None else data.points[data.kept])
+        if metric == "cosine" and not x.any(axis=0).all():
+            rows = name_rows(data.row_numbers(np.flatnonzero(~x.any(axis=0))).tolist())
+            raise InputError(f"points, {rows}: a row of zeros has no direction. Drop it, or use another metric.")
+        return space._replace(x=x)
+
+    return data.remember(("space", metric_key(metric), standardize), make)
+
+
+def metric_key(metric: Metric) -> str | int:
+    """What to remember a metric's results under."""
+    return metric if isinstance(metric, str) else id(metric)
+
+
+def _by_function(metric: Callable[[Array, Array], float], a: Array, b: Array) -> Array:
+    left, right = list(a.T.copy()), list(b.T.copy())
+    values = [[metric(first, second) for second in right] for first in left]
+    try:
+        result = np.array(values, dtype=np.float64)
+    except (TypeError, ValueError):
+        result = np.zeros(0)
+    if result.shape != (len(left), len(right)) or not -1e-12 <= result.min() <= result.max() < 1e200:
+        raise InputError("metric: the function must take two rows and return one finite number that is not negative.")
+    return np.maximum(result, 0.0)

@@ -1,0 +1,123 @@
+"""A start that is given and not drawn: reading and checking it."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from em_core.model.arrays import Array, as_numbers, diagonals
+from em_core.model.dataset import LARGEST_VALUE
+from em_core.model.errors import InputError, listed
+from em_core.model.mixture import LEAST_WEIGHT, factorize
+
+
+class Start(NamedTuple):
+    """Parameters in the user's units. It has means or medoids; the rest may be missing."""
+
+    weights: "Array | None" = None
+    means: "Array | None" = None
+    covariances: "Array | None" = None
+    medoids: tuple[int, ...] | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same as strict JSON, which is also a valid `start`."""
+        return {name: np.asarray(value).tolist() for name, value in self._asdict().items() if value is not None}
+
+
+def read_start(value: Any, k: int) -> Start:
+    """Check a mapping, an earlier result or a fitted scikit-learn model, as far as is possible without the data."""
+    given = _as_mapping(value)
+    means, medoids = _read(given, "means", k), _read(given, "medoids", k)
+    if means is None and medoids is None:
+        raise InputError('start has neither "means" nor "medoids". Give one of them, with an entry for each component.')
+    if means is not None:
+        means = means[:, None] if means.ndim == 1 else means
+        if means.ndim != 2 or np.abs(means).max(initial=0) > LARGEST_VALUE:
+            raise InputError(f'start, "means": give one row for each component, of numbers within {LARGEST_VALUE:g}.')
+    return Start(
+        _weights(_read(given, "weights", k)),
+        means,
+        _covariances(_read(given, "covariances", k)),
+        None if medoids is None else _medoids(medoids),
+    )
+
+
+def _as_mapping(value: Any) -> Mapping[str, Any]:
+    if hasattr(value, "covariance_type"):
+        return _from_scikit(value)
+    if not isinstance(value, Mapping):
+        if not hasattr(value, "means"):
+            raise InputError(
+                f'start cannot be of type {type(value).__name__}. Name a start, or give {{"means": [...]}}, '
+                "an earlier result or a fitted GaussianMixture."
+            )
+        value = {name: getattr(value, name, None) for name in (*Start._fields, "within_ss", "status")}
+    unknown = [repr(key) for key in value if key not in Start._fields]
+    if unknown and "status" not in value:  # A whole result or snapshot is a start too.
+        raise InputError(f"start has the unknown key {listed(unknown)}. Its keys are {listed(Start._fields)}.")
+    if value.get("within_ss") is not None or ("status" in value and value.get("medoids") is not None):
+        # The covariances of hard clusters describe them and may be singular.
+        return {"means": value.get("means"), "medoids": value.get("medoids")}
+    return value
+
+
+def _from_scikit(model: Any) -> Mapping[str, Any]:
+    if not hasattr(model, "means_"):
+        raise InputError("start is a GaussianMixture that has not been fitted. Call its fit method first.")
+    (k, d), covariances = model.means_.shape, np.asarray(model.covariances_)
+    if model.covariance_type == "tied":
+        covariances = np.broadcast_to(covariances, (k, d, d))
+    elif model.covariance_type != "full":
+        covariances = covariances.reshape(k, -1, 1) * np.eye(d)
+    return {"weights": model.weights_, "means": model.means_, "covariances": covariances}
+
+
+def _read(given: Mapping[str, Any], name: str, k: int) -> "Array | None":
+    if given.get(name) is None:
+        return None
+    values = as_numbers(given[name], f'start, "{name}"').copy()
+    if values.ndim == 0 or len(values) != k:
+        count = len(values) if values.ndim else 1
+        raise InputError(f'start, "{name}": it has {count} entries, but k is {k}. Give one for each component.')
+    if not np.isfinite(values).all():
+        raise InputError(f'start, "{name}": it holds NaN or infinity. Give finite numbers.')
+    return values
+
+
+def _weights(weights: "Array | None") -> "Array | None":
+    if weights is None:
+        return None
+    if weights.ndim != 1 or weights.min() < 0 or abs(weights.sum() - 1) > 0.02:
+        raise InputError('start, "weights": give a flat list of shares, none negative, that add up to 1.')
+    total = weights.sum()
+    return np.maximum(weights if abs(total - 1) < 1e-14 else weights / total, LEAST_WEIGHT)
+
+
+def _covariances(covariances: "Array | None") -> "Array | None":
+    if covariances is None:
+        return None
+    if covariances.ndim != 3 or covariances.shape[1] != covariances.shape[2] or not covariances.size:
+        raise InputError(
+            f'start, "covariances": the shape is {covariances.shape}. '
+            "Give a d x d matrix for each component, whatever the structure."
+        )
+    sizes = np.sqrt(np.abs(diagonals(covariances)))
+    mirrored = covariances.swapaxes(1, 2)
+    lopsided = (np.abs(covariances - mirrored) > 1e-5 * sizes[:, :, None] * sizes[:, None, :]).any(axis=(1, 2))
+    covariances = (covariances + mirrored) / 2
+    for component in np.flatnonzero(lopsided | ~np.isfinite(factorize(covariances).log_determinants)).tolist():
+        raise InputError(
+            f'start, "covariances": that of component {component + 1} is not '
+            f"{'symmetric' if lopsided[component] else 'positive definite'}. "
+            "Correct it, or give only the means."
+        )
+    return covariances
+
+
+def _medoids(medoids: Array) -> tuple[int, ...]:
+    if medoids.ndim != 1 or (medoids != np.floor(medoids)).any() or medoids.min() < 0:
+        raise InputError('start, "medoids": give a flat list of whole row numbers, counting from 0.')
+    rows = tuple(int(row) for row in medoids)
+    if len(set(rows)) < len(rows):
+        raise InputError('start, "medoids": a row is listed twice. Give a different row for each cluster.')
+    return rows
