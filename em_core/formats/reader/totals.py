@@ -1,0 +1,75 @@
+"""Finds the rows of totals and averages that spreadsheets put under the data. Each would be a far outlier."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from em_core.formats.reader.cells import spelling_of
+from em_core.formats.reader.numbers import Floats
+from em_core.formats.reader.records import Record
+
+MOST_TOTALS = 10
+FEWEST_ROWS = 4  # Among fewer rows, one is too often the sum of the others by chance.
+TOTAL = re.compile(
+    r"(?:(?:grand|sub)[- ]?)?(?:totals?|totale|totaal|totaux|sum|summe|suma|somme|gesamt\w*|insgesamt|итого|合計|合计)"
+    r"(?: ?\(.*\))?:?",
+    re.IGNORECASE,
+)
+STATISTICS: dict[str, Callable[[Floats], float]] = {
+    "mean|average|avg|mittelwert|durchschnitt|moyenne|media": lambda values: values.mean(),
+    "median": lambda values: np.sort(values)[[(len(values) - 1) // 2, len(values) // 2]].mean(),
+    "min|minimum": lambda values: values.min(),
+    "max|maximum": lambda values: values.max(),
+    r"sd|std|stdev|std\.? ?dev|standard deviation": lambda values: values.std(ddof=min(1, len(values) - 1)),
+    "n|count|anzahl": len,
+    "all|overall": lambda values: values.sum(),
+}
+
+
+def label_of(cells: Iterable[str]) -> str:
+    """The first filled cell of a row, if it is a word."""
+    first = next((cell.strip() for cell in cells if cell.strip()), "")
+    return first if spelling_of(first).kind == "word" else ""
+
+
+def count_totals(tail: Sequence[Record], columns: dict[int, Floats], total_lines: Sequence[int]) -> int:
+    """How many of the last rows, `tail`, sum up the rest.
+
+    `columns` holds the values of the numeric columns by position, and `total_lines` every line labelled as a total.
+    """
+    if not columns:
+        return 0
+    rows = len(next(iter(columns.values())))
+    for count in range(min(len(tail), rows - 1), 0, -1):
+        # Where "Total" also stands higher up it is a category or a subtotal, and its last row is no different.
+        unique = all(line >= tail[-count][0] for line in total_lines)
+        if all(_sums_up(tail[-back][1], back, rows - count, columns, unique, count) for back in range(count, 0, -1)):
+            return count
+    return 0
+
+
+def _sums_up(cells: list[str], back: int, rows: int, columns: dict[int, Floats], unique: bool, count: int) -> bool:
+    label = label_of(cells)
+    if TOTAL.fullmatch(label):
+        return unique or label.lower().startswith("grand")
+    named = (function for names, function in STATISTICS.items() if re.fullmatch(f"(?:{names})[.:]?", label, re.I))
+    statistic = next(named, None)
+    if statistic is None and (rows < FEWEST_ROWS or back != count):
+        return False
+    agreed = 0
+    for at, values in columns.items():
+        if not np.isfinite(value := values[-back]):
+            continue
+        above = values[:rows][np.isfinite(values[:rows])]
+        if not len(above):
+            return False
+        places = re.search(r"[.,](\d+)\D*$", cells[at])
+        rounding = 0.5 * 10.0 ** -len(places[1] if places else "")
+        with np.errstate(over="ignore", invalid="ignore"):
+            expected = statistic(above) if statistic else above.sum()
+            if not abs(value - expected) <= rounding + 1e-9 * abs(value):
+                return False
+        # With no label to go by, only a sum that stands well clear of its terms is taken for one.
+        agreed += bool(statistic) or abs(value) > 2 * np.abs(above).max()
+    return agreed > 0
