@@ -10,6 +10,7 @@ from em_core.model.errors import InputError
 
 if TYPE_CHECKING:
     from em_core.algorithms.result import Result
+    from em_core.formats.scikit import diagnose, scikit_script, to_scikit
     from em_core.studies.agreement import adjusted_rand_index, silhouette
     from em_core.studies.fitting import fit, steps
     from em_core.studies.restarts import Census, census
@@ -22,15 +23,19 @@ __all__ = [
     "Selection",
     "adjusted_rand_index",
     "census",
+    "diagnose",
     "fit",
+    "scikit_script",
     "select",
     "silhouette",
     "steps",
+    "to_scikit",
 ]
 
 # Loaded on first use, so that the page's first step and the command's --help wait for nothing they do not need.
 _HOMES = {
     "algorithms.result": ("Result",),
+    "formats.scikit": ("diagnose", "scikit_script", "to_scikit"),
     "studies.agreement": ("adjusted_rand_index", "silhouette"),
     "studies.fitting": ("fit", "steps"),
     "studies.restarts": ("Census", "census"),
