@@ -1,0 +1,116 @@
+"""The commands of build.py, run inside the environment that it has prepared."""
+
+import argparse
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+from bundling.runtime import build_runtime, run_in_bundle
+from bundling.scripts import write_generated
+from bundling.site import build_site
+from bundling.stages import ROOT, BuildError, build_lock, say
+from bundling.tools import NODE_MODULES, install_npm_packages, node
+
+
+def site_command(name: str, arguments: list[str]) -> int:
+    """`em-lab serve` or `em-lab site`, with a site built from this clone in place of the packaged one."""
+    from em_core import InputError
+
+    command = import_module(f"em_core.cli.{name}")
+    parser = argparse.ArgumentParser(prog=f"python build.py {name}", description=command.__doc__)
+    command.add_arguments(parser)
+    try:
+        return int(command.run(parser.parse_args(arguments), build_site))
+    except InputError as error:
+        say(str(error))
+        return 2
+
+
+def run_script(arguments: list[str]) -> int:
+    if not arguments or not Path(arguments[0]).is_file():
+        say("Name a Python file: python build.py run SCRIPT.py [ARGUMENTS]")
+        return 2
+    with build_lock():
+        runtime = build_runtime()
+    return run_in_bundle(runtime, arguments).returncode
+
+
+def call(*command: str | Path) -> int:
+    return subprocess.call(command, cwd=ROOT)
+
+
+def install_development_tools() -> None:
+    with build_lock():
+        install_npm_packages(development=True)
+
+
+def prepare_browser_and_site() -> None:
+    """Done before pytest starts, which would hide the progress of a first run."""
+    from playwright.sync_api import sync_playwright
+
+    from bundling.browser import find_browser
+
+    with sync_playwright() as playwright:
+        find_browser(playwright)
+    build_site()
+
+
+def test(arguments: list[str]) -> int:
+    """With paths among the arguments, just those tests; with none, all of them, JavaScript's too."""
+    install_development_tools()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    pytest = (sys.executable, "-m", "pytest")
+    if any((ROOT / argument.partition("::")[0]).exists() for argument in arguments if argument):
+        return call(*pytest, *arguments)
+
+    prepare_browser_and_site()
+    unit_tests = sorted(path for path in (ROOT / "tests" / "web").rglob("*") if ".test." in path.name)
+    failed = call(node(), "--test", *unit_tests) if unit_tests else 0
+    processes = str(min(2, os.cpu_count() or 1))
+    return call(*pytest, "--numprocesses", processes, "--dist", "worksteal", *arguments) or failed
+
+
+def lint(_arguments: list[str]) -> int:
+    install_development_tools()
+    with build_lock():
+        write_generated()
+    python = (sys.executable, "-m")
+    checks: dict[str, Sequence[str | Path]] = {
+        "ruff check": (*python, "ruff", "check"),
+        "ruff format": (*python, "ruff", "format", "--check"),
+        "Biome": (node(), NODE_MODULES / "@biomejs/biome/bin/biome", "ci", "--error-on-warnings"),
+        "mypy": (*python, "mypy"),
+        "tsc": (node(), NODE_MODULES / "typescript/bin/tsc", "--project", "."),
+    }
+    failed = [name for name, command in checks.items() if call(*command)]
+    say(f"Failed: {', '.join(failed)}" if failed else f"Passed: {', '.join(checks)}")
+    return int(bool(failed))
+
+
+def bench(arguments: list[str]) -> int:
+    install_development_tools()
+    prepare_browser_and_site()
+    return call(sys.executable, "-m", "bench", *arguments)
+
+
+COMMANDS: dict[str, Callable[[list[str]], int]] = {
+    "serve": partial(site_command, "serve"),
+    "site": partial(site_command, "site"),
+    "run": run_script,
+    "test": test,
+    "lint": lint,
+    "bench": bench,
+}
+
+if __name__ == "__main__":
+    try:
+        sys.exit(COMMANDS[sys.argv[1]](sys.argv[2:]))
+    except BuildError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

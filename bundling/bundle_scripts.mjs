@@ -1,0 +1,101 @@
+/**
+ * Bundle the site's JavaScript and CSS with esbuild. scripts.py calls this with a folder that holds plan.json:
+ * {runtime, modules, styles}, the last two being {name: source}. It adds assets/ and result.json to that folder.
+ */
+
+import { readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import * as esbuild from "esbuild";
+
+/** Modules that run in workers. Each is one file, so that a worker needs no further request to start. */
+const WORKER_SCRIPTS = {
+  worker: "web/engine/worker.js",
+  witness: "web/engine/witness.js",
+  pyodide: "web/engine/pyodide.js",
+};
+
+const folder = process.argv[2];
+const plan = JSON.parse(readFileSync(path.join(folder, "plan.json"), "utf8"));
+const sources = new Set();
+
+const COMMON = {
+  bundle: true,
+  minify: true,
+  metafile: true,
+  charset: "utf8",
+  logLevel: "warning",
+  target: ["es2022", "chrome112", "firefox115", "safari16.4"],
+  // The licences ship in full, in licenses.txt.
+  legalComments: "none",
+};
+
+/** `import css from "./x.css"` gives the minified text, for a shadow root to adopt. */
+const cssAsText = {
+  name: "css-as-text",
+  setup(build) {
+    build.onLoad({ filter: /\.css$/ }, async (file) => {
+      const loader = { ".svg": "dataurl", ".woff2": "dataurl" };
+      const result = await esbuild.build({ ...COMMON, entryPoints: [file.path], loader, write: false });
+      for (const source of Object.keys(result.metafile.inputs)) sources.add(source);
+      return { contents: result.outputFiles[0].text, loader: "text" };
+    });
+  },
+};
+
+const sitePath = (output) => path.relative(folder, output).replaceAll(path.sep, "/");
+
+/** @returns {Promise<Record<string, {url: string, bytes: number, imports: string[]}>>} for each entry's name. */
+async function bundle(entryPoints, options) {
+  const { metafile } = await esbuild.build({
+    ...COMMON,
+    entryPoints,
+    outdir: path.join(folder, "assets"),
+    entryNames: "[name]-[hash]",
+    chunkNames: "part-[hash]",
+    assetNames: "file-[hash]",
+    ...options,
+  });
+  for (const source of Object.keys(metafile.inputs)) sources.add(source);
+
+  const { outputs } = metafile;
+  const staticImports = (output) =>
+    outputs[output].imports
+      .filter(({ kind, external }) => kind === "import-statement" && !external)
+      .flatMap((imported) => [imported.path, ...staticImports(imported.path)]);
+  return Object.fromEntries(
+    Object.entries(entryPoints).map(([name, source]) => {
+      const output = Object.keys(outputs).find((candidate) => outputs[candidate].entryPoint === source);
+      const imports = [...new Set(staticImports(output))].map(sitePath);
+      return [name, { url: sitePath(output), bytes: outputs[output].bytes, imports }];
+    }),
+  );
+}
+
+async function bundleAll() {
+  const workers = await bundle(WORKER_SCRIPTS, {
+    format: "esm",
+    // Pyodide imports these only under Node, and tells some of its own classes apart by name.
+    external: ["node:*", "ws"],
+    keepNames: true,
+    logLevel: "error",
+  });
+  const scripts = Object.fromEntries(Object.entries(workers).map(([name, { url, bytes }]) => [name, { url, bytes }]));
+  const define = { SITE_ASSETS: JSON.stringify({ ...plan.runtime, scripts }) };
+  const plugins = [cssAsText];
+
+  const [modules, styles, classic] = await Promise.all([
+    bundle(plan.modules, { format: "esm", splitting: true, define, plugins }),
+    bundle(plan.styles, { loader: { ".woff2": "file", ".svg": "file", ".png": "file" } }),
+    bundle(
+      { "element-classic": plan.modules.element, "file-fallback": "web/engine/file-fallback.js" },
+      { format: "iife", define: { ...define, "import.meta.url": "document.currentScript.src" }, plugins },
+    ),
+  ]);
+  writeFileSync(path.join(folder, "result.json"), JSON.stringify({ modules, styles, classic, sources: [...sources] }));
+}
+
+await bundleAll().catch((error) => {
+  // esbuild has already printed its own errors, with their place in the source.
+  if (!error.errors) throw error;
+  process.exitCode = 1;
+});

@@ -1,0 +1,21 @@
+"""Runs inside Pyodide, since only it can write its own bytecode: compile every module under /lib into a folder."""
+
+import marshal
+import sys
+from importlib.util import MAGIC_NUMBER
+from pathlib import Path
+
+# With no source beside a .pyc file, Python checks nothing of its header but the magic number.
+HEADER = MAGIC_NUMBER + bytes(12)
+
+
+def compile_modules(output: Path, optimize: int) -> None:
+    """`optimize` is 0 to keep docstrings and assertions, 2 to drop them."""
+    for source in Path("/lib").rglob("*.py"):
+        target = output / source.relative_to("/").with_suffix(".pyc")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        code = compile(source.read_bytes(), str(source), "exec", dont_inherit=True, optimize=optimize)
+        target.write_bytes(HEADER + marshal.dumps(code))
+
+
+compile_modules(Path(sys.argv[1]), {"keep-docstrings": 0, "drop-docstrings": 2}[sys.argv[2]])

@@ -1,0 +1,52 @@
+"""The HTML pages, and the stable em-lab.js."""
+
+import re
+from pathlib import PurePosixPath
+
+from bundling.scripts import WEB, Scripts
+from bundling.stages import BuildError, Files, hashed_name
+
+PAGES = WEB / "pages"
+ENTRY = "em-lab.js"
+
+# The value of a src or href attribute that is a plain relative path.
+REFERENCE = re.compile(r'(?<=\s)(src|href)="(?:\./)?(\w[\w./-]*)"')
+
+
+def read_pages() -> dict[str, str]:
+    """The source of each page, by file name. A step that rewrites a page, such as typesetting, belongs here."""
+    return {path.name: path.read_text("utf-8") for path in sorted(PAGES.glob("*.html"))}
+
+
+def local_references(html: str) -> list[str]:
+    """The files beside a page that it refers to, other pages aside."""
+    names = (match[2] for match in REFERENCE.finditer(html))
+    return [name for name in names if not name.endswith(".html") and (PAGES / name).is_file()]
+
+
+def entry_script(scripts: Scripts) -> bytes:
+    """em-lab.js names every chunk of the element, so that the browser asks for them all in one round trip."""
+    imports = "".join(f'import "./{path}";\n' for path in scripts.element.imports)
+    return f'// EM Lab. Licences: licenses.txt\n{imports}export * from "./{scripts.element.url}";\n'.encode()
+
+
+def link_page(name: str, html: str, scripts: Scripts) -> Files:
+    """The page with its references turned into hashed names, and any plain files, such as icons, that it uses."""
+    files: Files = {}
+    urls = {}
+    preloads = [scripts.element.url, *scripts.element.imports]
+    for source in local_references(html):
+        if bundle := scripts.page_bundles.get(source):
+            urls[source] = bundle.url
+            preloads += bundle.imports
+        else:
+            content = (PAGES / source).read_bytes()
+            urls[source] = hashed_name(PurePosixPath(source).name, content)
+            files[urls[source]] = content
+    html = REFERENCE.sub(lambda match: f'{match[1]}="{urls[match[2]]}"' if match[2] in urls else match[0], html)
+
+    if "</head>" not in html:
+        raise BuildError(f"web/pages/{name} needs a </head>, before which the build adds its links.")
+    head = [f'<link rel="modulepreload" href="{url}">' for url in dict.fromkeys(preloads)]
+    head.append(f'<script defer src="{scripts.file_fallback}" data-element="{scripts.classic_element}"></script>')
+    return files | {name: html.replace("</head>", "\n".join([*head, "</head>"]), 1).encode()}

@@ -1,0 +1,35 @@
+"""The wheels that run in WebAssembly, pinned by hash. Pyodide itself is pinned in package-lock.json."""
+
+from pathlib import Path
+
+from bundling.stages import run, stage
+from bundling.tools import OFFLINE, PIP
+
+# What the pinned Pyodide is. The ABI also stands in web/engine/boot.js, and Pyodide refuses to start on another.
+PYTHON = "3.14"
+PLATFORM = "pyemscripten_2026_0_wasm32"
+STDLIB = f"lib/python{PYTHON}"
+SITE_PACKAGES = f"{STDLIB}/site-packages"
+
+Pins = dict[str, str]
+
+SHIPPED: Pins = {
+    # A release candidate, because it is the only NumPy for this platform on PyPI. Move to the final release.
+    "numpy==2.6.0rc1": "e716de8a724cf127b8a0accf200d13cc1f985021dfa99894085ea60c16755da8",
+    "micropip==0.11.1": "768de165adb8e66906039d8fec4127a57f522dfdf8e6fbff877a4616941ecfd3",
+    "charset-normalizer==3.5.3": "2e7fbd98443f28a5ed8004f0b058edcc4720a3d344adf007c0b7f1adbff2f59f",
+}
+
+
+def download_wheels(name: str, pins: Pins) -> dict[str, Path]:
+    """The wheels by the name of their package. pip refuses any whose SHA-256 differs from its pin."""
+    requirements = "".join(f"{pin} --hash=sha256:{sha256}\n" for pin, sha256 in pins.items())
+
+    def download(folder: Path) -> None:
+        (folder / "requirements.txt").write_text(requirements)
+        target = ["--only-binary", ":all:", "--python-version", PYTHON, "--platform", PLATFORM]
+        wanted = ["--no-deps", "--require-hashes", "--requirement", str(folder / "requirements.txt")]
+        run([*PIP, "download", *target, *wanted, "--dest", folder], f"Could not download the wheels. {OFFLINE}")
+
+    folder = stage(name, [requirements, PYTHON, PLATFORM], f"Downloading {', '.join(pins)} for WebAssembly", download)
+    return {path.name.split("-")[0]: path for path in sorted(folder.glob("*.whl"))}

@@ -1,0 +1,48 @@
+/**
+ * Run a Python script under Node, in a runtime that is started just as the page's worker starts it.
+ * `python build.py run SCRIPT.py` builds the runtime and calls this.
+ *
+ * RUNTIME.json holds {archives: [path], packages: {name: path}}. The computer's files appear under /host, and the
+ * working directory is kept, so relative paths work.
+ */
+
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { readArchive } from "../web/engine/archive.js";
+import { bootPython } from "../web/engine/boot.js";
+import * as pyodide from "../web/engine/pyodide.js";
+
+const [runtimeFile, script, ...scriptArguments] = process.argv.slice(2);
+if (!runtimeFile?.endsWith(".json") || !script) {
+  console.error("Use: python build.py run SCRIPT.py [ARGUMENTS]");
+  process.exit(2);
+}
+
+const runtime = JSON.parse(readFileSync(runtimeFile, "utf8"));
+const indexURL = fileURLToPath(new URL("../node_modules/pyodide/", import.meta.url));
+const python = await bootPython(
+  {
+    pyodide,
+    wasm: new WebAssembly.Module(readFileSync(`${indexURL}pyodide.asm.wasm`)),
+    archives: await Promise.all(runtime.archives.map((file) => readArchive(new Response(readFileSync(file))))),
+  },
+  // Under Node, Pyodide reads the interpreter from a folder, and would create one for packages.
+  { indexURL, packageCacheDir: indexURL },
+);
+
+if (runtime.packages) {
+  python.pyimport("deferred_imports").install((name) => {
+    console.error(`[fetched on demand: ${name}]`);
+    return new Uint8Array(readFileSync(runtime.packages[name]));
+  });
+}
+
+const { root } = path.parse(process.cwd());
+const inside = (file) => path.posix.join("/host", ...path.relative(root, path.resolve(file)).split(path.sep));
+python.mountNodeFS("/host", root);
+python.FS.chdir(inside("."));
+
+const launcher = python.toPy({});
+python.runPython(readFileSync(new URL("in_pyodide/launch.py", import.meta.url), "utf8"), { globals: launcher });
+process.exit(launcher.get("launch")(inside(script), ...scriptArguments));

@@ -1,0 +1,180 @@
+"""The Python that runs in the page: what it needs to start, as bytecode, and the rest in packages fetched on demand."""
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bundling import pins
+from bundling.archives import tar_gz, unzipped, zipped
+from bundling.imports import outside_imports
+from bundling.pure_wheel import library_files, pure_wheel
+from bundling.stages import BUILD, BUNDLING, ROOT, Files, hashed_name, read_files, run, stage, stamp_of, write_files
+from bundling.tools import NODE_MODULES, install_npm_packages, node
+
+PYODIDE = NODE_MODULES / "pyodide"
+RUNNER = BUNDLING / "run_in_bundle.mjs"
+IN_PYODIDE = BUNDLING / "in_pyodide"
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """The runtime's files by their path in the site, and which path is what. See web/engine/assets.js."""
+
+    files: Files
+    wasm: str
+    archives: list[str]
+    packages: dict[str, str]
+
+    def describe(self) -> dict[str, Any]:
+        def asset(path: str) -> dict[str, Any]:
+            return {"url": path, "bytes": len(self.files[path])}
+
+        return {
+            "wasm": asset(self.wasm),
+            "archives": [asset(path) for path in self.archives],
+            "packages": {name: asset(path) for name, path in self.packages.items()},
+        }
+
+
+def build_runtime() -> Runtime:
+    """The caller holds the build lock."""
+    install_npm_packages()
+    wheels = pins.download_wheels("wheels", pins.SHIPPED)
+    upstream = {"stdlib": PYODIDE / "python_stdlib.zip", **wheels}
+    libraries = {name: path for name, path in upstream.items() if name != "micropip"}
+    bytecode = compile_libraries(libraries)
+    sources = {name: content for name, content in library_files().items() if name.endswith(".py")}
+    sources |= read_files(ROOT / "web" / "engine", "*.py")
+    trimmed = trim_libraries(libraries, bytecode, trace_imports(sources, bytecode))
+    own = compile_own_modules(sources, trimmed)
+
+    files: Files = {}
+
+    def add(name: str, content: bytes) -> str:
+        path = hashed_name(name, content)
+        files[path] = content
+        return path
+
+    def add_file(path: Path) -> str:
+        return add(path.name, path.read_bytes())
+
+    return Runtime(
+        files,
+        wasm=add("python.wasm", (PYODIDE / "pyodide.asm.wasm").read_bytes()),
+        # Apart, so that a new em_core leaves the large one in readers' caches. Not named .gz, which some servers
+        # would declare as an encoding and browsers then undo.
+        archives=[add_file(trimmed / "libraries.bin"), add_file(own / "em-core.bin")],
+        packages={
+            "extras": add_file(trimmed / "extras.zip"),
+            "em_lab": add(*pure_wheel()),
+            **{name: add_file(path) for name, path in upstream.items()},
+        },
+    )
+
+
+def install_folder(package: str) -> str:
+    return pins.STDLIB if package == "stdlib" else pins.SITE_PACKAGES
+
+
+def is_module(path: str) -> bool:
+    """Whether this file of a library can be imported, and is not one of the library's own tests."""
+    return path.endswith((".py", ".so")) and "/tests/" not in path
+
+
+def module_name(path: str) -> str:
+    return path.partition(".")[0].removesuffix("/__init__").replace("/", ".")
+
+
+def compile_libraries(libraries: dict[str, Path]) -> Path:
+    """A folder with every module of the libraries as it would ship, under lib/ and again as everything.bin."""
+
+    def make(folder: Path) -> None:
+        modules = {
+            f"{install_folder(package)}/{name}": content
+            for package, path in libraries.items()
+            for name, content in unzipped(path).items()
+            if is_module(name)
+        }
+        run_build_script([tar_gz(modules, level=0)], "compile_modules.py", folder, "drop-docstrings")
+        write_files(folder, {name: content for name, content in modules.items() if name.endswith(".so")})
+        (folder / "everything.bin").write_bytes(tar_gz(read_files(folder), level=0))
+
+    inputs = [*libraries.values(), PYODIDE / "package.json", IN_PYODIDE / "compile_modules.py"]
+    return stage("bytecode", inputs, "Compiling Python's library and NumPy for the browser (once only)", make)
+
+
+def compile_own_modules(sources: Files, trimmed: Path) -> Path:
+    """A folder with em-core.bin, our modules as bytecode. Of all the stages here, only this follows every edit."""
+
+    def make(folder: Path) -> None:
+        installed = {f"{pins.SITE_PACKAGES}/{name}": content for name, content in sources.items()}
+        archives = [(trimmed / "libraries.bin").read_bytes(), tar_gz(installed, level=0)]
+        run_build_script(archives, "compile_modules.py", folder, "keep-docstrings")
+        (folder / "em-core.bin").write_bytes(tar_gz(read_files(folder)))
+
+    return stage("own", [sources, stamp_of(BUILD / "bytecode")], "Compiling em_core for the browser", make)
+
+
+def trace_imports(sources: Files, bytecode: Path) -> dict[str, list[str]]:
+    """The library files that `sources` need at the "start", and those that they need only "later"."""
+    wanted = json.dumps(outside_imports(sources))
+
+    def make(folder: Path) -> None:
+        run_build_script([(bytecode / "everything.bin").read_bytes()], "trace_imports.py", folder, wanted)
+
+    inputs = [stamp_of(bytecode), IN_PYODIDE / "trace_imports.py"]
+    folder = stage("trace", [wanted, *inputs], "Finding the modules that the lab uses", make)
+    trace: dict[str, list[str]] = json.loads((folder / "trace.json").read_bytes())
+    return trace
+
+
+def trim_libraries(libraries: dict[str, Path], bytecode: Path, trace: dict[str, list[str]]) -> Path:
+    """A folder with libraries.bin, needed at the start, and extras.zip, needed for reading tables."""
+
+    def make(folder: Path) -> None:
+        start, later = ({path: (bytecode / path).read_bytes() for path in trace[when]} for when in ("start", "later"))
+        deferred = {}
+        for package, archive in libraries.items():
+            # Extensions last, so that one wins over a source of the same name, as it does in an import.
+            for member in sorted(filter(is_module, unzipped(archive)), key=lambda name: name.endswith(".so")):
+                path = f"{install_folder(package)}/{member}{'c' if member.endswith('.py') else ''}"
+                if path in later:
+                    deferred[module_name(member)] = ("extras", path, "/")
+                elif path not in start:
+                    deferred[module_name(member)] = (package, member, f"/{install_folder(package)}")
+        index = {f"{pins.SITE_PACKAGES}/deferred_imports.json": json.dumps(deferred, sort_keys=True).encode()}
+        write_files(folder, {"libraries.bin": tar_gz(start | index), "extras.zip": zipped(later)})
+
+    inputs = [stamp_of(bytecode), Path(__file__), BUNDLING / "archives.py"]
+    return stage("trimmed", [json.dumps(trace), *inputs], "Packing the modules that the lab uses", make)
+
+
+def run_build_script(archives: Sequence[bytes], script: str, output: Path, *arguments: str) -> None:
+    """Run one of in_pyodide/ in a Pyodide that holds just `archives`. It writes to `output`."""
+    with tempfile.TemporaryDirectory() as name:
+        files = {f"{number}.bin": archive for number, archive in enumerate(archives)}
+        runtime = write_runtime(Path(name), files, {"archives": [os.path.join(name, path) for path in files]})
+        command = [node(), str(RUNNER), runtime, str(IN_PYODIDE / script), output.relative_to(ROOT).as_posix()]
+        run([*command, *arguments], "Python's modules did not compile or import in Pyodide: see above.")
+
+
+def run_in_bundle(runtime: Runtime, arguments: Sequence[str], **options: Any) -> subprocess.CompletedProcess[Any]:
+    """Run a script in a private copy of `runtime`. `options` are those of `subprocess.run`."""
+    with tempfile.TemporaryDirectory() as name:
+        description = {
+            "archives": [os.path.join(name, path) for path in runtime.archives],
+            "packages": {package: os.path.join(name, path) for package, path in runtime.packages.items()},
+        }
+        described = write_runtime(Path(name), runtime.files, description)
+        return subprocess.run([node(), RUNNER, described, *arguments], **options)
+
+
+def write_runtime(folder: Path, files: Files, description: dict[str, Any]) -> str:
+    """Write what run_in_bundle.mjs reads, and return the path to give it."""
+    write_files(folder, files | {"runtime.json": json.dumps(description).encode()})
+    return str(folder / "runtime.json")

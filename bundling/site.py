@@ -1,0 +1,26 @@
+"""The whole static site."""
+
+from pathlib import PurePosixPath
+
+from bundling.notices import notices
+from bundling.pages import ENTRY, entry_script, link_page, local_references, read_pages
+from bundling.runtime import build_runtime
+from bundling.scripts import bundle_scripts
+from bundling.stages import Files, build_lock
+
+
+def build_site() -> Files:
+    """Build whatever is stale. The result is in memory, so no later build can change it under a server or a test."""
+    with build_lock():
+        runtime = build_runtime()
+        pages = read_pages()
+        scripts = bundle_scripts(runtime, {source for html in pages.values() for source in local_references(html)})
+        site = runtime.files | scripts.files
+        for name, html in pages.items():
+            site |= link_page(name, html, scripts)
+        site[ENTRY] = entry_script(scripts)
+        site["licenses.txt"] = notices(runtime, scripts.sources)
+    # Other people's Pyodide pages need an address for the wheel that does not change with every build.
+    wheel = runtime.packages["em_lab"]
+    site[f"wheels/{PurePosixPath(wheel).name}"] = site[wheel]
+    return site

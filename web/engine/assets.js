@@ -1,0 +1,24 @@
+/** Where the site's files are. Their names hold a hash of their contents, so the build supplies them. */
+
+/**
+ * @typedef {object} Asset
+ * @property {string} url
+ * @property {number} bytes Its size once any transfer encoding is undone.
+ */
+
+/**
+ * @typedef {object} Assets
+ * @property {Record<string, Asset>} scripts The self-contained modules that run in workers, by source name.
+ * @property {Asset} wasm The Python interpreter.
+ * @property {Asset[]} archives All the Python that the lab needs to start, as bytecode.
+ * @property {Record<string, Asset>} packages Zip files and wheels, fetched only on demand: `extras` (bytecode for
+ *   reading tables), and the whole of `stdlib`, `numpy`, `charset_normalizer`, `micropip` and `em_lab`.
+ */
+
+/** The folder that holds em-lab.js, with a final slash. Every bundled module lies one level below it. */
+export const siteUrl = new URL("../", import.meta.url).href;
+
+/** @returns {Assets} with absolute URLs. */
+export function siteAssets() {
+  return JSON.parse(JSON.stringify(SITE_ASSETS), (key, value) => (key === "url" ? siteUrl + value : value));
+}

@@ -1,0 +1,146 @@
+/** The one Python that every figure on a page shares. Importing this fetches nothing. */
+
+import { siteAssets, siteUrl } from "./assets.js";
+import { Connection } from "./connection.js";
+import { EngineError, failures } from "./errors.js";
+import { transferList } from "./messages.js";
+
+/**
+ * @typedef {import("./messages.js").TypedArray} TypedArray
+ *
+ * @typedef {object} EngineState
+ * @property {"idle" | "loading" | "ready" | "failed"} stage
+ * @property {number} progress From 0 to 1.
+ * @property {string} label What is going on, in a few words.
+ * @property {EngineError | null} error Why the stage is "failed".
+ */
+
+/** A worker that dies is replaced, unless that has happened this often within this time. */
+const MAX_RESTARTS = 5;
+const RESTART_WINDOW_MS = 10 * 60_000;
+
+class Engine {
+  /** Replaced, never changed. @type {EngineState} */
+  state = { stage: "idle", progress: 0, label: "", error: null };
+
+  /** How many workers have come up. When it changes, all that the last one held is gone. */
+  generation = 0;
+
+  #changes = new EventTarget();
+  /** @type {Promise<Connection> | undefined} */
+  #ready;
+  /** @type {Connection | undefined} */
+  #connection;
+  /** When the recent deaths were. @type {number[]} */
+  #deaths = [];
+
+  /** Resolves when Python is up. After a failure it keeps rejecting, until `retry`. */
+  async start() {
+    await this.#connect();
+  }
+
+  /** After a failure, try afresh. At any other time, the same as `start`. */
+  retry() {
+    if (this.state.stage === "failed") {
+      this.#ready = undefined;
+      this.#deaths = [];
+    }
+    const started = this.start();
+    // A Retry button need not catch: the failure reaches it through `state`.
+    started.catch(() => {});
+    return started;
+  }
+
+  /**
+   * Call `listener` after each change of `state`.
+   * @param {(state: EngineState) => void} listener
+   * @param {AbortSignal} [signal] Unsubscribes.
+   */
+  subscribe(listener, signal) {
+    this.#changes.addEventListener("change", () => listener(this.state), { signal });
+  }
+
+  /**
+   * Ask the bridge for something, starting Python if need be. Calls are answered in the order they were made.
+   *
+   * Rejects with an EngineError. Its code is "input" if the bridge refused (`cause` is the reply's whole error),
+   * "internal" if Python raised (`cause` is the traceback), "restarted" if the worker died before it answered,
+   * or that of a failure to load Python or a part of it.
+   *
+   * @param {string} op
+   * @param {object} [args]
+   * @param {Record<string, TypedArray>} [buffers] Transferred at once: the caller's arrays are left empty.
+   * @returns {Promise<{reply: any, buffers: Record<string, TypedArray>}>}
+   */
+  async call(op, args = {}, buffers = {}) {
+    const request = JSON.stringify({ ...args, op });
+    const taken = structuredClone(buffers, { transfer: transferList(buffers) });
+    const answer = await (await this.#connect()).call(request, taken);
+    const reply = JSON.parse(answer.reply);
+    if (reply?.error) throw new EngineError("input", reply.error.message, reply.error);
+    return { reply, buffers: answer.buffers };
+  }
+
+  /** The size of Python's WebAssembly memory after the latest call, or 0 if Python is not up. */
+  heapBytes() {
+    return this.state.stage === "ready" ? (this.#connection?.heapBytes ?? 0) : 0;
+  }
+
+  #connect() {
+    return this.#ready ?? this.#launch("Downloading Python", missingRequirement());
+  }
+
+  /** @param {string} label @param {EngineError | null} obstacle A reason not even to try. */
+  #launch(label, obstacle) {
+    /** @type {Promise<Connection>} */
+    const ready = obstacle ? Promise.reject(obstacle) : this.#open();
+    // Listeners may call back in, so the promise is in place before they hear of anything.
+    this.#ready = ready;
+    ready.catch((error) => this.#set({ stage: "failed", progress: 0, label: "Python is not running", error }));
+    this.#set({ stage: "loading", progress: 0, label, error: null });
+    return ready;
+  }
+
+  /** @returns {Promise<Connection>} */
+  #open() {
+    return new Promise((resolve, reject) => {
+      const assets = siteAssets();
+      const connection = new Connection(assets.scripts.worker.url, assets, {
+        onProgress: (progress, label) => {
+          // The network delivers hundreds of chunks; a bar needs no more than one change a percent.
+          if (label !== this.state.label || progress - this.state.progress >= 0.01) {
+            this.#set({ stage: "loading", progress, label, error: null });
+          }
+        },
+        onReady: () => {
+          this.#connection = connection;
+          this.generation += 1;
+          resolve(connection);
+          this.#set({ stage: "ready", progress: 1, label: "Ready", error: null });
+        },
+        onEnd: (error) => (this.#connection === connection ? this.#restart() : reject(error)),
+      });
+    });
+  }
+
+  #restart() {
+    const now = performance.now();
+    this.#deaths = [...this.#deaths.filter((time) => now - time < RESTART_WINDOW_MS), now];
+    this.#launch("Restarting Python", this.#deaths.length > MAX_RESTARTS ? failures.crashed() : null);
+  }
+
+  /** @param {EngineState} state */
+  #set(state) {
+    this.state = state;
+    this.#changes.dispatchEvent(new Event("change"));
+  }
+}
+
+function missingRequirement() {
+  if (siteUrl.startsWith("file:")) return failures.file();
+  if (typeof WebAssembly === "undefined") return failures.unsupported("WebAssembly");
+  if (typeof Worker === "undefined") return failures.unsupported("Web Workers");
+  return null;
+}
+
+export const engine = new Engine();

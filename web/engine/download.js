@@ -1,0 +1,118 @@
+/** Fetching the parts of Python side by side, with progress, and with a named cause for each failure. */
+
+import { readArchive } from "./archive.js";
+import { Diagnoser } from "./diagnose.js";
+import { failures } from "./errors.js";
+
+/** @typedef {import("./assets.js").Asset} Asset */
+
+const EMPTY_WASM = Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
+const PACKAGE_TIMEOUT_MS = 120_000;
+
+/**
+ * @param {import("./assets.js").Assets} assets
+ * @param {(fraction: number) => void} onProgress
+ * @returns {Promise<Parameters<typeof import("./boot.js").bootPython>[0]>}
+ */
+export async function downloadPython({ scripts, wasm, archives }, onProgress) {
+  if (typeof WebAssembly === "undefined") throw failures.unsupported("WebAssembly");
+  if (typeof DecompressionStream === "undefined") throw failures.unsupported("DecompressionStream");
+  try {
+    new WebAssembly.Module(EMPTY_WASM);
+  } catch {
+    throw failures.wasmPolicy();
+  }
+
+  const diagnoser = new Diagnoser();
+  const total = archives.reduce((sum, archive) => sum + archive.bytes, wasm.bytes);
+  let received = 0;
+  /** @param {number} bytes */
+  const onBytes = (bytes) => {
+    received += bytes;
+    onProgress(Math.min(1, received / total));
+  };
+
+  const [pyodide, module, files] = await Promise.all([
+    importModule(scripts.pyodide.url, diagnoser),
+    download(wasm, compile, onBytes, diagnoser),
+    Promise.all(archives.map((archive) => download(archive, readArchive, onBytes, diagnoser))),
+  ]);
+  return { pyodide, wasm: module, archives: files };
+}
+
+/**
+ * Fetch a package in the middle of a Python import, which cannot wait for a promise. Workers only.
+ * @param {Asset} asset
+ */
+export function downloadNow({ url, bytes }) {
+  const request = new XMLHttpRequest();
+  request.open("GET", url, false);
+  request.responseType = "arraybuffer";
+  request.timeout = PACKAGE_TIMEOUT_MS;
+  try {
+    request.send();
+  } catch {
+    throw failures.network(url);
+  }
+  if (request.status !== 200) throw failures.http(url, request.status);
+  if (request.response.byteLength !== bytes) throw failures.damaged(url);
+  return new Uint8Array(request.response);
+}
+
+/** @param {string} url @param {Diagnoser} diagnoser */
+async function importModule(url, diagnoser) {
+  try {
+    return await import(url);
+  } catch (error) {
+    // A TypeError is how browsers report a failed request; anything else came from the module's own code.
+    const fallback = error instanceof TypeError ? failures.network(url) : failures.boot(error);
+    throw (await diagnoser.moduleFailure(url)) ?? fallback;
+  }
+}
+
+/** @param {Response} response */
+function compile(response) {
+  // Browsers keep compiled code between visits only for the original response, but demand this exact type of it.
+  const headers = { "Content-Type": "application/wasm" };
+  const typed = response.headers.get("Content-Type") === headers["Content-Type"];
+  return WebAssembly.compileStreaming(typed ? response : new Response(response.body, { headers }));
+}
+
+/**
+ * @template T
+ * @param {Asset} asset
+ * @param {(response: Response) => Promise<T>} read Works on the bytes as they arrive.
+ * @param {(bytes: number) => void} onBytes
+ * @param {Diagnoser} diagnoser
+ */
+async function download({ url, bytes }, read, onBytes, diagnoser) {
+  const response = await fetch(url).catch(async () => {
+    throw await diagnoser.fetchFailure(url);
+  });
+  if (!response.ok) throw failures.http(url, response.status);
+
+  const [counted, result] = await Promise.allSettled([count(response.clone(), onBytes), read(response)]);
+  if (counted.status === "rejected") throw failures.network(url);
+  if (counted.value === bytes && result.status === "fulfilled") return result.value;
+  // Evict the bad copy from the browser's cache, or a retry would read it again.
+  await fetch(url, { cache: "reload" }).then(
+    (fresh) => fresh.body?.cancel(),
+    () => {},
+  );
+  // A whole interpreter that does not compile uses features that this browser lacks.
+  const reason = result.status === "rejected" ? result.reason : undefined;
+  throw counted.value === bytes && reason instanceof WebAssembly.CompileError
+    ? failures.boot(reason)
+    : failures.damaged(url, reason);
+}
+
+/** @param {Response} response @param {(bytes: number) => void} onBytes */
+async function count(response, onBytes) {
+  let total = 0;
+  const write = (/** @type {Uint8Array} */ chunk) => {
+    total += chunk.length;
+    onBytes(chunk.length);
+  };
+  await response.body?.pipeTo(new WritableStream({ write }));
+  return total;
+}

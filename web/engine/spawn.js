@@ -1,0 +1,30 @@
+/** Starting a module worker from any page: `new Worker(url)` alone works only within one origin. */
+
+/**
+ * The kind of URL that the worker for `url` must start from, or "" if `url` itself will do.
+ * @param {string} url
+ * @returns {"" | "blob:" | "data:"}
+ */
+export function workerScheme(url) {
+  // Sandboxed frames and file:// pages have an opaque origin, from which Chromium refuses blob: workers.
+  if (self.origin === "null") return "data:";
+  return new URL(url).origin === self.origin ? "" : "blob:";
+}
+
+/**
+ * @param {string} url A self-contained module.
+ * @param {AbortSignal} [signal] Ends the worker.
+ * @param {"" | "blob:" | "data:"} [scheme] "data:" gives the worker an opaque origin.
+ */
+export function spawnWorker(url, signal, scheme = workerScheme(url)) {
+  const source = `import ${JSON.stringify(url)};`;
+  let start = url;
+  if (scheme === "data:") start = `data:text/javascript,${encodeURIComponent(source)}`;
+  if (scheme === "blob:") start = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+  const worker = new Worker(start, { type: "module" });
+  signal?.addEventListener("abort", () => {
+    worker.terminate();
+    if (scheme === "blob:") URL.revokeObjectURL(start);
+  });
+  return worker;
+}
