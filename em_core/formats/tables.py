@@ -1,7 +1,7 @@
 """The one reader of tables, for the command and the page. docs/files.md says what it accepts."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -34,6 +34,7 @@ __all__ = [
 
 Integers = NDArray[np.intp]
 ColumnKey = str | int  # A name; a number from 1 written as text; or an index into `Table.columns`.
+Progress = Callable[[float], object] | None
 
 PLACEHOLDERS = (-999.0, -9999.0, -99999.0)
 
@@ -146,7 +147,11 @@ class Table:
             if problem := self.columns[at].problem:
                 raise InputError(problem)
             notes += [f"Column {quoted(self.columns[at].name)} {note}" for note in self._readings[at].notes]
+        classes = None if truth_at is None else self.labels(truth_at)
         rows = self._complete_rows(needed, notes)
+        if classes is not None and (unknown := classes[rows] < 0).any():
+            where = on_lines(self.lines[rows][unknown][:LISTED].tolist(), int(unknown.sum()))
+            notes.append(f"The true label is missing on {where}. Those rows are scored as a class of their own.")
         points = np.empty((len(rows), len(chosen)))
         for place, at in enumerate(chosen):
             points[:, place] = self._values[at][rows]
@@ -157,7 +162,7 @@ class Table:
             self.lines[rows],
             notes,
             None if weight_at is None else self._weights(weight_at, rows),
-            None if truth_at is None else self.labels(truth_at)[rows],
+            None if classes is None else classes[rows],
             self,
         )
 
@@ -211,18 +216,19 @@ def read_table(
     decimal: str | None = None,
     header: bool | None = None,
     encoding: str | None = None,
+    progress: Progress = None,
 ) -> Table:
     """Read a file's bytes; `name` is what messages call it. The options settle what the file leaves in doubt.
 
     `separator` is a key of `SEPARATORS` or a character, `decimal` is "point" or "comma" (or that character), and
-    `header` says whether a row names the columns.
+    `header` says whether a row names the columns. `progress` is called with the fraction done.
     """
     marks: dict[str | None, str | None] = {key: mark for mark, word in MARKS.items() for key in (mark, word)}
     if decimal is not None and decimal not in marks:
         raise InputError('"decimal" must be "point" or "comma".')
     mark = marks.get(decimal)
     layout = find_layout(find_source(decode(content, name, encoding), separator, mark), header)
-    scans, lines, notes = _scan(layout, mark)
+    scans, lines, notes = _scan(layout, mark, progress)
 
     # Separators at the start or end of every line leave columns that are not part of the table.
     positions = [at for at, scan in enumerate(scans) if layout.names[at] or set(scan.kinds()) != {"missing"}]
@@ -250,7 +256,7 @@ def _place(name: str, line: int, column: str) -> str:
     return f"{name}, line {line}, column {quoted(column)}"
 
 
-def _scan(layout: Layout, mark: str | None) -> tuple[list[Scan], Integers, list[str]]:
+def _scan(layout: Layout, mark: str | None, progress: Progress) -> tuple[list[Scan], Integers, list[str]]:
     """The one pass over the data: every column's scan, every row's line, and notes on what was skipped."""
     source, body = layout.source, Body(layout)
     most_rows = MAX_CELLS // len(layout.names)
@@ -275,6 +281,8 @@ def _scan(layout: Layout, mark: str | None) -> tuple[list[Scan], Integers, list[
                 ]
         lines[size - len(block) : size] = block_lines
         tail = (tail + block[-MOST_TOTALS:])[-MOST_TOTALS:]
+        if progress:
+            progress(block_lines[-1] / source.text.line_count)
     if not tail:
         raise InputError(f"{source.name} has no rows of data.")
     for scan in scans:

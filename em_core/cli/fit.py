@@ -1,0 +1,122 @@
+"""`em-lab fit`: one fit of a table, or a census of many starts."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+import em_core
+from em_core.algorithms.options import OPTIONS
+from em_core.algorithms.settings import make_settings
+from em_core.algorithms.summary import objective_name
+from em_core.cli import flags, outputs, products, report
+from em_core.cli.loading import load
+from em_core.cli.progress import showing
+from em_core.formats.tables import Selection
+from em_core.model.errors import InputError, listed
+
+EXAMPLES = """examples:
+  em-lab fit faithful.csv -k 2
+  em-lab fit iris.csv -k 3 --columns Petal.Length,Petal.Width --truth Species --plot fit.png
+  em-lab fit iris.csv -k 3 --algorithm kmedoids --metric manhattan --labels clusters.csv
+  em-lab fit faithful.csv -k 3 --remedy none --start-spread 0.5 --census 50
+  cat faithful.csv | em-lab fit - -k 2 --json"""
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE -k K [options]"
+    parser.epilog = EXAMPLES
+    flags.add_table_flags(parser)
+    start_help = f"{OPTIONS['start'].help} Default: auto. Or parameters, as JSON or a JSON file such as --json prints."
+    flags.add_setting_flags(parser, k={"required": True, "metavar": "K"}, start={"type": str, "help": start_help})
+    add = flags.add_output_flags(parser, "the fit")
+    add(
+        "--census",
+        type=flags.number,
+        metavar="N",
+        help="Run N starts, by default random ones, and report how many collapse and where the others end.",
+    )
+
+
+def run(arguments: Namespace) -> int:
+    settings, start_file = flags.settings_of(arguments), None
+    if "start" in settings:
+        settings["start"], start_file = flags.read_start(settings["start"])
+    if arguments.census is not None:
+        _check_census(arguments)
+    outputs.check_paths(arguments, start_file)
+    products.check_products(arguments)
+    with report.errors_for_terminal():
+        make_settings(arguments.k, **settings)  # A mistyped flag should not wait for a large file to be read.
+        rows = load(arguments)
+    settings["sample_weight"] = rows.weights
+    (_fit if arguments.census is None else _census)(rows, settings, arguments)
+    return 0
+
+
+def _fit(rows: Selection, settings: dict[str, Any], arguments: Namespace) -> None:
+    with report.errors_for_terminal(rows), showing("Fitting", arguments.quiet) as progress:
+        result = em_core.fit(rows.points, arguments.k, columns=rows.columns, progress=progress, **settings)
+    ari = None
+    if rows.truth is not None:
+        counted = slice(None) if rows.weights is None else rows.weights > 0
+        ari = em_core.adjusted_rand_index(rows.truth[counted], result.labels[counted])
+
+    def plot() -> Iterator[bytes]:
+        from em_core.cli.pictures.fit import draw_fit
+
+        yield draw_fit(result, rows, products.picture_format(arguments.plot))
+
+    notes = report.notes_text(rows, result.notes)
+    if arguments.json:
+        text = report.json_text(rows, result.to_dict() | ({} if ari is None else {"ari": ari}))
+    else:
+        facts = "\n".join(map(report.wrapped, _facts(result, rows, ari)))
+        text = report.paragraphs(report.heading(rows), str(replace(result, notes=[])), facts, notes)
+    outputs.deliver(arguments, products.makers_of(result, rows, arguments) | {"plot": plot}, text, notes)
+
+
+def _facts(result: em_core.Result, rows: Selection, ari: float | None) -> Iterator[str]:
+    sizes = np.bincount(result.labels, minlength=result.k).tolist()
+    yield f"Rows in each cluster: {', '.join(map(str, sizes))}"
+    if result.medoids is not None:
+        yield f"Lines of the medoids: {', '.join(str(rows.lines[row]) for row in result.medoids)}"
+    if ari is not None:
+        yield f"Adjusted Rand index: {ari:.3f} (1 is the true partition, 0 is chance)"
+
+
+def _check_census(arguments: Namespace) -> None:
+    low, high = OPTIONS["restarts"].range or (1, 1)
+    if not isinstance(arguments.census, int) or not low <= arguments.census <= high:
+        raise InputError(f"--census cannot be {arguments.census}. Give a whole number from {low:,} to {high:,}.")
+    names = ("labels", "responsibilities", "script", "truth", "restarts")
+    if given := [f"--{name}" for name in names if getattr(arguments, name) is not None]:
+        raise InputError(f"--census makes many fits, so it cannot go with {listed(given)}. Replay one by its --seed.")
+
+
+def _census(rows: Selection, settings: dict[str, Any], arguments: Namespace) -> None:
+    start = settings.setdefault("start", "random")
+    with report.errors_for_terminal(rows), showing("Running starts", arguments.quiet) as progress:
+        census = em_core.census(
+            rows.points, arguments.k, arguments.census, columns=rows.columns, progress=progress, **settings
+        )
+    checked = make_settings(arguments.k, **settings)
+    objective = objective_name(checked)
+
+    def plot() -> Iterator[bytes]:
+        from em_core.cli.pictures.studies import draw_census
+
+        yield draw_census(census, objective, rows.table.name, products.picture_format(arguments.plot))
+
+    notes = report.notes_text(rows, checked.notes)
+    if arguments.json:
+        text = report.json_text(rows, census.to_dict() | ({"notes": list(checked.notes)} if checked.notes else {}))
+    else:
+        seeds = [str(trial.seed) for trial in census.trials if trial.collapsed]
+        advice = [f"The figures are the {objective}."] * bool(census.optima)
+        advice += [f"Seeds that collapsed: {listed(seeds)}."] if seeds else []
+        advice += [f"To replay a start, replace --census with --start {start} --seed SEED."]
+        text = report.paragraphs(report.heading(rows), str(census), "\n".join(map(report.wrapped, advice)), notes)
+    outputs.deliver(arguments, {"plot": plot}, text, notes)

@@ -1,0 +1,116 @@
+"""The flags that `fit` and `select` share. Those for settings are made from the library's table of them."""
+
+import json
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any
+
+from em_core.algorithms.options import OPTIONS, Option
+from em_core.formats.tables import SEPARATORS
+from em_core.model.errors import InputError, listed
+
+MAX_START_BYTES = 200_000_000
+
+
+def flag_of(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def add_table_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a table as text, such as CSV; - for standard input")
+    add = parser.add_argument_group("the table").add_argument
+    add(
+        "--columns",
+        action="append",
+        metavar="A,B",
+        help="The columns to fit, by name or by number from 1. By default all that hold measurements.",
+    )
+    add("--sample-weight", metavar="COLUMN", help=f"A column of weights. {OPTIONS['sample_weight'].help}")
+    add("--truth", metavar="COLUMN", help="A column of true labels, to score the fit by the adjusted Rand index.")
+    add("--separator", metavar="NAME", help=f"What separates cells: {', '.join(SEPARATORS)}, or a character.")
+    add("--decimal", metavar="point|comma", help="The decimal mark.")
+    add("--header", choices=("yes", "no"), type=str.lower, metavar="yes|no", help="Whether a row names the columns.")
+    add("--encoding", metavar="NAME", help="Such as cp1251. UTF-8, UTF-16 and Windows-1252 need no flag.")
+
+
+def add_setting_flags(parser: ArgumentParser, **overrides: dict[str, Any]) -> None:
+    """A flag for each setting. `overrides` are arguments of `add_argument`, by the setting's name."""
+    add = parser.add_argument_group("the model").add_argument
+    for name, option in OPTIONS.items():
+        if option.type != "weights":  # In a command they are a column of the table.
+            names = ("-k", "--k") if name == "k" else (flag_of(name),)
+            add(*names, **(_described(option) | overrides.get(name, {})))
+
+
+def add_output_flags(parser: ArgumentParser, fit: str) -> Callable[..., object]:
+    """`fit` says which fit the files are of. Returns the function that adds more flags to the group."""
+    add = parser.add_argument_group("the output", "A FILE of - is standard output.").add_argument
+    add("--json", action="store_true", help="Print strict JSON and not a table.")
+    add("--labels", metavar="FILE", help=f"Write every row with its cluster in {fit}, as CSV.")
+    add("--responsibilities", metavar="FILE", help="The same, with each component's probability too.")
+    add("--script", metavar="FILE", help=f"Write a scikit-learn script that gives the numbers of {fit}.")
+    add("--plot", metavar="FILE", help="Draw a .png, .svg or .pdf. This needs matplotlib.")
+    add("--quiet", action="store_true", help="Show no progress.")
+    return add
+
+
+def settings_of(arguments: Namespace, without: Collection[str] = ()) -> dict[str, Any]:
+    """The settings that were given, but for k and the weights."""
+    values = {name: getattr(arguments, name) for name in OPTIONS if name not in ("k", "sample_weight", *without)}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def choices_of(name: str) -> list[str]:
+    return [choice.value for choice in OPTIONS[name].choices]
+
+
+def read_start(value: str) -> tuple[Any, Path | None]:
+    """A start's name, or parameters as JSON or in a JSON file. Returns it with the file, if there was one."""
+    if value.lower() in choices_of("start"):
+        return value.lower(), None
+    path = None if value.lstrip().startswith(("{", "[")) else Path(value)
+    if path and not path.exists():
+        names = listed(choices_of("start"), "or")
+        raise InputError(f'--start: "{value}" is neither a start nor a file. Use {names}, or give parameters as JSON.')
+    content: str | bytes = value
+    if path:
+        with path.open("rb") as file:
+            content = file.read(MAX_START_BYTES)
+    example = 'Give parameters such as {"means": [[0, 0], [1, 1]]}, or what --json printed.'
+    try:
+        start = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path or '--start'} is not JSON: {error}. {example}") from None
+    if not isinstance(start, dict):
+        raise InputError(f"{path or '--start'} is not a JSON object. {example}")
+    return start, path
+
+
+def _described(option: Option) -> dict[str, Any]:
+    words = option.help.replace("%", "%%")
+    if option.type == "boolean":
+        return {"action": "store_true", "default": None, "help": words}
+    if option.default is not None:
+        words += f" Default: {option.default}."
+    if option.type == "choice":
+        return {"type": str.lower, "metavar": "|".join(choices_of(option.name)), "help": words}
+    if option.type == "bounds":
+        return {"type": _bounds, "metavar": "[LOW,HIGH],...", "help": words}
+    return {"type": number, "metavar": "N" if option.type == "integer" else "X", "help": words}
+
+
+def number(text: str) -> float:
+    """Whole where it is written so. The library checks the range."""
+    try:
+        return int(text) if text.lstrip("+-").isdecimal() else float(text)
+    except ValueError:
+        raise ArgumentTypeError(f'"{text}" is not a number') from None
+
+
+def _bounds(text: str) -> list[list[float]]:
+    values = [number(word) for word in re.findall(r"[^][(),:;\s]+", text)]
+    if not values or len(values) % 2:
+        raise ArgumentTypeError("give a low and a high for each column, such as [0,1],[-5,5]")
+    return [values[at : at + 2] for at in range(0, len(values), 2)]

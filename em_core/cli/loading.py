@@ -1,0 +1,44 @@
+"""From the command line to the rows to fit."""
+
+import csv
+import os
+import sys
+from argparse import Namespace
+from contextlib import nullcontext
+
+from em_core.cli.progress import showing
+from em_core.formats.tables import MAX_BYTES, Selection, Table, check_size, read_table
+from em_core.model.errors import InputError
+
+
+def load(arguments: Namespace) -> Selection:
+    name = "standard input" if arguments.file == "-" else arguments.file
+    content = _read(arguments.file, name)
+    with showing("Reading", arguments.quiet) as progress:
+        table = read_table(
+            content,
+            name,
+            separator=arguments.separator,
+            decimal=arguments.decimal,
+            header=arguments.header and arguments.header == "yes",
+            encoding=arguments.encoding,
+            progress=progress,
+        )
+    columns = arguments.columns and [name for text in arguments.columns for name in _names(text, table)]
+    return table.select(columns, weights=arguments.sample_weight, truth=arguments.truth)
+
+
+def _read(path: str, name: str) -> bytes:
+    if path == "-" and (sys.stdin is None or sys.stdin.isatty()):
+        raise InputError("Nothing is piped to standard input. Name a file, or pipe a table in.")
+    if path != "-" and os.path.isfile(path):
+        check_size(os.path.getsize(path), name)
+    with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+        return file.read(MAX_BYTES + 1)  # One byte more shows that a pipe is past the limit.
+
+
+def _names(text: str, table: Table) -> list[str]:
+    """A list between commas, unless the whole is one column's name."""
+    if any(column.name.casefold() == text.strip().casefold() for column in table.columns):
+        return [text]
+    return [name for name in next(csv.reader([" ".join(text.split())], skipinitialspace=True), []) if name.strip()]

@@ -1,0 +1,111 @@
+"""Where results go. Paths are checked before the work begins, and a file is replaced only by a whole one."""
+
+import os
+import shutil
+import stat
+import sys
+import tempfile
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from em_core.model.errors import InputError
+
+FILES = ("labels", "responsibilities", "script", "plot")
+Maker = Callable[[], Iterable[str | bytes]]
+
+
+def paths_of(arguments: Namespace) -> dict[str, str]:
+    """The files that were asked for, by the name of their flag."""
+    return {name: path for name in FILES if (path := getattr(arguments, name)) is not None}
+
+
+def check_paths(arguments: Namespace, start_file: Path | None = None) -> None:
+    """Refuse a path that would overwrite an input or another output, or that cannot be written."""
+    taken = {_identity(arguments.file, 0): "the input"}
+    if start_file:
+        taken[_identity(str(start_file), 0)] = "the file of --start"
+    paths = paths_of(arguments)
+    printers = [f"--{name}" for name, path in paths.items() if path == "-"] + ["--json"] * arguments.json
+    if len(printers) > 1:
+        raise InputError(f"{printers[0]} and {printers[1]} would both go to standard output. Give one of them a file.")
+    printed = _identity("-", 1)
+    if printed and printed in taken:
+        raise InputError(f"Standard output is redirected to {taken[printed]}. Give another file name.")
+    taken[printed] = "where standard output goes"
+    for name, path in paths.items():
+        if path == "-":
+            continue
+        identity = _identity(path, 1)
+        if identity and identity in taken:
+            raise InputError(f"--{name}: {path} is {taken[identity]}, and would be overwritten. Give another name.")
+        taken[identity] = f"the file of --{name} too"
+        if obstacle := _obstacle(path):
+            raise InputError(f'--{name}: "{path}" {obstacle}. Give another path.')
+
+
+def deliver(arguments: Namespace, makers: Mapping[str, Maker], report: str, notes: str) -> None:
+    """Write the files, then print `report`. A file that fails costs neither the others nor the report.
+
+    Where a file takes standard output, `notes` go to standard error in place of the report.
+    """
+    paths, failures = paths_of(arguments), []
+    for name, path in sorted(paths.items(), key=lambda item: item[1] == "-"):
+        try:
+            _write(path, (piece.encode() if isinstance(piece, str) else piece for piece in makers[name]()))
+        except (OSError, InputError) as error:
+            if path == "-" and isinstance(error, BrokenPipeError):
+                raise
+            failures.append(f"{path} was not written: {str(getattr(error, 'strerror', None) or error).rstrip('.')}.")
+    if "-" not in paths.values():
+        print(report)
+    elif notes:
+        print(notes, file=sys.stderr)
+    if failures:
+        raise InputError(" ".join(failures))
+
+
+def _identity(path: str, descriptor: int) -> object:
+    """Equal for all names of one file. None for a pipe or a device, which cannot be overwritten."""
+    try:
+        status = os.stat(descriptor if path == "-" else path)
+    except OSError:
+        return None if path == "-" else os.path.normcase(os.path.realpath(path))
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
+def _obstacle(path: str) -> str | None:
+    target = Path(os.path.realpath(path))
+    if target.is_dir() or path.endswith(("/", os.sep)):
+        return "is a folder, not a file"
+    if os.path.exists(path) and not os.access(path, os.W_OK):
+        return "is read-only"
+    if _is_stream(path):
+        return None
+    if not target.parent.is_dir():
+        return "is in a folder that does not exist"
+    return None if os.access(target.parent, os.W_OK) else "is in a folder that cannot be written to"
+
+
+def _is_stream(path: str) -> bool:
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
+def _write(path: str, pieces: Iterable[bytes]) -> None:
+    if path == "-":
+        sys.stdout.buffer.writelines(pieces)
+        sys.stdout.buffer.flush()
+    elif _is_stream(path):
+        with open(path, "wb") as stream:
+            stream.writelines(pieces)
+    else:
+        target = Path(os.path.realpath(path))
+        # A folder, because a temporary file of its own would keep permissions that only its owner can read.
+        with tempfile.TemporaryDirectory(prefix=".em-lab-", dir=target.parent) as folder:
+            draft = Path(folder, target.name)
+            with draft.open("wb") as file:
+                file.writelines(pieces)
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, draft)
+            draft.replace(target)

@@ -1,0 +1,1 @@
+"""What `--plot` draws. Only this package imports matplotlib, and only when a picture is asked for."""

@@ -1,0 +1,89 @@
+"""The pictures of many fits: criteria against k, and the outcomes of a census."""
+
+from pathlib import PurePath
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from em_core.cli.pictures.style import ALARM, GREY, INK, colour, render, shortened
+from em_core.model.errors import plural
+from em_core.studies.restarts import Census
+from em_core.studies.selection import Selection
+
+MOST_OPTIMA = 12
+MARKERS = "osD^"
+# By criterion: the figure that is drawn, and the panel's title.
+PANELS = {
+    "bic": ("bic", "BIC (lower is better)"),
+    "aic": ("aic", "AIC (lower is better)"),
+    "icl": ("icl", "ICL (lower is better)"),
+    "elbow": ("variance_explained", "Variance explained (look for the elbow)"),
+    "silhouette": ("silhouette", "Silhouette (higher is better)"),
+    "ari": ("ari", "Adjusted Rand index (higher is better)"),
+}
+
+
+def draw_comparison(comparison: Selection, name: str, kind: str) -> bytes:
+    rows = comparison.rows
+    criteria = [it for it, (field, _) in PANELS.items() if any(getattr(row, field) is not None for row in rows)]
+    across = 2 if len(criteria) == 4 else min(len(criteria), 3)
+    down = -(-len(criteria) // across)
+
+    def draw(figure: Figure) -> None:
+        legend = {}
+        for place, criterion in enumerate(criteria, 1):
+            axes = figure.add_subplot(down, across, place)
+            _panel(axes, comparison, criterion)
+            handles, labels = axes.get_legend_handles_labels()
+            legend |= dict(zip(labels, handles, strict=True))
+        if legend:
+            figure.legend(legend.values(), legend, loc="outside lower center", ncols=len(legend))
+
+    title = f"{shortened(PurePath(name).name)}: choosing k"
+    return render(draw, (max(3.7 * across, 6), 3.1 * down + 0.8), title, kind)
+
+
+def _panel(axes: Axes, comparison: Selection, criterion: str) -> None:
+    field, title = PANELS[criterion]
+    for index, structure in enumerate(dict.fromkeys(row.covariance for row in comparison.rows)):
+        rows = [row for row in comparison.rows if row.covariance == structure]
+        values = np.array([None if row.collapsed else getattr(row, field) for row in rows], float)
+        label = structure and f"{structure} covariance"
+        axes.plot([row.k for row in rows], values, color=colour(index), marker=MARKERS[index], ms=4, label=label)
+    # A collapsed fit's criteria mean nothing and would set the scale, so it is marked on the axis.
+    if collapsed := [row.k for row in comparison.rows if row.collapsed]:
+        place = {"transform": axes.get_xaxis_transform(), "clip_on": False, "zorder": 4}
+        axes.plot(collapsed, [0] * len(collapsed), "x", color=ALARM, mew=1.8, label="a fit collapsed", **place)
+    winner = comparison.best.get(criterion)
+    if winner:
+        axes.plot(winner.k, getattr(winner, field), "o", ms=13, mfc="none", mec=INK, mew=1.2, label="best")
+    several = len({row.covariance for row in comparison.rows}) > 1
+    verdict = f"k = {winner.k}{f', {winner.covariance}' * several}" if winner else "no choice"
+    ks = [row.k for row in comparison.rows]
+    axes.set(title=f"{title}\n{verdict}", xlabel="k", xlim=(min(ks) - 0.5, max(ks) + 0.5))
+    axes.margins(y=0.1)
+    axes.xaxis.set_major_locator(MaxNLocator(10, integer=True, min_n_ticks=1))
+
+
+def draw_census(census: Census, objective: str, name: str, kind: str) -> bytes:
+    optima, rest = census.optima[:MOST_OPTIMA], census.optima[MOST_OPTIMA:]
+    bars = [(f"{it.objective:,.7g} (seed {it.seeds[0]})", it.runs, colour(0)) for it in optima]
+    bars += [(f"{len(rest):,} more", sum(it.runs for it in rest), colour(5))] * bool(rest)
+    bars += [("not converged", census.unfinished, GREY)] * bool(census.unfinished)
+    labels, counts, colours = zip(*bars, ("collapsed", census.collapsed, ALARM), strict=True)
+
+    def draw(figure: Figure) -> None:
+        axes = figure.add_subplot()
+        axes.bar_label(axes.barh(range(len(counts)), counts, 0.7, color=colours, tick_label=labels), padding=3)
+        axes.invert_yaxis()
+        axes.set(xlabel="starts", title=f"Where they ended, by {objective}, the best first")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+
+    low, high = census.interval
+    title = (
+        f"{shortened(PurePath(name).name)}: {census.collapsed:,} of {plural(len(census.trials), 'start')} collapsed, "
+        f"{census.collapse_rate:.0%} (95% interval {low:.0%} to {high:.0%})"
+    )
+    return render(draw, (8.5, 1.8 + 0.35 * len(counts)), title, kind)

@@ -1,0 +1,50 @@
+"""The files that can be made of one fit."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+from em_core.algorithms.result import Result
+from em_core.cli.outputs import Maker
+from em_core.cli.progress import showing
+from em_core.formats.labelled import Responsibilities, labelled_csv
+from em_core.formats.tables import Selection
+from em_core.model.errors import InputError
+
+PICTURES = ("png", "svg", "pdf")
+WORKBOOKS = (".xlsx", ".xls", ".ods")
+
+
+def check_products(arguments: Namespace) -> None:
+    """Refuse what could not be made, before the time is spent on a fit."""
+    for name in ("labels", "responsibilities"):
+        if (path := getattr(arguments, name)) and path.lower().endswith(WORKBOOKS):
+            raise InputError(f"--{name} writes CSV, not a workbook. End the name in .csv; spreadsheets open that.")
+    if arguments.plot is not None:
+        if picture_format(arguments.plot) not in PICTURES:
+            raise InputError(f'--plot: "{arguments.plot}" names no kind of picture. End it in .png, .svg or .pdf.')
+        if find_spec("matplotlib") is None:
+            raise InputError("--plot needs matplotlib. Install it with: pip install matplotlib")
+
+
+def picture_format(path: str) -> str:
+    return "png" if path == "-" else Path(path).suffix[1:].lower()
+
+
+def makers_of(result: Result, rows: Selection, arguments: Namespace) -> dict[str, Maker]:
+    """All but the plot, which differs by command."""
+
+    def labelled(responsibilities: Responsibilities) -> Iterator[str]:
+        with showing("Writing", arguments.quiet or "-" in (arguments.labels, arguments.responsibilities)) as progress:
+            done = 0
+            for piece in labelled_csv(rows, result.labels, responsibilities):
+                yield piece
+                done += piece.count("\n")
+                progress(done / len(rows.table))
+
+    return {
+        "labels": partial(labelled, None),
+        "responsibilities": partial(labelled, result.predict_proba),
+    }

@@ -1,0 +1,117 @@
+"""`em-lab select`: fits over a range of k and of covariance structures, side by side."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator
+from dataclasses import replace
+
+import em_core
+from em_core.algorithms.options import MAX_K
+from em_core.algorithms.settings import make_settings
+from em_core.cli import flags, outputs, products, report
+from em_core.cli.loading import load
+from em_core.cli.progress import showing
+from em_core.model.errors import InputError
+
+EXAMPLES = """examples:
+  em-lab select faithful.csv
+  em-lab select iris.csv -k 2-4 --covariance all --truth Species --plot choice.png
+  em-lab select iris.csv -k 6 --algorithm kmeans --by elbow --labels clusters.csv"""
+CRITERIA = {
+    "bic": "BIC",
+    "aic": "AIC",
+    "icl": "ICL",
+    "silhouette": "the silhouette",
+    "elbow": "the elbow",
+    "ari": "the adjusted Rand index",
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s FILE [-k RANGE] [options]"
+    parser.epilog = EXAMPLES
+    flags.add_table_flags(parser)
+    k_help = "The values to compare: 2-6, or 2,3,5, or 6 for 1 to 6. Default: 1-8."
+    structures_help = f"Any of {', '.join(flags.choices_of('covariance'))} between commas, or all. Default: full."
+    flags.add_setting_flags(
+        parser,
+        k={"type": _ks, "default": "1-8", "metavar": "RANGE", "help": k_help},
+        covariance={"type": _structures, "default": [None], "metavar": "A,B", "help": structures_help},
+    )
+    add = flags.add_output_flags(parser, "the chosen fit")
+    add(
+        "--by",
+        choices=CRITERIA,
+        type=str.lower,
+        metavar="|".join(CRITERIA),
+        help="What chooses the fit. Default: bic for mixtures, and silhouette for k-means and k-medoids.",
+    )
+
+
+def run(arguments: Namespace) -> int:
+    settings = flags.settings_of(arguments, without=["covariance"])
+    outputs.check_paths(arguments)
+    products.check_products(arguments)
+    with report.errors_for_terminal():
+        plans = [make_settings(arguments.k[0], covariance=name, **settings) for name in arguments.covariance]
+        criterion = _criterion(arguments, plans[0].is_mixture)
+        rows = load(arguments)
+    with report.errors_for_terminal(rows), showing("Fitting", arguments.quiet) as progress:
+        comparison = em_core.select(
+            rows.points,
+            arguments.k,
+            covariance=arguments.covariance,
+            labels=rows.truth,
+            columns=rows.columns,
+            sample_weight=rows.weights,
+            progress=progress,
+            **settings,
+        )
+
+    def plot() -> Iterator[bytes]:
+        from em_core.cli.pictures.studies import draw_comparison
+
+        yield draw_comparison(comparison, rows.table.name, products.picture_format(arguments.plot))
+
+    def nothing() -> Iterator[bytes]:
+        raise InputError(verdict)
+
+    notes = list(comparison.notes)
+    if winner := comparison.best.get(criterion):
+        shape = f" with {winner.covariance} covariance" if winner.covariance else ""
+        verdict = f"By {CRITERIA[criterion]}, the choice is k = {winner.k}{shape}."
+        makers = products.makers_of(winner.fit, rows, arguments)
+        notes += [f"At k = {winner.k}: {note}" for note in winner.fit.notes if note not in notes]
+    else:
+        verdict = f"By {CRITERIA[criterion]}, no fit can be chosen. Try other values of k, or another --by."
+        makers = dict.fromkeys(outputs.FILES, nothing)
+    notes_text = report.notes_text(rows, notes)
+    if arguments.json:
+        text = report.json_text(rows, comparison.to_dict())
+    else:
+        text = report.paragraphs(report.heading(rows), str(replace(comparison, notes=[])), verdict, notes_text)
+    outputs.deliver(arguments, makers | {"plot": plot}, text, report.paragraphs(verdict, notes_text))
+    return 0
+
+
+def _criterion(arguments: Namespace, is_mixture: bool) -> str:
+    criterion: str = arguments.by or ("bic" if is_mixture else "silhouette")
+    if criterion in ("bic", "aic", "icl") and not is_mixture:
+        raise InputError(f"--by {criterion} needs a likelihood, which only mixtures have. Use silhouette or elbow.")
+    if criterion == "ari" and arguments.truth is None:
+        raise InputError("--by ari needs the true labels. Name their column with --truth.")
+    return criterion
+
+
+def _ks(text: str) -> list[int]:
+    values: set[int] = set()
+    for part in [f"1-{text}"] if text.strip().isdecimal() else text.split(","):
+        match = re.fullmatch(r"\s*(\d{1,9})\s*(?:(?:-|:|\.\.)\s*(\d{1,9})\s*)?", part)
+        if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]) <= MAX_K:
+            raise ArgumentTypeError(f'"{text}" is not a range within 1 to {MAX_K:,}. Give one such as 2-6 or 2,3,5')
+        values.update(range(int(match[1]), int(match[2] or match[1]) + 1))
+    return sorted(values)
+
+
+def _structures(text: str) -> list[str]:
+    return flags.choices_of("covariance") if text.lower() == "all" else [it.strip() for it in text.lower().split(",")]
