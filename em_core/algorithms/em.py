@@ -147,8 +147,9 @@ def _ridged(data: Dataset, factors: Factors, settings: Settings) -> Mask:
     held = np.zeros(len(factors.precisions), dtype=bool)
     if settings.remedy == "ridge" and not settings.fix_covariances:
         for component in np.flatnonzero(remedies.near_limit(data, factors, settings)).tolist():
-            finite = np.isfinite(factors.precisions[component]).all()
-            held[component] = not finite or remedies.pressure(data, factors, settings, component) > remedies.RIDGE_SHARE
+            precision = factors.precisions[component]
+            finite = np.isfinite(precision).all()
+            held[component] = not finite or remedies.pressure(data, precision, settings) > remedies.RIDGE_SHARE
     return held
 
 

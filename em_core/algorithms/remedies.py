@@ -91,10 +91,10 @@ def near_limit(data: Dataset, factors: Factors, settings: Settings) -> Mask:
     return ~clear
 
 
-def pressure(data: Dataset, factors: Factors, settings: Settings, component: int) -> float:
-    """The limit as a share of a component's variance, in the direction where that is greatest."""
+def pressure(data: Dataset, precisions: Array, settings: Settings) -> Array:
+    """The limit as a share of each component's variance, in the direction where that is greatest."""
     size = np.sqrt(limit_of(data, settings))
-    return float(np.linalg.eigvalsh(factors.precisions[component] * np.outer(size, size))[-1])
+    return np.linalg.eigvalsh(precisions * np.outer(size, size))[..., -1].astype(np.float64)
 
 
 def apply_floor(data: Dataset, covariances: Array, suspects: Mask, settings: Settings) -> tuple[Array, Mask]:

@@ -59,7 +59,7 @@ def start_mixture(data: Dataset, settings: Settings) -> Mixture:
     elif start == "kmeans":
         return from_partition(thinned(data, KMEANS_ROWS, settings), means, settings)
     if covariances is None:
-        covariances = np.repeat(np.diag(_start_variances(data, settings))[None], k, axis=0)
+        covariances = np.repeat(np.diag(start_variances(data, settings))[None], k, axis=0)
     return Mixture(weights, means, project(covariances, weights, settings.covariance))
 
 
@@ -107,7 +107,8 @@ def _box(data: Dataset, settings: Settings) -> tuple[Array, Array]:
     return low, high
 
 
-def _start_variances(data: Dataset, settings: Settings) -> Array:
+def start_variances(data: Dataset, settings: Settings) -> Array:
+    """(d,): the variances of a start that has no covariances of its own."""
     if settings.start_spread is not None:
         deviations = settings.start_spread / data.scale
         return _within_reach(deviations, "start_spread", least=1 / FARTHEST) ** 2

@@ -17,7 +17,7 @@ from em_core.model.arrays import Array, Indices, accumulate
 from em_core.model.dataset import Dataset
 from em_core.model.degeneracy import Degeneracy, doubtful
 from em_core.model.errors import listed, name_rows, plural
-from em_core.model.mixture import count_parameters
+from em_core.model.mixture import Mixture, count_parameters
 
 
 def objective_name(settings: Settings) -> str:
@@ -108,7 +108,7 @@ def _notes(data: Dataset, state: State, settings: Settings) -> Iterator[str]:
     elif state.reseeds:
         yield f"A centre with no rows was moved to the row that was fitted worst, {plural(state.reseeds, 'time')}."
     if settings.is_mixture and state.status in ("converged", "max_iter") and not faulty:
-        for component in doubts(data, state, settings):
+        for component in doubts(data, state.mixture, settings):
             rows = state.weights[component] * data.total / data.one_row
             yield (
                 f"Component {component + 1} rests on the weight of only {rows:.1f} rows, and may be an accident of "
@@ -127,11 +127,11 @@ def _notes(data: Dataset, state: State, settings: Settings) -> Iterator[str]:
         yield "Columns were standardised. Means and covariances are in the original units, distances are not."
 
 
-def doubts(data: Dataset, state: State, settings: Settings) -> list[int]:
+def doubts(data: Dataset, mixture: Mixture, settings: Settings) -> list[int]:
     """The doubtful components of a mixture whose covariances are free to be so."""
-    if not settings.is_mixture or settings.fix_covariances or settings.fix_weights or settings.remedy == "prior":
+    if settings.fix_covariances or settings.fix_weights or settings.remedy == "prior":
         return []
-    return doubtful(data, state.mixture, settings.covariance)
+    return doubtful(data, mixture, settings.covariance)
 
 
 def _fault_note(data: Dataset, fault: Degeneracy, state: State, settings: Settings) -> str:

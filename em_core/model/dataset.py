@@ -104,6 +104,10 @@ class Dataset:
         """A column for a sentence."""
         return f'column "{self.names[index]}"' if self.names else f"column {index + 1}"
 
+    def moved(self, x: Array) -> "Dataset":
+        """The same rows at other coordinates, for measuring distances between them only."""
+        return replace(self, x=x, low=x.min(axis=1), high=x.max(axis=1), memo={})
+
     def take(self, indices: Indices, weights: Array) -> "Dataset":
         """Some rows, reweighted to stand for all. Coordinates, floors and priors stay those of the whole."""
         kept, x = self.row_numbers(indices), self.x.take(indices, axis=1)
@@ -158,7 +162,9 @@ def make_dataset(points: Array, weights: "Array | None", scaling: Scaling, names
     covariance = np.zeros((d, d))
     for rows in chunks(n, d):
         offsets = x[:, rows] - mean[:, None]
-        covariance += accumulate(offsets, offsets) / n if shares is None else accumulate(offsets * shares[rows], offsets)
+        covariance += (
+            accumulate(offsets, offsets) / n if shares is None else accumulate(offsets * shares[rows], offsets)
+        )
 
     deviation = np.sqrt(covariance.diagonal())
     for column in np.flatnonzero((high > low) & (deviation < SMALLEST_RANGE)).tolist():
@@ -172,7 +178,19 @@ def make_dataset(points: Array, weights: "Array | None", scaling: Scaling, names
     grain = _grain(glance(x), deviation / scale)
     labels = None if names is None else tuple(str(name) for name in names)
     return Dataset(
-        points, kept, origin, scale, x, weights, total, mean / scale, covariance, low / scale, high / scale, grain, labels
+        points,
+        kept,
+        origin,
+        scale,
+        x,
+        weights,
+        total,
+        mean / scale,
+        covariance,
+        low / scale,
+        high / scale,
+        grain,
+        labels,
     )
 
 

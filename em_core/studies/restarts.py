@@ -1,15 +1,18 @@
 """A census of starts: how often they collapse, and where the others end."""
 
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, NamedTuple
 
-from em_core.algorithms.run import Dataset, iterate, prepare, snapshot
+from em_core.algorithms.batch import batch_size, step_many
+from em_core.algorithms.run import Dataset, State, begin, prepare, snapshot
 from em_core.algorithms.settings import OPTIONS, Settings, check_value, make_settings
 from em_core.model.errors import InputError, plural
 from em_core.studies.work import Progress, drain
 
+JOINING = 8
 SAME_OPTIMUM = 1e-5
 """Objectives this close are one optimum: for each row for mixtures, and relatively for costs."""
 
@@ -95,16 +98,42 @@ def run_census(data: Dataset, settings: Settings, count: int) -> Generator[Trial
     if not isinstance(settings.start, str) or settings.start == "auto":
         raise InputError('start: a census needs starts that vary. Use "random", "points", "kmeans++" or "kmeans".')
     trials: list[Trial] = []
-    for seed in range(settings.seed, settings.seed + count):
-        for state in iterate(data, replace(settings, seed=seed)):
-            if not state.iteration:
-                start = snapshot(data, state)
+    for ending in runs_of(data, settings, count):
+        if ending is None:
             yield None
-        final = snapshot(data, state)
-        trials.append(Trial(seed, state.status, state.objective, state.iteration, final["degenerate"], start, final))
+            continue
+        seed, first, last = ending
+        start, final = snapshot(data, first), snapshot(data, last)
+        trials.append(Trial(seed, last.status, last.objective, last.iteration, final["degenerate"], start, final))
         yield trials[-1]
         yield len(trials) / count
     return tally(trials, data, settings)
+
+
+class Ending(NamedTuple):
+    """The two ends of a run."""
+
+    seed: int
+    first: State
+    last: State
+
+
+def runs_of(data: Dataset, settings: Settings, count: int) -> Iterator[Ending | None]:
+    """Run the seeds `seed`, `seed + 1` and so on, several at once. Yields each as it ends, and None in between."""
+    seeds, most = iter(range(settings.seed, settings.seed + count)), batch_size(data, settings)
+    going: list[tuple[Settings, State, State]] = []
+    while True:
+        # A few join at a time, so that the first results come at once. k-medoids keeps one seed's sample only.
+        for seed in islice(seeds, min(JOINING, (most if settings.is_mixture else 1) - len(going))):
+            first = begin(data, plan := replace(settings, seed=seed))
+            going.append((plan, first, first))
+        if not going:
+            return
+        yield from (Ending(plan.seed, first, last) for plan, first, last in going if last.status != "running")
+        if going := [run for run in going if run[2].status == "running"]:
+            plans, firsts, lasts = zip(*going, strict=True)
+            going = list(zip(plans, firsts, step_many(data, lasts, plans), strict=True))
+        yield None
 
 
 def tally(trials: Sequence[Trial], data: Dataset, settings: Settings) -> Census:

@@ -1,23 +1,162 @@
-"""The best of many starts."""
+"""The best of many starts, as one run that can be replayed."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
+from em_core.algorithms import em, kmeans, kmedoids
+from em_core.algorithms.batch import cost_of
 from em_core.algorithms.result import Result, make_result
 from em_core.algorithms.run import Dataset, State, iterate
-from em_core.algorithms.settings import Settings
-from em_core.studies.work import Work
+from em_core.algorithms.settings import OPTIONS, Settings
+from em_core.algorithms.starts import thinned
+from em_core.algorithms.summary import doubts
+from em_core.model.arrays import Array
+from em_core.model.mixture import Mixture
+from em_core.studies import centre_search
+from em_core.studies.mixture_search import EFFORT, best_peaks
+from em_core.studies.restarts import runs_of
+from em_core.studies.work import Work, part
+
+Run = list[State]
+FEW_ITERATIONS = 20
+"""With a lower `max_iter`, starts are compared after just that many, since a search would take them further."""
+PLAIN_STARTS = 12
+RETRACE = 150
+"""The winner is shown from its own start if plain EM gets from there to its end in so many iterations."""
 
 
 def search(data: Dataset, settings: Settings) -> Work[Result]:
     """What `fit` does, for any start. `result.history[0]` is an explicit start that replays the winning run."""
-    plans = [settings]
-    if settings.start == "auto" and settings.algorithm != "kmedoids":
-        plans = [replace(settings, start=("kmeans", "points")[i % 2], seed=settings.seed + i) for i in range(10)]
-    runs: list[list[State]] = []
-    for plan in plans:
-        runs.append([])
-        for state in iterate(data, plan):
-            runs[-1].append(state._replace(ahead=None))
-            yield None
-    sign = 1 if settings.is_mixture else -1
-    return make_result(data, settings, max(runs, key=lambda run: (not run[-1].degenerate, sign * run[-1].objective)))
+    notes: list[str] = []
+    if settings.start != "auto":
+        run = yield from _best_of(data, settings, settings.restarts or 1)
+    elif settings.algorithm == "kmedoids":
+        run = yield from _medoids(data, settings)
+    elif settings.max_iter < FEW_ITERATIONS:
+        run = yield from _best_plain(data, settings)
+    elif settings.algorithm == "kmeans":
+        run = yield from _centres(data, settings)
+    else:
+        run = yield from _mixture(data, settings, notes)
+    yield None
+    return make_result(data, settings, run, notes)
+
+
+def _follow(data: Dataset, settings: Settings, state: State | None = None) -> Work[Run]:
+    """One run. Its fraction is a guess from how far the gains have shrunk."""
+    run, first = [], 0.0
+    for now in iterate(data, settings, state):
+        run.append(now._replace(ahead=None))
+        gain = abs(now.gain or 0.0)
+        first = max(first, gain)
+        shrunk = float(np.log(first / gain)) / 20 if gain else 0.0
+        yield min(1.0, max(shrunk * (settings.tol > 0), now.iteration / max(settings.max_iter, 1)))
+    return run
+
+
+def _merit(data: Dataset, state: State, settings: Settings) -> tuple[int, float]:
+    """Sound fits come before doubtful ones, those before degenerate ones, and only then does the objective count."""
+    doubtful = settings.is_mixture and not state.degenerate and doubts(data, state.mixture, settings)
+    return -2 if state.degenerate else -bool(doubtful), state.objective if settings.is_mixture else -state.objective
+
+
+def _beats(data: Dataset, state: State, other: State, settings: Settings) -> bool:
+    (rank, height), (other_rank, other_height) = _merit(data, state, settings), _merit(data, other, settings)
+    margin = 1e-9 * (data.total if settings.is_mixture else abs(other_height))
+    return (rank, height) > (other_rank, other_height + margin)
+
+
+def _best_of(data: Dataset, settings: Settings, count: int) -> Work[Run]:
+    """The best run of those with the seeds `seed`, `seed + 1` and so on."""
+    if count == 1:
+        return (yield from _follow(data, settings))
+    best, ended = None, 0
+    for news in runs_of(data, settings, count):
+        if news:
+            ended += 1
+            best = news if best is None or _beats(data, news.last, best.last, settings) else best
+        yield 0.95 * ended / count
+    assert best is not None
+    return (yield from part(_follow(data, replace(settings, seed=best.seed), best.first), 0.95, 1.0))
+
+
+def _best_plain(data: Dataset, settings: Settings) -> Work[Run]:
+    """A few whole runs, with all that the remedy does in them. On large data they are compared on a sample."""
+    sample, count = thinned(data, max(3_000, 10 * settings.k * data.d), settings), settings.restarts or PLAIN_STARTS
+    if not settings.restarts and cost_of(sample, settings) > EFFORT / 300:
+        count = 2
+    # With held parameters, all starts must hold the same ones.
+    kind = "kmeans++" if settings.fix_weights or settings.fix_covariances else "kmeans"
+    plan = _bounded(sample, replace(settings, start=kind), count)
+    run = yield from part(_best_of(sample, plan, count), 0.0, 0.7)
+    if sample is data and (run[-1].status != "max_iter" or plan.max_iter == settings.max_iter):
+        return run
+    first = (
+        em.begin(data, run[0].mixture, settings) if settings.is_mixture else kmeans.begin(data, run[0].means, settings)
+    )
+    return (yield from part(_follow(data, _bounded(data, settings), first), 0.7, 1.0))
+
+
+def _bounded(data: Dataset, settings: Settings, runs: int = 1) -> Settings:
+    """The settings with fewer iterations on large data, unless the user has chosen how many."""
+    if settings.max_iter != OPTIONS["max_iter"].default or not settings.tol:
+        return settings
+    cost = (cost_of if settings.is_mixture else centre_search.cost_of)(data, settings)
+    return replace(settings, max_iter=int(min(settings.max_iter, max(50, 4 * EFFORT / runs / cost))))
+
+
+def _medoids(data: Dataset, settings: Settings) -> Work[Run]:
+    """PAM from BUILD. `restarts` adds runs from k-means++ starts."""
+    medoids: tuple[int, ...] = ()
+    for medoids in kmedoids.build(data, settings):
+        yield 0.3 * len(medoids) / settings.k / (settings.restarts or 1)
+    share = 1 / (settings.restarts or 1)
+    run = yield from part(_follow(data, settings, kmedoids.begin(data, medoids, settings)), 0.3 * share, share)
+    if share < 1 and settings.restarts:
+        other = yield from part(_best_of(data, replace(settings, start="kmeans++"), settings.restarts - 1), share, 1.0)
+        return other if _beats(data, other[-1], run[-1], settings) else run
+    return run
+
+
+def _centres(data: Dataset, settings: Settings) -> Work[Run]:
+    best = yield from part(centre_search.best_centres(data, settings), 0.0, 0.8)
+    start = best.start if centre_search.cost_of(data, settings) < 20_000 else best.means
+    first = kmeans.begin(data, start[_order(best.means)], settings)
+    return (yield from part(_follow(data, _bounded(data, settings), first), 0.8, 1.0))
+
+
+def _mixture(data: Dataset, settings: Settings, notes: list[str]) -> Work[Run]:
+    peaks, effort = yield from part(best_peaks(data, settings), 0.0, 0.9)
+    for peak in peaks:
+        for start, plan in _ways_up(data, peak.start, peak.mixture, settings):
+            order = _order(peak.mixture.means)
+            first = em.begin(data, Mixture(*(values[order] for values in start)), settings)
+            run = yield from part(_follow(data, plan, first), 0.9, 1.0)
+            last, retraced = run[-1], start is peak.start
+            if retraced and not (last.status == "converged" and last.objective > peak.objective - 1e-6 * data.total):
+                continue
+            if _merit(data, last, settings)[0] == 0:
+                if effort.lost > 0.5 * effort.starts:
+                    notes.append(
+                        f"{effort.lost:,} of {effort.starts:,} starts degenerated, and this is the best of the rest. "
+                        "The data may hold outliers, repeated rows or a flat cluster, or too few rows for this k."
+                    )
+                return run
+    run = yield from part(_best_plain(data, settings), 0.9, 1.0)
+    if run[-1].degenerate and settings.k > 1:
+        notes.append(f"None of {effort.starts:,} starts led to a sound fit. Try a lower k, or another covariance.")
+    return run
+
+
+def _ways_up(data: Dataset, start: Mixture, top: Mixture, settings: Settings) -> Iterator[tuple[Mixture, Settings]]:
+    """A peak's own start makes the more telling history. Failing that, the run begins where the search left off."""
+    if settings.tol and cost_of(data, settings) * RETRACE < EFFORT / 10:
+        yield start, replace(settings, max_iter=min(settings.max_iter, RETRACE))
+    yield top, _bounded(data, settings)
+
+
+def _order(means: Array) -> list[int]:
+    """Components from left to right, so that their numbers do not depend on which start won."""
+    return sorted(range(len(means)), key=lambda component: means[component].round(6).tolist())
