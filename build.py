@@ -74,7 +74,7 @@ def main(arguments: "list[str]") -> int:
     if os.name == "nt":
         return subprocess.call(command, env=environment)
     # Replacing this process means that whoever stops it stops the server too.
-    os.execve(PYTHON, command, environment)
+    return os.execve(PYTHON, command, environment)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ PAGES = WEB / "pages"
 ENTRY = "em-lab.js"
 
 # The value of a src or href attribute that is a plain relative path.
-REFERENCE = re.compile(r'(?<=\s)(src|href)="(?:\./)?(\w[\w./-]*)"')
+REFERENCE = re.compile(r'(?<=\s)(src|href)="(?:\./)?(\w[\w./-]*)"(?=[^<>]*>)')
 
 
 def read_pages() -> dict[str, str]:
@@ -33,7 +33,8 @@ def entry_script(scripts: Scripts) -> bytes:
 def link_page(name: str, html: str, scripts: Scripts) -> Files:
     """The page with its references turned into hashed names, and any plain files, such as icons, that it uses."""
     files: Files = {}
-    urls = {}
+    # Not the stable name: a cached em-lab.js of another build would bring a second copy of every module.
+    urls = {ENTRY: scripts.element.url}
     preloads = [scripts.element.url, *scripts.element.imports]
     for source in local_references(html):
         if bundle := scripts.page_bundles.get(source):

@@ -28,6 +28,7 @@ export class Connection {
 
   #life = new AbortController();
   #listener;
+  #progress = 0;
   /** @type {Worker | undefined} */
   #worker;
   /** Calls in flight, oldest first. @type {{resolve: (answer: Answer) => void, reject: (error: Error) => void}[]} */
@@ -39,17 +40,33 @@ export class Connection {
    * @param {string} url The worker's module, which calls `serve`.
    * @param {import("./assets.js").Assets} assets
    * @param {Listener} listener Never called before the constructor has returned.
+   * @param {ReturnType<typeof workerScheme>} [scheme] "data:" gives the worker an opaque origin.
    */
-  constructor(url, assets, listener) {
+  constructor(url, assets, listener, scheme = workerScheme(url)) {
     this.#listener = listener;
-    const diagnoser = new Diagnoser(this.#life.signal);
-    const explain = async () => this.#end(await whyNoWorker(url, diagnoser));
     this.#expectNews(true);
+    this.#start(url, assets, scheme).catch((error) =>
+      this.#end(error instanceof EngineError ? error : failures.network(url)),
+    );
+  }
+
+  /** @param {string} url @param {import("./assets.js").Assets} assets @param {ReturnType<typeof workerScheme>} scheme */
+  async #start(url, assets, scheme) {
+    const { signal } = this.#life;
+    const diagnoser = new Diagnoser(signal);
+    const explain = async () => this.#end(await whyNoWorker(url, scheme, diagnoser));
+    let reachable = { url, assets };
+    if (scheme === "data:" && !workerScheme(url)) {
+      const { carry } = await import("./carry.js");
+      const onProgress = (/** @type {number} */ fraction) =>
+        this.#receive({ type: "progress", progress: fraction / 2, label: "Downloading Python", downloading: true });
+      reachable = await carry(url, assets, onProgress, signal);
+      signal.throwIfAborted();
+    }
     try {
-      this.#worker = spawnWorker(url, this.#life.signal);
+      this.#worker = spawnWorker(reachable.url, signal, scheme);
     } catch {
-      explain();
-      return;
+      return explain();
     }
     this.#worker.onmessage = ({ data }) => this.#receive(data);
     this.#worker.onerror = (event) => {
@@ -58,7 +75,7 @@ export class Connection {
       if (event.message) this.#end(failures.boot(event.message));
       else explain();
     };
-    this.#worker.postMessage({ type: "start", assets });
+    this.#worker.postMessage({ type: "start", assets: reachable.assets });
   }
 
   /**
@@ -92,7 +109,9 @@ export class Connection {
         return this.#pending.shift()?.reject(revive(message.failure));
       case "progress":
         this.#expectNews(message.downloading);
-        return this.#listener.onProgress(message.progress, message.label);
+        // After a carried download, the worker counts from nothing again.
+        this.#progress = Math.max(this.#progress, message.progress);
+        return this.#listener.onProgress(this.#progress, message.label);
       case "lifeline":
         return watchLifeline(message.lifeline, () => this.#end(failures.boot("its worker ended")), this.#life.signal);
       case "ready":
@@ -118,10 +137,9 @@ export class Connection {
   }
 }
 
-/** @param {string} url @param {Diagnoser} diagnoser */
-async function whyNoWorker(url, diagnoser) {
-  const scheme = workerScheme(url);
-  const refused = failures.workerPolicy(scheme || "blob:");
+/** @param {string} url @param {string} scheme @param {Diagnoser} diagnoser */
+async function whyNoWorker(url, scheme, diagnoser) {
+  const refused = failures.workerPolicy(scheme || "blob:", url);
   if (await diagnoser.blocked(scheme || url, "worker-src")) return refused;
   const failure = await diagnoser.moduleFailure(url);
   // The page is not told when the policy blocks an import inside the worker, but with the file in order that is

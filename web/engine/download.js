@@ -12,9 +12,10 @@ const PACKAGE_TIMEOUT_MS = 120_000;
 /**
  * @param {import("./assets.js").Assets} assets
  * @param {(fraction: number) => void} onProgress
- * @returns {Promise<Parameters<typeof import("./boot.js").bootPython>[0]>}
+ * @param {Asset[]} [whole] Further files, which come back as they are.
+ * @returns {Promise<Parameters<typeof import("./boot.js").bootPython>[0] & {whole: Uint8Array<ArrayBuffer>[]}>}
  */
-export async function downloadPython({ scripts, wasm, archives }, onProgress) {
+export async function downloadPython({ scripts, wasm, archives }, onProgress, whole = []) {
   if (typeof WebAssembly === "undefined") throw failures.unsupported("WebAssembly");
   if (typeof DecompressionStream === "undefined") throw failures.unsupported("DecompressionStream");
   try {
@@ -24,20 +25,28 @@ export async function downloadPython({ scripts, wasm, archives }, onProgress) {
   }
 
   const diagnoser = new Diagnoser();
-  const total = archives.reduce((sum, archive) => sum + archive.bytes, wasm.bytes);
-  let received = 0;
-  /** @param {number} bytes */
-  const onBytes = (bytes) => {
-    received += bytes;
-    onProgress(Math.min(1, received / total));
-  };
-
-  const [pyodide, module, files] = await Promise.all([
+  const onBytes = tally([wasm, ...archives, ...whole], onProgress);
+  const [pyodide, module, files, contents] = await Promise.all([
     importModule(scripts.pyodide.url, diagnoser),
     download(wasm, compile, onBytes, diagnoser),
     Promise.all(archives.map((archive) => download(archive, readArchive, onBytes, diagnoser))),
+    Promise.all(whole.map((asset) => download(asset, readBytes, onBytes, diagnoser))),
   ]);
-  return { pyodide, wasm: module, archives: files };
+  return { pyodide, wasm: module, archives: files, whole: contents };
+}
+
+/**
+ * A function that turns counts of bytes, as they arrive, into the fraction of `assets` received.
+ * @param {Asset[]} assets
+ * @param {(fraction: number) => void} onProgress
+ */
+export function tally(assets, onProgress) {
+  const total = assets.reduce((sum, asset) => sum + asset.bytes, 0);
+  let received = 0;
+  return (/** @type {number} */ bytes) => {
+    received += bytes;
+    onProgress(Math.min(1, received / total));
+  };
 }
 
 /**
@@ -71,6 +80,9 @@ async function importModule(url, diagnoser) {
 }
 
 /** @param {Response} response */
+const readBytes = async (response) => new Uint8Array(await response.arrayBuffer());
+
+/** @param {Response} response */
 function compile(response) {
   // Browsers keep compiled code between visits only for the original response, but demand this exact type of it.
   const headers = { "Content-Type": "application/wasm" };
@@ -85,7 +97,7 @@ function compile(response) {
  * @param {(bytes: number) => void} onBytes
  * @param {Diagnoser} diagnoser
  */
-async function download({ url, bytes }, read, onBytes, diagnoser) {
+export async function download({ url, bytes }, read, onBytes, diagnoser) {
   const response = await fetch(url).catch(async () => {
     throw await diagnoser.fetchFailure(url);
   });

@@ -1,7 +1,5 @@
 /** Every way in which Python can fail to start, each told as a cause and a cure. */
 
-import { siteUrl } from "./assets.js";
-
 /** An error with a `code` for programs and a message for people. */
 export class EngineError extends Error {
   /**
@@ -44,8 +42,8 @@ export const failures = {
 
   wasmPolicy: () => policy("WebAssembly, which Python runs on", "'wasm-unsafe-eval' to script-src"),
 
-  /** @param {string} scheme "blob:" or "data:" */
-  workerPolicy: (scheme) => policy("the worker that Python runs in", `${scheme} ${originOf(siteUrl)} to worker-src`),
+  /** @param {string} scheme "blob:" or "data:" @param {string} url */
+  workerPolicy: (scheme, url) => policy("the worker that Python runs in", `${scheme} ${originOf(url)} to worker-src`),
 
   /** @param {string} directive @param {string} url */
   requestPolicy: (directive, url) => policy("the download of Python", `${originOf(url)} to ${directive}`),
