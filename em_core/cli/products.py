@@ -10,6 +10,7 @@ from em_core.algorithms.result import Result
 from em_core.cli.outputs import Maker
 from em_core.cli.progress import showing
 from em_core.formats.labelled import Responsibilities, labelled_csv
+from em_core.formats.scikit import scikit_script
 from em_core.formats.tables import Selection
 from em_core.model.errors import InputError
 
@@ -47,4 +48,5 @@ def makers_of(result: Result, rows: Selection, arguments: Namespace) -> dict[str
     return {
         "labels": partial(labelled, None),
         "responsibilities": partial(labelled, result.predict_proba),
+        "script": lambda: [scikit_script(result, source=Path(rows.table.name).name)],
     }

@@ -36,7 +36,10 @@ def errors_for_terminal(rows: Selection | None = None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(for_terminal(str(error), rows)) from None
+        message = for_terminal(str(error), rows)
+        if rows and len(rows.rows) < len(rows.table):
+            message += f" Missing values left {len(rows.rows):,} of the file's {len(rows.table):,} rows."
+        raise InputError(message) from None
 
 
 def wrapped(text: str, indent: int = 2) -> str:

@@ -16,7 +16,7 @@ from em_core.formats.reader.numbers import MARKS, Floats, Reading, Scan, settle,
 from em_core.formats.reader.records import Record
 from em_core.formats.reader.separators import SEPARATORS, find_source
 from em_core.formats.reader.text import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_LINES, check_size, decode
-from em_core.formats.reader.totals import MOST_TOTALS, TOTAL, count_totals, label_of
+from em_core.formats.reader.totals import MOST_TOTALS, SUBTOTAL, count_totals, label_of
 from em_core.formats.reader.wording import LISTED, counted, listed, on_lines, quoted
 from em_core.model.errors import InputError
 
@@ -37,6 +37,7 @@ ColumnKey = str | int  # A name; a number from 1 written as text; or an index in
 Progress = Callable[[float], object] | None
 
 PLACEHOLDERS = (-999.0, -9999.0, -99999.0)
+RECENT_DAYS = 40_000, 48_000  # 2009 to 2031.
 
 
 @dataclass(frozen=True, eq=False)
@@ -277,7 +278,7 @@ def _scan(layout: Layout, mark: str | None, progress: Progress) -> tuple[list[Sc
                 total_lines += [
                     line
                     for line, cell, row in zip(block_lines, cells, rows, strict=True)
-                    if TOTAL.fullmatch(cell.strip()) and label_of(row) == cell.strip()
+                    if SUBTOTAL.fullmatch(cell.strip()) and label_of(row) == cell.strip()
                 ]
         lines[size - len(block) : size] = block_lines
         tail = (tail + block[-MOST_TOTALS:])[-MOST_TOTALS:]
@@ -285,6 +286,8 @@ def _scan(layout: Layout, mark: str | None, progress: Progress) -> tuple[list[Sc
             progress(block_lines[-1] / source.text.line_count)
     if not tail:
         raise InputError(f"{source.name} has no rows of data.")
+    if size == 1 and len(layout.numeric) > 3 and not layout.headings:
+        raise InputError(f"{source.name} has one row, of {len(scans):,} cells. Put each point on a line of its own.")
     for scan in scans:
         scan.keep(size)
     lines = lines[:size]
@@ -306,6 +309,9 @@ def _check_values(scan: Scan, lines: Integers, reading: Reading) -> None:
     if (infinite := np.isinf(scan.values)).any():
         way_out = "Correct it, leave the cell empty, or pick other columns."
         reading.faults.append((int(lines[infinite.argmax()]), f"the value is infinite. {way_out}"))
+    low, high = np.fmin.reduce(scan.values), np.fmax.reduce(scan.values)
+    if RECENT_DAYS[0] <= low < high <= RECENT_DAYS[1] and not any(spelling.mark for spelling in scan.spellings()):
+        reading.notes.append("could hold dates as a spreadsheet counts days. If it does, leave it out.")
     for placeholder in PLACEHOLDERS:
         found = scan.values == placeholder
         if found.any() and not ((scan.values < placeholder / 10) & ~found).any():

@@ -45,6 +45,7 @@ class _Drawing:
         facts = [plural(n, "row") if n <= MOST_POINTS or d == 1 else f"{MOST_POINTS:,} of {n:,} rows drawn"]
         facts += [f"the first {MOST_COLUMNS} of {d} columns"] * (d > MOST_COLUMNS)
         facts += ["ellipses at 1 and 2 standard deviations"] * (self.is_mixture and d > 1)
+        facts += ["the dashed curve is the whole mixture"] * (self.is_mixture and d == 1)
         if faults := [f"{fault.component + 1} {FAULTS[fault.kind]}" for fault in result.degenerate]:
             facts.append(f"component {listed(faults, most=3)}")
         name = shortened(PurePath(self.rows.table.name).name)
@@ -144,12 +145,13 @@ class _Drawing:
             x = np.sort(np.concatenate([np.linspace(*self._limits(column), 400), near.ravel()]))
             peaks = result.weights / (deviations * np.sqrt(2 * np.pi))
             curves = peaks[:, None] * np.exp(-0.5 * ((x - means[:, None]) / deviations[:, None]) ** 2)
-            sound = [peak for component, peak in enumerate(peaks) if component not in self.faulty]
-            top = min(max([top, *(1.15 * peak for peak in sound)]), 3 * top)
+            sound = np.delete(curves, list(self.faulty), axis=0).sum(axis=0)
+            top = min(max(top, 1.15 * sound.max()), 3 * top)
             curves = np.minimum(curves, 2 * top)
             for component, curve in enumerate(curves):
-                axes.plot(x, curve, color=colour(component), linewidth=1.8 if numbered else 1.2)
-            axes.plot(x, curves.sum(axis=0), color=INK, linewidth=0.8, linestyle=(0, (3, 2)), label="mixture")
+                visible = np.where(curve > 1e-3 * curve.max(), curve, np.nan)
+                axes.plot(x, visible, color=colour(component), linewidth=1.8 if numbered else 1.2)
+            axes.plot(x, curves.sum(axis=0), color=INK, linewidth=0.8, linestyle=(0, (3, 2)))
         else:
             peaks = np.full(result.k, top)
             for component in range(result.k):

@@ -12,6 +12,7 @@ from em_core.formats.reader.wording import LISTED, counted, on_lines
 
 BLOCK_CELLS = 50_000
 MOST_FOOTERS = 20
+CAPTION = re.compile(r"(?:sources?|notes?|quellen?|hinweis|fuente|nota) ?:|.*:$", re.IGNORECASE)
 SENTENCE = re.compile(r"\w:(?: |$)|\S+ \S+ \S|^\(?\d+ (?:rows?|records?)\b|^[*©]", re.IGNORECASE)
 
 
@@ -88,17 +89,29 @@ class Body:
             filled = [cell.strip() for cell in cells if cell.strip()]
             if all(spelling_of(cell).kind == "missing" for cell in filled):
                 continue
-            alone = len(filled) == 1 < self._width and (len(cells) == 1 or 0 in self._layout.numeric)
-            if line > block[at - 1][0] + 1 or (alone and cells[0].strip()) or SENTENCE.search(filled[0]):
+            if self._is_footer(cells, filled, set_apart=line > block[at - 1][0] + 1):
                 for footer, _ in block[at:]:
                     self._footers.add(footer)
                 return block[:at]
         return block
 
+    def _is_footer(self, cells: list[str], filled: list[str], set_apart: bool) -> bool:
+        numeric, first = self._layout.numeric, filled[0]
+        if CAPTION.match(first):
+            return True
+        if not any(map(str.isalpha, "".join(filled))):
+            return False
+        if self._layout.source.aligned and len(cells) > 2 and not any(map(is_number, cells[:2])):
+            return set_apart or len(cells) != self._width
+        if 1 < self._width == len(cells) and all(cells[at].strip() for at in numeric):
+            return 0 in numeric and bool(SENTENCE.search(first))
+        alone = len(filled) == 1 < self._width and (len(cells) == 1 or 0 in numeric) and cells[0].strip()
+        return bool(set_apart or alone or SENTENCE.search(first))
+
     def _is_valueless(self, cells: list[str]) -> bool:
         if not self._layout.numeric:
             return False
-        if cells[0].strip().endswith(":") or (self._layout.source.aligned and self._is_prose(cells)):
+        if CAPTION.match(cells[0].strip()) or (self._layout.source.aligned and self._is_prose(cells)):
             return True
         spellings = (spelling_of(cells[at]) for at in self._layout.numeric if at < len(cells))
         return not any(spelling.kind == "number" and spelling.unit not in ("rows", "records") for spelling in spellings)

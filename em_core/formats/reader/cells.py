@@ -27,7 +27,7 @@ Reader = Callable[[str], float]
 
 _MISSING_WORDS = (
     "na n/a n.a. n.a nan -nan +nan <na> nat null none nil \\n ? . .. ... - -- --- #n/a #na #nv #div/0! #value! "
-    "#ref! #num! #name? #null! #wert! #zahl!"
+    "#ref! #num! #name? #null! #wert! #zahl! #bezug! #nul! #valeur! #nombre! #nom? #n/d #n/b #¡valor! #¡div/0!"
 )
 _UNITS = (
     "% ‰ ° °c °f ℃ nm µm μm um mm cm m km in ft yd mi mg µg μg g kg t lb lbs oz ml cl dl l ns µs μs ms s sec secs min "
@@ -61,6 +61,8 @@ GROUPED = re.compile(
 )
 UNGROUPED = re.compile(r"[0-9]*(?P<mark>[.,]?)[0-9]*")
 PLAIN = re.compile(r" *[-+]?[0-9]*[.,]?[0-9]*(?:[eE][-+]?[0-9]+)? *")
+ACCOUNTING_ZERO = re.compile(rf"{CURRENCY} *-|- +{CURRENCY}")
+BRACKETED = re.compile(rf"({CURRENCY}?) *\((.*)\)")
 INFINITE = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 
 MONTH = r"(?:jan|feb|fév|m[aä]r|apr|avr|ma[yi]|ju[nil]|aug|aoû|sep|o[ck]t|nov|d[eé][cz])[^\W\d]{0,6}\.?"
@@ -105,6 +107,8 @@ def _interpret(shape: str) -> tuple[Spelling, Reader]:
         return MISSING, _no_number
     if INFINITE.fullmatch(text):
         return Spelling("number"), lambda _: math.inf
+    if ACCOUNTING_ZERO.fullmatch(text):  # Excel's accounting format writes a dash for 0.
+        return Spelling("number", unit=text.strip("- ")), lambda _: 0.0
     if WHEN.fullmatch(text):
         return DATE, _no_number
     spelling = _number_spelling(text)
@@ -120,7 +124,8 @@ def _tidy(cell: str) -> str:
 
 
 def _unbracket(text: str) -> str:
-    return text[1:-1].strip() if text.startswith("(") and text.endswith(")") else text
+    match = BRACKETED.fullmatch(text)
+    return match[1] + match[2].strip() if match else text
 
 
 def _number_spelling(text: str) -> Spelling | None:

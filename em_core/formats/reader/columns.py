@@ -22,6 +22,11 @@ SERIAL_NAME = re.compile(
 )
 LABEL_NAME = re.compile(r"(?:true )?(?:labels?|class|cluster|component)(?: \d+)?|target|species|group|category")
 DATE_NAME = re.compile(r"(?:.* )?(?:date|datum|datetime|timestamp|dob)|date .*|(?:created|updated)(?: at| on)?")
+EVENT_NAME = re.compile(
+    r"(?:.* )?(?:day|tag|jour|when|start|end|since|until|due|born|birthday|at|on"
+    r"|joined|hired|created|updated|modified|opened|closed|started|ended|recorded|registered|visited|collected)"
+)
+SERIAL_DAYS = 15_000, 55_000  # 1941 to 2050, as a spreadsheet counts days.
 CALENDAR = {"year": (1800, 2200), "jahr": (1800, 2200), "month": (1, 12), "day": (1, 31)}
 
 
@@ -56,11 +61,11 @@ def judge(name: str, scan: Scan) -> tuple[Kind, str | None]:
         return "date", "its numbers look like dates"
     if whole and (reason := _why_id(name, words, values, scan)):
         return "id", reason
-    if kinds["number"] + kinds["missing"] == kinds.total() and len(values) == kinds["number"]:
-        if len(values) > 1 and values.min() == values.max() and len(scan.units()) == 1:
-            return "constant", "it has the same value in every row"
-        if 2 * kinds["missing"] > kinds.total():
-            return "number", "most of its values are missing"
+    if 2 * kinds["missing"] > kinds.total():
+        return "number", "most of its values are missing"
+    flawless = len(values) + kinds["missing"] == kinds.total() and len(scan.units()) == 1
+    if flawless and len(values) > 1 and values.min() == values.max():
+        return "constant", "it has the same value in every row"
     return "number", None
 
 
@@ -72,7 +77,7 @@ def _is_date(words: str, values: Floats, whole: bool) -> bool:
         return True
     if whole and words in CALENDAR and CALENDAR[words][0] <= low <= high <= CALENDAR[words][1]:
         return True
-    if words == "day" and 25_000 <= low <= high <= 60_000:  # A spreadsheet's count of days since 1900.
+    if EVENT_NAME.fullmatch(words) and SERIAL_DAYS[0] <= low <= high <= SERIAL_DAYS[1]:
         return True
     if whole and 19000101 <= low <= high <= 21001231:
         months, days = values // 100 % 100, values % 100

@@ -31,7 +31,10 @@ class Layout:
 class _Pattern:
     """What the rows of data look like: their width, and which columns hold numbers or dates."""
 
-    def __init__(self, sample: list[Record]) -> None:
+    def __init__(self, sample: list[Record], source: Source) -> None:
+        # R quotes its row names, and a printed table indents its header to leave room for them.
+        signs = r'^"\d+"|^  +[^\W\d]' if source.aligned else r'^"\d+"'
+        self.shows_row_names = bool(re.search(signs, source.text.head, re.MULTILINE))
         valued = [cells for _, cells in sample if any(map(is_number, cells))] or [cells for _, cells in sample]
         plain = [cells for cells in valued if not cells[0].startswith("#")] or valued
         usual = Counter(len(cells) for cells in reversed(plain)).most_common(1)[0][0]
@@ -74,7 +77,7 @@ def find_layout(source: Source, header: bool | None) -> Layout:
         raise InputError(f"{source.name} is empty.")
     if max(len(trimmed(cells)) for _, cells in sample) > MAX_COLUMNS:
         raise InputError(f"{source.name} has more than the limit of {MAX_COLUMNS:,} columns. Keep those you need.")
-    pattern = _Pattern(sample)
+    pattern = _Pattern(sample, source)
     notes: list[str] = []
     start, headings = _find_start(source, sample, pattern, header, notes)
     if start >= len(sample):
@@ -109,12 +112,14 @@ def _find_start(
     start = solid
     while start > 0 and _is_flawed_data(sample[start - 1][1], pattern):
         start -= 1
+    if start and source.aligned:
+        sample[start - 1] = sample[start - 1][0], _split_as_names(sample[start - 1][1], pattern)
     above = [record for record in sample[:start] if not _is_remark(record[1], pattern)]
     has_names = bool(above) and _could_be_header(source, above[-1][1], pattern)
     if header is False:
         return start, []
     if has_names:
-        return _choose_header(sample, above, start, pattern)
+        return _choose_header(source, sample, above, start, pattern, header)
 
     line, cells = sample[start]
     if header or _is_numbered_header(cells, pattern):
@@ -163,6 +168,17 @@ def _uncommented(cells: list[str], width: int) -> list[str]:
     return [cells[0].removeprefix("#").strip(), *cells[1:]]
 
 
+def _split_as_names(cells: list[str], pattern: _Pattern) -> list[str]:
+    """Over aligned columns, names may stand only a space or a comma apart."""
+    text = " ".join(cells).removeprefix("#").strip()
+    if "," in text and text.count(",") == pattern.width - 1 > 0:
+        return [name.strip() for name in text.split(",")]
+    words = text.split()
+    if len(cells) < pattern.width - 1 and (len(words) == pattern.width or _has_row_names(words, pattern)):
+        return words
+    return cells
+
+
 def _is_remark(cells: list[str], pattern: _Pattern) -> bool:
     """A comment that cannot be the header, and so may stand between the header and the data."""
     return cells[0].startswith("#") and len(trimmed(_uncommented(cells, pattern.width))) != pattern.width
@@ -170,11 +186,13 @@ def _is_remark(cells: list[str], pattern: _Pattern) -> bool:
 
 def _has_row_names(cells: list[str], pattern: _Pattern) -> bool:
     """R leaves the column of row names out of the header."""
-    if len(trimmed(cells)) != pattern.width - 1 or not pattern.numeric - {0}:
+    if len(trimmed(cells)) != pattern.width - 1 or not pattern.numeric - {0} or ": " in " ".join(cells):
         return False
     first = [row[0] for row in pattern.rows]
-    if 0 in pattern.numeric:
-        return all(cell.isdecimal() for cell in first) and len(set(first)) == len(first)
+    if 0 in pattern.numeric and not pattern.shows_row_names:
+        return first in ([str(row) for row in range(start, start + len(first))] for start in (0, 1))
+    if 0 in pattern.numeric and not all(map(str.isdecimal, first)):
+        return False
     return len(set(first)) == len(first)
 
 
@@ -188,7 +206,7 @@ def _could_be_header(source: Source, cells: list[str], pattern: _Pattern) -> boo
 
 
 def _choose_header(
-    sample: list[Record], above: list[Record], start: int, pattern: _Pattern
+    source: Source, sample: list[Record], above: list[Record], start: int, pattern: _Pattern, header: bool | None
 ) -> tuple[int, list[Record]]:
     """The last row of words is the header, unless it gives the units of the row before, or is data gone wrong."""
     last = above[-1]
@@ -205,8 +223,15 @@ def _choose_header(
         return start, [before, last]
     if len(pattern.numeric) == 1 and _filled(before[1]) >= pattern.width:
         (column,) = pattern.numeric
-        sentence = pattern.width == 1 and " " in before[1][0]
-        if not sentence or re.search(r"(?<![^\W\d])\d", last[1][column]):
+        sentence = pattern.width == 1 and (header or " " in before[1][0])
+        has_number = re.search(r"(?<![^\W\d])\d", last[1][column])
+        if pattern.width == 1 and not sentence and not has_number:
+            raise source.error(
+                last[0],
+                f"{quoted(last[1][0])} in column {quoted(before[1][0])} is not a number. Correct it or, if it is "
+                'the header and the line above is a title, set "header" to "yes".',
+            )
+        if not sentence or (has_number and not header):
             return sample.index(last), [before]
     return start, [last]
 

@@ -141,15 +141,13 @@ def _guess_mark(scan: Scan, separator: str, reading: Reading) -> str:
         return ""
     line, cell = example
     marks = {spelling.mark for spelling in scan.spellings() if spelling.ambiguous}
-    if marks == {"."} and separator == ",":
-        return "."
     # Whole numbers in the hundreds among the others are just what separators of thousands would leave.
     hundreds = (np.abs(scan.values[scan.where(lambda s: s.kind == "number" and not s.mark)]) >= 100).any()
     usual = "," if separator == ";" else "."
     digits = "".join(filter(str.isdecimal, cell))
     readings = f"{digits[:-3]}.{digits[-3:]}", digits
-    if marks == {usual} and not hundreds:
-        if usual == ".":
+    if marks == {usual} and (not hundreds or separator == ","):
+        if usual == "." and (hundreds or separator != ","):
             reading.notes.append(
                 f'was read with decimal points. If {readings[0]} means {digits}, set "decimal" to "comma".'
             )

@@ -18,6 +18,7 @@ TOKENS = {
     SPACES: re.compile(r'"(?:[^"]|"")*"(?![^ \t])|[^ \t]+'),
     GAPS: re.compile(r'"(?:[^"]|"")*"(?![^ \t])|[^ \t]+(?: [^ \t]+)*'),
 }
+QUOTED_LINE = re.compile(r'"((?:[^"]|"")*)"[,;]*')
 RULE = re.compile(r"```\w*|(?=.*[-=_]{3})[-=_+|: \t]+")
 
 
@@ -28,6 +29,7 @@ class Source:
     text: Text
     separator: str
     spans: tuple[tuple[int, int], ...] = ()  # Where aligned columns lie, for placing the cells of a row with holes.
+    quoted_lines: bool = False  # Whether each line is wrapped in quotes as a whole.
 
     @property
     def name(self) -> str:
@@ -45,6 +47,8 @@ class Source:
         for piece in self.text.pieces():
             # NULs pad fixed-width exports, and Ctrl-Z ends DOS files.
             lines = piece.replace("\0", " ").replace("\x01", " ").replace("\x1a", "").split("\n")[:-1]
+            if self.quoted_lines:
+                lines = [it[1].replace('""', '"') if (it := QUOTED_LINE.fullmatch(line)) else line for line in lines]
             yield from enumerate(lines, number)
             number += len(lines)
 

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
+from collections.abc import Container
+from dataclasses import replace
 from itertools import islice
 
 from em_core.formats.reader.cells import UNITS, is_number, spelling_of
-from em_core.formats.reader.records import GAPS, NONE, SPACES, Record, Source, trimmed
+from em_core.formats.reader.records import GAPS, NONE, QUOTED_LINE, SPACES, Record, Source, trimmed
 from em_core.formats.reader.text import MAX_COLUMNS, Text
 from em_core.formats.reader.wording import quoted
 from em_core.model.errors import InputError
@@ -30,6 +32,7 @@ def sample_of(source: Source) -> list[Record]:
 
 def find_source(text: Text, separator: str | None, decimal: str | None) -> Source:
     """`separator` is the user's word or character, if any; `decimal` is "." or "," if the user set it."""
+    source = Source(text, NONE, quoted_lines=separator in (None, ",", "comma") and _are_lines_quoted(text))
     if separator is not None:
         separator = SEPARATORS.get(separator.lower(), "\t" if separator == "\\t" else separator)
         if len(separator) != 1 or separator.isalnum() or separator in '"\r\n':
@@ -37,22 +40,22 @@ def find_source(text: Text, separator: str | None, decimal: str | None) -> Sourc
     elif (declared := DECLARATION.match(text.head)) and declared[1] != '"':
         separator = declared[1]
     else:
-        separator = _detect(text, decimal)
-    if separator == SPACES and _has_gaps(text):
+        separator = _detect(source, decimal)
+    if separator == SPACES and _has_gaps(source):
         separator = GAPS
-    return Source(text, separator)
+    return replace(source, separator=separator)
 
 
 def _has_value(cells: list[str]) -> bool:
     return any(spelling_of(cell).kind in ("number", "date") for cell in cells)
 
 
-def _detect(text: Text, decimal: str | None) -> str:
+def _detect(source: Source, decimal: str | None) -> str:
     samples: dict[str, list[Record]] = {}
     failure: InputError | None = None
     for separator in SEPARATORS.values():
         try:
-            samples[separator] = sample_of(Source(text, separator))
+            samples[separator] = sample_of(replace(source, separator=separator))
         except InputError as error:  # Quotes that are sound under one separator may be broken under another.
             failure = failure or error
             samples[separator] = []
@@ -67,8 +70,10 @@ def _detect(text: Text, decimal: str | None) -> str:
         return next((s for s in "\t;|," if samples[s] and all(len(cells) > 1 for _, cells in samples[s][-3:])), NONE)
     # Rarer characters come first: commas and spaces also occur within numbers and names.
     separator = next(separator for separator, score in scores.items() if 2 * score > best)
+    if separator == "\t" and _tabs_only_align(samples):
+        return SPACES
     if separator == ",":
-        return _judge_commas(Source(text, ","), samples, decimal)
+        return _judge_commas(source, samples, decimal)
     if separator == SPACES and 2 * scores[NONE] > best and _spaces_are_within_numbers(samples):
         return NONE
     return separator
@@ -87,6 +92,25 @@ def _is_regular(sample: list[Record]) -> bool:
     return len(widths) == 1 and all(any(map(is_number, cells)) for _, cells in sample[-3:])
 
 
+def _tabs_only_align(samples: dict[str, list[Record]]) -> bool:
+    """People who type a table press Tab once or twice, or the space bar, as the column needs."""
+    tabbed, spaced = ({len(cells) for _, cells in samples[it] if _has_value(cells)} for it in ("\t", SPACES))
+    heading = _heading(samples["\t"])
+    widths = {sum(map(bool, heading)), len(" ".join(heading).split())}
+    return len(tabbed) > 1 and len(spaced) == 1 and (not heading or spaced <= widths)
+
+
+def _are_lines_quoted(text: Text) -> bool:
+    """A spreadsheet that opened a table into one column saves each line as one quoted cell."""
+    lines = [line for line in text.head.split("\n")[:-1] if line.strip()]
+    matches = [QUOTED_LINE.fullmatch(line) for line in lines]
+    cells = [match[1] for match in matches if match and re.search(r"[,;\t]", match[1])]
+    if not cells or len(cells) < len(lines):
+        return False
+    # "Weight, net" above "1,5" is one column after all.
+    return not (all(map(is_number, cells[1:])) and (is_number(cells[0]) or ", " in cells[0]))
+
+
 def _heading(sample: list[Record]) -> list[str]:
     """The row of words that stands directly above the first unbroken run of values, if there is one."""
     for above, row, below in zip(sample, sample[1:], [*sample[2:], sample[-1]], strict=False):
@@ -98,21 +122,27 @@ def _heading(sample: list[Record]) -> list[str]:
 def _judge_commas(source: Source, samples: dict[str, list[Record]], decimal: str | None) -> str:
     """Commas lay numbers bare, but so they would if they were decimal marks or separated thousands."""
     rows = {line: cells for line, cells in samples[","] if _has_value(cells)}
+    gapped = _with_commas_inside(sample_of(replace(source, separator=GAPS)), rows)
+    if 4 * sum(map(_has_value, gapped)) >= 3 * len(rows):
+        return SPACES
     heading = _heading(samples[","])
+    whole = {line: cells[0] for line, cells in samples[NONE] if line in rows and is_number(cells[0])}
+    tails = [cells[1] for line, cells in rows.items() if line in whole and len(cells) > 1]
+    padded = any(re.match(r"0\d", cell) for cells in rows.values() for cell in cells[1:])
+    if padded and len(whole) == len(rows) and ", " in "".join(_heading(samples[NONE])):
+        return NONE  # "Price, net" above 4,05.
     named = len(heading) > 1 and not (len(heading) == 2 and heading[1].lower() in UNITS and len(heading[1]) > 1)
     widths = Counter(len(cells) for cells in rows.values())
+    named &= not any(' "' in name for name in heading)  # A quote opens after the real separator.
     if named and (len(heading) >= widths.most_common(1)[0][0] or " " not in "".join(heading)):
         return ","
-    spaced = [cells for line, cells in samples[SPACES] if line in rows and len(cells) > 1]
-    whole = {line: cells[0] for line, cells in samples[NONE] if line in rows and is_number(cells[0])}
     if 4 * len(whole) < 3 * len(rows):
-        clean = [cells for cells in spaced if all(is_number(cell) for cell in cells if "," in cell)]
-        convincing = [cells for cells in clean if heading or sum(map(is_number, cells)) > 1]
+        clean = _with_commas_inside(samples[SPACES], rows)
+        convincing = [cells for cells in clean if heading or padded or sum(map(is_number, cells)) > 1]
         return SPACES if 4 * len(convincing) >= 3 * len(rows) else ","
     if heading or decimal == ",":
         return NONE
-    tails = [cells[1] for line, cells in rows.items() if line in whole and len(cells) > 1]
-    if widths[1] > len(rows) / 10 or any(re.match(r"0\d", tail) for tail in tails):
+    if widths[1] > len(rows) / 10 or padded:
         return NONE
     # A column of decimals has either a fixed number of places or no trailing zeros.
     if len(whole) < len(rows) or (len(set(map(len, tails))) > 1 and any(tail.endswith("0") for tail in tails)):
@@ -127,6 +157,15 @@ def _judge_commas(source: Source, samples: dict[str, list[Record]], decimal: str
         f"{quoted(value)} could be one number or {len(rows[line])}. "
         'Set "separator" to "comma" for several columns or to "none" for one, or add a header row.',
     )
+
+
+def _with_commas_inside(sample: list[Record], lines: Container[int]) -> list[list[str]]:
+    """The rows on `lines` that have several cells, with every comma within a number or between words."""
+    return [
+        cells
+        for line, cells in sample
+        if line in lines and len(cells) > 1 and all(is_number(it) for it in cells if re.search(r"[\d ],|,\d|,$", it))
+    ]
 
 
 def _spaces_are_within_numbers(samples: dict[str, list[Record]]) -> bool:
@@ -145,9 +184,9 @@ def _spaces_are_within_numbers(samples: dict[str, list[Record]]) -> bool:
     )
 
 
-def _has_gaps(text: Text) -> bool:
+def _has_gaps(source: Source) -> bool:
     """Are the columns two spaces apart or more, with single spaces only within names?"""
-    rows = [cells for _, cells in sample_of(Source(text, GAPS))]
+    rows = [cells for _, cells in sample_of(replace(source, separator=GAPS))]
     valued = [cells for cells in rows if len(cells) > 1 and _has_value(cells)]
     joined = any(
         " " in cell and all(is_number(part) or spelling_of(part).kind == "missing" for part in cell.split(" "))
@@ -157,7 +196,7 @@ def _has_gaps(text: Text) -> bool:
     if joined or 2 * len(valued) <= len(rows):
         return False
     # Where plain spaces already give every row, the header too, the same width, a cell such as "setosa 5.1" is two.
-    spaced = sample_of(Source(text, SPACES))
+    spaced = sample_of(replace(source, separator=SPACES))
     widths = {len(cells) for _, cells in spaced if _has_value(cells)}
     if len(widths) == 1 and len(_heading(spaced)) in (0, max(widths), max(widths) - 1):
         return widths == {len(cells) for cells in valued} and len(_heading(spaced)) == 0

@@ -16,6 +16,7 @@ TOTAL = re.compile(
     r"(?: ?\(.*\))?:?",
     re.IGNORECASE,
 )
+SUBTOTAL = re.compile(rf"(?:.+ )?(?:{TOTAL.pattern}|ergebnis|zwischensumme|sous-total)|total .+", re.IGNORECASE)
 STATISTICS: dict[str, Callable[[Floats], float]] = {
     "mean|average|avg|mittelwert|durchschnitt|moyenne|media": lambda values: values.mean(),
     "median": lambda values: np.sort(values)[[(len(values) - 1) // 2, len(values) // 2]].mean(),
