@@ -1,0 +1,187 @@
+"""The examples. Embeds name them, so an id, its points and its settings stay as they are once released."""
+
+import math
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import em_core
+from em_core.algorithms.settings import applicable
+
+CANVAS = {"start": "random", "remedy": "none", "bounds": [[0, 1], [0, 1]], "start_spread": 0.25}
+NARROW = {**CANVAS, "start_spread": 0.02}
+KMEANS = {**CANVAS, "algorithm": "kmeans", "start": "kmeans++"}
+MEASURED = {"start": "random", "remedy": "floor"}
+
+
+class Blob(NamedTuple):
+    """`rows` points from a Gaussian, with its long axis at `angle` degrees. `short` is `long` unless given."""
+
+    rows: int
+    x: float
+    y: float
+    long: float
+    short: float | None = None
+    angle: float = 0.0
+
+
+def drawn(*blobs: Blob, extra: list[list[float]] | None = None) -> dict[str, Any]:
+    """A scene's points and truth. `extra` points are placed, not drawn, and belong to no source."""
+    rng = Random(0)
+    points, labels, sources = [], [], []
+    for index, blob in enumerate(blobs):
+        cos, sin = math.cos(math.radians(blob.angle)), math.sin(math.radians(blob.angle))
+        factor = np.array([[cos, -sin], [sin, cos]]) * [blob.long, blob.short or blob.long]
+        sources.append({"mean": [blob.x, blob.y], "covariance": (factor @ factor.T).round(10).tolist()})
+        for _ in range(blob.rows):
+            # Of the generator's methods, only `random` is promised to give the same numbers in every Python.
+            radius, turn = math.sqrt(-2 * math.log(1 - rng.random())), 2 * math.pi * rng.random()
+            point = factor @ [radius * math.cos(turn), radius * math.sin(turn)] + [blob.x, blob.y]
+            points.append(point.round(4).tolist())
+            labels.append(index)
+    extra = extra or []
+    return {"points": points + extra, "truth": {"sources": sources, "labels": labels + [-1] * len(extra)}}
+
+
+def placed(*components: tuple[float, float, float]) -> dict[str, Any]:
+    """A start of equal weights and round components, each given as x, y and deviation."""
+    return {
+        "weights": [1 / len(components)] * len(components),
+        "means": [[x, y] for x, y, _ in components],
+        "covariances": [[[size**2, 0], [0, size**2]] for _, _, size in components],
+    }
+
+
+def preset(name: str, title: str, caption: str, scene: dict[str, Any], **settings: Any) -> dict[str, Any]:
+    """A preset with its start made explicit, so that it is drawn before Python is up, and its end for a thumbnail.
+
+    A start given as `chosen` was placed to show something. Any other is the draw of seed 0.
+    """
+    chosen = settings.pop("chosen", None)
+    result = em_core.fit(scene["points"], **applicable({**settings, "start": chosen or settings["start"]})).to_dict()
+    names = ("weights", "means", "covariances") if "covariances" in result["history"][0] else ("means",)
+    start = chosen or {key: np.round(result["history"][0][key], 16).tolist() for key in names}
+    scene = {
+        "version": 1,
+        **scene,
+        "settings": {**settings, "start": start},
+        "restart": {"start": settings["start"], "pinned": chosen is not None},
+        "preset": name,
+    }
+    end = {key: np.round(result[key], 5).tolist() for key in names}
+    labels = "".join(map(str, result["labels"]))
+    return {"id": name, "title": title, "caption": caption, "scene": scene, "end": end, "labels": labels}
+
+
+def old_faithful() -> dict[str, Any]:
+    return {
+        "points": np.loadtxt(Path(__file__).parent / "data" / "faithful.csv", delimiter=",", skiprows=1).tolist(),
+        "columns": ["eruption (minutes)", "wait for the next (minutes)"],
+        "axes": "free",
+        "name": "Old Faithful",
+        "credit": "Data: Azzalini and Bowman (1990) and Härdle (1991), as distributed with R.",
+    }
+
+
+def build_presets() -> list[dict[str, Any]]:
+    """In the order of the thumbnails."""
+    line = [[round(0.3 + 0.03 * i + 0.008 * math.sin(7 * i), 4), 0.74] for i in range(14)]
+    return [
+        preset(
+            "three-clusters",
+            "Three clusters",
+            "Three well-separated clusters, which EM finds from most wide starts.",
+            drawn(Blob(90, 0.22, 0.3, 0.085, 0.05, 140), Blob(70, 0.8, 0.36, 0.06), Blob(80, 0.5, 0.75, 0.1, 0.04, 15)),
+            **CANVAS,
+            k=3,
+        ),
+        preset(
+            "collapse-point",
+            "Collapse onto a point",
+            "Component 3 starts near a stray point, lets go of all the others, and shrinks onto it.",
+            drawn(Blob(45, 0.25, 0.38, 0.075), Blob(45, 0.75, 0.38, 0.075), extra=[[0.5, 0.78]]),
+            **NARROW,
+            k=3,
+            chosen=placed((0.15, 0.2, 0.15), (0.85, 0.2, 0.15), (0.45, 0.75, 0.12)),
+        ),
+        preset(
+            "collapse-line",
+            "Collapse onto a line",
+            "Fourteen readings stuck at one height form a line, and component 2 flattens onto it.",
+            drawn(Blob(110, 0.5, 0.42, 0.14, 0.1), extra=line),
+            **NARROW,
+            k=2,
+            chosen=placed((0.35, 0.3, 0.15), (0.65, 0.8, 0.15)),
+        ),
+        preset(
+            "overlap",
+            "Overlap",
+            "Where clusters overlap, points are shared between them and EM creeps.",
+            drawn(Blob(130, 0.42, 0.5, 0.17, 0.06, 40), Blob(110, 0.56, 0.48, 0.15, 0.06, 135)),
+            **CANVAS,
+            k=2,
+        ),
+        preset(
+            "faithful",
+            "Old Faithful",
+            "272 eruptions of the geyser: short ones bring short waits, and long ones long waits.",
+            old_faithful(),
+            **MEASURED,
+            k=2,
+        ),
+        preset(
+            "outlier",
+            "An outlier",
+            "One far point drags a mean out of its cluster; switch to k-medoids, and the medoid stays.",
+            drawn(Blob(9, 0.22, 0.26, 0.03), Blob(9, 0.2, 0.72, 0.03), extra=[[0.95, 0.84]]),
+            **KMEANS,
+            k=2,
+            chosen={"means": [[0.45, 0.3], [0.45, 0.6]]},
+        ),
+        preset(
+            "unequal-variances",
+            "Unequal variances",
+            "k-means draws its borders halfway, so tight clusters steal from the wide one; EM does not.",
+            drawn(Blob(150, 0.5, 0.42, 0.13), Blob(50, 0.24, 0.76, 0.03), Blob(50, 0.76, 0.76, 0.03)),
+            **KMEANS,
+            k=3,
+        ),
+        preset(
+            "unequal-sizes",
+            "Unequal sizes",
+            "k-means would rather halve a crowded cluster than give a small one its own centre.",
+            drawn(Blob(300, 0.4, 0.5, 0.1), Blob(12, 0.82, 0.5, 0.035)),
+            **KMEANS,
+            k=2,
+        ),
+        preset(
+            "stretched",
+            "Stretched clusters",
+            "k-means takes clusters to be round, so it cuts long ones across.",
+            drawn(Blob(90, 0.44, 0.59, 0.19, 0.025, 30), Blob(90, 0.56, 0.41, 0.19, 0.025, 30)),
+            **KMEANS,
+            k=2,
+        ),
+        preset(
+            "unscaled",
+            "Unscaled axes",
+            "Grams drown centimetres in the distance, so k-means sees one column until you standardise.",
+            {
+                **drawn(Blob(80, 2800, 20, 600, 1.2), Blob(80, 3200, 30, 600, 1.2)),
+                "columns": ["mass (g)", "length (cm)"],
+                "axes": "free",
+            },
+            **{**MEASURED, "algorithm": "kmeans", "start": "kmeans"},
+            k=2,
+        ),
+        preset(
+            "narrow-starts",
+            "Narrow starts",
+            "Easy data, but narrow random starts: press Restart and Play, and count how many collapse.",
+            drawn(Blob(30, 0.35, 0.38, 0.035), Blob(30, 0.65, 0.4, 0.035), Blob(30, 0.5, 0.66, 0.035)),
+            **NARROW,
+            k=3,
+        ),
+    ]
