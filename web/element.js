@@ -1,0 +1,166 @@
+/** <em-lab>: the public face of a figure. docs/embedding.md is its manual. */
+import { Layout } from "./panels/layout.js";
+import { listenToShortcuts } from "./panels/shortcuts.js";
+import { listenToKeys } from "./plot/keyboard.js";
+import { listenToPointers } from "./plot/pointer.js";
+import { readControls } from "./shell/controls.js";
+import { Lab } from "./shell/lab.js";
+import { Narrator } from "./shell/narrator.js";
+import { Source } from "./shell/source.js";
+import { followTheme, watchSurroundings } from "./shell/surroundings.js";
+import { LIMITS } from "./state/limits.js";
+import { resultOf } from "./state/result.js";
+import { readScene, sceneOf } from "./state/scene.js";
+import base from "./styles/base.css";
+import layoutStyles from "./styles/layout.css";
+import panels from "./styles/panels.css";
+import stage from "./styles/stage.css";
+import widgets from "./styles/widgets.css";
+
+/**
+ * @param {unknown} value
+ * @param {string} method
+ */
+function checkCount(value, method) {
+  if (!Number.isInteger(value) || Number(value) < 0) throw new RangeError(`${method} takes a whole number from 0 up.`);
+}
+
+class EmLab extends HTMLElement {
+  static observedAttributes = ["preset", "src", "controls", "loop", "autoplay"];
+
+  #lab = new Lab(this);
+  #layout = new Layout(this.#lab);
+  #source = new Source(this.#lab);
+  #connection = new AbortController();
+  /** @type {Promise<unknown>} Calls take turns, so that two steps not awaited are still two steps. */
+  #turn = Promise.resolve();
+
+  constructor() {
+    super();
+    const lab = this.#lab;
+    const narrator = new Narrator(lab);
+    for (const css of [base, widgets, stage, panels, layoutStyles]) lab.adopt(css);
+    lab.draw = () => {
+      this.#layout.draw();
+      narrator.tell();
+    };
+  }
+
+  connectedCallback() {
+    const lab = this.#lab;
+    this.#connection = new AbortController();
+    lab.signal = this.#connection.signal;
+    this.#readAttributes();
+    followTheme(lab);
+    lab.flush();
+    watchSurroundings(lab);
+    listenToPointers(lab.plot, lab.signal);
+    listenToKeys(lab.plot, (words) => lab.announce(words), lab.signal);
+    listenToShortcuts(lab, lab.root);
+  }
+
+  disconnectedCallback() {
+    const { player, runner, plot } = this.#lab;
+    this.#connection.abort();
+    this.#layout.hide();
+    player.suspend(true);
+    runner.sleep();
+    plot.release();
+  }
+
+  attributeChangedCallback() {
+    if (!this.#lab.signal.aborted) this.#readAttributes();
+  }
+
+  #readAttributes() {
+    const lab = this.#lab;
+    lab.player.loop = this.hasAttribute("loop");
+    lab.controls = readControls(this.getAttribute("controls"), lab.player.loop);
+    this.#source.follow();
+    lab.refresh();
+  }
+
+  /**
+   * Makes a change once the scene is there, and resolves when its outcome is drawn.
+   * @param {() => void} change
+   * @param {() => void} [refused] Called if Python will not have it.
+   */
+  #perform(change, refused) {
+    const lab = this.#lab;
+    const done = this.#turn.then(async () => {
+      await lab.opening;
+      lab.player.pause();
+      change();
+      lab.runner.wake();
+      await lab.settled();
+      const { error } = lab.runner;
+      if (error && lab.doc.problem) refused?.();
+      if (error) throw error;
+    });
+    this.#turn = done.catch(() => {});
+    return done;
+  }
+
+  /** Resolves when Python is up and the scene is drawn. Reading it starts the load. */
+  get ready() {
+    this.#source.follow();
+    return this.#lab.settled();
+  }
+
+  get scene() {
+    this.#source.follow();
+    return sceneOf(this.#lab.doc);
+  }
+
+  get result() {
+    return resultOf(this.#lab.doc);
+  }
+
+  /** @param {unknown} scene One that is refused leaves the figure as it was. */
+  async load(scene) {
+    const lab = this.#lab;
+    let contents;
+    try {
+      contents = readScene(scene);
+    } catch (error) {
+      lab.complain(error);
+      throw error;
+    }
+    this.#source.follow();
+    await this.#perform(
+      () => lab.open(contents),
+      () => {
+        lab.notify({ message: lab.doc.problem, error: true });
+        lab.doc.undo();
+        lab.doc.undoStack.future.pop();
+      },
+    );
+  }
+
+  async step(n = 1) {
+    checkCount(n, "step");
+    const { doc } = this.#lab;
+    this.#source.follow();
+    await this.#perform(() => doc.seek(doc.goal + Math.min(n, LIMITS.iterations)));
+  }
+
+  /** @param {number} iteration One that the run has not reached is computed; one past its end shows the end. */
+  async seek(iteration) {
+    checkCount(iteration, "seek");
+    const { doc } = this.#lab;
+    this.#source.follow();
+    await this.#perform(() => doc.seek(Math.min(iteration, doc.iteration + LIMITS.iterations)));
+  }
+
+  play() {
+    this.#source.follow();
+    this.#source.play();
+  }
+
+  pause() {
+    this.#source.pause();
+  }
+}
+
+// A page may load the script twice, from two posts that each bring their own tag.
+if (!customElements.get("em-lab")) customElements.define("em-lab", EmLab);

@@ -1,0 +1,26 @@
+/** The lab's own page: one figure that has the window to itself and remembers its work. */
+/** @import {Lab} from "../shell/lab.js" */
+import "../element.js";
+import { listenToShortcuts } from "../panels/shortcuts.js";
+import { labs } from "../shell/lab.js";
+import { takeFiles } from "../shell/surroundings.js";
+import { keepWork } from "./autosave.js";
+
+const lab = /** @type {Lab} */ (labs.get(/** @type {Element} */ (document.querySelector("em-lab"))));
+
+/** `em-lab serve FILE` names the file in the address and serves its bytes beside the page. */
+async function openServedFile() {
+  const name = new URLSearchParams(location.search).get("open");
+  if (!name) return;
+  history.replaceState(null, "", location.pathname + location.hash);
+  const response = await fetch("opened-file").catch(() => null);
+  if (response?.ok) lab.showDialog("open", new File([await response.blob()], name));
+  else lab.complain("The server has no file to open. Start it with: em-lab serve FILE");
+}
+
+lab.standalone = lab.plot.engaged = true;
+listenToShortcuts(lab, document);
+takeFiles(lab, document);
+lab.opening = keepWork(lab).then(openServedFile);
+lab.runner.wake();
+lab.flush();

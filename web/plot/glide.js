@@ -1,0 +1,53 @@
+/** Eases the drawn means and covariances from one iteration to the next. */
+/** @import {Start} from "../state/types.js" */
+
+/** @template {Start} Parameters */
+export class Glide {
+  /** @type {Parameters | null} */
+  #from = null;
+  /** @type {Parameters | null} */
+  #to = null;
+  /** @type {Parameters | null} */
+  #shown = null;
+  #began = 0;
+  #duration = 0;
+
+  /** Whether another frame is needed. */
+  get moving() {
+    return this.#shown !== this.#to;
+  }
+
+  /**
+   * @param {Parameters | null} target
+   * @param {number} duration In ms, for a glide that begins now; 0 jumps.
+   * @returns {Parameters | null} What to draw now.
+   */
+  toward(target, duration) {
+    const now = performance.now();
+    if (target !== this.#to) [this.#from, this.#to, this.#began, this.#duration] = [this.#shown, target, now, duration];
+    const from = this.#from;
+    const time = duration && this.#duration ? (now - this.#began) / this.#duration : 1;
+    const alike =
+      from?.means?.length === target?.means?.length && from?.means?.[0].length === target?.means?.[0].length;
+    if (time >= 1 || !from?.means || !target?.means || !alike) {
+      this.#shown = target;
+      return target;
+    }
+    const share = 1 - (1 - time) ** 3;
+    /** @type {(a: any, b: any) => any} */
+    const between = (a, b) =>
+      Array.isArray(b)
+        ? b.map((item, i) => between(a?.[i], item))
+        : a === undefined || b === undefined
+          ? b
+          : a + (b - a) * share;
+    const { weights, means, covariances } = target;
+    this.#shown = {
+      ...target,
+      weights: between(from.weights, weights),
+      means: between(from.means, means),
+      covariances: between(from.covariances, covariances),
+    };
+    return this.#shown;
+  }
+}

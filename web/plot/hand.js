@@ -1,0 +1,155 @@
+/** What the reader's hand does on the plot, whichever device moves it: paint, erase, pick, pan, zoom, move a mean. */
+/** @import {Doc} from "../state/document.js" */
+/** @import {Player} from "../state/player.js" */
+/** @import {Projection} from "./projection.js" */
+import { brushCovariance, erased, POINTS_PER_SECOND, Stroke } from "../state/brush.js";
+import { panned, zoomed } from "../state/view.js";
+
+/** A longer wait for a frame is a hidden tab or a stall, and no reason for a burst of points. */
+const LONGEST_FRAME_MS = 250;
+
+export class Hand {
+  /** @type {[number, number] | null} Where it is over the plot, in CSS pixels. */
+  cursor = null;
+  /** @type {number | null} The mean that it holds. */
+  mean = null;
+  /** Whether the figure offers the brush at all. */
+  mayPaint = false;
+  /** @type {{stroke: Stroke | null, from: number[], time: number, owed: number} | null} */
+  #press = null;
+
+  /**
+   * @param {Doc} doc
+   * @param {Player} player
+   * @param {() => Projection} projection
+   */
+  constructor(doc, player, projection) {
+    this.doc = doc;
+    this.player = player;
+    this.projection = projection;
+  }
+
+  /** Only a table of two columns can be painted on. */
+  get tool() {
+    return this.mayPaint && this.doc.data.d === 2 ? this.doc.tool : "move";
+  }
+
+  get pressed() {
+    return this.#press !== null;
+  }
+
+  /** The brush's covariance in the data's units. */
+  get covariance() {
+    return brushCovariance(this.doc.brush, this.projection().unit);
+  }
+
+  /** Begins to paint or erase at the cursor, and goes on until `release`. */
+  press() {
+    if (!this.cursor || this.#press) return;
+    const from = this.projection().invert(...this.cursor);
+    const stroke = this.tool === "brush" ? new Stroke(this.doc.data, from, this.covariance) : null;
+    const press = { stroke, from, time: performance.now(), owed: 1 };
+    this.#press = press;
+    this.player.painting = true;
+    const frame = () => {
+      if (this.#press !== press) return;
+      this.#apply();
+      requestAnimationFrame(frame);
+    };
+    frame();
+  }
+
+  release() {
+    this.#apply();
+    this.#press = null;
+    this.player.painting = false;
+  }
+
+  #apply() {
+    const { doc } = this;
+    const press = this.#press;
+    if (!press || !this.cursor || doc.data.d !== 2) return;
+    const at = this.projection();
+    const { from } = press;
+    const to = at.invert(...this.cursor);
+    /** @param {number} count */
+    const path = (count) =>
+      Array.from({ length: count }, (_, i) =>
+        from.map((value, axis) => value + ((to[axis] - value) * (i + 1)) / count),
+      );
+    if (!press.stroke) {
+      const travelled = Math.hypot((to[0] - from[0]) * at.scaleX, (to[1] - from[1]) * at.scaleY);
+      const stops = Math.min(30, 1 + Math.floor(travelled / at.ellipse(this.covariance, [0, 1]).short));
+      press.from = to;
+      doc.edit(
+        path(stops).reduce((data, stop) => erased(data, stop, this.covariance), doc.data),
+        press,
+      );
+      return;
+    }
+    const now = performance.now();
+    press.owed += (Math.min(LONGEST_FRAME_MS, now - press.time) * POINTS_PER_SECOND) / 1000;
+    press.time = now;
+    const count = Math.floor(press.owed);
+    if (!count) return;
+    press.owed -= count;
+    press.from = to;
+    doc.edit(press.stroke.spray(doc.data, path(count), doc.brush, at.unit), press);
+  }
+
+  /**
+   * Picks the row nearest the cursor, or none if all are far from it.
+   * @param {number} reach In CSS pixels.
+   */
+  pick(reach) {
+    if (!this.cursor) return;
+    const at = this.projection();
+    const [x, y] = this.cursor;
+    const { values, n, d } = this.doc.shownData;
+    const [first, second] = d === 1 ? [0, 0] : at.pair;
+    /** @type {number | null} */
+    let picked = null;
+    let nearest = reach ** 2;
+    for (let row = 0; row < n; row++) {
+      const distance =
+        (at.x(values[row * d + first]) - x) ** 2 + (d > 1 ? (at.y(values[row * d + second]) - y) ** 2 : 0);
+      if (distance < nearest) [picked, nearest] = [row, distance];
+    }
+    this.doc.update({ picked });
+  }
+
+  /**
+   * @param {[number, number]} to In CSS pixels.
+   * @param {unknown} gesture
+   */
+  moveMean([x, y], gesture) {
+    if (this.mean === null) return;
+    const at = this.projection();
+    const inside = at.invert(
+      Math.min(at.left + at.width, Math.max(at.left, x)),
+      Math.min(at.top + at.height, Math.max(at.top, y)),
+    );
+    this.player.pause();
+    this.doc.moveMean(this.mean, inside, gesture);
+  }
+
+  /**
+   * Drags the picture by so many CSS pixels.
+   * @param {number} dx
+   * @param {number} dy
+   */
+  pan(dx, dy) {
+    const at = this.projection();
+    this.doc.update({ view: panned(this.doc.view, -dx / at.scaleX, at.histogram ? 0 : dy / at.scaleY) });
+  }
+
+  /**
+   * @param {number} factor
+   * @param {[number, number] | null} [about] In CSS pixels; the plot's centre if there is none.
+   */
+  zoom(factor, about) {
+    const at = this.projection();
+    const centre = about ? at.invert(...about) : [(at.box[0] + at.box[1]) / 2, (at.box[2] + at.box[3]) / 2];
+    this.doc.update({ view: zoomed(this.doc.view, centre, factor) });
+  }
+}

@@ -1,0 +1,101 @@
+/** Painting, picking, panning and moving means with the keyboard, while the plot has the focus. */
+/** @import {Plot} from "./plot.js" */
+
+/** @type {Record<string, [number, number]>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+/**
+ * @param {Plot} plot
+ * @param {(words: string) => void} announce
+ * @param {AbortSignal} signal
+ */
+export function listenToKeys(plot, announce, signal) {
+  const { canvas, hand, doc } = plot;
+  let gesture = {};
+  let rowsBefore = 0;
+
+  /** @returns {[number, number]} */
+  const cursor = () => hand.cursor ?? [plot.width / 2, plot.height / 2];
+  const where = (/** @type {[number, number]} */ at) =>
+    plot.projection
+      .invert(...at)
+      .slice(0, doc.data.d)
+      .map((value) => +value.toPrecision(3))
+      .join(", ");
+
+  /**
+   * @param {number} dx
+   * @param {number} dy
+   */
+  function nudge(dx, dy) {
+    const held = hand.mean === null ? undefined : doc.parameters?.means?.[hand.mean];
+    const [x, y] = held ? plot.projection.place(held) : cursor();
+    if (held) {
+      hand.moveMean([x + dx, y + dy], gesture);
+      announce(`Mean ${Number(hand.mean) + 1} at ${where([x + dx, y + dy])}.`);
+      return;
+    }
+    hand.cursor = [Math.max(0, Math.min(plot.width, x + dx)), Math.max(0, Math.min(plot.height, y + dy))];
+    // At the plot's edge the picture moves instead.
+    if (hand.cursor[0] !== x + dx || hand.cursor[1] !== y + dy) hand.pan(-dx, -dy);
+    announce(`Cursor at ${where(hand.cursor)}.`);
+  }
+
+  /** @param {number} direction */
+  function takeMean(direction) {
+    const k = doc.parameters?.means?.length ?? 0;
+    const next = ((hand.mean ?? k) + direction + k + 1) % (k + 1);
+    hand.mean = next === k ? null : next;
+    gesture = {};
+    announce(next === k ? "The arrows move the cursor." : `Mean ${next + 1} taken. The arrows move it; Enter lets go.`);
+  }
+
+  function enter() {
+    hand.cursor = cursor();
+    if (hand.mean !== null) {
+      announce(`Mean ${hand.mean + 1} let go.`);
+      hand.mean = null;
+    } else if (hand.tool === "move") {
+      hand.pick(Infinity);
+      if (doc.picked !== null) announce(`Row ${doc.picked + 1} picked.`);
+    } else {
+      rowsBefore = doc.data.n;
+      hand.press();
+    }
+  }
+
+  function release() {
+    if (!hand.pressed) return;
+    hand.release();
+    const change = doc.data.n - rowsBefore;
+    announce(`${Math.abs(change)} ${change < 0 ? "erased" : "painted"}, ${doc.data.n} points in all.`);
+  }
+
+  /** @param {KeyboardEvent} event */
+  function keydown(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const stride = event.shiftKey ? 3 : 16;
+    if (event.key in ARROWS) nudge(ARROWS[event.key][0] * stride, ARROWS[event.key][1] * stride);
+    else if (event.key.toLowerCase() === "m") takeMean(event.shiftKey ? -1 : 1);
+    else if (event.key !== "Enter") return;
+    else if (!event.repeat) enter();
+    event.preventDefault();
+    plot.refresh();
+  }
+
+  function blur() {
+    release();
+    Object.assign(hand, { cursor: null, mean: null });
+    plot.refresh();
+  }
+
+  function focus() {
+    if (canvas.matches(":focus-visible")) hand.cursor = cursor();
+    plot.refresh();
+  }
+
+  canvas.addEventListener("keydown", keydown, { signal });
+  canvas.addEventListener("keyup", (event) => event.key === "Enter" && release(), { signal });
+  canvas.addEventListener("focus", focus, { signal });
+  canvas.addEventListener("blur", blur, { signal });
+}

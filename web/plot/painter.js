@@ -1,0 +1,82 @@
+/** Draws a whole picture on a canvas, keeping the slow layers for as long as they hold. */
+/** @import {Picture} from "./picture.js" */
+/** @import {Theme} from "./theme.js" */
+import { drawAxes, drawField } from "./backdrop.js";
+import { drawComponents } from "./components.js";
+import { drawBars } from "./histogram.js";
+import { stampPoints } from "./points.js";
+import { Projection } from "./projection.js";
+import { css } from "./theme.js";
+
+/**
+ * @typedef {object} Sheet
+ * @property {number} width In CSS pixels.
+ * @property {number} height
+ * @property {number} ratio Device pixels in a CSS pixel.
+ * @property {boolean} [small] A thumbnail: no axes, no numbers.
+ */
+
+/**
+ * @param {unknown[]} a
+ * @param {unknown[]} b
+ */
+export const sameItems = (a, b) => a.length === b.length && a.every((item, i) => item === b[i]);
+
+export class Painter {
+  /** @type {unknown[]} */
+  #backdropKey = [];
+  /** @type {unknown[]} */
+  #groundKey = [];
+  /** @type {Uint8ClampedArray | null} */
+  #backdrop = null;
+  /** @type {ImageData | null} The backdrop with the points on it. */
+  #ground = null;
+
+  /** @param {HTMLCanvasElement} canvas */
+  constructor(canvas) {
+    this.canvas = canvas;
+    this.context = /** @type {CanvasRenderingContext2D} */ (
+      canvas.getContext("2d", { willReadFrequently: true, alpha: false })
+    );
+  }
+
+  /**
+   * Leaves the context scaled to CSS pixels, for whatever the caller draws on top.
+   * @param {Picture} picture
+   * @param {Theme} theme
+   * @param {Sheet} sheet
+   */
+  draw(picture, theme, { width, height, ratio, small = false }) {
+    const { canvas, context } = this;
+    const { data, shades, field } = picture;
+    const [columns, rows] = [width, height].map((size) => Math.max(1, Math.round(size * ratio)));
+    if (canvas.width !== columns || canvas.height !== rows) Object.assign(canvas, { width: columns, height: rows });
+    context.setTransform(ratio, 0, 0, ratio, 0, 0);
+    const at = new Projection(picture, width, height, small);
+
+    const bars = at.histogram ? [data, shades] : [];
+    const backdropKey = [columns, rows, ratio, theme, field, data.lineage, ...at.box, ...at.pair, ...bars];
+    if (!sameItems(backdropKey, this.#backdropKey)) {
+      context.fillStyle = css(theme.paper);
+      context.fillRect(0, 0, width + 1, height + 1);
+      context.save();
+      at.clip(context);
+      if (field) drawField(context, at, field, theme);
+      if (at.histogram) drawBars(context, at, data, shades, theme);
+      context.restore();
+      if (!small) drawAxes(context, at, picture, theme);
+      this.#backdrop = context.getImageData(0, 0, columns, rows).data;
+      this.#backdropKey = backdropKey;
+    }
+    const groundKey = [this.#backdrop, data, shades];
+    if (this.#ground?.width !== columns || this.#ground.height !== rows) this.#ground = new ImageData(columns, rows);
+    if (!sameItems(groundKey, this.#groundKey)) {
+      this.#ground.data.set(/** @type {Uint8ClampedArray} */ (this.#backdrop));
+      stampPoints(this.#ground, ratio, at, data, shades, theme);
+      this.#groundKey = groundKey;
+    }
+    context.putImageData(this.#ground, 0, 0);
+    drawComponents(context, at, picture, theme, small);
+    return at;
+  }
+}

@@ -1,0 +1,131 @@
+/** The live plot: a canvas that follows the document, with the brush's outline on top. */
+/** @import {Doc} from "../state/document.js" */
+/** @import {Player} from "../state/player.js" */
+/** @import {Picture} from "./picture.js" */
+/** @import {Theme} from "./theme.js" */
+import { BRUSH_REACH } from "../state/brush.js";
+import { badges, stroke, traceCircle, traceEllipse } from "./components.js";
+import { Glide } from "./glide.js";
+import { Hand } from "./hand.js";
+import { Painter, sameItems } from "./painter.js";
+import { pictureOf } from "./picture.js";
+import { Projection } from "./projection.js";
+import { css } from "./theme.js";
+
+const GLIDE_MS = 320;
+
+export class Plot {
+  width = 0;
+  height = 0;
+  /** Whether wheel and touch belong to the plot. Until then they scroll the page. */
+  engaged = false;
+  /** @type {Glide<NonNullable<Picture["parameters"]>>} */
+  #glide = new Glide();
+  #lineage = 0;
+  /** @type {unknown[]} What the canvas shows now. */
+  #drawn = [];
+
+  /**
+   * @param {Doc} doc
+   * @param {Player} player
+   * @param {() => void} refresh Asks for `draw` to be called in the next frame.
+   */
+  constructor(doc, player, refresh) {
+    this.doc = doc;
+    this.player = player;
+    this.refresh = refresh;
+    this.hand = new Hand(doc, player, () => this.projection);
+    this.canvas = Object.assign(document.createElement("canvas"), { tabIndex: 0, role: "application" });
+    this.canvas.setAttribute("aria-roledescription", "plot");
+    this.canvas.setAttribute("aria-describedby", "plot-keys");
+    this.element = Object.assign(document.createElement("div"), { className: "plot" });
+    this.element.setAttribute("part", "plot");
+    this.element.append(this.canvas);
+    this.painter = new Painter(this.canvas);
+  }
+
+  get projection() {
+    const { shownData: data, view, pair } = this.doc;
+    return new Projection({ data, view, pair }, this.width, this.height);
+  }
+
+  /**
+   * The mean whose mark or number is nearest a position, if one is within reach.
+   * @param {number[]} position
+   * @param {number} reach
+   */
+  meanNear([x, y], reach) {
+    const near = badges(this.projection, pictureOf(this.doc)).map(({ centre, badge }, index) => ({
+      index,
+      centre,
+      distance: Math.min(...[centre, badge].map((spot) => Math.hypot(spot[0] - x, spot[1] - y))),
+    }));
+    return near.filter(({ distance }) => distance <= reach).sort((a, b) => a.distance - b.distance)[0] ?? null;
+  }
+
+  /** Gives the pixels' memory back, for a figure that has left the page. */
+  release() {
+    Object.assign(this.canvas, { width: 0, height: 0 });
+    this.painter = new Painter(this.canvas);
+    this.#drawn = [];
+  }
+
+  /**
+   * @param {Theme} theme
+   * @param {boolean} calm Whether motion is to be reduced.
+   */
+  draw(theme, calm) {
+    const { doc, player, hand, width, height } = this;
+    if (!width || !height) return;
+    const picture = pictureOf(doc);
+    const jump = calm || hand.mean !== null || picture.data.lineage !== this.#lineage;
+    const duration = jump ? 0 : Math.min(GLIDE_MS, player.playing ? 1400 / player.speed : Infinity);
+    this.#lineage = picture.data.lineage;
+    picture.parameters = this.#glide.toward(picture.parameters, duration);
+    if (this.#glide.moving) this.refresh();
+
+    const ratio = Math.min(2, devicePixelRatio);
+    const { trail, ...shown } = picture;
+    const key = [...Object.values(shown), theme, width, height, ratio, hand.cursor, hand.mean, hand.tool, doc.brush];
+    if (sameItems(key, this.#drawn)) return;
+    this.#drawn = key;
+    const at = this.painter.draw(picture, theme, { width, height, ratio });
+    this.#drawHand(at, picture, theme);
+    if (String(at.box) !== String(doc.viewport?.box) || at.width !== doc.viewport?.width) {
+      doc.update({ viewport: { box: at.box, width: at.width, height: at.height } });
+    }
+  }
+
+  /**
+   * @param {Projection} at
+   * @param {Picture} picture
+   * @param {Theme} theme
+   */
+  #drawHand(at, picture, theme) {
+    const { hand } = this;
+    const { context } = this.painter;
+    const { cursor } = hand;
+    const held = hand.mean ?? (cursor && !hand.pressed ? this.meanNear(cursor, 12)?.index : undefined);
+    const badge = held === undefined ? undefined : badges(at, picture)[held]?.badge;
+    this.canvas.style.cursor = badge ? "grab" : hand.tool === "move" ? "default" : "crosshair";
+    context.save();
+    if (badge) {
+      traceCircle(context, badge, 14);
+      stroke(context, css(theme.accent), 2);
+    } else if (cursor) {
+      const color = css(hand.tool === "erase" ? theme.danger : theme.accent);
+      if (hand.tool !== "move") {
+        traceEllipse(context, cursor, at.ellipse(hand.covariance, [0, 1]), BRUSH_REACH);
+        context.fillStyle = css(hand.tool === "erase" ? theme.danger : theme.accent, 0.06);
+        context.fill();
+        stroke(context, color, 1.5, [5, 4]);
+      }
+      if (this.canvas.matches(":focus-visible")) {
+        context.fillStyle = color;
+        context.fillRect(cursor[0] - 6, cursor[1] - 1, 12, 2);
+        context.fillRect(cursor[0] - 1, cursor[1] - 6, 2, 12);
+      }
+    }
+    context.restore();
+  }
+}

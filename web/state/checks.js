@@ -1,0 +1,117 @@
+/** Checks on the parts of a scene, which may come from anywhere. Each returns a copy or throws a Refusal. */
+/** @import {Start} from "./types.js" */
+import { LIMITS, Refusal } from "./limits.js";
+import { OPTIONS } from "./settings.js";
+
+const LARGEST = 1e100;
+
+/** @param {unknown} value @returns {value is Record<string, any>} */
+export const isRecord = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** @param {unknown} value @returns {value is number} */
+export const isCoordinate = (value) => typeof value === "number" && Math.abs(value) <= LARGEST;
+
+/**
+ * @param {unknown} holds
+ * @param {string} place
+ * @param {string} wanted
+ * @returns {asserts holds}
+ */
+export function need(holds, place, wanted) {
+  if (!holds) throw new Refusal(`The scene cannot be opened: ${place} must be ${wanted}.`);
+}
+
+/**
+ * @param {unknown} value
+ * @param {number[]} shape
+ * @returns {boolean}
+ */
+const hasShape = (value, [length, ...rest]) =>
+  length === undefined
+    ? Number.isFinite(value)
+    : Array.isArray(value) && value.length === length && Array.from(value).every((item) => hasShape(item, rest));
+
+/**
+ * @param {unknown} value
+ * @param {number[]} shape
+ * @param {string} place
+ * @returns {any}
+ */
+export function numbers(value, shape, place) {
+  need(hasShape(value, shape), place, `${shape.join(" × ")} finite numbers`);
+  return structuredClone(value);
+}
+
+/**
+ * @param {unknown} value
+ * @param {number} low
+ * @param {number} high
+ * @param {string} place
+ */
+export function whole(value, low, high, place) {
+  const legal = typeof value === "number" && Number.isInteger(value) && value >= low && value <= high;
+  need(legal, place, `a whole number from ${low} to ${high}`);
+  return value;
+}
+
+/**
+ * @param {unknown} value
+ * @param {string} place
+ */
+export function text(value, place, longest = 10_000) {
+  need(typeof value === "string" && value.length <= longest, place, `text of at most ${longest} characters`);
+  return value;
+}
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ * @param {number} d
+ */
+export function setting(name, value, d) {
+  const place = `the setting "${name.slice(0, 40)}"`;
+  const known = Object.keys(OPTIONS).filter((other) => other !== "sample_weight");
+  if (!known.includes(name)) {
+    throw new Refusal(`The scene cannot be opened: the page does not take ${place}. It takes ${known.join(", ")}.`);
+  }
+  const { type, choices, range } = OPTIONS[name];
+  const [low, high] = name === "k" ? [1, LIMITS.k] : (range ?? []);
+  const values = choices.map((choice) => choice.value);
+  if (type === "integer") return whole(value, low, high, place);
+  if (type === "bounds") return numbers(value, [d, 2], place);
+  if (type === "choice") need(values.includes(/** @type {string} */ (value)), place, `one of ${values.join(", ")}`);
+  else if (type === "boolean") need(typeof value === "boolean", place, "true or false");
+  else need(typeof value === "number" && value >= low && value <= high, place, `a number from ${low} to ${high}`);
+  return value;
+}
+
+/**
+ * Parameters of the right shapes. Whether they make a sound start is for Python to say.
+ * @param {unknown} value
+ * @param {{k: number, n: number, d: number}} size
+ * @param {string} place
+ * @returns {Start}
+ */
+export function parameters(value, { k, n, d }, place) {
+  need(isRecord(value) && (value.means || value.medoids), place, 'an object with "means" or "medoids"');
+  /** @type {Record<string, number[]>} */
+  const shapes = { weights: [k], means: [k, d], covariances: [k, d, d], medoids: [k] };
+  /** @type {Start} */
+  const start = {};
+  for (const [name, given] of Object.entries(value).filter(([, given]) => given !== null)) {
+    need(Object.hasOwn(shapes, name), `each key of ${place}`, `one of ${Object.keys(shapes).join(", ")}`);
+    Object.assign(start, { [name]: numbers(given, shapes[name], `"${name}" of ${place}, with k = ${k},`) });
+  }
+  for (const row of start.medoids ?? []) whole(row, 0, n - 1, `each medoid of ${place}`);
+  for (const covariance of start.covariances ?? []) checkVariances(covariance, place);
+  return start;
+}
+
+/**
+ * @param {number[][]} covariance
+ * @param {string} place
+ */
+export function checkVariances(covariance, place) {
+  const sound = covariance.every((row, i) => row[i] > 0 && row[i] <= LARGEST ** 2);
+  need(sound, `each covariance of ${place}`, "positive definite");
+}

@@ -1,0 +1,126 @@
+/** Immutable tables of points, and the edits that make one from another. */
+/** @import {Data, Source} from "./types.js" */
+
+let lastId = 0;
+
+/**
+ * @param {Float64Array} values
+ * @param {number} d
+ * @param {Partial<Pick<Data, "columns" | "drawn" | "sources" | "origins" | "name" | "credit">>} [about]
+ * @returns {Data}
+ */
+export function makeData(values, d, about = {}) {
+  const id = ++lastId;
+  const columns = d <= 2 ? ["x", "y"].slice(0, d) : Array.from({ length: d }, (_, j) => `x${j + 1}`);
+  const plain = { columns, drawn: d === 2, sources: [], origins: null, name: "", credit: "" };
+  return { ...plain, ...about, id, lineage: id, values, d, n: values.length / d };
+}
+
+export const blankData = () => makeData(new Float64Array(0), 2);
+
+/**
+ * @param {Data} data
+ * @param {number} row
+ */
+export const rowOf = (data, row) => Array.from(data.values.subarray(row * data.d, (row + 1) * data.d));
+
+/**
+ * How much of each growing buffer is taken. Whoever holds its longest view may write past the end.
+ * @type {WeakMap<ArrayBufferLike, number>}
+ */
+const taken = new WeakMap();
+
+/**
+ * Appends without copying where it can, so that the many tables of one stroke share their memory.
+ * @template {Float64Array | Int32Array} T
+ * @param {T} array
+ * @param {ArrayLike<number>} more
+ * @returns {T}
+ */
+function extended(array, more) {
+  const Type = /** @type {any} */ (array.constructor);
+  const length = array.length + more.length;
+  let room = new Type(array.buffer);
+  if (taken.get(array.buffer) !== array.length || room.length < length) {
+    room = new Type(Math.ceil(length * 1.25) + 2048);
+    room.set(array);
+  }
+  room.set(more, array.length);
+  taken.set(room.buffer, length);
+  return room.subarray(0, length);
+}
+
+/**
+ * @param {Data} data
+ * @param {number[]} values New rows, one after another.
+ * @param {number} origin The index of the source that they came from, or -1.
+ * @param {Source[]} sources
+ * @returns {Data}
+ */
+export function withPoints(data, values, origin, sources) {
+  const added = values.length / data.d;
+  const origins = extended(data.origins ?? new Int32Array(data.n).fill(-1), new Int32Array(added).fill(origin));
+  return { ...data, id: ++lastId, values: extended(data.values, values), n: data.n + added, origins, sources };
+}
+
+/**
+ * @param {Data} data Two columns.
+ * @param {(x: number, y: number) => boolean} doomed
+ * @returns {Data} `data` itself if no row goes.
+ */
+export function withoutPoints(data, doomed) {
+  let first = 0;
+  while (first < data.n && !doomed(data.values[2 * first], data.values[2 * first + 1])) first++;
+  if (first === data.n) return data;
+  const values = data.values.slice();
+  const origins = data.origins?.slice();
+  let n = first;
+  for (let row = first + 1; row < data.n; row++) {
+    if (doomed(values[2 * row], values[2 * row + 1])) continue;
+    values[2 * n] = values[2 * row];
+    values[2 * n + 1] = values[2 * row + 1];
+    if (origins) origins[n] = origins[row];
+    n++;
+  }
+  return { ...data, id: ++lastId, n, values: values.subarray(0, 2 * n), origins: origins?.subarray(0, n) ?? null };
+}
+
+/**
+ * The number of distinct rows, counted no further than `enough`.
+ * @param {Data} data
+ * @param {number} enough
+ */
+export function distinctRows(data, enough) {
+  const { values, d } = data;
+  /** @type {number[][]} */
+  const seen = [];
+  for (let row = 0; row < data.n && seen.length < enough; row++) {
+    if (!seen.some((other) => other.every((value, j) => value === values[row * d + j]))) seen.push(rowOf(data, row));
+  }
+  return seen.length;
+}
+
+/**
+ * @param {Data} data
+ * @param {number} column
+ * @returns {[number, number]}
+ */
+export function extent(data, column) {
+  let [low, high] = [Infinity, -Infinity];
+  for (let i = column; i < data.values.length; i += data.d) {
+    if (data.values[i] < low) low = data.values[i];
+    if (data.values[i] > high) high = data.values[i];
+  }
+  return data.n ? [low, high] : [0, 1];
+}
+
+/**
+ * The sources that still have points, with the number of each.
+ * @param {Data} data
+ * @returns {(Source & {count: number})[]}
+ */
+export function livingSources(data) {
+  const counts = data.sources.map(() => 0);
+  for (const origin of data.origins ?? []) if (origin >= 0 && origin < counts.length) counts[origin]++;
+  return data.sources.map((source, j) => ({ ...source, count: counts[j] })).filter(({ count }) => count);
+}

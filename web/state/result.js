@@ -1,0 +1,49 @@
+/** The result of the iteration on show, as `em_core` would give it, and the log as files. */
+/** @import {Doc} from "./document.js" */
+/** @import {Entry} from "./types.js" */
+
+/**
+ * The log as plain records. `segment` goes up each time the points change.
+ * @param {Entry[]} history
+ */
+export function logRecords(history) {
+  let segment = 0;
+  return history.map((entry, i) => {
+    if (i && entry.segment !== history[i - 1].segment) segment++;
+    const { status, objective, log_likelihood, weights, means, covariances, medoids, swap, events } = entry.state;
+    const known = { status, objective, log_likelihood, weights, means, covariances, medoids, swap, events };
+    return { iteration: entry.iteration, segment, n: entry.segment.data.n, ...known };
+  });
+}
+
+/**
+ * @param {Doc} doc
+ * @returns {Record<string, any> | null} A copy, in strict JSON. Null while there is no run.
+ */
+export function resultOf({ report, problem }) {
+  if (!report || problem) return null;
+  const { entry, history, summary } = report;
+  const records = logRecords(history.slice(0, entry.iteration - history[0].iteration + 1));
+  return JSON.parse(JSON.stringify({ ...summary, iterations: entry.iteration, history: records }));
+}
+
+/**
+ * One row an iteration, every number in full. Column names carry no text of the user's.
+ * @param {Entry[]} history
+ */
+export function logCsv(history) {
+  const rows = logRecords(history).map(({ iteration, segment, n, status, objective, log_likelihood, ...state }) => {
+    /** @type {Record<string, unknown>} */
+    const row = { iteration, segment, n, status, objective, ...(log_likelihood !== undefined && { log_likelihood }) };
+    state.means.forEach((mean, j) => {
+      row[`weight_${j + 1}`] = state.weights[j];
+      if (state.medoids) row[`medoid_${j + 1}`] = state.medoids[j];
+      for (const [a, value] of mean.entries()) row[`mean_${j + 1}_${a + 1}`] = value;
+      for (const [a, line] of state.covariances?.[j].entries() ?? []) {
+        for (let b = a; b < line.length; b++) row[`covariance_${j + 1}_${a + 1}_${b + 1}`] = line[b];
+      }
+    });
+    return row;
+  });
+  return `${[Object.keys(rows[0] ?? {}), ...rows.map(Object.values)].join("\r\n")}\r\n`;
+}

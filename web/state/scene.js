@@ -1,0 +1,230 @@
+/** The scene: what a link, a file, an embed and the autosave hold. docs/scenes.md gives the format. */
+/** @import {Doc} from "./document.js" */
+/** @import {Box, Brush, Contents, Data, Settings, Start} from "./types.js" */
+import { BRUSH_RANGES } from "./brush.js";
+import { checkVariances, isCoordinate, isRecord, need, numbers, parameters, setting, text, whole } from "./checks.js";
+import { extent, makeData, rowOf } from "./data.js";
+import { checkSize, LIMITS, Refusal } from "./limits.js";
+import { startOf } from "./runner.js";
+import { applies, CANVAS_SETTINGS, choiceOf, OPTIONS, PAGE_SETTINGS } from "./settings.js";
+import { homeBox, UNIT_SQUARE } from "./view.js";
+
+const VERSION = 1;
+
+/** @typedef {Record<string, any>} Scene */
+
+/**
+ * @param {Doc} doc
+ * @param {{latest?: boolean, packed?: boolean}} [options] `latest` takes the newest points, even if an earlier
+ *   iteration with others is on show. `packed` leaves points and labels as typed arrays, for the browser's own store.
+ * @returns {Scene}
+ */
+export function sceneOf(doc, { latest = false, packed = false } = {}) {
+  const entry = latest && doc.entry?.segment !== doc.tip?.segment ? doc.tip : doc.entry;
+  const data = latest ? doc.data : doc.shownData;
+  // Points that Python has not seen yet will carry on from the parameters on show.
+  const unseen = entry && entry.segment.data !== data;
+  const start = unseen ? startOf(entry.state) : (entry?.segment.start ?? doc.start);
+  const first = unseen ? entry.iteration : (entry?.segment.first ?? doc.first);
+  const iteration = entry && !doc.poster ? entry.iteration : doc.goal;
+  const shown = doc.poster ?? (entry && startOf(entry.state));
+  const labels = data.origins && (packed ? data.origins : Array.from(data.origins));
+  const rest = {
+    ...settingsOf(doc.settings, start),
+    restart: { start: doc.settings.start, pinned: doc.pinned },
+    position: { first, iteration, ...(iteration > first && shown && { shown }) },
+    columns: data.columns,
+    axes: data.drawn ? "equal" : "free",
+    view: doc.view,
+    pair: doc.pair,
+    brush: doc.brush,
+    ...(data.name && { name: data.name }),
+    ...(data.credit && { credit: data.credit }),
+    ...(doc.intactPreset && { preset: doc.preset }),
+    ...(doc.code && { code: doc.code }),
+  };
+  return {
+    version: VERSION,
+    points: packed ? data.values : Array.from({ length: data.n }, (_, row) => rowOf(data, row)),
+    ...structuredClone(rest),
+    ...(labels && { truth: { sources: structuredClone(data.sources), labels } }),
+  };
+}
+
+/**
+ * `settings` are arguments for `em_core.fit`, with the defaults spelt out so that a later release cannot change the
+ * run. `unused` keeps the values of the controls that have no effect on it.
+ * @param {Settings} given
+ * @param {Start | null} start
+ */
+function settingsOf(given, start) {
+  const { tol, max_iter } = OPTIONS;
+  const strength = choiceOf("remedy", given).strength?.default;
+  const defaults = { tol: tol.default, max_iter: max_iter.default, ...(strength && { strength }) };
+  const all = { ...defaults, ...given, start: start ?? given.start };
+  const entries = Object.entries(all).filter(([, value]) => value !== undefined);
+  return {
+    settings: Object.fromEntries(entries.filter(([name]) => applies(name, all))),
+    unused: Object.fromEntries(entries.filter(([name]) => !applies(name, all))),
+  };
+}
+
+/**
+ * @param {string} json
+ * @returns {Contents}
+ */
+export function parseScene(json) {
+  try {
+    return readScene(JSON.parse(json));
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    throw new Refusal("The scene cannot be opened: it is not valid JSON. It may have been cut short or edited.");
+  }
+}
+
+/**
+ * Checks a scene and copies it.
+ * @param {unknown} scene
+ * @returns {Contents}
+ */
+export function readScene(scene) {
+  need(isRecord(scene), "it", 'an object with "version", "points" and "settings"');
+  if (Number.isInteger(scene.version) && scene.version > VERSION) {
+    throw new Refusal(
+      `The scene is of version ${scene.version}, newer than the version ${VERSION} that this EM Lab reads. Open it on the site that made it, or update this one.`,
+    );
+  }
+  need(scene.version === VERSION, '"version"', `the number ${VERSION}`);
+  const data = readData(scene);
+  const pair = scene.pair ? numbers(scene.pair, [2], '"pair"') : [0, 1];
+  for (const column of pair) whole(column, 0, Math.max(1, data.d - 1), 'each of "pair"');
+  const { settings, start, pinned } = readSettings(scene, data);
+  const position = scene.position ?? {};
+  need(isRecord(position), '"position"', "an object");
+  const first = whole(position.first ?? 0, 0, 1e9, '"first"');
+  return {
+    data,
+    settings,
+    start,
+    pinned,
+    pair,
+    first,
+    iteration: whole(position.iteration ?? first, first, first + LIMITS.iterations, '"iteration"'),
+    poster: position.shown && parameters(position.shown, { ...data, k: settings.k }, '"shown"'),
+    view: scene.view && readView(scene.view),
+    brush: scene.brush && readBrush(scene.brush),
+    preset: text(scene.preset ?? "", '"preset"'),
+    code: scene.code && {
+      source: text(scene.code.source, '"source" of "code"', LIMITS.codeCharacters),
+      ...(scene.code.exercise && { exercise: text(scene.code.exercise, '"exercise"') }),
+    },
+  };
+}
+
+/**
+ * @param {Scene} scene
+ * @returns {[Float64Array, number]}
+ */
+function readPoints({ points, columns }) {
+  if (points instanceof Float64Array) {
+    const d = columns?.length;
+    need(points.length % d === 0 && points.every(isCoordinate), '"points"', "whole rows of finite numbers");
+    checkSize(points.length / d, d);
+    return [points.slice(), d];
+  }
+  need(Array.isArray(points), '"points"', "a list of rows, such as [[0.2, 0.4], [0.5, 0.1]]");
+  const d = (points.length ? points[0]?.length : (columns?.length ?? 2)) || 0;
+  need(Number.isInteger(d) && d > 0, 'each row of "points"', "a list of numbers");
+  checkSize(points.length, d);
+  const values = new Float64Array(points.length * d);
+  for (let row = 0; row < points.length; row++) {
+    const point = points[row];
+    let sound = Array.isArray(point) && point.length === d;
+    for (let j = 0; sound && j < d; j++) {
+      sound = isCoordinate(point[j]);
+      if (sound) values[row * d + j] = point[j];
+    }
+    if (!sound) need(false, `row ${row + 1} of "points"`, `${d} finite numbers, none beyond 1e100`);
+  }
+  return [values, d];
+}
+
+/** @param {Scene} scene */
+function readData(scene) {
+  const [values, d] = readPoints(scene);
+  const plain = makeData(values, d);
+  const { columns = plain.columns, axes, truth } = scene;
+  need(Array.isArray(columns) && columns.length === d, '"columns"', `a list of ${d} names`);
+  need([undefined, "equal", "free"].includes(axes), '"axes"', '"equal" or "free"');
+  const [wide, tall] = [0, d - 1].map((column) => extent(plain, column)).map(([low, high]) => high - low);
+  const alike = homeBox(plain, [0, 1]) === UNIT_SQUARE || (wide <= 4 * tall && tall <= 4 * wide);
+  return makeData(values, d, {
+    columns: Array.from(columns, (name) => text(name, "each column's name")),
+    drawn: d === 2 && (axes ? axes === "equal" : !scene.columns && alike),
+    name: text(scene.name ?? "", '"name"'),
+    credit: text(scene.credit ?? "", '"credit"'),
+    ...(truth && readTruth(truth, plain)),
+  });
+}
+
+/**
+ * @param {Scene} truth
+ * @param {Data} data
+ */
+function readTruth({ sources = [], labels }, { n, d }) {
+  need(Array.isArray(sources) && sources.length <= LIMITS.rows, '"sources"', "a list");
+  need((Array.isArray(labels) || labels instanceof Int32Array) && labels.length === n, '"labels"', "one for each row");
+  const most = (sources.length || LIMITS.rows) - 1;
+  const origins = Int32Array.from(labels, (label) => whole(label, -1, most, 'each of "labels"'));
+  return {
+    origins,
+    sources: Array.from(sources, (source) => {
+      const covariance = numbers(source?.covariance, [d, d], "a source's covariance");
+      checkVariances(covariance, '"sources"');
+      return { mean: numbers(source.mean, [d], "a source's mean"), covariance };
+    }),
+  };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Data} data
+ */
+function readSettings({ settings: given = {}, unused = {}, restart }, data) {
+  need(isRecord(given) && isRecord(unused), '"settings"', "an object");
+  const explicit = isRecord(given.start);
+  const named = { ...unused, ...given, start: explicit ? restart?.start : given.start };
+  // A scene written by hand gets the canvas's defaults if it lies on the canvas. A saved one says all that it means.
+  const onCanvas = !restart && data.drawn && homeBox(data, [0, 1]) === UNIT_SQUARE;
+  const checked = Object.entries(named)
+    .filter(([, value]) => value !== undefined && value !== null)
+    .map(([name, value]) => [name, setting(name, value, data.d)]);
+  const k = explicit ? { k: setting("k", given.k ?? (given.start.means ?? given.start.medoids)?.length, data.d) } : {};
+  /** @type {Settings} */
+  const settings = { ...(onCanvas ? CANVAS_SETTINGS : PAGE_SETTINGS), ...k, ...Object.fromEntries(checked) };
+  const start = explicit ? parameters(given.start, { ...data, k: settings.k }, "the start") : null;
+  if (start?.medoids) start.means ??= start.medoids.map((row) => rowOf(data, row));
+  return { settings, start, pinned: explicit && restart?.pinned !== false };
+}
+
+/**
+ * @param {unknown} value
+ * @returns {Box}
+ */
+function readView(value) {
+  const view = numbers(value, [4], '"view"');
+  const sound =
+    view[0] < view[1] && view[2] < view[3] && view.every((/** @type {number} */ edge) => Math.abs(edge) < 1e150);
+  need(sound, '"view"', "left, right, bottom and top, in rising pairs");
+  return view;
+}
+
+/** @param {Scene} given */
+function readBrush(given) {
+  const entries = Object.entries(BRUSH_RANGES).map(([name, [low, high]]) => {
+    const value = given[name];
+    need(typeof value === "number" && value >= low && value <= high, `the brush's ${name}`, `from ${low} to ${high}`);
+    return [name, value];
+  });
+  return /** @type {Brush} */ (Object.fromEntries(entries));
+}

@@ -1,0 +1,95 @@
+/** The library's table of settings, and the page's own defaults. */
+/** @import {Settings} from "./types.js" */
+import generated from "../generated/options.json" with { type: "json" };
+
+/**
+ * @typedef {{default: number, low: number, high: number, help: string}} Strength
+ * @typedef {{value: string, label: string, help: string, strength: Strength | null}} Choice
+ * @typedef {object} Option
+ * @property {string} type
+ * @property {any} default
+ * @property {string} label
+ * @property {string} help
+ * @property {Choice[]} choices
+ * @property {number[] | null} range
+ * @property {Record<string, string[]>} applies
+ */
+
+/** @type {Record<string, Option>} */
+export const OPTIONS = generated.options;
+
+/** @type {Settings} The page teaches, so it takes one random start and lets it collapse. */
+export const PAGE_SETTINGS = {
+  k: 3,
+  algorithm: "em",
+  covariance: "full",
+  start: "random",
+  remedy: "none",
+  metric: "euclidean",
+  seed: 0,
+};
+
+/** @type {Settings} For painted points: starts anywhere on the canvas, and wide enough to succeed. */
+export const CANVAS_SETTINGS = {
+  ...PAGE_SETTINGS,
+  start_spread: 0.25,
+  bounds: [
+    [0, 1],
+    [0, 1],
+  ],
+};
+
+/** @type {Settings} For somebody's own table. */
+export const TABLE_SETTINGS = { ...PAGE_SETTINGS, start: "kmeans", remedy: "floor" };
+
+/** @param {Pick<Settings, "algorithm">} settings */
+export const isMixture = ({ algorithm }) => algorithm === "em" || algorithm === "hard-em";
+
+export const freshSeed = () => crypto.getRandomValues(new Uint32Array(1))[0] % 1e9;
+
+/**
+ * @param {"algorithm" | "covariance" | "start" | "remedy" | "metric"} name
+ * @param {Settings} settings
+ */
+export const choiceOf = (name, settings) =>
+  /** @type {Choice} */ (OPTIONS[name].choices.find(({ value }) => value === settings[name]));
+
+/**
+ * Whether a setting has any effect beside the others.
+ * @param {string} name
+ * @param {Record<string, any>} settings Its `start` may be explicit.
+ */
+export const applies = (name, settings) =>
+  Object.entries(OPTIONS[name].applies).every(([other, values]) =>
+    values.includes(typeof settings[other] === "string" ? settings[other] : "explicit"),
+  );
+
+/**
+ * @param {Settings} settings
+ * @param {Partial<Settings>} changes An undefined value asks for the library's default.
+ * @returns {Settings}
+ */
+export function changed(settings, changes) {
+  // Each remedy measures its strength in its own units.
+  const reset = changes.remedy && changes.remedy !== settings.remedy ? { strength: undefined } : {};
+  const entries = Object.entries({ ...settings, ...reset, ...changes });
+  return /** @type {Settings} */ (Object.fromEntries(entries.filter(([, value]) => value !== undefined)));
+}
+
+/**
+ * @param {Partial<Settings>} changes
+ * @param {boolean} pinned Whether the present start was chosen, and not drawn.
+ */
+export const needsNewStart = (changes, pinned) =>
+  ["k", "start", "start_spread", "bounds", "seed", ...(pinned ? [] : ["standardize"])].some((name) => name in changes);
+
+/**
+ * What the chart shows. Python's own name for it comes only with the first result.
+ * @param {Settings} settings
+ */
+export function objectiveName({ algorithm, remedy }) {
+  if (algorithm === "kmeans") return "Within-cluster sum of squares";
+  if (algorithm === "kmedoids") return "Total distance to the medoids";
+  if (algorithm === "em") return remedy === "prior" ? "Penalised log-likelihood" : "Log-likelihood";
+  return remedy === "prior" ? "Penalised classification log-likelihood" : "Classification log-likelihood";
+}

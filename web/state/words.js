@@ -1,0 +1,73 @@
+/** Numbers and outcomes as people read them. */
+/** @import {Degeneracy, Settings, Snapshot} from "./types.js" */
+import { counted } from "./limits.js";
+
+/** @param {string} digits */
+const typeset = (digits) =>
+  digits
+    .replace(/^-(?=[0.]*$)/, "")
+    .replace("e+", "e")
+    .replaceAll("-", "−");
+
+/**
+ * So many significant digits, with an exponent only for the very large and the very small.
+ * @param {number} value
+ */
+export function significant(value, digits = 3) {
+  const size = Math.abs(value);
+  if (size === 0) return "0";
+  if (size < 1e-4 || size >= 1e7) return typeset(value.toExponential(digits - 1));
+  return typeset(value.toFixed(Math.max(0, digits - 1 - Math.floor(Math.log10(size)))));
+}
+
+/**
+ * To a thousandth of `scale` or so, however far from zero the value lies.
+ * @param {number} value
+ * @param {number} scale
+ */
+export function beside(value, scale) {
+  const places = 2 - Math.floor(Math.log10(scale || 1));
+  if (places <= 7 && Math.abs(value) < 1e15) return typeset(value.toFixed(Math.max(0, places)));
+  const digits = places + Math.floor(Math.log10(Math.abs(value) || scale));
+  return typeset(value.toExponential(Math.max(0, Math.min(15, digits))));
+}
+
+/**
+ * A log-likelihood or a cost.
+ * @param {number} value
+ */
+export const score = (value) =>
+  Math.abs(value) >= 1 && Math.abs(value) < 1e9 ? typeset(value.toFixed(3)) : significant(value, 4);
+
+/** @param {number} share From 0 to 1. */
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export const plural = (count, noun) => `${counted(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @type {Record<Snapshot["status"], string>} */
+export const STATUS_WORDS = {
+  running: "running",
+  converged: "converged",
+  max_iter: "out of steps",
+  collapsed: "collapsed",
+};
+
+/**
+ * What has become of a component, to follow its number: "collapsed onto one point".
+ * @param {Degeneracy} fault
+ * @param {Snapshot} state
+ * @param {Settings} settings
+ */
+export function faultWords({ kind, rows }, state, settings) {
+  if (kind === "empty") return "is empty: it has no points left";
+  const flat = state.means[0].length === 2 ? "a line" : "a line or plane";
+  // A run that is under way lists only the first of very many rows.
+  const through = state.status === "running" ? "" : ` through ${plural(rows.length, "point")}`;
+  const place = kind === "point" ? "one point" : `${flat}${through}`;
+  const held = state.status !== "collapsed" && ["floor", "ridge"].includes(settings.remedy);
+  return held ? `sits on ${place}, held up by the ${settings.remedy}` : `collapsed onto ${place}`;
+}
