@@ -4,6 +4,7 @@ import "../element.js";
 import { listenToShortcuts } from "../panels/shortcuts.js";
 import { labs } from "../shell/lab.js";
 import { takeFiles } from "../shell/surroundings.js";
+import { followAddress } from "./address.js";
 import { keepWork } from "./autosave.js";
 
 const lab = /** @type {Lab} */ (labs.get(/** @type {Element} */ (document.querySelector("em-lab"))));
@@ -21,6 +22,8 @@ async function openServedFile() {
 lab.standalone = lab.plot.engaged = true;
 listenToShortcuts(lab, document);
 takeFiles(lab, document);
-lab.opening = keepWork(lab).then(openServedFile);
+lab.opening = keepWork(lab)
+  .then(() => followAddress(lab))
+  .then(openServedFile);
 lab.runner.wake();
 lab.flush();

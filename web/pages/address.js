@@ -1,0 +1,89 @@
+/** Opens on the lab page what its address names: a scene in the fragment, or `?preset=ID`. */
+/** @import {Lab} from "../shell/lab.js" */
+/** @import {Contents} from "../state/types.js" */
+import { sameItems } from "../plot/painter.js";
+import { packedScene, unpackScene } from "../state/link.js";
+import { presetContents } from "../state/presets.js";
+import { Shelf } from "./shelf.js";
+
+/** @returns {Promise<Contents | null>} */
+async function named() {
+  const packed = packedScene(location.hash);
+  if (packed !== null) return unpackScene(packed);
+  const preset = new URLSearchParams(location.search).get("preset");
+  return preset ? presetContents(preset.trim().toLowerCase()) : null;
+}
+
+/**
+ * The address stays, to be copied or bookmarked, for as long as it is true. Once the reader changes anything it goes,
+ * so that a reload brings back the change and not the link.
+ * @param {Lab} lab
+ * @param {AbortController} watching
+ */
+function forgetOnChange({ doc }, watching) {
+  const state = () => [doc.revision, doc.data, doc.goal, doc.view, doc.code];
+  const opened = state();
+  doc.subscribe(() => {
+    if (sameItems(state(), opened)) return;
+    watching.abort();
+    const address = new URL(location.href);
+    address.hash = "";
+    address.searchParams.delete("preset");
+    history.replaceState(null, "", address);
+  }, watching.signal);
+}
+
+/**
+ * @param {Lab} lab
+ * @param {Shelf} shelf
+ * @param {Contents} contents
+ * @param {boolean} reloaded Whether the page had opened this very address before it was reloaded.
+ */
+async function open(lab, shelf, contents, reloaded) {
+  const undoable = !(reloaded && shelf.holdsBorrowed);
+  const displaced = await shelf.makeRoomFor(contents);
+  lab.open(contents, { undoable });
+  lab.showDialog(null);
+  if (contents.code) lab.tab = "code";
+  history.replaceState({ opened: true }, "");
+  if (!displaced) return;
+  const { revision, data } = lab.doc;
+  const notice = { message: "The link is open. Your own work is one Undo away.", action: undoing(lab) };
+  lab.notify(notice);
+  const watching = new AbortController();
+  lab.doc.subscribe(() => {
+    if (lab.doc.revision === revision && lab.doc.data === data) return;
+    watching.abort();
+    if (lab.notice === notice) lab.notify(null);
+  }, watching.signal);
+}
+
+/** @param {Lab} lab */
+const undoing = ({ doc }) => ({ label: "Return to it", run: () => doc.undo() });
+
+/**
+ * To be called once the autosaved work is open.
+ * @param {Lab} lab
+ */
+export async function followAddress(lab) {
+  const shelf = new Shelf(lab);
+  let watching = new AbortController();
+  const follow = async (reloaded = false) => {
+    watching.abort();
+    try {
+      const contents = await named();
+      if (!contents) return;
+      await open(lab, shelf, contents, reloaded);
+    } catch (error) {
+      lab.complain(error);
+    }
+    watching = new AbortController();
+    forgetOnChange(lab, watching);
+  };
+  addEventListener("hashchange", () => {
+    watching.abort();
+    if (packedScene(location.hash) !== null) lab.opening = lab.opening.then(() => follow());
+  });
+  await shelf.restore();
+  await follow(!!history.state?.opened);
+}
