@@ -59,7 +59,7 @@ class Handler(BaseHTTPRequestHandler):
     def reply(self, body, status=200, headers=()):
         body = body.encode() if isinstance(body, str) else body
         self.send_response(status)
-        usual = {"Content-Type": content_type(self.name), "Content-Length": str(len(body))}
+        usual = {"Content-Type": content_type(self.name.replace(".mjs", ".js")), "Content-Length": str(len(body))}
         for header in (usual | self.server.headers | dict(headers)).items():
             self.send_header(*header)
         self.end_headers()
