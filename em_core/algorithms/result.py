@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from em_core.algorithms import assignment
+from em_core.algorithms.printing import table_lines, with_deviations
 from em_core.algorithms.settings import OPTIONS, Settings, check_value
 from em_core.algorithms.snapshots import snapshot
 from em_core.algorithms.state import State
 from em_core.algorithms.summary import summarize
 from em_core.model import chance
-from em_core.model.arrays import Array, Indices
+from em_core.model.arrays import Array, Indices, diagonals
 from em_core.model.dataset import MAX_CELLS, Dataset, as_points
 from em_core.model.degeneracy import Degeneracy
 from em_core.model.errors import InputError, plural
@@ -135,24 +136,19 @@ class Result:
         figures = {self.objective_name: self.objective, "log-likelihood": self.log_likelihood}
         figures |= {"BIC": self.bic, "AIC": self.aic, "ICL": self.icl}
         names = self.columns or [f"x{column + 1}" for column in range(self._data.d)]
-        table = [["", "weight", *(f"{name} (sd)" for name in names)]]
-        for component, (weight, mean) in enumerate(zip(self.weights, self.means, strict=True)):
-            deviations = np.sqrt(self.covariances[component].diagonal())
-            table.append([str(component + 1), f"{weight:.3f}", *map(_with_deviation, mean, deviations)])
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        if not self._settings.is_mixture:
+            figures["variance explained"] = self.variance_explained
+        deviations = np.sqrt(diagonals(self.covariances))
+        table = [["", *map(str, range(1, self.k + 1))], ["weight", *(f"{weight:.3f}" for weight in self.weights)]]
+        for name, means, spreads in zip(names, self.means.T, deviations.T, strict=True):
+            table.append([f"{name} (sd)", *with_deviations(means, spreads)])
         lines = [
             f"{title}, k = {self.k}{shape}, n = {self.n:,.10g}: {ending} after {plural(self.iterations, 'iteration')}",
             ", ".join(f"{name} {value:.7g}" for name, value in figures.items() if value is not None),
-            *("  ".join(map(str.rjust, row, widths)) for row in table),
+            *table_lines(table),
             *(f"Note: {note}" for note in self.notes),
         ]
         return "\n".join(lines)
-
-
-def _with_deviation(mean: float, deviation: float) -> str:
-    """Enough digits of a mean to tell it from others one deviation away."""
-    extra = int(np.log10(max(abs(mean) / deviation, 1.0))) if deviation > 0 else 3
-    return f"{mean:.{min(3 + extra, 15)}g} ({deviation:.3g})"
 
 
 def make_result(data: Dataset, settings: Settings, states: Sequence[State], notes: Sequence[str] = ()) -> Result:

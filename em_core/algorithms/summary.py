@@ -15,7 +15,7 @@ from em_core.algorithms.snapshots import snapshot
 from em_core.algorithms.state import State
 from em_core.model.arrays import Array, Indices, accumulate
 from em_core.model.dataset import Dataset
-from em_core.model.degeneracy import Degeneracy, doubtful
+from em_core.model.degeneracy import Degeneracy, doubtful, twins
 from em_core.model.errors import listed, name_rows, plural
 from em_core.model.mixture import Mixture, count_parameters
 
@@ -114,6 +114,11 @@ def _notes(data: Dataset, state: State, settings: Settings) -> Iterator[str]:
                 f"Component {component + 1} rests on the weight of only {rows:.1f} rows, and may be an accident of "
                 'this sample. Try a lower k, or the remedy "prior".'
             )
+    if settings.is_mixture and state.status == "converged" and (pair := twins(state.mixture)):
+        yield (
+            f"Components {pair[0] + 1} and {pair[1] + 1} are practically the same, so this is a fit with fewer "
+            "components. Try a lower k, or another start."
+        )
     if state.status == "max_iter" and state.iteration and settings.tol > 0:
         yield f"The run had not converged after {plural(state.iteration, 'iteration')}. Raise max_iter to go on."
     if settings.remedy == "ridge" and state.gain is not None and state.gain < -1e-9 * data.total:

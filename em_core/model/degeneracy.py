@@ -18,6 +18,9 @@ DEAD = 1e-100
 STARVED = 0.1
 """Rows' worth of responsibility below which a component that has settled is empty."""
 THIN = 1e-3
+"""A variance, as a share of the components' average in that direction, that may be an accident of a few rows."""
+SAME = 0.02
+"""A difference between two components, in their deviations, that counts as none."""
 
 
 class Degeneracy(NamedTuple):
@@ -54,6 +57,17 @@ def describe(data: Dataset, component: int, responsibility: Array, width: Array)
     spread = (data.x[:, members] - data.x[:, members[:1]]).var(axis=1)
     kind = "point" if (spread <= width).all() else "flat"
     return Degeneracy(component, kind, tuple(data.row_numbers(members).tolist()))
+
+
+def twins(mixture: Mixture) -> tuple[int, int] | None:
+    """Two components that are one: EM cannot part those that coincide, and takes that saddle for an optimum."""
+    deviations = np.sqrt(diagonals(mixture.covariances))
+    for first, (mean, size) in enumerate(zip(mixture.means, deviations, strict=True)):
+        near = (np.abs(mixture.means[first + 1 :] - mean) < SAME * size).all(axis=1)
+        for second in (first + 1 + np.flatnonzero(near)).tolist():
+            if (np.abs(mixture.covariances[second] - mixture.covariances[first]) < SAME * np.outer(size, size)).all():
+                return first, second
+    return None
 
 
 def doubtful(data: Dataset, mixture: Mixture, structure: str) -> list[int]:

@@ -14,14 +14,14 @@ from em_core.studies.proposals import changes, fresh_starts
 from em_core.studies.samples import tiers
 from em_core.studies.work import Work, part
 
-EFFORT = 7e7
+EFFORT = 1e8
 """For each tier of the data, in the units of `cost_of`."""
 ITERATIONS_A_START = 20
 """What a start takes in a race, on average."""
 LEAST_FIELD, MOST_FIELD = 6, 96
 ELITE = 6
 PATIENCE = 3
-"""Rounds without a better fit after which the search ends."""
+"""Rounds without a better fit after which the search ends; and one more for every three components."""
 
 
 def best_peaks(data: Dataset, settings: Settings, scale: float = 1.0) -> Work[tuple[list[Peak], Effort]]:
@@ -46,7 +46,7 @@ def _explore(data: Dataset, settings: Settings, effort: Effort, rng: Random, sca
         elite, left = (yield from _round(data, islice(fresh, count), elite, settings, effort)), left - count
     if settings.restarts:  # Asking for more starts should not take from what follows.
         effort.spent = min(effort.spent, effort.allowed / 3)
-    return (yield from _improve(data, elite, settings, effort, rng, fresh, int(PATIENCE * scale)))
+    return (yield from _improve(data, elite, settings, effort, rng, fresh, int((PATIENCE + settings.k // 3) * scale)))
 
 
 def _refine(data: Dataset, elite: Sequence[Peak], settings: Settings, effort: Effort, rng: Random) -> Work[list[Peak]]:

@@ -70,8 +70,7 @@ def changes(data: Dataset, mixture: Mixture, settings: Settings, rng: Random) ->
     factors = factorize(mixture.covariances)
     joint, k = log_joint(data.x, mixture, factors), settings.k
     current = joint.copy()
-    misfit = -normalize(current)
-    misfit = np.minimum(misfit - misfit.min(), 50.0) ** 2 * data.odds + 1e-300
+    worst_first = normalize(current).round(9).argsort(kind="stable")
     # A component is easily spared if the others explain its rows nearly as well.
     loss = -np.log(np.maximum(1 - current, 1e-12)) @ data.odds / data.one_row
     spare = 1 / (loss + 1) + 0.5 * (1 / (loss + 1)).mean()
@@ -83,10 +82,10 @@ def changes(data: Dataset, mixture: Mixture, settings: Settings, rng: Random) ->
         gone, shares = int(chance.pick(rng, spare, 1)[0]), joint.copy()
         shares[gone] = -1e295
         normalize(shares)
-        row = int(chance.pick(rng, misfit if rng.random() < 0.4 else data.odds, 1)[0])
+        row = int(worst_first[int(data.n ** rng.random()) - 1 if rng.random() < 0.5 else rng.randrange(data.n)])
         host = int(shares[:, row].argmax()) if kind > 0.6 or k == 2 else (gone + rng.randrange(1, k)) % k
         if kind > 0.6:
-            taken = _neighbourhood(data, factors.whiteners[host], row, k, rng)
+            taken = _neighbourhood(data, factors.whiteners[host], row, settings, rng)
             shares *= 1 - taken
         else:
             taken = shares[host] * _one_side(data, shares[host], factors.whiteners[host], rng)
@@ -108,10 +107,11 @@ def _shaken(data: Dataset, joint: Array, current: Array, rng: Random) -> Array:
     return shares
 
 
-def _neighbourhood(data: Dataset, whitener: Array, row: int, k: int, rng: Random) -> Array:
+def _neighbourhood(data: Dataset, whitener: Array, row: int, settings: Settings, rng: Random) -> Array:
     """Ones for the rows nearest to `row`: anything from barely enough for a covariance to a whole component's worth."""
-    least, most = min(data.d + 2, data.n // k), data.n / k
-    count = max(1, int(least * (most / max(least, 1)) ** rng.random()))
+    most = data.n / settings.k
+    least = min({"full": data.d + 2, "tied": 0.5}.get(settings.covariance, 3), most)
+    count = max(1, int(least * (most / least) ** rng.random()))
     offsets = combine(whitener, data.x - data.x[:, row, None])
     if rng.random() < 0.5:  # A sliver, in the direction of another row.
         along = offsets[:, rng.randrange(data.n)].copy()

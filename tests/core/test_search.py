@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+
+import em_core
+from em_core.algorithms import sweep
+from em_core.algorithms.run import prepare
+from em_core.algorithms.settings import make_settings
+from em_core.studies.search import search
+
+
+@pytest.fixture(scope="module")
+def uneven():
+    """Twelve clusters of very different sizes: most single starts put two components on a large one."""
+    rng = np.random.default_rng(5)
+    truth = np.repeat(np.arange(12), [150, 10, 12, 100, 15, 10, 12, 80, 10, 14, 11, 12])
+    centres = 9.0 * np.column_stack([truth % 4, truth // 4])
+    return centres + rng.normal(size=(len(truth), 2)), truth
+
+
+def test_the_search_does_as_well_as_a_start_at_the_truth(uneven):
+    points, truth = uneven
+    means = [points[truth == cluster].mean(axis=0) for cluster in range(12)]
+    told = em_core.fit(points, 12, start={"means": means}, start_spread=1.0)
+    assert em_core.fit(points, 12).log_likelihood > told.log_likelihood - 1e-3
+    assert em_core.fit(points, 12, start="points", max_iter=100).log_likelihood < told.log_likelihood - 10
+
+
+def test_the_search_finds_clusters_that_kmeans_cuts_across():
+    rng = np.random.default_rng(6)
+    truth = np.repeat(np.arange(4), 60)
+    along, across = 10 * rng.normal(size=240), truth + 0.1 * rng.normal(size=240)
+    points = np.column_stack([along + across, along - across])
+    assert em_core.adjusted_rand_index(em_core.fit(points, 4).labels, truth) > 0.98
+    assert em_core.adjusted_rand_index(em_core.fit(points, 4, algorithm="kmeans").labels, truth) < 0.2
+
+
+def test_a_collapsed_fit_with_a_higher_likelihood_does_not_win(blobs, start_on):
+    points, _ = blobs(k=2, size=40)
+    points = np.vstack([points, [points[0]] * 6])
+    start = start_on(points, [1, 40, 0])
+    start["covariances"][2] = 1e-4 * np.eye(2)
+    trapped, best = em_core.fit(points, 3, start=start), em_core.fit(points, 3)
+    assert trapped.degenerate and not best.degenerate
+    assert best.log_likelihood < trapped.log_likelihood
+
+
+def test_when_no_start_is_sound_the_result_says_so():
+    result = em_core.fit([[0, 0], [1, 0], [0, 1], [1, 2], [5, 3]], 3)
+    assert result.degenerate
+    assert "led to a sound fit" in result.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"algorithm": "hard-em"}, {"algorithm": "kmeans"}, {"algorithm": "kmedoids"}, {"remedy": "prior"}],
+    ids=str,
+)
+def test_the_winner_replays_from_its_first_entry(blobs, settings):
+    points, _ = blobs(gap=2.5, size=30)
+    best = em_core.fit(points, 3, **settings)
+    again = em_core.fit(points, 3, start=best.history[0], **settings)
+    assert (best.status, again.status) == ("converged", "converged")
+    assert again.objective == pytest.approx(best.objective, rel=1e-9)
+    assert again.labels.tolist() == best.labels.tolist()
+
+
+def test_the_same_seed_gives_the_same_fit(blobs):
+    points, _ = blobs(gap=2, size=20)
+    assert em_core.fit(points, 2, seed=3).to_dict() == em_core.fit(points, 2, seed=3).to_dict()
+
+
+def test_restarts_of_a_named_start_keep_the_best_seed(blobs):
+    points, _ = blobs(k=5, size=20)
+    each = [em_core.fit(points, 5, start="points", seed=seed, covariance="tied").objective for seed in range(7, 15)]
+    assert max(each) > min(each) + 1
+    assert em_core.fit(points, 5, start="points", seed=7, restarts=8, covariance="tied").objective == pytest.approx(
+        max(each)
+    )
+
+
+def test_a_low_max_iter_is_kept_to(blobs):
+    result = em_core.fit(blobs(gap=1.5)[0], 3, max_iter=2)
+    assert (result.status, result.iterations) == ("max_iter", 2)
+
+
+def test_large_data_are_read_a_bounded_number_of_times_and_a_rare_cluster_is_found(blobs, monkeypatch):
+    points, _ = blobs(k=2, size=30_000)
+    points[:25] = np.random.default_rng(0).normal([0, 60], 1, (25, 2))
+    read, blocks = [], sweep.feature_blocks
+    monkeypatch.setattr(
+        sweep, "feature_blocks", lambda data, height, *rest: read.append(data.n * height) or blocks(data, height, *rest)
+    )
+    result = em_core.fit(points, 3)
+    assert np.flatnonzero(result.labels == result.labels[0]).tolist() == list(range(25))
+    assert result.status == "converged"
+    assert 0 < sum(read) < 3e8
+
+
+def test_the_search_comes_in_many_slices_and_its_progress_never_falls(points):
+    settings = make_settings(3)
+    assert sum(1 for _ in search(prepare(points, settings), settings)) > 100
+    seen = []
+    em_core.fit(points, 3, progress=seen.append)
+    assert len(seen) > 10 and seen == sorted(seen) and seen[-1] == 1
