@@ -5,6 +5,7 @@ export const LIMITS = {
   cells: 5_000_000,
   k: 20,
   iterations: 100_000,
+  tableBytes: 100e6,
   sceneBytes: 150e6,
   codeCharacters: 100_000,
 };
