@@ -15,6 +15,8 @@ from bundling.site import build_site
 from bundling.stages import ROOT, BuildError, build_lock, say
 from bundling.tools import NODE_MODULES, install_npm_packages, node
 
+NODE_TESTS = ROOT / "tests" / "web"
+
 
 def site_command(name: str, arguments: list[str]) -> int:
     """`em-lab serve` or `em-lab site`, with a site built from this clone in place of the packaged one."""
@@ -65,14 +67,26 @@ def test(arguments: list[str]) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     pytest = (sys.executable, "-m", "pytest")
-    if any((ROOT / argument.partition("::")[0]).exists() for argument in arguments if argument):
-        return call(*pytest, *arguments)
+    paths = [ROOT / argument.partition("::")[0] for argument in arguments if argument.startswith(("tests", "./tests"))]
+    if paths:
+        in_node = all(path.is_relative_to(NODE_TESTS) for path in paths)
+        return test_in_node(paths) if in_node else call(*pytest, *arguments)
 
     prepare_browser_and_site()
-    unit_tests = sorted(path for path in (ROOT / "tests" / "web").rglob("*") if ".test." in path.name)
-    failed = call(node(), "--test", *unit_tests) if unit_tests else 0
+    failed = test_in_node([NODE_TESTS])
     processes = str(min(2, os.cpu_count() or 1))
     return call(*pytest, "--numprocesses", processes, "--dist", "worksteal", *arguments) or failed
+
+
+def test_in_node(paths: list[Path]) -> int:
+    """Each file is named, because Node 20 takes no patterns and Node 22 no folders."""
+    files = sorted(file for path in paths for file in ([path] if path.is_file() else path.rglob("*.test.*js")))
+    if not files:
+        say(f"There are no JavaScript tests in {', '.join(map(str, paths))}.")
+        return 1
+    with build_lock():
+        write_generated()
+    return call(node(), "--test", *files)
 
 
 def lint(_arguments: list[str]) -> int:

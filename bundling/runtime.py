@@ -20,6 +20,9 @@ PYODIDE = NODE_MODULES / "pyodide"
 RUNNER = BUNDLING / "run_in_bundle.mjs"
 IN_PYODIDE = BUNDLING / "in_pyodide"
 
+# All that these do is attach docstrings to NumPy's C functions, which takes a sixth of the time to import it.
+ONLY_DOCSTRINGS = ("numpy/_core/_add_newdocs.py", "numpy/_core/_add_newdocs_scalars.py")
+
 
 @dataclass(frozen=True)
 class Runtime:
@@ -95,7 +98,7 @@ def compile_libraries(libraries: dict[str, Path]) -> Path:
 
     def make(folder: Path) -> None:
         modules = {
-            f"{install_folder(package)}/{name}": content
+            f"{install_folder(package)}/{name}": b"" if name in ONLY_DOCSTRINGS else content
             for package, path in libraries.items()
             for name, content in unzipped(path).items()
             if is_module(name)
@@ -104,7 +107,7 @@ def compile_libraries(libraries: dict[str, Path]) -> Path:
         write_files(folder, {name: content for name, content in modules.items() if name.endswith(".so")})
         (folder / "everything.bin").write_bytes(tar_gz(read_files(folder), level=0))
 
-    inputs = [*libraries.values(), PYODIDE / "package.json", IN_PYODIDE / "compile_modules.py"]
+    inputs = [*libraries.values(), PYODIDE / "package.json", IN_PYODIDE / "compile_modules.py", *ONLY_DOCSTRINGS]
     return stage("bytecode", inputs, "Compiling Python's library and NumPy for the browser (once only)", make)
 
 
