@@ -45,6 +45,11 @@ def drawn(*blobs: Blob, extra: list[list[float]] | None = None) -> dict[str, Any
     return {"points": points + extra, "truth": {"sources": sources, "labels": labels + [-1] * len(extra)}}
 
 
+def first_column(scene: dict[str, Any]) -> dict[str, Any]:
+    sources = [{"mean": it["mean"][:1], "covariance": [it["covariance"][0][:1]]} for it in scene["truth"]["sources"]]
+    return {"points": [[round(x, 1)] for x, _ in scene["points"]], "truth": {**scene["truth"], "sources": sources}}
+
+
 def placed(*components: tuple[float, float, float]) -> dict[str, Any]:
     """A start of equal weights and round components, each given as x, y and deviation."""
     return {
@@ -57,7 +62,7 @@ def placed(*components: tuple[float, float, float]) -> dict[str, Any]:
 def preset(name: str, title: str, caption: str, scene: dict[str, Any], **settings: Any) -> dict[str, Any]:
     """A preset with its start made explicit, so that it is drawn before Python is up, and its end for a thumbnail.
 
-    A start given as `chosen` was placed to show something. Any other is the draw of seed 0.
+    A start given as `chosen` was placed to show something. Any other is the draw of the seed.
     """
     chosen = settings.pop("chosen", None)
     result = em_core.fit(scene["points"], **applicable({**settings, "start": chosen or settings["start"]})).to_dict()
@@ -92,10 +97,11 @@ def build_presets() -> list[dict[str, Any]]:
         preset(
             "three-clusters",
             "Three clusters",
-            "Three well-separated clusters, which EM finds from most wide starts.",
+            "They are well apart, and EM finds them from most wide starts.",
             drawn(Blob(90, 0.22, 0.3, 0.085, 0.05, 140), Blob(70, 0.8, 0.36, 0.06), Blob(80, 0.5, 0.75, 0.1, 0.04, 15)),
             **CANVAS,
             k=3,
+            seed=9,  # The first whose means all start well inside the picture.
         ),
         preset(
             "collapse-point",
@@ -175,6 +181,15 @@ def build_presets() -> list[dict[str, Any]]:
             },
             **{**MEASURED, "algorithm": "kmeans", "start": "kmeans"},
             k=2,
+        ),
+        preset(
+            "one-column",
+            "One column",
+            "Two made-up groups of heights, seen only as one histogram: a mixture is a weighted sum of bells.",
+            {**first_column(drawn(Blob(180, 162, 0, 5.5), Blob(120, 180, 0, 6))), "columns": ["height (cm)"]},
+            **MEASURED,
+            k=2,
+            chosen={"weights": [0.5, 0.5], "means": [[150], [168]], "covariances": [[[49]], [[49]]]},
         ),
         preset(
             "narrow-starts",

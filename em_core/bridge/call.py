@@ -31,7 +31,7 @@ class Call:
 
     def __init__(self, args: dict[str, Any], buffers: dict[str, memoryview]) -> None:
         self.args, self.buffers = args, buffers
-        self._deadline = time.perf_counter() + args.get("ms", 40) / 1000
+        self._deadline: float = time.perf_counter() + args.get("ms", 40) / 1000
 
     @cached_property
     def slot(self) -> slots.Slot:
@@ -75,7 +75,8 @@ class Call:
 
     def work(self, purpose: str, key: object, begin: Callable[[], Generator[Any, None, Any]]) -> Slice:
         """Go on with long work for as long as there is time. Another key, or new points, begin it afresh."""
-        work, news = self.keep(purpose, key, begin), []
+        work = self.keep(purpose, key, begin)
+        news: list[Any] = []
         try:
             while not news or self.has_time:
                 news.append(next(work))

@@ -48,8 +48,14 @@ def _posterior(planes: Array, soft: bool) -> "np.ndarray[Any, np.dtype[np.uint8]
     for axis in (1, 2):
         slopes = np.gradient(planes, axis=axis)
         steepness += np.abs(slopes - np.take_along_axis(slopes, best, axis=0))
-    shares = np.exp(np.maximum(gaps / np.maximum(steepness / 2.5, 1.0 if soft else 1e-150), -20))
-    return (shares * (255 / shares.sum(axis=0)) + 0.5).astype(np.uint8)
+    # Only a component that wins nearby may spread: a collapsed one would otherwise streak across the whole plot.
+    near = gaps == 0
+    for _ in range(2):
+        near[:, 1:] |= near[:, :-1].copy()
+        near[:, :-1] |= near[:, 1:].copy()
+        near = near.swapaxes(1, 2)
+    shares = np.exp(np.maximum(gaps / np.maximum(near * steepness / 2.5, 1.0 if soft else 1e-150), -20))
+    return np.asarray(shares * (255 / shares.sum(axis=0)) + 0.5, dtype=np.uint8)
 
 
 def _borders(planes: Array, xs: Array, ys: Array) -> Array:

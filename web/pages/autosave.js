@@ -1,6 +1,6 @@
 /** Keeps the lab's work in the browser's own store, so that it survives a reload. */
 /** @import {Lab} from "../shell/lab.js" */
-import { createStore, get, set } from "idb-keyval";
+import { createStore, get, promisifyRequest, set } from "idb-keyval";
 import { sameItems } from "../plot/painter.js";
 import { readScene, sceneOf } from "../state/scene.js";
 
@@ -50,7 +50,13 @@ export async function keepWork(lab) {
     timer = undefined;
     if (sameItems(stateOf(lab), written)) return;
     written = stateOf(lab);
-    set(KEY, sceneOf(doc, { latest: true, packed: true }), store).catch(() => {
+    const scene = sceneOf(doc, { latest: true, packed: true });
+    store("readwrite", (work) => {
+      work.put(scene, KEY);
+      // Left to commit by itself, a write made while the page is being left would be dropped.
+      work.transaction.commit();
+      return promisifyRequest(work.transaction);
+    }).catch(() => {
       if (!warned) lab.notify({ message: "The browser will not store this work. Save it as a scene, under Share." });
       warned = true;
     });

@@ -103,10 +103,11 @@ export class Layout {
     const { previewed } = this.presets;
     const preset = PRESETS.find(({ id }) => id === (previewed || intactPreset));
     const verdict = previewed ? "" : this.display.verdict();
-    const hint =
+    const wheel =
       lab.plot.hand.tool === "move"
-        ? "Drag a numbered mean to set a start."
-        : "Press and hold to paint. The wheel sizes the brush.";
+        ? ""
+        : " The wheel sizes the brush; with Shift it stretches it, with Alt it turns it.";
+    const hint = preset ? "" : `Drag a numbered mean to set a start.${wheel}`;
     const title = preset?.title ?? data.name;
     const own = !previewed || previewed === intactPreset;
     return html`

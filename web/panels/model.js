@@ -11,6 +11,8 @@ import { button, numberInput, select, slider, toggle } from "./parts/widgets.js"
 /** The settings that `controls` can name one by one. */
 export const SETTINGS = ["k", "algorithm", "covariance", "metric", "start", "spread", "remedy", "standardize"];
 
+const PLACED = { value: "", label: "As placed" };
+
 /**
  * Runs the library's default search, and goes to the end of the best run.
  * @param {Lab} lab
@@ -68,6 +70,7 @@ export class Model {
   #help(name) {
     const { settings } = this.lab.doc;
     if (name === "strength") return choiceOf("remedy", settings).strength?.help ?? "";
+    if (name === "start" && this.lab.doc.pinned) return "This start was chosen, not drawn. Restart draws a new one.";
     if (name === "start_spread") return "Each component's deviation at the start. Narrow starts often collapse.";
     return OPTIONS[name].type === "choice"
       ? choiceOf(/** @type {"start"} */ (name), settings).help
@@ -92,6 +95,7 @@ export class Model {
     const help = this.#help(name);
     const change = (/** @type {unknown} */ to) => doc.configure({ [name]: to });
     const drag = (/** @type {number} */ to) => doc.configure({ [name]: to }, name);
+    if (name === "start" && doc.pinned) return select(label, [PLACED, ...choices], "", change, help);
     if (type === "choice") return select(label, choices, value, change, help);
     if (type === "boolean") return toggle(label, value, change, help);
     if (name === "start_spread") {

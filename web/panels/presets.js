@@ -5,7 +5,7 @@ import { html } from "lit-html";
 import { Painter } from "../plot/painter.js";
 import { PRESETS, presetContents } from "../state/presets.js";
 import { isMixture } from "../state/settings.js";
-import { boxAround } from "../state/view.js";
+import { homeBox, zoomed } from "../state/view.js";
 
 const SHEET = { width: 64, height: 52, ratio: 2, small: true };
 
@@ -49,7 +49,8 @@ export class Presets {
       const values = new Uint8Array(settings.k * data.n);
       for (let row = 0; row < data.n; row++) values[Number(labels[row]) * data.n + row] = 255;
       const shades = { data, k: settings.k, values };
-      const view = boxAround(data, [0, 1]);
+      const home = homeBox(data, [0, 1]);
+      const view = data.drawn ? zoomed(home, [0.5, 0.5], 1.2) : home;
       const picture = { data, view, shades, parameters: end, ellipses: isMixture(settings) };
       new Painter(this.#canvases[i]).draw({ ...picture, pair: [0, 1] }, theme, SHEET);
     });

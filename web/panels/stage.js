@@ -60,6 +60,10 @@ function tally({ player }) {
 }
 
 /** @param {Lab} lab */
+const invitation = ({ plot }) =>
+  !plot.engaged && matchMedia("(pointer: coarse)").matches ? "Tap, then hold to paint" : "Press and hold to paint";
+
+/** @param {Lab} lab */
 function viewButtons({ plot, doc }) {
   const quiet = { bare: true, kind: "quiet" };
   return html`
@@ -74,12 +78,13 @@ function viewButtons({ plot, doc }) {
 /** @param {Lab} lab */
 export function stage(lab) {
   const { doc, plot } = lab;
-  const invite = !plot.engaged && plot.hand.tool !== "move" && !doc.problem;
+  const untried = !doc.undoStack.past.length && !doc.iteration && engine.state.stage !== "loading";
+  const invite = untried && plot.hand.tool === "brush" && !doc.problem;
   return html`
     <div class="stage" ?data-engaged=${plot.engaged}>
       ${plot.element} ${callouts(lab)}
       ${doc.problem && !plot.hand.pressed && !lab.fetching ? html`<p class="problem">${doc.problem}</p>` : nothing}
-      <div class="corner top">${tally(lab)} ${activity(lab)} ${invite ? html`<div class="chip invite">Tap, then hold to paint</div>` : nothing}</div>
+      <div class="corner top">${tally(lab)} ${activity(lab)} ${invite ? html`<div class="chip muted">${invitation(lab)}</div>` : nothing}</div>
       ${lab.shows("display") || plot.engaged ? viewButtons(lab) : nothing}
       ${
         lab.shows("transport")

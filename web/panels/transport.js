@@ -44,7 +44,9 @@ function halves({ doc }) {
   return html`
     <div class="halves">
       ${toggle("E and M apart", doc.halves, change, "Step takes the E-step and the M-step one at a time.")}
-      <span class="next" ?data-idle=${!doc.halves || doc.ended}>Next: <b>${doc.next}</b> ${next}</span>
+      <span class="next" ?data-idle=${!doc.halves}>
+        ${!doc.halves ? "Each step is E, then M" : doc.ended ? "The run has ended" : html`Next: <b>${doc.next}</b> ${next}`}
+      </span>
     </div>
   `;
 }

@@ -42,6 +42,8 @@ export class Lab {
   opening = Promise.resolve();
   /** Whether the scene that `src` names is on its way. */
   fetching = false;
+  /** @type {RequestRedirect} Whether `src` may lead elsewhere. */
+  redirect = "follow";
   /** Aborted when the figure leaves the page. A figure that comes back has a new one. */
   signal = AbortSignal.abort();
   /** Draws everything. The element sets it. */
@@ -51,6 +53,8 @@ export class Lab {
   #frame = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #speaking;
+  /** @type {Map<string, string>} */
+  #unsaid = new Map();
 
   /** @param {HTMLElement} host */
   constructor(host) {
@@ -97,10 +101,17 @@ export class Lab {
     if (!this.signal.aborted) this.draw();
   }
 
-  /** @param {string} words For screen readers. Of several in quick succession only the last is said. */
-  announce(words) {
+  /**
+   * Tells screen readers. Of several things on one topic in quick succession only the last is said.
+   * @param {string} words
+   */
+  announce(words, topic = "action") {
+    this.#unsaid.set(topic, words);
     clearTimeout(this.#speaking);
-    this.#speaking = setTimeout(() => this.voice.replaceChildren(words), ANNOUNCE_AFTER_MS);
+    this.#speaking = setTimeout(() => {
+      this.voice.replaceChildren([...this.#unsaid.values()].join(" "));
+      this.#unsaid.clear();
+    }, ANNOUNCE_AFTER_MS);
   }
 
   /** @param {Notice | null} notice Shown over the plot until it is dismissed or replaced. */

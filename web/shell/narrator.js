@@ -29,7 +29,7 @@ export class Narrator {
     const words = this.#words();
     if (busy || !attended || !words || words === this.#said) return;
     // The state that a figure opens in is no news.
-    if (this.#said || doc.iteration > doc.first) this.lab.announce(words);
+    if (this.#said || doc.iteration > doc.first) this.lab.announce(words, "run");
     this.#said = words;
   }
 

@@ -26,6 +26,6 @@ export function objectiveLines(history, color) {
   });
   // A random start can score so badly that all the rest would be one flat line. It then runs off the chart.
   const start = history[0]?.state.objective;
-  const remote = history.length > 3 && high > low && Math.max(low - start, start - high) > 5 * (high - low);
+  const remote = history.length > 3 && high > low && Math.max(low - start, start - high) > 4 * (high - low);
   return { x, series: [{ values, color }], least: 10, ...(remote && { range: [low, high] }) };
 }

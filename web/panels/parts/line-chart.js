@@ -123,7 +123,10 @@ export class LineChart {
       scales: {
         x: {
           time: false,
-          range: (_, min, max) => [min ?? 0, Math.max(max ?? 0, (min ?? 0) + (this.#lines.least ?? 1))],
+          range: () => {
+            const { x, least = 1 } = this.#lines;
+            return [x[0] ?? 0, Math.max(x.at(-1) ?? 0, (x[0] ?? 0) + least)];
+          },
         },
         y: { distr: log ? 3 : 1, range },
       },

@@ -53,7 +53,7 @@ export const select = (label, choices, value, change, help) => html`
   <label class="field" title=${help ?? nothing}>
     <span>${label}</span>
     <select aria-label=${label} @change=${(/** @type {Event} */ e) => change(inputOf(e).value)}>
-      ${choices.map((it) => html`<option value=${it.value} .selected=${it.value === value}>${it.label}</option>`)}
+      ${choices.map((it) => html`<option value=${it.value} .selected=${live(it.value === value)}>${it.label}</option>`)}
     </select>
   </label>
 `;

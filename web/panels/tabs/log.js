@@ -63,8 +63,8 @@ export default class Log {
               <th scope="col" rowspan="2">iteration</th>
               <th scope="col" rowspan="2">${objectiveName(settings).toLowerCase()}</th>
               <th scope="col" rowspan="2">change</th>
-              ${components.map((j) => html`<th scope="colgroup" class="group" colspan=${names.length}>${badge(j, theme)}</th>`)}
               <th scope="col" rowspan="2" class="remark">note</th>
+              ${components.map((j) => html`<th scope="colgroup" class="group" colspan=${names.length}>${badge(j, theme)}</th>`)}
             </tr>
             <tr>${components.map(() => names.map((name, i) => html`<th scope="col" class=${i ? "" : "first"}>${name}</th>`))}</tr>
           </thead>
@@ -118,7 +118,7 @@ export default class Log {
     const change = previous && state.objective - previous.state.objective;
     const remarks = [
       begins && (iteration ? `points changed: now ${segment.data.n}` : "start"),
-      state.swap && `row ${state.swap[0] + 1} swapped for row ${state.swap[1] + 1}`,
+      state.swap && `swap: row ${state.swap[0] + 1} → ${state.swap[1] + 1}`,
       ...(state.status === "collapsed"
         ? state.degenerate.map((fault) => `${fault.component + 1} ${faultWords(fault, state, doc.settings)}`)
         : [
@@ -126,6 +126,7 @@ export default class Log {
             state.status !== "running" && STATUS_WORDS[state.status],
           ]),
     ];
+    const remark = remarks.filter(Boolean).join("; ");
     const triangle = (/** @type {number[][]} */ matrix) =>
       columns.flatMap((a, i) =>
         columns.slice(i).map((b) => html`<span class="wide">${significant(matrix[a][b])}</span>`),
@@ -136,13 +137,13 @@ export default class Log {
         <th scope="row"><button type="button" aria-label="Go to iteration ${iteration}">${iteration}</button></th>
         <td class="objective">${score(state.objective)}</td>
         <td class="change">${change === undefined ? "" : `${change > 0 ? "+" : ""}${significant(change)}`}</td>
+        <td class="remark">${remark}</td>
         ${state.means.map(
           (mean, j) => html`
             <td class="first">${state.weights[j].toFixed(3)}</td>
             <td>${meanWords(mean, columns, segment.data).map((words) => html`<span>${words}</span>`)}</td>
             ${state.covariances ? html`<td>${triangle(state.covariances[j])}</td>` : nothing}`,
         )}
-        <td class="remark">${remarks.filter(Boolean).join("; ")}</td>
       </tr>
     `;
   }

@@ -1,0 +1,51 @@
+"""Each example does what its caption says."""
+
+import numpy as np
+import pytest
+
+import em_core
+from bundling.presets import build_presets
+from em_core.algorithms.settings import applicable
+
+SCENES = {preset["id"]: preset["scene"] for preset in build_presets()}
+
+
+def run(name, **changes):
+    return em_core.fit(SCENES[name]["points"], **applicable({**SCENES[name]["settings"], **changes}))
+
+
+def agreement(name, **changes):
+    return em_core.adjusted_rand_index(SCENES[name]["truth"]["labels"], run(name, **changes).labels)
+
+
+def test_most_wide_starts_find_the_three_clusters():
+    assert agreement("three-clusters") == 1
+    assert sum(agreement("three-clusters", start="random", seed=seed) > 0.95 for seed in range(40)) >= 34
+
+
+def test_most_narrow_starts_collapse_and_wide_ones_hardly_ever():
+    def collapses(spread):
+        starts = [{"start": "random", "seed": seed, "start_spread": spread} for seed in range(100)]
+        return sum(run("narrow-starts", **start).status == "collapsed" for start in starts)
+
+    assert collapses(SCENES["narrow-starts"]["settings"]["start_spread"]) > 50
+    assert collapses(0.25) < 5
+
+
+@pytest.mark.parametrize("name", ["unequal-variances", "unequal-sizes", "stretched"])
+def test_even_the_best_k_means_is_wrong_where_em_is_right(name):
+    assert agreement(name) < 0.8
+    assert agreement(name, start="auto") < 0.8
+    assert agreement(name, algorithm="em") > 0.95
+
+
+def test_standardising_cures_the_unscaled_axes():
+    assert agreement("unscaled", start="auto") < 0.1
+    assert agreement("unscaled", start="kmeans", standardize=True) > 0.95
+
+
+def test_the_outlier_drags_a_mean_out_of_its_cluster_but_not_a_medoid():
+    cluster = np.array(SCENES["outlier"]["points"][9:18])
+    radius = np.linalg.norm(cluster - cluster.mean(axis=0), axis=1).max()
+    mean, medoid = (run("outlier", algorithm=name).means[1] for name in ("kmeans", "kmedoids"))
+    assert np.linalg.norm(medoid - cluster.mean(axis=0)) < radius < np.linalg.norm(mean - cluster.mean(axis=0))

@@ -1,0 +1,83 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Doc } from "../../web/state/document.js";
+import { Refusal } from "../../web/state/limits.js";
+import { PRESETS, presetContents } from "../../web/state/presets.js";
+import { parseScene, readScene, sceneOf } from "../../web/state/scene.js";
+
+const POINTS = [
+  [0.1, 0.2],
+  [0.5, 0.9],
+  [0.8, 0.3],
+];
+const scene = (more = {}) => ({ version: 1, points: POINTS, settings: { k: 2 }, ...more });
+
+function saved(contents, options) {
+  const doc = new Doc();
+  doc.open(contents);
+  return sceneOf(doc, options);
+}
+
+test("every example is saved, opened and saved again unchanged, as JSON and packed", () => {
+  for (const { id, scene: built } of PRESETS) {
+    const first = saved(presetContents(id));
+    assert.deepEqual(first.points, built.points);
+    assert.deepEqual(first.settings.start, built.settings.start);
+    assert.deepEqual(saved(parseScene(JSON.stringify(first))), first);
+    assert.deepEqual(saved(readScene(saved(presetContents(id), { packed: true }))), first);
+  }
+});
+
+test("a saved scene keeps the settings that have no effect apart from those that em_core.fit takes", () => {
+  const { settings, unused } = saved(readScene(scene({ settings: { k: 2, metric: "cosine" } })));
+  assert.equal(settings.metric, undefined);
+  assert.equal(unused.metric, "cosine");
+});
+
+test("points far from the canvas do not get the canvas's starts", () => {
+  assert.equal(readScene(scene()).settings.start_spread, 0.25);
+  const far = readScene(scene({ points: POINTS.map(([x, y]) => [x * 5, y * 900]) }));
+  assert.deepEqual([far.settings.start_spread, far.settings.bounds, far.data.drawn], [undefined, undefined, false]);
+});
+
+test("a scene shares nothing with the document", () => {
+  const given = scene({ settings: { k: 1, start: { means: [[0.5, 0.5]] } } });
+  const doc = new Doc();
+  doc.open(readScene(given));
+  given.settings.start.means[0][0] = 7;
+  sceneOf(doc).settings.start.means[0][1] = 7;
+  assert.deepEqual(doc.start.means, [[0.5, 0.5]]);
+});
+
+test("a fault in a scene is refused by name", () => {
+  const faults = [
+    [null, /must be an object/],
+    [scene({ version: 2 }), /version 2, newer/],
+    [scene({ version: undefined }), /"version"/],
+    [scene({ points: "1,2" }), /"points" must be a list/],
+    [scene({ points: [[1, 2], [3]] }), /row 2 /],
+    [scene({ points: [[1, "2"]] }), /row 1 /],
+    [scene({ points: [[1, Number.NaN]] }), /row 1 /],
+    [scene({ points: new Array(1_000_001).fill([1]) }), /at most 1,000,000/],
+    [scene({ points: [new Array(51).fill(1)] }), /at most 50/],
+    [scene({ settings: { k: 21 } }), /"k" must be a whole number from 1 to 20/],
+    [scene({ settings: { remedy: "pray" } }), /one of floor, none/],
+    [scene({ settings: { sample_weight: [1, 1, 1] } }), /does not take the setting "sample_weight"/],
+    [scene({ settings: { k: 2, start: { means: [[0, 0]] } } }), /2 × 2 finite numbers/],
+    [scene({ settings: { k: 1, start: { medoids: [3] } } }), /medoid/],
+    [scene({ columns: ["one"] }), /2 names/],
+    [scene({ view: [1, 0, 0, 1] }), /"view"/],
+    [scene({ pair: [0, 2] }), /"pair"/],
+    [scene({ position: { iteration: -1 } }), /"iteration"/],
+    [scene({ truth: { labels: [0] } }), /"labels"/],
+    [scene({ code: { source: 5 } }), /"source"/],
+  ];
+  for (const [given, message] of faults) {
+    assert.throws(
+      () => readScene(given),
+      (error) => error instanceof Refusal && message.test(error.message),
+      String(message),
+    );
+  }
+  assert.throws(() => parseScene('{"version": 1, "poi'), /not valid JSON/);
+});
