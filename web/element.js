@@ -6,8 +6,9 @@ import { listenToPointers } from "./plot/pointer.js";
 import { readControls } from "./shell/controls.js";
 import { Lab } from "./shell/lab.js";
 import { Narrator } from "./shell/narrator.js";
+import { followTheme } from "./shell/scheme.js";
 import { Source } from "./shell/source.js";
-import { followTheme, watchSurroundings } from "./shell/surroundings.js";
+import { watchSurroundings } from "./shell/surroundings.js";
 import { LIMITS } from "./state/limits.js";
 import { resultOf } from "./state/result.js";
 import { readScene, sceneOf } from "./state/scene.js";
@@ -34,6 +35,8 @@ class EmLab extends HTMLElement {
   #connection = new AbortController();
   /** @type {Promise<unknown>} Calls take turns, so that two steps not awaited are still two steps. */
   #turn = Promise.resolve();
+  /** How many callers are waiting for Python. */
+  #waiting = 0;
 
   constructor() {
     super();
@@ -64,8 +67,9 @@ class EmLab extends HTMLElement {
     this.#connection.abort();
     this.#layout.hide();
     player.suspend(true);
-    runner.sleep();
     plot.release();
+    // A figure that is only being moved is back by then, and its steps go on.
+    queueMicrotask(() => this.isConnected || runner.sleep());
   }
 
   attributeChangedCallback() {
@@ -80,6 +84,16 @@ class EmLab extends HTMLElement {
     lab.refresh();
   }
 
+  /** A figure outside the page can be asked too, but the worker keeps nothing for it afterwards. */
+  async #settled() {
+    this.#waiting++;
+    try {
+      await this.#lab.settled();
+    } finally {
+      if (!--this.#waiting && !this.isConnected) this.#lab.runner.sleep();
+    }
+  }
+
   /**
    * Makes a change once the scene is there, and resolves when its outcome is drawn.
    * @param {() => void} change
@@ -92,7 +106,7 @@ class EmLab extends HTMLElement {
       lab.player.pause();
       change();
       lab.runner.wake();
-      await lab.settled();
+      await this.#settled();
       const { error } = lab.runner;
       if (error && lab.doc.problem) refused?.();
       if (error) throw error;
@@ -104,7 +118,7 @@ class EmLab extends HTMLElement {
   /** Resolves when Python is up and the scene is drawn. Reading it starts the load. */
   get ready() {
     this.#source.follow();
-    return this.#lab.settled();
+    return this.#settled();
   }
 
   get scene() {

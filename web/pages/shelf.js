@@ -19,7 +19,8 @@ const KEY = `shelf ${new URL(".", location.href).pathname}`;
 
 /** @param {Substance | Scene} one @param {Substance | Scene} [other] */
 const alike = (one, other) =>
-  one.points.length === other?.points.length &&
+  !!other &&
+  one.points.length === other.points.length &&
   one.code?.source === other.code?.source &&
   /** @type {Float64Array} */ (one.points).every((value, i) => value === other.points[i]);
 

@@ -10,6 +10,8 @@ const TAB_IDS = TABS.map(({ id }) => id);
 const GROUPS = {
   none: [],
   compact: COMPACT,
+  speed: ["transport", "speed"],
+  halves: ["transport", "halves"],
   model: MODEL,
   files: Object.keys(DIALOGS).filter((id) => id !== "help"),
 };

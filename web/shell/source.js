@@ -1,29 +1,13 @@
 /** Opens what the attributes `preset` and `src` name, and plays it if `autoplay` asks. */
 /** @import {Lab} from "./lab.js" */
-import { Refusal } from "../state/limits.js";
 import { presetContents } from "../state/presets.js";
-import { readSceneStream } from "../state/scene-stream.js";
-
-const PATIENCE_MS = 30_000;
-
-/** @param {string} src */
-async function fetchScene(src) {
-  const response = await fetch(src, { signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => {
-    throw new Refusal(
-      `The scene ${src} could not be fetched. Check its address, that the page's Content-Security-Policy allows it in connect-src and, if it is on another origin, that its server sends Access-Control-Allow-Origin.`,
-    );
-  });
-  if (!response.ok || !response.body) {
-    throw new Refusal(
-      `The scene ${src} could not be fetched: its server answered ${response.status}. Check the address.`,
-    );
-  }
-  return readSceneStream(response.body);
-}
+import { fetchScene } from "./fetch-scene.js";
 
 export class Source {
   /** @type {string | null} The attributes last acted on. */
   #followed = null;
+  /** Goes up to disown a scene that is on its way. */
+  #turn = 0;
   #autoplay = false;
   /** Whether to play once the scene has come. */
   #wanted = false;
@@ -36,12 +20,19 @@ export class Source {
   /** Acts on whatever has changed among the attributes. */
   follow() {
     const { lab } = this;
-    const [src, preset, autoplay] = ["src", "preset", "autoplay"].map((name) => lab.host.getAttribute(name));
+    const [src, preset, autoplay] = ["src", "preset", "autoplay"].map((name) => lab.host.getAttribute(name)?.trim());
     const key = JSON.stringify([src, preset]);
     const fresh = key !== this.#followed;
-    if (fresh) this.#open(key, src, preset);
-    const asked = autoplay !== null && (fresh || !this.#autoplay);
-    this.#autoplay = autoplay !== null;
+    const undoable = this.#followed !== null;
+    const asked = autoplay !== undefined && (fresh || !this.#autoplay);
+    this.#followed = key;
+    this.#autoplay = autoplay !== undefined;
+    if (fresh) {
+      this.#turn++;
+      this.#wanted = lab.fetching = false;
+      if (src) lab.opening = this.#fetch(src, undoable);
+      else this.#openPreset(preset, undoable);
+    }
     if (asked && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.play();
   }
 
@@ -56,24 +47,15 @@ export class Source {
   }
 
   /**
-   * @param {string} key
-   * @param {string | null} src
-   * @param {string | null} preset
+   * @param {string | undefined} preset
+   * @param {boolean} undoable
    */
-  #open(key, src, preset) {
+  #openPreset(preset, undoable) {
     const { lab } = this;
-    const undoable = this.#followed !== null;
-    this.#followed = key;
-    lab.fetching = !!src;
-    if (src) {
-      lab.opening = this.#fetch(key, src, undoable);
-      return;
-    }
+    const title = !preset && lab.host.hasAttribute("loop");
+    lab.opening = Promise.resolve();
     try {
-      const title = !preset && lab.host.hasAttribute("loop");
-      lab.open(presetContents(preset?.trim().toLowerCase() || (title ? "narrow-starts" : "three-clusters")), {
-        undoable,
-      });
+      lab.open(presetContents(preset?.toLowerCase() || (title ? "narrow-starts" : "three-clusters")), { undoable });
       if (title) lab.player.drawForTally();
     } catch (error) {
       // Whoever has just made the element has yet to add a listener.
@@ -82,16 +64,23 @@ export class Source {
   }
 
   /**
-   * @param {string} key
    * @param {string} src
    * @param {boolean} undoable
+   * @returns {Promise<unknown>}
    */
-  async #fetch(key, src, undoable) {
+  async #fetch(src, undoable) {
     const { lab } = this;
-    const outcome = await fetchScene(src).catch((/** @type {Error} */ error) => error);
-    if (key !== this.#followed) return lab.opening;
+    const turn = ++this.#turn;
+    lab.fetching = true;
+    const outcome = await fetchScene(src, lab.redirect).catch((/** @type {Error} */ error) => error);
+    if (turn !== this.#turn) return lab.opening;
     lab.fetching = false;
-    if (outcome instanceof Error) return lab.complain(outcome);
+    if (outcome instanceof Error) {
+      const run = () => {
+        lab.opening = this.#fetch(src, undoable);
+      };
+      return lab.complain(outcome, src.includes("#") ? undefined : { label: "Try again", run });
+    }
     lab.open(outcome, { undoable: undoable || lab.doc.data.n > 0 });
     if (this.#wanted) this.play();
   }

@@ -1,44 +1,28 @@
 /** What a figure notices of the page around it: its size, whether it is in view, the theme, and who has the focus. */
 /** @import {Lab} from "./lab.js" */
 import { engine } from "../engine/client.js";
+import { watchTheme } from "./scheme.js";
 
 /** How far from the viewport a figure begins to load Python. */
 const NEAR = "400px";
 
 /**
  * @param {Lab} lab
- * @param {{observe(target: Element, options?: any): void, disconnect(): void}} observer
+ * @param {{observe(target: Element): void, disconnect(): void}} observer
  * @param {Element} target
- * @param {MutationObserverInit} [options]
  */
-function observe(lab, observer, target, options) {
-  observer.observe(target, options);
+function observe(lab, observer, target) {
+  observer.observe(target);
   lab.signal.addEventListener("abort", () => observer.disconnect());
 }
 
 /**
- * The attribute decides; then a page that has settled on one scheme; then the reader's system.
  * @param {Lab} lab
+ * @param {boolean} engaged Whether wheel and touch go to the plot.
  */
-export function followTheme(lab) {
-  const asked = lab.host.getAttribute("theme")?.toLowerCase() ?? "";
-  const offered = getComputedStyle(lab.host).colorScheme.match(/\b(light|dark)\b/g) ?? [];
-  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  lab.root.dataset.theme = ["light", "dark"].includes(asked) ? asked : offered.length === 1 ? offered[0] : system;
-  lab.calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-  lab.restyle();
-}
-
-/** @param {Lab} lab */
-function watchTheme(lab) {
-  const follow = () => followTheme(lab);
-  for (const query of ["(prefers-color-scheme: dark)", "(prefers-reduced-motion: reduce)"]) {
-    matchMedia(query).addEventListener("change", follow, { signal: lab.signal });
-  }
-  // A site's own light switch sets a class or an attribute near the top of the page.
-  for (const target of [document.documentElement, document.body, lab.host]) {
-    if (target) observe(lab, new MutationObserver(follow), target, { attributes: true });
-  }
+function engage(lab, engaged) {
+  lab.plot.engaged = engaged || lab.standalone;
+  lab.refresh();
 }
 
 /** @param {Lab} lab */
@@ -49,6 +33,8 @@ function watchViewport(lab) {
   const onView = (/** @type {IntersectionObserverEntry[]} */ entries) => {
     inView = !!entries.at(-1)?.isIntersecting;
     suspend();
+    // A plot that was scrolled away from must not catch the wheel on the way back.
+    if (!inView) engage(lab, false);
   };
   const onNear = (/** @type {IntersectionObserverEntry[]} */ entries) => {
     if (entries.at(-1)?.isIntersecting && !runner.awake) runner.wake();
@@ -63,9 +49,13 @@ function watchViewport(lab) {
   observe(lab, new IntersectionObserver(onNear, { rootMargin: NEAR }), host);
   observe(lab, new ResizeObserver(onResize), plot.element);
   document.addEventListener("visibilitychange", suspend, { signal });
+  let interrupted = false;
   engine.subscribe(({ stage }) => {
+    if (stage === "failed") interrupted ||= player.playing;
     // One figure's Retry serves them all.
     if (stage === "ready" && runner.awake) runner.wake();
+    if (stage === "ready" && interrupted) player.play();
+    if (stage === "ready") interrupted = false;
     lab.refresh();
   }, signal);
 }
@@ -75,28 +65,41 @@ function watchViewport(lab) {
  * @param {Lab} lab
  */
 function watchFocus(lab) {
-  const { plot, root, signal } = lab;
-  const engage = (/** @type {boolean} */ engaged) => {
-    plot.engaged = engaged || lab.standalone;
-    lab.refresh();
-  };
+  const { plot, root, host, signal } = lab;
   const within = (/** @type {EventTarget | null} */ target) => target instanceof Node && root.contains(target);
-  plot.canvas.addEventListener("focus", () => engage(true), { signal });
-  plot.canvas.addEventListener("click", () => engage(true), { signal });
-  root.addEventListener("focusout", (event) => within(event.relatedTarget) || engage(false), { signal });
+  const elsewhere = (/** @type {Event} */ event) => event.composedPath().includes(host) || engage(lab, false);
+  const letGo = (/** @type {KeyboardEvent} */ event) => {
+    if (event.key !== "Escape" || lab.dialog) return;
+    // The arrows and Space go back to the page too, unless it was only a mean that was to be let go of.
+    if (plot.hand.mean === null && !lab.standalone) plot.canvas.blur();
+    plot.hand.mean = null;
+    engage(lab, false);
+  };
+  // A figure that is moved loses the focus without being told.
+  engage(lab, false);
+  plot.canvas.addEventListener("focus", () => engage(lab, true), { signal });
+  plot.canvas.addEventListener("click", () => engage(lab, true), { signal });
+  root.addEventListener("focusout", (event) => within(event.relatedTarget) || engage(lab, false), { signal });
   // A tap on plain text moves no focus on some phones.
-  document.addEventListener("pointerdown", (event) => event.composedPath().includes(lab.host) || engage(false), {
-    signal,
-  });
-  root.addEventListener(
-    "keydown",
-    (event) => {
-      if (event.key !== "Escape" || lab.dialog) return;
-      plot.hand.mean = null;
-      engage(false);
-    },
-    { signal },
-  );
+  document.addEventListener("pointerdown", elsewhere, { signal, capture: true });
+  root.addEventListener("keydown", letGo, { signal });
+}
+
+/**
+ * Slide decks and documentation themes turn the page on keys such as Space, the arrows and the full stop. They cannot
+ * see into the figure to tell that it is using them.
+ * @param {Lab} lab
+ */
+function keepKeys(lab) {
+  const keep = (/** @type {Event} */ event) => {
+    const { key, ctrlKey, metaKey } = /** @type {KeyboardEvent} */ (event);
+    const from = /** @type {Element} */ (event.target);
+    const entering = from.closest("input, select, textarea, [contenteditable], dialog") && !ctrlKey && !metaKey;
+    const pressing = from.closest("button, summary") && [" ", "Enter"].includes(key);
+    const used = event.defaultPrevented || pressing || (entering && key !== "Tab" && key !== "Escape");
+    if (used && !lab.standalone) event.stopPropagation();
+  };
+  lab.shadow.addEventListener("keydown", keep, { signal: lab.signal });
 }
 
 /**
@@ -134,5 +137,6 @@ export function watchSurroundings(lab) {
   watchTheme(lab);
   watchViewport(lab);
   watchFocus(lab);
+  keepKeys(lab);
   takeFiles(lab, lab.root);
 }

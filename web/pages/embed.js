@@ -1,0 +1,68 @@
+/** embed.html: one figure that fills an iframe, as its address describes it. */
+/** @import {Lab} from "../shell/lab.js" */
+import "../element.js";
+import { naturalHeight, watchHeight } from "../panels/parts/natural-height.js";
+import { labs } from "../shell/lab.js";
+import { packedScene } from "../state/link.js";
+
+const query = new URLSearchParams(location.search);
+const figure = document.createElement("em-lab");
+const lab = /** @type {Lab} */ (labs.get(figure));
+
+/**
+ * Anyone can write this page's address, so it must not be able to send readers' requests elsewhere.
+ * @param {string} src
+ */
+function onThisOrigin(src) {
+  try {
+    const { protocol, host } = new URL(src, location.href);
+    return protocol === location.protocol && host === location.host;
+  } catch {
+    return false;
+  }
+}
+
+function followFragment() {
+  const packed = packedScene(location.hash);
+  if (packed !== null) figure.setAttribute("src", `#s=${packed}`);
+}
+
+let reported = 0;
+
+function reportHeight() {
+  const height = naturalHeight(lab);
+  if (height && height !== reported) parent.postMessage({ type: "em-lab:height", height }, "*");
+  reported = height;
+}
+
+for (const name of ["preset", "controls", "theme"]) {
+  const value = query.get(name);
+  if (value) figure.setAttribute(name, value);
+}
+for (const name of ["autoplay", "loop"]) {
+  figure.toggleAttribute(name, !/^(0|false|no|off)$/i.test(query.get(name) ?? "no"));
+}
+const src = query.get("src");
+const refused = !!src && !onThisOrigin(src);
+if (src && !refused) figure.setAttribute("src", src);
+if (refused && !query.get("preset")) figure.setAttribute("preset", "blank");
+lab.redirect = "error";
+followFragment();
+addEventListener("hashchange", followFragment);
+
+// A frame whose scheme differs from its page's gets an opaque backdrop, which shows at the figure's corners.
+document.documentElement.style.colorScheme = query.get("theme")?.match(/^(light|dark)$/i)?.[0] ?? "";
+document.querySelector("em-lab")?.replaceWith(figure);
+if (refused) {
+  lab.complain(
+    `embed.html opens scene files from ${location.origin} only. Put the file there, put the scene after #s=, or use the script tag.`,
+  );
+}
+
+watchHeight(lab, reportHeight);
+// A page whose listener came too late for the first report can ask for another.
+addEventListener("message", ({ data, source }) => {
+  if (source !== parent || source === window || data?.type !== "em-lab:measure") return;
+  reported = 0;
+  reportHeight();
+});

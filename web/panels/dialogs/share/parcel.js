@@ -1,0 +1,51 @@
+/** A figure's scene, made ready to leave the page. */
+/** @import {Scene} from "../../../state/scene.js" */
+import { Doc } from "../../../state/document.js";
+import { fragmentOf } from "../../../state/link.js";
+import { PRESETS, presetContents } from "../../../state/presets.js";
+import { sceneOf } from "../../../state/scene.js";
+
+/** No link holds more numbers than this, so it is not worth the wait to try. */
+const MOST_NUMBERS = 200_000;
+
+/** @param {Scene} scene */
+const runOf = ({ settings, position, view, code }) => JSON.stringify([settings, position, view, code]);
+
+export class Parcel {
+  /** @type {string | null | undefined} Null if it is too long for a link, and undefined until that is known. */
+  fragment;
+
+  /**
+   * @param {Doc} doc
+   * @param {{code: boolean, rewound?: boolean}} options Whether the reader's code goes too, and whether the run opens
+   *   at its start.
+   * @param {() => void} packed Called once `fragment` is known.
+   */
+  constructor(doc, options, packed) {
+    this.doc = doc;
+    this.options = options;
+    const large = doc.shownData.values.length > MOST_NUMBERS;
+    (large ? Promise.resolve(null) : fragmentOf(this.scene())).then((fragment) => {
+      this.fragment = fragment;
+      packed();
+    });
+    /** The example that says all that the scene does, if one does. */
+    this.preset = "";
+    if (PRESETS.some(({ id }) => id === doc.intactPreset)) {
+      const example = new Doc();
+      example.open(presetContents(doc.preset));
+      if (runOf(sceneOf(example)) === runOf(this.scene())) this.preset = doc.preset;
+    }
+  }
+
+  /**
+   * @param {boolean} [packed] Whether typed arrays will do, as they do within the page.
+   * @returns {Scene}
+   */
+  scene(packed) {
+    const { code, ...scene } = sceneOf(this.doc, { packed });
+    const { first } = scene.position;
+    const position = this.options.rewound ? { first, iteration: first } : scene.position;
+    return { ...scene, position, ...(code && this.options.code && { code }) };
+  }
+}
