@@ -4,6 +4,7 @@
 /** @import {Projection} from "./projection.js" */
 /** @import {Theme} from "./theme.js" */
 import { roundStep } from "./histogram.js";
+import { shortened, ticks } from "./lettering.js";
 import { css, mix } from "./theme.js";
 
 /**
@@ -48,22 +49,6 @@ export function drawField(context, at, { box, width, height, k, values, edges },
 }
 
 /**
- * @param {number} low
- * @param {number} high
- * @param {number} step
- */
-function ticks(low, high, step) {
-  const first = Math.ceil(low / step);
-  const count = Math.min(40, Math.floor(high / step) - first + 1);
-  const digits = Math.min(21, Math.max(1, 2 + Math.ceil(Math.log10(Math.max(-low, high) / step))));
-  return Array.from({ length: count }, (_, i) => {
-    const value = +((first + i) * step).toPrecision(digits);
-    const plain = value === 0 || (step >= 1e-4 && step < 1e6);
-    return { value, label: (plain ? String(value) : value.toExponential().replace("+", "")).replace("-", "−") };
-  });
-}
-
-/**
  * @param {CanvasRenderingContext2D} context
  * @param {Projection} at
  * @param {Picture} picture
@@ -73,8 +58,11 @@ export function drawAxes(context, at, { data, pair }, theme) {
   const [right, bottom] = [at.left + at.width, at.top + at.height];
   const stepX = roundStep(Math.min(90, at.width / 4) / at.scaleX);
   const stepY = data.drawn ? stepX : roundStep(Math.min(60, at.height / 4) / at.scaleY);
-  const xs = ticks(at.box[0], at.box[1], stepX);
-  const ys = at.histogram ? ticks(0, at.box[3], Math.max(1, stepY)) : ticks(at.box[2], at.box[3], stepY);
+  // Drawn data have no titles that could say what shortened labels leave out.
+  const [longestX, longestY] = data.drawn ? [Infinity, Infinity] : [7, 5];
+  const [lowY, tickY] = at.histogram ? [0, Math.max(1, stepY)] : [at.box[2], stepY];
+  const { marks: xs, note: noteX } = ticks(at.box[0], at.box[1], stepX, longestX);
+  const { marks: ys, note: noteY } = ticks(lowY, at.box[3], tickY, longestY);
   context.fillStyle = css(theme.ink, 0.055);
   for (const { value } of xs) context.fillRect(Math.round(at.x(value)), at.top, 1, at.height);
   for (const { value } of ys) context.fillRect(at.left, Math.round(at.y(value)), at.width, 1);
@@ -104,9 +92,12 @@ export function drawAxes(context, at, { data, pair }, theme) {
   context.fillStyle = css(theme.ink);
   context.font = `500 12px ${theme.font}`;
   context.textAlign = "center";
-  context.fillText(data.columns[at.histogram ? 0 : pair[0]], at.left + at.width / 2, bottom + 30, at.width);
+  /** @type {(name: string, note: string, room: number) => string} */
+  const title = (name, note, room) => shortened(context, name, room - context.measureText(note).width) + note;
+  const [nameX, nameY] = at.histogram ? [data.columns[0], "rows"] : pair.map((column) => data.columns[column]);
+  context.fillText(title(nameX, noteX, at.width), at.left + at.width / 2, bottom + 30, at.width);
   context.save();
   context.rotate(-Math.PI / 2);
-  context.fillText(at.histogram ? "rows" : data.columns[pair[1]], -at.top - at.height / 2, 11, at.height);
+  context.fillText(title(nameY, noteY, at.height), -at.top - at.height / 2, 11, at.height);
   context.restore();
 }
