@@ -6,8 +6,26 @@ import { css, mix } from "./theme.js";
 
 /** @typedef {{low: number, width: number, counts: Float64Array, tallest: number}} Histogram */
 
-/** @type {WeakMap<Data, {x0: number, x1: number, histogram: Histogram}>} */
+/** @typedef {{spacing: number, anchor: number}} Lattice */
+
+const LATTICE_SAMPLE = 5000;
+
+/** @type {WeakMap<Data, {x0: number, x1: number, histogram: Histogram, lattice: Lattice}>} */
 const latest = new WeakMap();
+
+/**
+ * The step that the values were rounded to, and one of them; zeros if they show none.
+ * @param {Data} data
+ * @returns {Lattice}
+ */
+function latticeOf({ values, n }) {
+  const stride = Math.ceil(n / LATTICE_SAMPLE);
+  const sample = [...new Set(values.filter((_, row) => row % stride === 0).sort())];
+  const gaps = sample.slice(1).map((value, i) => value - sample[i]);
+  const spacing = +Math.min(...gaps).toPrecision(6);
+  const regular = gaps.length > 2 && gaps.every((gap) => Math.abs(gap / spacing - Math.round(gap / spacing)) < 1e-3);
+  return regular ? { spacing, anchor: sample[0] } : { spacing: 0, anchor: 0 };
+}
 
 /**
  * @param {Data} data
@@ -18,12 +36,16 @@ const latest = new WeakMap();
 export function histogramOf(data, x0, x1) {
   const known = latest.get(data);
   if (known?.x0 === x0 && known.x1 === x1) return known.histogram;
-  const width = roundStep((x1 - x0) / Math.min(90, Math.max(24, 3 * Math.sqrt(data.n))));
-  const low = Math.floor(x0 / width) * width;
+  const rough = (x1 - x0) / Math.min(90, Math.max(24, 3 * Math.sqrt(data.n)));
+  // Rounded values get bars that each take the same number of possible values, or there would be a comb of false peaks.
+  const { spacing, anchor } = known?.lattice ?? latticeOf(data);
+  const width = spacing ? spacing * Math.max(1, roundStep(rough / spacing)) : roundStep(rough);
+  const edge = anchor - spacing / 2;
+  const low = edge + Math.floor((x0 - edge) / width) * width;
   const counts = new Float64Array(Math.ceil((x1 - low) / width));
   for (const value of data.values) counts[binOf(value, low, width)]++;
   const histogram = { low, width, counts, tallest: Math.max(1, ...counts) };
-  latest.set(data, { x0, x1, histogram });
+  latest.set(data, { x0, x1, histogram, lattice: { spacing, anchor } });
   return histogram;
 }
 
@@ -56,11 +78,17 @@ export function drawBars(context, at, data, shades, theme) {
   const { low, width, counts } = /** @type {Histogram} */ (at.histogram);
   const split = shades?.data === data ? shades : null;
   const stacked = new Float64Array(counts.length);
+  const { values, n } = data;
+  const bins = new Int32Array(split ? n : 0);
+  // Rows out of view all go to one bin past the end.
+  for (let row = 0; row < bins.length; row++) {
+    const bin = binOf(values[row], low, width);
+    bins[row] = bin >= 0 && bin < counts.length ? bin : counts.length;
+  }
   for (let j = 0; j < (split?.k ?? 1); j++) {
-    const heights = split ? new Float64Array(counts.length) : counts;
-    for (let row = 0; split && row < data.n; row++) {
-      heights[binOf(data.values[row], low, width)] += split.values[j * data.n + row] / 255;
-    }
+    const sums = new Float64Array(counts.length + 1);
+    for (let row = 0; split && row < n; row++) sums[bins[row]] += split.values[j * n + row];
+    const heights = split ? counts.map((_, bin) => sums[bin] / 255) : counts;
     context.fillStyle = css(mix(theme.paper, split ? theme.colors[j] : theme.muted, 0.42));
     heights.forEach((height, bin) => {
       const [x, y] = [at.x(low + bin * width), at.y(stacked[bin] + height)];

@@ -1,5 +1,194 @@
-export default class {
+/** The Open dialog: a scene, or the columns of a table. Nothing touches the document until it is known to be sound. */
+/** @import {Lab} from "../../shell/lab.js" */
+/** @import {Settings} from "../../state/types.js" */
+/** @import {Format, Picks, Table} from "./open/table-file.js" */
+/** @import {Watch} from "./open/task.js" */
+import { engine } from "../../engine/client.js";
+import { makeData } from "../../state/data.js";
+import { checkSize, LIMITS, Refusal } from "../../state/limits.js";
+import { readSceneStream } from "../../state/scene-stream.js";
+import { TABLE_SETTINGS } from "../../state/settings.js";
+import { plural } from "../../state/words.js";
+import { chooser } from "./open/chooser.js";
+import { concernsFormat } from "./open/format.js";
+import styles from "./open/open.css";
+import { picker } from "./open/picker.js";
+import { picksOf, TableFile } from "./open/table-file.js";
+import { Task } from "./open/task.js";
+
+/** A scene holds no longer names. */
+const LONGEST_NAME = 1000;
+
+/** @typedef {{n: number, notes: string[], problem: ?string, diagonal: boolean}} Trial */
+
+export default class Open {
+  /** @type {Picks | null} */
+  picks = null;
+  /** @type {Table | null} */
+  table = null;
+  /** @type {Trial | null} What came of the latest columns that were tried. */
+  trial = null;
+  /** What is in the box for pasting and typing. */
+  typed = "";
+  dragging = false;
+  /** The control that is to have the focus once it is in the page. */
+  #focus = "";
+
+  /** @param {Lab} lab */
+  constructor(lab) {
+    this.lab = lab;
+    this.task = new Task(lab);
+    lab.adopt(styles);
+  }
+
+  /** @param {File} [file] */
+  show(file) {
+    this.lab.player.pause();
+    if (file) this.take(file);
+  }
+
+  hide() {
+    this.reset();
+  }
+
   render() {
-    return "";
+    const { picks, table, task } = this;
+    const adjustable = picks && (Object.keys(picks.format).length > 0 || concernsFormat(task.error));
+    return picks && (table || adjustable) ? picker(this, picks) : chooser(this);
+  }
+
+  drawn() {
+    const control = this.#focus && this.lab.shadow.querySelector(`.open ${this.#focus}`);
+    if (!(control instanceof HTMLElement)) return;
+    this.#focus = "";
+    control.focus({ preventScroll: true });
+  }
+
+  /** Back to the choice of a file. */
+  reset() {
+    this.task.cancel();
+    this.picks?.file.release();
+    Object.assign(this, { picks: null, table: null, trial: null, dragging: false });
+    this.#focus = ".choose button";
+  }
+
+  /** @param {File} given */
+  take(given) {
+    this.reset();
+    this.task.run("read", async (watch) => {
+      const { name, size } = given;
+      const unreadable = () =>
+        Promise.reject(new Refusal(`${name} cannot be read. It may be a folder, or have moved.`));
+      const head = await watch.wait(given.slice(0, 256).text().catch(unreadable));
+      if (/\.json$/i.test(name) || /^\s*\{\s*"/.test(head)) return this.#openScene(given, watch);
+      if (size > LIMITS.tableBytes) {
+        throw new Refusal(
+          `${name} is larger than the ${LIMITS.tableBytes / 1e6} MB that the page takes. Keep fewer rows or columns. The em-lab command and the Python library take more.`,
+        );
+      }
+      const file = new TableFile(new Blob([await watch.wait(given.arrayBuffer().catch(unreadable))]), name);
+      await this.#read({ file, format: {}, columns: [], truth: null }, watch);
+    });
+  }
+
+  /** @param {Picks} picks Those of the points on the plot, to be changed. */
+  revisit(picks) {
+    this.picks = picks;
+    this.task.run("read", (watch) => this.#read(picks, watch));
+  }
+
+  /** @param {Format} format */
+  reformat(format) {
+    const picks = { .../** @type {Picks} */ (this.picks), format, columns: [], truth: null };
+    this.task.run("read", (watch) => this.#read(picks, watch));
+  }
+
+  /** @param {Partial<Picks>} changes */
+  pick(changes) {
+    this.picks = { .../** @type {Picks} */ (this.picks), ...changes };
+    this.task.run("try", (watch) => this.#try(this.#settings, false, watch));
+  }
+
+  /** @param {Partial<Settings>} [changes] */
+  plot(changes) {
+    const { lab } = this;
+    const picks = /** @type {Picks} */ (this.picks);
+    const settings = { ...this.#settings, ...changes };
+    this.task.run("plot", async (watch) => {
+      const { points, origins } = await this.#try(settings, true, watch);
+      if (!points) return;
+      const { columns } = /** @type {Table} */ (this.table);
+      const data = makeData(/** @type {Float64Array} */ (points), picks.columns.length, {
+        columns: picks.columns.map((at) => columns[at].name.slice(0, LONGEST_NAME)),
+        drawn: false,
+        origins: /** @type {Int32Array | undefined} */ (origins) ?? null,
+        name: picks.file.name,
+      });
+      picksOf.set(data, picks);
+      lab.open({ data, settings });
+      if (origins) lab.doc.update({ showTruth: true });
+      this.#finish(`Opened ${data.name}: ${plural(data.n, "row")} of ${plural(data.d, "column")}.`);
+    });
+  }
+
+  /** Other columns of the file on the plot keep the model that the reader has come to. */
+  get #settings() {
+    const { data, settings } = this.lab.doc;
+    const { k, algorithm, covariance } = settings;
+    const same = picksOf.get(data)?.file === this.picks?.file;
+    return same ? { ...TABLE_SETTINGS, k, algorithm, covariance } : TABLE_SETTINGS;
+  }
+
+  /**
+   * @param {File} file
+   * @param {Watch} watch
+   */
+  async #openScene(file, watch) {
+    this.lab.open(await watch.wait(readSceneStream(file.stream())));
+    this.#finish(`Opened ${file.name}.`);
+  }
+
+  /** @param {string} words */
+  #finish(words) {
+    this.typed = "";
+    this.lab.showDialog(null);
+    this.lab.announce(`${words} Undo brings back what was here.`);
+  }
+
+  /**
+   * @param {Picks} picks With no columns, the reader's suggestion is taken.
+   * @param {Watch} watch
+   */
+  async #read(picks, watch) {
+    const arriving = !this.table && !Object.keys(picks.format).length;
+    Object.assign(this, { picks, table: null, trial: null });
+    const table = await picks.file.read(picks.format, watch);
+    const suggested = table.columns.flatMap(({ used }, at) => (used ? [at] : []));
+    this.picks = picks.columns.length ? picks : { ...picks, columns: suggested };
+    this.table = table;
+    if (arriving) this.#focus = ".button.primary";
+    watch.report("Checking", 1);
+    await this.#try(this.#settings, false, watch);
+  }
+
+  /**
+   * @param {Settings} settings
+   * @param {boolean} take Whether the numbers are wanted.
+   * @param {Watch} watch
+   */
+  async #try(settings, take, watch) {
+    const { file, format, columns, truth } = /** @type {Picks} */ (this.picks);
+    if (!columns.length) {
+      this.trial = null;
+      return {};
+    }
+    const { rows } = await file.read(format, watch);
+    // A million rows and a few more may yet come under the limit, once the incomplete ones are dropped.
+    checkSize(Math.min(rows, LIMITS.rows), columns.length);
+    const request = { file: file.number, columns, truth, settings, take };
+    const { reply, buffers } = await watch.wait(engine.call("tables.select", request));
+    checkSize(reply.n, columns.length);
+    this.trial = reply;
+    return buffers;
   }
 }
