@@ -97,7 +97,7 @@ def _described(option: Option) -> dict[str, Any]:
     if option.type == "choice":
         return {"type": str.lower, "metavar": "|".join(choices_of(option.name)), "help": words}
     if option.type == "bounds":
-        return {"type": _bounds, "metavar": "[LOW,HIGH],...", "help": words}
+        return {"type": _bounds, "metavar": "[LOW,HIGH],...", "help": f"{words} Such as '[0,1],[-5,5]'."}
     return {"type": number, "metavar": "N" if option.type == "integer" else "X", "help": words}
 
 

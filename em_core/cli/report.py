@@ -14,7 +14,7 @@ from em_core.formats.tables import Selection
 from em_core.model.errors import InputError, listed, plural
 
 ROWS = re.compile(r"row(s?) (\d+(?:(?:, | and )\d+)*?)( and [\d,]+ more)? \(counting from 1\)")
-READER_OPTION = re.compile(r'(?<!column )"(separator|decimal|header|encoding)"(?! is not)')
+READER_OPTION = re.compile(r'(?:(?<=[Ss]et )|(?="\w+" (?:must|cannot|is set)))"(separator|decimal|header|encoding)"')
 SETTING = re.compile(r'"[^"]*"|(?<![\w/.-])(' + "|".join(name for name in OPTIONS if "_" in name) + r")(?![\w./-]\w)")
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from em_core.formats.reader.cells import spelling_of
 from em_core.formats.reader.columns import unique_names
-from em_core.formats.reader.numbers import Floats
+from em_core.formats.reader.packing import Floats
 from em_core.formats.tables import Selection
 
 # An (N, K) array, or a function that gives the rows of one for a block of points, such as `Result.predict_proba`.
@@ -20,7 +20,11 @@ BYTE_ORDER_MARK = "\ufeff"  # Without one, Excel reads UTF-8 as its local code p
 FORMULA = re.compile(r"\s*[-=+@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 # Any character that some spreadsheet takes for a separator could otherwise start a new cell, and a formula in it.
 NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
-NEEDS_CARE = re.compile(r'[",;\t\r\n]|^\s*[-=+@\uff1d\uff0b\uff0d\uff20]')
+# By separator: cells that are surely written as they are.
+HARMLESS = {
+    separator: re.compile(rf"(?:-?[0-9]+(?:[{marks}][0-9]+)?(?:[eE][-+][0-9]+)?|\w[\w .:/-]*|)")
+    for separator, marks in ((",", "."), (";", ".,"))
+}
 
 
 def labelled_csv(selection: Selection, labels: ArrayLike, responsibilities: Responsibilities = None) -> Iterator[str]:
@@ -35,7 +39,7 @@ def labelled_csv(selection: Selection, labels: ArrayLike, responsibilities: Resp
     kept[selection.rows] = True
     blank = separator * (len(names) - 1)
     lines = (
-        separator.join([*(spreadsheet_cell(cell, separator) for cell in cells), next(added) if keep else blank])
+        f"{_joined(cells, separator)}{separator}{next(added) if keep else blank}"
         for cells, keep in zip(table.text_rows(), kept, strict=True)
     )
     return _pieces([*(column.name for column in table.columns), *names], lines, separator, table.is_ascii)
@@ -58,7 +62,7 @@ def points_csv(
 
 def spreadsheet_cell(cell: str, separator: str = ",") -> str:
     """A cell as CSV. An apostrophe keeps text from running as a formula; negative numbers need none."""
-    if not NEEDS_CARE.search(cell):
+    if not NEEDS_QUOTES.search(cell) and not FORMULA.match(cell):
         return cell
     is_number = spelling_of(cell).kind == "number" and not any(map(str.isalpha, cell.replace("e", "").replace("E", "")))
     if is_number and separator not in cell:
@@ -66,6 +70,12 @@ def spreadsheet_cell(cell: str, separator: str = ",") -> str:
     if FORMULA.match(cell) and not is_number and cell.strip() != "-":
         cell = f"'{cell}"
     return '"{}"'.format(cell.replace('"', '""')) if NEEDS_QUOTES.search(cell) else cell
+
+
+def _joined(cells: list[str], separator: str) -> str:
+    if all(map(HARMLESS[separator].fullmatch, cells)):
+        return separator.join(cells)
+    return separator.join([spreadsheet_cell(cell, separator) for cell in cells])
 
 
 def _blocks(array: Floats) -> Iterator[Floats]:

@@ -1,24 +1,23 @@
 """The one reader of tables, for the command and the page. docs/files.md says what it accepts."""
 
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 
 from em_core.formats.reader.body import Body
 from em_core.formats.reader.cells import spelling_of
 from em_core.formats.reader.columns import Column, judge, unique_names, with_something_used
 from em_core.formats.reader.layout import Layout, find_layout
-from em_core.formats.reader.numbers import MARKS, Floats, Reading, Scan, settle, shared_mark
-from em_core.formats.reader.records import Record
+from em_core.formats.reader.numbers import MARKS, Reading, Scan, settle, shared_mark
+from em_core.formats.reader.packing import Floats
+from em_core.formats.reader.scanning import Integers, Progress, check_values, scan_rows
 from em_core.formats.reader.separators import SEPARATORS, find_source
-from em_core.formats.reader.text import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_LINES, check_size, decode
-from em_core.formats.reader.totals import MOST_TOTALS, SUBTOTAL, count_totals, label_of
-from em_core.formats.reader.wording import LISTED, counted, listed, on_lines, quoted
-from em_core.model.errors import InputError
+from em_core.formats.reader.text import MAX_BYTES, MAX_COLUMNS, MAX_LINES, check_size, decode
+from em_core.formats.reader.wording import LISTED, listed, on_lines, quoted
+from em_core.model.errors import InputError, plural
 
 __all__ = [
     "MAX_BYTES",
@@ -32,12 +31,7 @@ __all__ = [
     "read_table",
 ]
 
-Integers = NDArray[np.intp]
 ColumnKey = str | int  # A name; a number from 1 written as text; or an index into `Table.columns`.
-Progress = Callable[[float], object] | None
-
-PLACEHOLDERS = (-999.0, -9999.0, -99999.0)
-RECENT_DAYS = 40_000, 48_000  # 2009 to 2031.
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +58,7 @@ class Table:
     lines: Integers = field(repr=False)  # The line of each row.
     _layout: Layout = field(repr=False)
     _positions: list[int] = field(repr=False)  # Of each column among the cells of a record.
-    _values: list[Floats] = field(repr=False)
+    _scans: list[Scan] = field(repr=False)
     _readings: list[Reading] = field(repr=False)
 
     def __len__(self) -> int:
@@ -94,7 +88,7 @@ class Table:
         if isinstance(column, int):
             if 0 <= column < len(names):
                 return column
-            raise InputError(f"{self.name} has {counted(len(names), 'column')}, so none has the index {column}.")
+            raise InputError(f"{self.name} has {plural(len(names), 'column')}, so none has the index {column}.")
         wanted = " ".join(unicodedata.normalize("NFC", column).split())
         if wanted in names:
             return names.index(wanted)
@@ -112,7 +106,7 @@ class Table:
     def labels(self, column: ColumnKey) -> Integers:
         """A column as classes, one for each row of the table: codes from 0 as they first appear, -1 if missing."""
         at = self.index(column)
-        values = self._values[at]
+        values = self._scans[at].values
         codes: dict[str | float, int] = {}
 
         def code(cell: str, value: float) -> int:
@@ -155,7 +149,7 @@ class Table:
             notes.append(f"The true label is missing on {where}. Those rows are scored as a class of their own.")
         points = np.empty((len(rows), len(chosen)))
         for place, at in enumerate(chosen):
-            points[:, place] = self._values[at][rows]
+            points[:, place] = self._scans[at].values[rows]
         return Selection(
             points,
             [self.columns[at].name for at in chosen],
@@ -192,7 +186,7 @@ class Table:
     def _complete_rows(self, needed: list[int], notes: list[str]) -> Integers:
         incomplete = np.zeros(len(self), bool)
         for at in needed:
-            incomplete |= np.isnan(self._values[at])
+            incomplete |= np.isnan(self._scans[at].values)
         if dropped := int(incomplete.sum()):
             names = listed([quoted(self.columns[at].name) for at in needed if self.columns[at].missing])
             if dropped == len(self):
@@ -202,7 +196,7 @@ class Table:
         return np.flatnonzero(~incomplete)
 
     def _weights(self, at: int, rows: Integers) -> Floats:
-        weights = self._values[at][rows]
+        weights = self._scans[at].values[rows]
         if (negative := weights < 0).any():
             place = _place(self.name, self.lines[rows][negative][0], self.columns[at].name)
             raise InputError(f"{place}: the weight {weights[negative][0]:g} is negative. Weights must be 0 or more.")
@@ -229,7 +223,7 @@ def read_table(
         raise InputError('"decimal" must be "point" or "comma".')
     mark = marks.get(decimal)
     layout = find_layout(find_source(decode(content, name, encoding), separator, mark), header)
-    scans, lines, notes = _scan(layout, mark, progress)
+    scans, lines, notes = scan_rows(layout, mark, progress)
 
     # Separators at the start or end of every line leave columns that are not part of the table.
     positions = [at for at, scan in enumerate(scans) if layout.names[at] or set(scan.kinds()) != {"missing"}]
@@ -242,78 +236,16 @@ def read_table(
         # A first column that alone has no name is the index of pandas or the row names of R.
         is_index = at == 0 and not layout.names[0] and any(layout.names)
         kind, reason = judge("index" if is_index else layout.names[at], scan)
-        _check_values(scan, lines, reading)
+        check_values(scan, lines, reading)
         problem = None
         if reading.faults:
             line, fault = min(reading.faults)
             problem = f"{_place(name, line, unique)}: {fault}"
         columns.append(Column(unique, kind, reason is None, reason, scan.kinds()["missing"], problem))
         readings.append(reading if scan.is_numeric() else Reading())
-    values = [scans[at].values for at in positions]
-    return Table(name, with_something_used(columns), notes, lines, layout, positions, values, readings)
+    scans = [scans[at] for at in positions]
+    return Table(name, with_something_used(columns), notes, lines, layout, positions, scans, readings)
 
 
 def _place(name: str, line: int, column: str) -> str:
     return f"{name}, line {line}, column {quoted(column)}"
-
-
-def _scan(layout: Layout, mark: str | None, progress: Progress) -> tuple[list[Scan], Integers, list[str]]:
-    """The one pass over the data: every column's scan, every row's line, and notes on what was skipped."""
-    source, body = layout.source, Body(layout)
-    most_rows = MAX_CELLS // len(layout.names)
-    capacity = min(source.text.line_count, most_rows)
-    scans = [Scan(capacity) for _ in layout.names]
-    lines = np.empty(capacity, np.intp)
-    total_lines: list[int] = []
-    tail: list[Record] = []
-    size = 0
-    for block in filter(None, body.blocks()):
-        size += len(block)
-        if size > most_rows:
-            raise InputError(f"{source.name} has more than the limit of {MAX_CELLS:,} cells. Use a sample of its rows.")
-        block_lines, rows = zip(*block, strict=True)
-        for at, cells in enumerate(zip(*rows, strict=True)):
-            scans[at].add(cells, block_lines)
-            if at < 2 and scans[at].has_words:
-                total_lines += [
-                    line
-                    for line, cell, row in zip(block_lines, cells, rows, strict=True)
-                    if SUBTOTAL.fullmatch(cell.strip()) and label_of(row) == cell.strip()
-                ]
-        lines[size - len(block) : size] = block_lines
-        tail = (tail + block[-MOST_TOTALS:])[-MOST_TOTALS:]
-        if progress:
-            progress(block_lines[-1] / source.text.line_count)
-    if not tail:
-        raise InputError(f"{source.name} has no rows of data.")
-    if size == 1 and len(layout.numeric) > 3 and not layout.headings:
-        raise InputError(f"{source.name} has one row, of {len(scans):,} cells. Put each point on a line of its own.")
-    for scan in scans:
-        scan.keep(size)
-    lines = lines[:size]
-    notes = layout.notes + body.notes
-
-    shared = mark or shared_mark(scans)
-    numeric = {at: scans[at].read_as(shared) for at in layout.numeric}
-    if totals := count_totals(tail, numeric, total_lines):
-        notes.append(f"Skipped totals or other statistics of the rows above, on {on_lines(lines[-totals:].tolist())}.")
-        lines = lines[:-totals]
-        for scan in scans:
-            scan.keep(len(lines))
-    if kept := [line for line in total_lines if line <= lines[-1]]:
-        notes.append(f"Kept the rows labelled as totals on {on_lines(kept)}. Remove them if they are not data.")
-    return scans, lines, notes
-
-
-def _check_values(scan: Scan, lines: Integers, reading: Reading) -> None:
-    if (infinite := np.isinf(scan.values)).any():
-        way_out = "Correct it, leave the cell empty, or pick other columns."
-        reading.faults.append((int(lines[infinite.argmax()]), f"the value is infinite. {way_out}"))
-    low, high = np.fmin.reduce(scan.values), np.fmax.reduce(scan.values)
-    if RECENT_DAYS[0] <= low < high <= RECENT_DAYS[1] and not any(spelling.mark for spelling in scan.spellings()):
-        reading.notes.append("could hold dates as a spreadsheet counts days. If it does, leave it out.")
-    for placeholder in PLACEHOLDERS:
-        found = scan.values == placeholder
-        if found.any() and not ((scan.values < placeholder / 10) & ~found).any():
-            where = on_lines(lines[found][:LISTED].tolist(), int(found.sum()))
-            reading.notes.append(f"has {placeholder:.0f} on {where}. If that means missing, leave the cell empty.")

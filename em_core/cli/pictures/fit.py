@@ -2,6 +2,7 @@
 
 from itertools import combinations
 from pathlib import PurePath
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -114,7 +115,7 @@ class _Drawing:
     def _scatter(self, axes: Axes, x: int, y: int, scale: float) -> None:
         result, points, few = self.result, self.rows.points, len(self.shown) <= 2_000
         area = scale * np.clip(12_000 / len(self.shown), 3, 26)
-        rim = {"edgecolors": "white", "linewidths": 0.4 * few, "rasterized": not few}
+        rim: dict[str, Any] = {"edgecolors": "white", "linewidths": 0.4 * few, "rasterized": not few}
         axes.scatter(points[self.shown, x], points[self.shown, y], area, self.colours, alpha=0.85, **rim)
         for fault in result.degenerate:
             under = points[list(fault.rows[:MOST_POINTS])]

@@ -1,6 +1,7 @@
 """The pictures of many fits: criteria against k, and the outcomes of a census."""
 
 from pathlib import PurePath
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -32,14 +33,14 @@ def draw_comparison(comparison: Selection, name: str, kind: str) -> bytes:
     down = -(-len(criteria) // across)
 
     def draw(figure: Figure) -> None:
-        legend = {}
+        legend: dict[str, Any] = {}
         for place, criterion in enumerate(criteria, 1):
             axes = figure.add_subplot(down, across, place)
             _panel(axes, comparison, criterion)
             handles, labels = axes.get_legend_handles_labels()
             legend |= dict(zip(labels, handles, strict=True))
         if legend:
-            figure.legend(legend.values(), legend, loc="outside lower center", ncols=len(legend))
+            figure.legend(list(legend.values()), list(legend), loc="outside lower center", ncols=len(legend))
 
     title = f"{shortened(PurePath(name).name)}: choosing k"
     return render(draw, (max(3.7 * across, 6), 3.1 * down + 0.8), title, kind)
@@ -54,7 +55,7 @@ def _panel(axes: Axes, comparison: Selection, criterion: str) -> None:
         axes.plot([row.k for row in rows], values, color=colour(index), marker=MARKERS[index], ms=4, label=label)
     # A collapsed fit's criteria mean nothing and would set the scale, so it is marked on the axis.
     if collapsed := [row.k for row in comparison.rows if row.collapsed]:
-        place = {"transform": axes.get_xaxis_transform(), "clip_on": False, "zorder": 4}
+        place: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "clip_on": False, "zorder": 4}
         axes.plot(collapsed, [0] * len(collapsed), "x", color=ALARM, mew=1.8, label="a fit collapsed", **place)
     winner = comparison.best.get(criterion)
     if winner:
@@ -64,6 +65,8 @@ def _panel(axes: Axes, comparison: Selection, criterion: str) -> None:
     ks = [row.k for row in comparison.rows]
     axes.set(title=f"{title}\n{verdict}", xlabel="k", xlim=(min(ks) - 0.5, max(ks) + 0.5))
     axes.margins(y=0.1)
+    if criterion == "elbow":
+        axes.set_ylim(-0.05, 1.05)
     axes.xaxis.set_major_locator(MaxNLocator(10, integer=True, min_n_ticks=1))
 
 

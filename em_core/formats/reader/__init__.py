@@ -1,1 +1,1 @@
-"""The stages behind `read_table`: text, records, separator, layout, body, numbers, columns."""
+"""The stages behind `read_table`: text, records, separator, layout, body, scanning, numbers, columns."""

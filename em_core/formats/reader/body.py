@@ -8,12 +8,13 @@ from itertools import islice
 from em_core.formats.reader.cells import is_number, spelling_of
 from em_core.formats.reader.layout import Layout
 from em_core.formats.reader.records import Record, trimmed
-from em_core.formats.reader.wording import LISTED, counted, on_lines
+from em_core.formats.reader.wording import LISTED, on_lines
+from em_core.model.errors import plural
 
 BLOCK_CELLS = 50_000
 MOST_FOOTERS = 20
 CAPTION = re.compile(r"(?:sources?|notes?|quellen?|hinweis|fuente|nota) ?:|.*:$", re.IGNORECASE)
-SENTENCE = re.compile(r"\w:(?: |$)|\S+ \S+ \S|^\(?\d+ (?:rows?|records?)\b|^[*©]", re.IGNORECASE)
+SENTENCE = re.compile(r"\w:(?: |$)|\S \S+ \S|^\(?\d+ (?:rows?|records?)\b|^[*©]", re.IGNORECASE)
 
 
 @dataclass
@@ -136,8 +137,8 @@ class Body:
             way_out = "Write NA where a value is missing."
         else:
             way_out = "Put quotes round any cell that holds a space."
-        found = counted(len(cells), "cell")
-        raise source.error(line, f"this row has {found}, but the table has {counted(width, 'column')}. {way_out}")
+        found = plural(len(cells), "cell")
+        raise source.error(line, f"this row has {found}, but the table has {plural(width, 'column')}. {way_out}")
 
     def _is_shifted(self, cells: list[str]) -> bool:
         """An unquoted 1,234 pushes a number into a last column of remarks, whose blank then looks like padding."""

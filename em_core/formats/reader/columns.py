@@ -7,7 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from em_core.formats.reader.numbers import Floats, Scan
+from em_core.formats.reader.numbers import Scan
+from em_core.formats.reader.packing import Floats
 from em_core.formats.reader.wording import quoted
 
 Kind = Literal["number", "text", "id", "date", "constant", "empty"]
@@ -52,10 +53,13 @@ def judge(name: str, scan: Scan) -> tuple[Kind, str | None]:
         if kinds["number"] and example:
             return "text", f"it holds more text, such as {quoted(example[1])}, than numbers"
         return "text", "it holds text"
-    values = scan.values[np.isfinite(scan.values)]
+    values = scan.values
+    if not (finite := np.isfinite(values)).all():
+        values = values[finite]
     if not len(values):
         return "number", None
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+    words = "index" if name in ("#", "№") else words or name
     whole = bool((values == np.round(values)).all())
     if _is_date(words, values, whole):
         return "date", "its numbers look like dates"
@@ -93,7 +97,7 @@ def _why_id(name: str, words: str, values: Floats, scan: Scan) -> str | None:
         return "it counts the rows"
     if SERIAL_NAME.fullmatch(words) and values.min() >= 0 and len(values) > 1:
         distinct = np.diff(np.sort(values)).all()
-        if (steps == 1).all() or (distinct and name and words in ("index", "idx", "row", "key", "serial", "")):
+        if (steps == 1).all() or (distinct and name and words in ("index", "idx", "row", "key", "serial")):
             return "it numbers the rows"
         if name and (steps > 0).all():
             return "it numbers the rows"

@@ -10,8 +10,8 @@ from em_core.formats.reader.cells import UNITS, Spelling, is_number, spelling_of
 from em_core.formats.reader.records import Record, Source, trimmed
 from em_core.formats.reader.separators import sample_of
 from em_core.formats.reader.text import MAX_COLUMNS
-from em_core.formats.reader.wording import counted, on_lines, quoted
-from em_core.model.errors import InputError
+from em_core.formats.reader.wording import on_lines, quoted
+from em_core.model.errors import InputError, plural
 
 SET_HEADER = 'Set "header" to "yes" or "no".'
 MOST_METADATA = 30
@@ -266,7 +266,7 @@ def _mismatch(source: Source, record: Record, pattern: _Pattern) -> InputError:
     cause = "Put quotes round numbers that hold commas, or name" if source.separator == "," else "Name"
     return source.error(
         line,
-        f"there are {counted(_filled(cells), 'name')} here, but the rows below have {pattern.width} cells. "
+        f"there are {plural(_filled(cells), 'name')} here, but the rows below have {pattern.width} cells. "
         f'{cause} every column. If this line is a title, set "header" to "no".',
     )
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from em_core.formats.reader.cells import WORD, Spelling, interpret, shapes_of, spelling_of
+from em_core.formats.reader.packing import Floats, Packed
 from em_core.formats.reader.wording import quoted
 
-Floats = NDArray[np.float64]
 Example = tuple[int, str]  # A line and the cell on it.
 
 MARKS = {".": "point", ",": "comma"}
@@ -19,15 +19,16 @@ MOST_UNITS = 3
 
 
 class Scan:
-    """Nine bytes a cell: its value, and a code for its spelling. Of the text, only one example of each spelling."""
+    """Each cell's value, and a code for its spelling. Of the text, only one example of each spelling."""
 
     def __init__(self, capacity: int) -> None:
-        # Room is taken once: blocks joined at the end would double a browser's heap, which never shrinks.
-        self.values: Floats = np.empty(capacity)
-        self.codes: NDArray[np.uint8] = np.empty(capacity, np.uint8)
+        self._capacity = capacity
+        self._packed = Packed(capacity)
+        self._codes: NDArray[np.uint8] = np.empty(0, np.uint8)
+        self._counts = np.zeros(MOST_SPELLINGS, np.intp)
+        self.mark: str | None = None  # Once settled: in ambiguous cells, the other mark separates thousands.
         self.examples: dict[Spelling, Example] = {}
         self._code_of: dict[Spelling, int] = {WORD: 0}
-        self._size = 0
 
     def add(self, cells: Sequence[str], lines: Sequence[int]) -> None:
         shapes = shapes_of(cells)
@@ -45,32 +46,47 @@ class Scan:
             values = np.fromiter(map(float, cells), np.float64, len(cells))
         else:
             values = np.array([readers[shape](cell) for shape, cell in zip(shapes, cells, strict=True)], np.float64)
-        rows = slice(self._size, self._size + len(cells))
-        self.values[rows] = values
-        self.codes[rows] = np.fromiter(map(codes.__getitem__, shapes), np.uint8, len(cells))
-        self._size = rows.stop
+        self._add_codes(np.fromiter(map(codes.__getitem__, shapes), np.uint8, len(cells)))
+        self._packed.extend(values)
+
+    def _add_codes(self, codes: NDArray[np.uint8]) -> None:
+        """While all cells have one spelling, its code is stored once."""
+        start = self._packed.size
+        self._counts += np.bincount(codes, minlength=MOST_SPELLINGS)
+        if len(self.examples) == 1:
+            self._codes = np.broadcast_to(codes[:1].copy(), self._capacity)
+            return
+        if not start or not self._codes.flags.writeable:
+            self._codes = np.full(self._capacity, self._codes[0] if start else 0, np.uint8)
+        self._codes[start : start + len(codes)] = codes
+
+    @property
+    def values(self) -> Floats:
+        """Unpacked afresh each time, so that only the column in use takes its full room."""
+        return self.read_as(self.mark)
 
     @property
     def has_words(self) -> bool:
         return WORD in self.examples
 
     def keep(self, count: int) -> None:
-        self.values, self.codes = self.values[:count], self.codes[:count]
+        self._counts -= np.bincount(self._codes[count : self._packed.size], minlength=MOST_SPELLINGS)
+        self._packed.size = count
 
     def where(self, test: Callable[[Spelling], object]) -> NDArray[np.bool_]:
-        return np.array([bool(test(spelling)) for spelling in self._code_of])[self.codes]
+        return np.array([bool(test(spelling)) for spelling in self._code_of])[self._codes[: self._packed.size]]
 
     def read_as(self, mark: str | None) -> Floats:
         """The values if `mark` is the decimal mark, so that in ambiguous cells the other separates thousands."""
-        grouped = self.where(lambda spelling: mark and spelling.ambiguous and spelling.mark != mark)
-        if not grouped.any():
-            return self.values
-        values = self.values.copy()
+        if not mark or not any(spelling.ambiguous and spelling.mark != mark for spelling in self.examples):
+            return self._packed.unpack()
+        grouped = self.where(lambda spelling: spelling.ambiguous and spelling.mark != mark)
+        values = self._packed.unpack().copy()
         values[grouped] = np.round(values[grouped] * 1000)
         return values
 
     def spellings(self) -> Counter[Spelling]:
-        counts = np.bincount(self.codes, minlength=len(self._code_of))
+        counts = self._counts
         return Counter({spelling: int(counts[code]) for spelling, code in self._code_of.items() if counts[code]})
 
     def kinds(self) -> Counter[str]:
@@ -121,7 +137,7 @@ def settle(scan: Scan, separator: str, chosen: str | None, shared: str | None) -
     own = next((mark for mark, _ in scan.certain_marks().most_common(1)), None)
     reading.mark = mark = chosen or own or shared or _guess_mark(scan, separator, reading)
     if mark and (example := scan.first(lambda spelling: spelling.ambiguous and spelling.mark != mark)):
-        scan.values = scan.read_as(mark)
+        scan.mark = mark
         if not chosen:
             reading.notes.append(f"has separators of thousands, as in {quoted(example[1])}.")
     if example := scan.first(lambda spelling: spelling.mark not in ("", mark) and not spelling.ambiguous):

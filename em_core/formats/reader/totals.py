@@ -1,13 +1,15 @@
 """Finds the rows of totals and averages that spreadsheets put under the data. Each would be a far outlier."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
 from em_core.formats.reader.cells import spelling_of
-from em_core.formats.reader.numbers import Floats
+from em_core.formats.reader.packing import Floats
 from em_core.formats.reader.records import Record
+
+Columns = Mapping[int, Callable[[], Floats]]  # By position, what gives the values of each numeric column.
 
 MOST_TOTALS = 10
 FEWEST_ROWS = 4  # Among fewer rows, one is too often the sum of the others by chance.
@@ -34,14 +36,10 @@ def label_of(cells: Iterable[str]) -> str:
     return first if spelling_of(first).kind == "word" else ""
 
 
-def count_totals(tail: Sequence[Record], columns: dict[int, Floats], total_lines: Sequence[int]) -> int:
-    """How many of the last rows, `tail`, sum up the rest.
-
-    `columns` holds the values of the numeric columns by position, and `total_lines` every line labelled as a total.
-    """
+def count_totals(tail: Sequence[Record], rows: int, columns: Columns, total_lines: Sequence[int]) -> int:
+    """How many of the last of the `rows`, `tail`, sum up the rest. `total_lines` are all that are labelled so."""
     if not columns:
         return 0
-    rows = len(next(iter(columns.values())))
     for count in range(min(len(tail), rows - 1), 0, -1):
         # Where "Total" also stands higher up it is a category or a subtotal, and its last row is no different.
         unique = all(line >= tail[-count][0] for line in total_lines)
@@ -50,7 +48,7 @@ def count_totals(tail: Sequence[Record], columns: dict[int, Floats], total_lines
     return 0
 
 
-def _sums_up(cells: list[str], back: int, rows: int, columns: dict[int, Floats], unique: bool, count: int) -> bool:
+def _sums_up(cells: list[str], back: int, rows: int, columns: Columns, unique: bool, count: int) -> bool:
     label = label_of(cells)
     if TOTAL.fullmatch(label):
         return unique or label.lower().startswith("grand")
@@ -59,7 +57,8 @@ def _sums_up(cells: list[str], back: int, rows: int, columns: dict[int, Floats],
     if statistic is None and (rows < FEWEST_ROWS or back != count):
         return False
     agreed = 0
-    for at, values in columns.items():
+    for at, unpack in columns.items():
+        values = unpack()
         if not np.isfinite(value := values[-back]):
             continue
         above = values[:rows][np.isfinite(values[:rows])]

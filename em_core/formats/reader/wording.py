@@ -11,10 +11,6 @@ def quoted(cell: str, limit: int = 40) -> str:
     return f'"{shown[:limit]}..."' if len(shown) > limit else f'"{shown}"'
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listed(items: Sequence[object], total: int | None = None, limit: int = LISTED) -> str:
     """ "a, b and c"; past `limit`, the rest of `total` are only counted."""
     words = [str(item) for item in items[:limit]]
