@@ -13,6 +13,7 @@ import { beside, significant } from "../../state/words.js";
  * @property {boolean} [log]
  * @property {[number, number]} [range] Of the values; by default all of them.
  * @property {number} [least] The least span of x.
+ * @property {number} [gutter] Room for labels of so many characters, to line up with another chart.
  */
 
 const WHOLE_STEPS = [1, 2, 5]
@@ -137,7 +138,7 @@ export class LineChart {
           space: 24,
           grid: { stroke: css(theme.ink, 0.08), width: 1 },
           ...(log && { splits: decades, filter: (_, splits) => splits }),
-          size: (_, labels) => 8 + 6.2 * Math.max(4, ...(labels ?? []).map((label) => label.length)),
+          size: (_, labels) => 8 + 6.2 * Math.max(this.#lines.gutter ?? 4, ...(labels ?? []).map((label) => label.length)),
           values: (_, splits, __, ___, step) =>
             splits.map((value) =>
               log
