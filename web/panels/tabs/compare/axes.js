@@ -1,0 +1,54 @@
+/** What the lanes share so that they can be compared by eye: one view, and one scale for each kind of objective. */
+/** @import {Doc} from "../../../state/document.js" */
+/** @import {Box, Data, Settings, Start} from "../../../state/types.js" */
+/** @import {Lines} from "../../parts/line-chart.js" */
+import { objectiveName } from "../../../state/settings.js";
+import { boxAround } from "../../../state/view.js";
+import { objectiveLines } from "../../parts/history-lines.js";
+
+/**
+ * A box around the points and the means that they start from.
+ * @param {Data} data
+ * @param {Start | null} start
+ * @param {[number, number]} pair
+ */
+export function sharedView(data, start, pair) {
+  const box = boxAround(data, pair);
+  return /** @type {Box} */ (
+    box.map((edge, i) => {
+      const [axis, outward] = [i >> 1, i % 2 ? 1 : -1];
+      const margin = 0.08 * (box[2 * axis + 1] - box[2 * axis]);
+      const means = axis < data.d ? (start?.means ?? []) : [];
+      return outward * Math.max(outward * edge, ...means.map((mean) => outward * mean[pair[axis]] + margin));
+    })
+  );
+}
+
+/** @param {Settings} settings Objectives can be compared only if this is the same. */
+const kindOf = (settings) =>
+  [
+    objectiveName(settings),
+    settings.algorithm === "kmedoids" && settings.metric,
+    // Each prior adds a penalty of its own.
+    objectiveName(settings).startsWith("Penalised") && [settings.covariance, settings.strength],
+  ].join();
+
+/**
+ * @param {Doc[]} docs
+ * @param {string} color
+ * @returns {Lines[]}
+ */
+export function sharedLines(docs, color) {
+  const all = docs.map(({ history }) => objectiveLines(history, color));
+  const longest = Math.max(...all.map(({ x }) => x.at(-1) ?? 0));
+  return all.map((lines, i) => {
+    let [low, high] = [Infinity, -Infinity];
+    for (const { history } of docs.filter(({ settings }) => kindOf(settings) === kindOf(docs[i].settings))) {
+      // The start's score would flatten all that follows, so it is let run off the chart.
+      for (const { state } of history.slice(longest > 3 ? 1 : 0)) {
+        [low, high] = [Math.min(low, state.objective), Math.max(high, state.objective)];
+      }
+    }
+    return { ...lines, least: Math.max(10, longest), ...(low <= high && { range: [low, high] }) };
+  });
+}
