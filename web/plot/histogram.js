@@ -107,6 +107,7 @@ export function drawBars(context, at, data, shades, theme) {
 export function traceBells(context, at, bells) {
   const { width } = /** @type {Histogram} */ (at.histogram);
   const grid = Array.from({ length: Math.ceil(at.width) + 1 }, (_, i) => at.box[0] + i / at.scaleX);
+  let wasFlat = true;
   context.beginPath();
   // The means are added so that a spike narrower than a pixel still shows.
   for (const x of [...grid, ...bells.map(({ mean }) => mean)].sort((a, b) => a - b)) {
@@ -114,6 +115,9 @@ export function traceBells(context, at, bells) {
     for (const { count, mean, variance } of bells) {
       height += (count * width * Math.exp(-((x - mean) ** 2) / (2 * variance))) / Math.sqrt(2 * Math.PI * variance);
     }
-    context.lineTo(at.x(x), Math.max(-10, at.y(height)));
+    // Tails that lie on the axis are left out, or the last component's colour would run along all of it.
+    const flat = height * at.scaleY < 0.2;
+    context[flat && wasFlat ? "moveTo" : "lineTo"](at.x(x), Math.max(-10, at.y(height)));
+    wasFlat = flat;
   }
 }

@@ -3,6 +3,7 @@
 /** @import {Saver} from "./export/files.js" */
 /** @import {Subject} from "./export/slide.js" */
 import { html, nothing } from "lit-html";
+import { engine } from "../../engine/client.js";
 import { plural, STATUS_WORDS } from "../../state/words.js";
 import { icon } from "../parts/icons.js";
 import { Query } from "../parts/query.js";
@@ -14,7 +15,7 @@ import { Slide } from "./export/slide.js";
 import { picksOf } from "./open/table-file.js";
 import { Task } from "./open/task.js";
 
-const PREVIEW_WIDTH = 960;
+const PREVIEW_WIDTH = 768;
 
 export default class Export {
   /** @type {{name: string, words: string} | null} The latest export, and what came of it. */
@@ -96,16 +97,16 @@ export default class Export {
     const { doc, player } = this.lab;
     const { entry, iteration } = doc;
     const unfinished = !!entry && !doc.problem && !doc.ended;
-    const where = iteration ? `Iteration ${iteration}` : "The start";
+    const where = iteration ? `iteration ${iteration}` : "the start";
     const words = doc.problem
       ? `There is no fit to export. ${doc.problem}`
       : !entry
-        ? "Waiting for Python…"
+        ? (engine.state.error?.message ?? "Waiting for Python…")
         : this.#running
           ? html`Running: iteration <b>${iteration}</b>`
           : unfinished
-            ? html`<b>${where}</b> is on show, and the run has not ended there.`
-            : html`<b>${where}</b> is on show, where the run ended: ${STATUS_WORDS[entry.state.status]}.`;
+            ? html`You are exporting <b>${where}</b>, which is not the run's end.`
+            : html`You are exporting <b>${where}</b>, the run's end (${STATUS_WORDS[entry.state.status]}).`;
     const [label, press] = this.#running
       ? ["Stop here", () => player.seek(doc.iteration)]
       : ["Run to the end", () => player.finish()];

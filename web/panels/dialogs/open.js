@@ -1,11 +1,12 @@
 /** The Open dialog: a scene, or the columns of a table. Nothing touches the document until it is known to be sound. */
 /** @import {Lab} from "../../shell/lab.js" */
-/** @import {Settings} from "../../state/types.js" */
+/** @import {Contents, Settings} from "../../state/types.js" */
 /** @import {Format, Picks, Table} from "./open/table-file.js" */
 /** @import {Watch} from "./open/task.js" */
 import { engine } from "../../engine/client.js";
 import { makeData } from "../../state/data.js";
 import { checkSize, LIMITS, Refusal } from "../../state/limits.js";
+import { packedScene, unpackScene } from "../../state/link.js";
 import { readSceneStream } from "../../state/scene-stream.js";
 import { TABLE_SETTINGS } from "../../state/settings.js";
 import { plural } from "../../state/words.js";
@@ -16,8 +17,9 @@ import { picker } from "./open/picker.js";
 import { picksOf, TableFile } from "./open/table-file.js";
 import { Task } from "./open/task.js";
 
-/** A scene holds no longer names. */
+/** Column names are cut to this, well within what a scene can hold. */
 const LONGEST_NAME = 1000;
+const LONGEST_LINK = 2e6;
 
 /** @typedef {{n: number, notes: string[], problem: ?string, diagonal: boolean}} Trial */
 
@@ -31,8 +33,8 @@ export default class Open {
   /** What is in the box for pasting and typing. */
   typed = "";
   dragging = false;
-  /** The control that is to have the focus once it is in the page. */
-  #focus = "";
+  /** @type {Element | null} The face that last took the focus. */
+  #face = null;
 
   /** @param {Lab} lab */
   constructor(lab) {
@@ -58,10 +60,12 @@ export default class Open {
   }
 
   drawn() {
-    const control = this.#focus && this.lab.shadow.querySelector(`.open ${this.#focus}`);
-    if (!(control instanceof HTMLElement)) return;
-    this.#focus = "";
-    control.focus({ preventScroll: true });
+    const face = this.lab.shadow.querySelector(".open");
+    if (face === this.#face) return;
+    this.#face = face;
+    /** @type {HTMLElement | null | undefined} */
+    const control = face?.querySelector(".choose button, .foot .primary");
+    control?.focus({ preventScroll: true });
   }
 
   /** Back to the choice of a file. */
@@ -69,7 +73,6 @@ export default class Open {
     this.task.cancel();
     this.picks?.file.release();
     Object.assign(this, { picks: null, table: null, trial: null, dragging: false });
-    this.#focus = ".choose button";
   }
 
   /** @param {File} given */
@@ -80,7 +83,11 @@ export default class Open {
       const unreadable = () =>
         Promise.reject(new Refusal(`${name} cannot be read. It may be a folder, or have moved.`));
       const head = await watch.wait(given.slice(0, 256).text().catch(unreadable));
-      if (/\.json$/i.test(name) || /^\s*\{\s*"/.test(head)) return this.#openScene(given, watch);
+      if (/\.json$/i.test(name) || /^\s*\{\s*"/.test(head))
+        return this.#open(await watch.wait(readSceneStream(given.stream())), name);
+      const link =
+        /^\s*https?:\S*\s*$/.test(head) && packedScene(await watch.wait(given.slice(0, LONGEST_LINK).text()));
+      if (link) return this.#open(await watch.wait(unpackScene(link)), "the link");
       if (size > LIMITS.tableBytes) {
         throw new Refusal(
           `${name} is larger than the ${LIMITS.tableBytes / 1e6} MB that the page takes. Keep fewer rows or columns. The em-lab command and the Python library take more.`,
@@ -93,7 +100,6 @@ export default class Open {
 
   /** @param {Picks} picks Those of the points on the plot, to be changed. */
   revisit(picks) {
-    this.picks = picks;
     this.task.run("read", (watch) => this.#read(picks, watch));
   }
 
@@ -125,9 +131,8 @@ export default class Open {
         name: picks.file.name,
       });
       picksOf.set(data, picks);
-      lab.open({ data, settings });
+      this.#open({ data, settings }, data.name);
       if (origins) lab.doc.update({ showTruth: true });
-      this.#finish(`Opened ${data.name}: ${plural(data.n, "row")} of ${plural(data.d, "column")}.`);
     });
   }
 
@@ -140,19 +145,17 @@ export default class Open {
   }
 
   /**
-   * @param {File} file
-   * @param {Watch} watch
+   * @param {Contents} contents
+   * @param {string} name
    */
-  async #openScene(file, watch) {
-    this.lab.open(await watch.wait(readSceneStream(file.stream())));
-    this.#finish(`Opened ${file.name}.`);
-  }
-
-  /** @param {string} words */
-  #finish(words) {
+  #open(contents, name) {
+    const { lab } = this;
+    const { n, d } = contents.data;
     this.typed = "";
-    this.lab.showDialog(null);
-    this.lab.announce(`${words} Undo brings back what was here.`);
+    lab.open(contents);
+    if (contents.code && lab.shows("code")) lab.tab = "code";
+    lab.showDialog(null);
+    lab.announce(`Opened ${name}: ${plural(n, "row")} of ${plural(d, "column")}. Undo brings back what was here.`);
   }
 
   /**
@@ -160,13 +163,17 @@ export default class Open {
    * @param {Watch} watch
    */
   async #read(picks, watch) {
-    const arriving = !this.table && !Object.keys(picks.format).length;
-    Object.assign(this, { picks, table: null, trial: null });
-    const table = await picks.file.read(picks.format, watch);
+    // The last reading stays on show until this one has come to something.
+    this.picks = { ...(this.picks ?? picks), format: picks.format };
+    const table = await watch.wait(
+      picks.file.read(picks.format, watch).catch((error) => {
+        if (error.name !== "AbortError") Object.assign(this, { table: null, trial: null });
+        throw error;
+      }),
+    );
     const suggested = table.columns.flatMap(({ used }, at) => (used ? [at] : []));
     this.picks = picks.columns.length ? picks : { ...picks, columns: suggested };
-    this.table = table;
-    if (arriving) this.#focus = ".button.primary";
+    Object.assign(this, { table, trial: null });
     watch.report("Checking", 1);
     await this.#try(this.#settings, false, watch);
   }

@@ -1,7 +1,8 @@
 /** A run as a looping GIF. It is fetched, with its encoder, only when one is asked for. */
 /** @import {Watch} from "../open/task.js" */
 /** @import {Shot} from "./shot.js" */
-import { applyPalette, GIFEncoder, quantize } from "gifenc/dist/gifenc.esm.js";
+import { GIFEncoder } from "gifenc/dist/gifenc.esm.js";
+import { Palette } from "./palette.js";
 import { Slide } from "./slide.js";
 
 const WIDTH = 1280;
@@ -40,8 +41,8 @@ export async function animate(shot, watch) {
   // One palette for all frames, or the pale field would flicker.
   const last = entries.length - 1;
   const samples = [await pixelsOf(0), await pixelsOf(last >> 2), await pixelsOf(last)];
-  const palette = quantize(new Uint8Array(await watch.wait(new Blob(samples).arrayBuffer())), UNCHANGED);
-  const table = Array.from({ length: UNCHANGED + 1 }, (_, i) => palette[i] ?? palette[0]);
+  const palette = new Palette(new Uint8ClampedArray(await watch.wait(new Blob(samples).arrayBuffer())), UNCHANGED);
+  const table = Array.from({ length: UNCHANGED + 1 }, (_, i) => palette.colors[i] ?? [0, 0, 0]);
 
   const gif = GIFEncoder();
   const between = Math.max(SHORTEST_MS, Math.min(LONGEST_MS, RUN_MS / entries.length));
@@ -49,7 +50,7 @@ export async function animate(shot, watch) {
   let before;
   for (let frame = 0; frame <= last; frame++) {
     watch.report(`Frame ${frame + 1} of ${last + 1}`, frame / entries.length);
-    const indices = applyPalette(await pixelsOf(frame), palette);
+    const indices = palette.indices(await pixelsOf(frame));
     const changes = indices.slice();
     for (let i = 0; before && i < changes.length; i++) if (changes[i] === before[i]) changes[i] = UNCHANGED;
     gif.writeFrame(changes, width, height, {

@@ -10,7 +10,7 @@ declare module "gifenc/dist/gifenc.esm.js" {
     dispose: number;
   }
   export function quantize(rgba: Pixels, colors: number): Palette;
-  export function applyPalette(rgba: Pixels, palette: Palette): Uint8Array;
+  export function nearestColorIndex(palette: Palette, color: number[]): number;
   export function GIFEncoder(): {
     writeFrame(indices: Uint8Array, width: number, height: number, frame: Frame): void;
     finish(): void;

@@ -128,7 +128,8 @@ export function picker(dialog, picks) {
   const trial = task.error ? null : dialog.trial;
   const refusal = task.error || trial?.problem || "";
   const notes = trial?.notes ?? table?.notes ?? [];
-  const sound = !!table && picks.columns.length > 0 && !refusal;
+  const reading = task.name === "read";
+  const sound = !!table && !reading && picks.columns.length > 0 && !refusal;
   const rows = trial && table && trial.n < table.rows ? `${counted(trial.n)} of ` : "";
   return html`
     <div class="open">
@@ -139,7 +140,13 @@ export function picker(dialog, picks) {
         </p>
         <button type="button" class="link" @click=${() => dialog.reset()}>Another file</button>
       </div>
-      ${table ? [preview(table, picks), columnList(dialog, table, picks), truthPicker(dialog, table, picks)] : nothing}
+      ${
+        table
+          ? html`<div class="table" ?inert=${reading}>
+              ${preview(table, picks)} ${columnList(dialog, table, picks)} ${truthPicker(dialog, table, picks)}
+            </div>`
+          : nothing
+      }
       ${notes.length ? html`<ul class="notes" aria-label="Notes">${notes.map((note) => html`<li>${note}</li>`)}</ul>` : nothing}
       ${formatControls(picks.format, [refusal, ...notes].some(concernsFormat), (format) => dialog.reformat(format))}
       <div class="foot" aria-busy=${task.name !== ""}>
