@@ -1,0 +1,30 @@
+/** What a study's results depend on, and roughly what its runs cost. */
+/** @import {Data, Settings} from "../../../state/types.js" */
+import { applies, isMixture, OPTIONS } from "../../../state/settings.js";
+
+/** k-medoids compares all pairs of at most about this many rows. */
+const MEDOID_ROWS = 3_000;
+
+/**
+ * The settings that have an effect, as text that is the same whenever the effect is.
+ * @param {Settings} settings
+ * @param {string[]} ignored Those that the study sets for itself.
+ */
+export function settingsKey(settings, ignored) {
+  const matters = (/** @type {[string, unknown]} */ [name, value]) =>
+    !ignored.includes(name) && applies(name, settings) && value !== OPTIONS[name].default;
+  return JSON.stringify(Object.entries(settings).filter(matters).sort());
+}
+
+/**
+ * Seconds for one run from one start on a laptop. Iterations vary so much that it can be several times off.
+ * @param {Data} data
+ * @param {Settings} settings
+ */
+export function runSeconds({ n, d }, settings) {
+  const { k, algorithm, covariance } = settings;
+  if (algorithm === "kmedoids") return (k + 1) * (5e-4 + Math.min(n, MEDOID_ROWS) ** 2 * (8 + d) * 1e-9);
+  if (!isMixture(settings)) return (4 + 2 * k) * (2e-4 + k * n * (2 + d) * 2e-9);
+  const products = covariance === "diag" || covariance === "spherical" ? d : (d * (d + 1)) / 2;
+  return 4 * k ** 1.8 * (8e-5 + k * n * (0.9 + (d + products) / 50) * 3e-8);
+}
