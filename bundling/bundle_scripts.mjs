@@ -10,6 +10,7 @@ import * as esbuild from "esbuild";
 /** Modules that run in workers. Each is one file, so that a worker needs no further request to start. */
 const WORKER_SCRIPTS = {
   worker: "web/engine/worker.js",
+  code: "web/engine/code-worker.js",
   witness: "web/engine/witness.js",
   pyodide: "web/engine/pyodide.js",
 };

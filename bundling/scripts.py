@@ -41,8 +41,10 @@ def write_generated() -> None:
     def make(folder: Path) -> None:
         from bundling.presets import build_presets
         from em_core.algorithms.settings import describe_options
+        from em_core.workshop.exercises import describe_exercises
 
-        for name, content in (("options", describe_options()), ("presets", build_presets())):
+        tables = {"options": describe_options(), "presets": build_presets(), "exercises": describe_exercises()}
+        for name, content in tables.items():
             (folder / f"{name}.json").write_text(json.dumps(content, allow_nan=False, separators=(",", ":")))
 
     inputs = [read_files(ROOT / "em_core", "*.py"), read_files(BUNDLING, "*.py"), read_files(BUNDLING / "data")]

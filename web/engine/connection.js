@@ -13,6 +13,7 @@ import { spawnWorker, workerScheme } from "./spawn.js";
  * @typedef {object} Listener
  * @property {(progress: number, label: string) => void} onProgress
  * @property {() => void} onReady
+ * @property {(text: string) => void} [onOutput]
  * @property {(error: EngineError) => void} onEnd The worker failed to start, or died. Nothing follows this.
  */
 
@@ -68,7 +69,7 @@ export class Connection {
     } catch {
       return explain();
     }
-    this.#worker.onmessage = ({ data }) => this.#receive(data);
+    this.#worker.onmessage = ({ data }) => this.#receive(Object(data));
     this.#worker.onerror = (event) => {
       event.preventDefault();
       // A script that threw gives a message; one that never loaded gives none.
@@ -112,6 +113,8 @@ export class Connection {
         // After a carried download, the worker counts from nothing again.
         this.#progress = Math.max(this.#progress, message.progress);
         return this.#listener.onProgress(this.#progress, message.label);
+      case "output":
+        return this.#listener.onOutput?.(String(message.text));
       case "lifeline":
         return watchLifeline(message.lifeline, () => this.#end(failures.boot("its worker ended")), this.#life.signal);
       case "ready":

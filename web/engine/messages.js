@@ -10,6 +10,7 @@
  *
  * @typedef {{type: "progress", progress: number, label: string, downloading: boolean}
  *   | {type: "lifeline", lifeline: import("./lifeline.js").Lifeline}
+ *   | {type: "output", text: string}
  *   | {type: "ready", heapBytes: number}
  *   | {type: "reply", reply: string, buffers: Buffers, heapBytes: number}
  *   | {type: "error", failure: Failure, heapBytes: number}

@@ -6,6 +6,7 @@ import { labs } from "../shell/lab.js";
 import { takeFiles } from "../shell/surroundings.js";
 import { followAddress } from "./address.js";
 import { keepWork } from "./autosave.js";
+import { openExercise } from "./exercise.js";
 
 const lab = /** @type {Lab} */ (labs.get(/** @type {Element} */ (document.querySelector("em-lab"))));
 
@@ -24,6 +25,7 @@ listenToShortcuts(lab, document);
 takeFiles(lab, document);
 lab.opening = keepWork(lab)
   .then(() => followAddress(lab))
+  .then(() => openExercise(lab))
   .then(openServedFile);
 lab.runner.wake();
 lab.flush();

@@ -3,7 +3,7 @@
 /** @import {Settings} from "../state/types.js" */
 import { html, nothing } from "lit-html";
 import { LIMITS } from "../state/limits.js";
-import { applies, choiceOf, OPTIONS } from "../state/settings.js";
+import { applies, choiceOf, OPTIONS, PLAIN_SETTINGS } from "../state/settings.js";
 import { significant } from "../state/words.js";
 import { spansOf } from "./parts/parameter-words.js";
 import { button, numberInput, select, slider, toggle } from "./parts/widgets.js";
@@ -68,7 +68,8 @@ export class Model {
 
   /** @param {string} name */
   #help(name) {
-    const { settings } = this.lab.doc;
+    const { settings, driver } = this.lab.doc;
+    if (driver && name in PLAIN_SETTINGS) return "Your code decides the algorithm, the covariances and any remedy.";
     if (name === "strength") return choiceOf("remedy", settings).strength?.help ?? "";
     if (name === "start" && this.lab.doc.pinned) return "This start was chosen, not drawn. Restart draws a new one.";
     if (name === "start_spread") return "Each component's deviation at the start. Narrow starts often collapse.";
@@ -79,7 +80,10 @@ export class Model {
 
   /** @param {string} name */
   #control(name) {
-    if (!applies(name, this.lab.doc.settings)) return nothing;
+    const { settings, driver } = this.lab.doc;
+    if (driver && name === "algorithm") return html`<p class="field"><span>Algorithm</span><b>Your code</b></p>`;
+    if (driver && (name in PLAIN_SETTINGS || (driver.drawsStarts && name.startsWith("start")))) return nothing;
+    if (!applies(name, settings)) return nothing;
     const explain = () => {
       this.#explained = name;
       this.lab.refresh();

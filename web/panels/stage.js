@@ -50,6 +50,18 @@ function notices(lab) {
 }
 
 /** @param {Lab} lab */
+function driver(lab) {
+  const { driver } = lab.doc;
+  if (!driver) return nothing;
+  return html`
+    <div class="chip driver">
+      <span>${driver.slow ? "Still waiting for" : "Driven by"} <button type="button" class="link" @click=${() => lab.showTab("code")}>your code</button></span>
+      ${button("Use the library", () => driver.stop(), { kind: "quiet" })}
+    </div>
+  `;
+}
+
+/** @param {Lab} lab */
 function tally({ player }) {
   if (!player.tallying) return nothing;
   const { runs, collapsed } = player.tally;
@@ -84,7 +96,7 @@ export function stage(lab) {
     <div class="stage" ?data-engaged=${plot.engaged}>
       ${plot.element} ${callouts(lab)}
       ${doc.problem && !plot.hand.pressed && !lab.fetching ? html`<p class="problem">${doc.problem}</p>` : nothing}
-      <div class="corner top">${tally(lab)} ${activity(lab)} ${invite ? html`<div class="chip muted">${invitation(lab)}</div>` : nothing}</div>
+      <div class="corner top">${driver(lab)} ${tally(lab)} ${activity(lab)} ${invite ? html`<div class="chip muted">${invitation(lab)}</div>` : nothing}</div>
       ${lab.shows("display") || plot.engaged ? viewButtons(lab) : nothing}
       ${
         lab.shows("transport")

@@ -148,6 +148,7 @@ export class Lab {
     this.player.pause();
     this.player.tally = { runs: 0, collapsed: 0 };
     this.notice = null;
+    if (contents.code) this.tab = "code";
     this.doc.open(contents, options);
   }
 

@@ -1,8 +1,8 @@
 /** The document: points, settings, start, history and view. It draws nothing and computes no fit. */
-/** @import {Box, Brush, Code, Contents, Data, Entry, Field, Settings, Shades, Start, Tool, Viewport} from "./types.js" */
+/** @import {Box, Brush, Code, Contents, Data, Driver, Entry, Field, Settings, Shades, Start, Tool, Viewport} from "./types.js" */
 import { DEFAULT_BRUSH } from "./brush.js";
 import { blankData } from "./data.js";
-import { CANVAS_SETTINGS, changed, freshSeed, needsNewStart } from "./settings.js";
+import { CANVAS_SETTINGS, changed, freshSeed, isPlain, needsNewStart } from "./settings.js";
 import { UndoStack } from "./undo.js";
 import { boxAround, homeBox, UNIT_SQUARE } from "./view.js";
 
@@ -17,6 +17,7 @@ const UNDONE = /** @type {const} */ ([
   "poster",
   "pair",
   "preset",
+  "driver",
 ]);
 /** @typedef {Pick<Doc, typeof UNDONE[number] | "view" | "code">} Memento */
 
@@ -41,6 +42,8 @@ export class Doc {
   preset = "";
   /** @type {Code | null} */
   code = null;
+  /** @type {Driver | null} The reader's code, while it takes the steps in the library's place. */
+  driver = null;
 
   /** @type {Box} */
   view = UNIT_SQUARE;
@@ -160,6 +163,7 @@ export class Doc {
       brush: contents.brush ?? this.brush,
       preset: contents.preset ?? "",
       code: contents.code ?? this.code,
+      driver: null,
     });
   }
 
@@ -218,6 +222,17 @@ export class Doc {
   }
 
   /**
+   * Runs again with the reader's code, or with the library. Code that draws starts replaces one that was not chosen.
+   * @param {Driver | null} driver
+   * @param {Partial<Settings>} settings
+   */
+  drive(driver, settings) {
+    this.#record();
+    const redraw = driver?.drawsStarts && !this.pinned;
+    this.#begin({ driver, settings: changed(this.settings, settings), ...(redraw && { start: null }) });
+  }
+
+  /**
    * Makes a start of the means on show, one of them moved, with the weights and covariances of the run's start.
    * @param {number} component
    * @param {number[]} at On the plot's axes.
@@ -258,6 +273,8 @@ export class Doc {
     // The old parameters stay on the plot until the new start has come, and then glide to it.
     const sameShape = changes.start === null && !changes.data && changes.settings?.k === this.settings.k;
     const poster = sameShape ? this.parameters : null;
+    // To ask for another algorithm or remedy is to ask for the library.
+    if (changes.settings && !isPlain(changes.settings)) this.driver = null;
     this.revision++;
     this.update({ history: [], first: 0, goal: 0, next: "E", poster, report: null, problem: "", lit: [], ...changes });
   }
@@ -289,6 +306,8 @@ export class Doc {
     const sameScene = memento.data.lineage === this.data.lineage;
     if (!sameScene) this.#leave(memento.data);
     const { view, pair, code } = sameScene ? this : memento;
-    this.#begin({ ...memento, view, pair, code, picked: null });
+    // Only Run sets code going, so the library begins again what other code had done.
+    const idle = memento.driver && memento.driver !== this.driver && { driver: null, history: [], first: 0, goal: 0 };
+    this.#begin({ ...memento, view, pair, code, picked: null, ...idle });
   }
 }

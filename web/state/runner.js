@@ -54,9 +54,13 @@ export class Runner {
   constructor(doc, session, onError) {
     this.doc = doc;
     this.library = session;
-    this.session = session;
     this.onError = onError;
     doc.subscribe(() => this.#kick());
+  }
+
+  /** Whoever takes the steps. */
+  get session() {
+    return this.doc.driver ?? this.library;
   }
 
   get busy() {
@@ -72,16 +76,7 @@ export class Runner {
 
   sleep() {
     this.awake = false;
-    this.session.release();
-  }
-
-  /**
-   * Runs again from the same start, with other steps than the library's.
-   * @param {Session | null} session Null goes back to the library.
-   */
-  use(session) {
-    this.session = session ?? this.library;
-    this.doc.startFrom(null);
+    this.library.release();
   }
 
   /** Resolves when nothing is owed any more. */

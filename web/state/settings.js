@@ -45,6 +45,22 @@ export const TABLE_SETTINGS = { ...PAGE_SETTINGS, start: "kmeans", remedy: "floo
 /** @param {Pick<Settings, "algorithm">} settings */
 export const isMixture = ({ algorithm }) => algorithm === "em" || algorithm === "hard-em";
 
+/** @type {Partial<Settings>} What the reader's code decides for itself. While it runs, the settings are these. */
+export const PLAIN_SETTINGS = {
+  algorithm: "em",
+  covariance: "full",
+  remedy: "none",
+  fix_weights: undefined,
+  fix_covariances: undefined,
+  standardize: undefined,
+  restarts: undefined,
+};
+
+/** @param {Record<string, any>} settings */
+export const isPlain = (settings) =>
+  settings.start !== "auto" &&
+  Object.entries(PLAIN_SETTINGS).every(([name, value]) => (settings[name] || undefined) === value);
+
 export const freshSeed = () => crypto.getRandomValues(new Uint32Array(1))[0] % 1e9;
 
 /**

@@ -58,6 +58,7 @@
  * @property {number[][][]} [covariances]
  * @property {number[]} [medoids]
  * @property {number[]} [swap]
+ * @property {number} [reseeds] How many there have been so far.
  * @property {Degeneracy[]} degenerate
  * @property {{kind: string, component: number}[]} events
  */
@@ -117,6 +118,11 @@
  * @property {(op: string, data: Data, settings: Settings, args?: object, buffers?: Buffers) =>
  *   Promise<{reply: any, buffers: Buffers}>} call
  * @property {() => void} release Frees what the worker holds. The session stays usable.
+ */
+
+/**
+ * The reader's code as a session. `stop` gives the figure back to the library.
+ * @typedef {Session & {drawsStarts: boolean, slow: boolean, stop: () => void}} Driver
  */
 
 export {};

@@ -1,0 +1,175 @@
+/** The page's side of the worker for the reader's code. It starts at the first call, and can be ended at any time. */
+/** @import {Buffers, Data} from "../state/types.js" */
+import { siteAssets, siteUrl } from "./assets.js";
+import { readReply } from "./code-replies.js";
+import { Connection } from "./connection.js";
+import { EngineError, failures } from "./errors.js";
+
+/** How long work that is no longer wanted may go on before its worker is ended. A new one takes seconds to start. */
+const GRACE_MS = 300;
+const SLOW_MS = 2500;
+
+/** The runner takes this code to mean "ask again", which it then does of whoever drives the figure by now. */
+export const stopped = () => new EngineError("restarted", "The code was stopped.");
+
+/** Rejects unless this page can start a worker of opaque origin. It is asked before anything is downloaded. */
+async function requireIsolation() {
+  if (siteUrl.startsWith("file:")) throw failures.file();
+  const origin = await new Promise((resolve) => {
+    const probe = new Worker("data:text/javascript,postMessage(self.origin);close()", { type: "module" });
+    probe.onmessage = ({ data }) => resolve(data);
+    probe.onerror = () => resolve(null);
+  }).catch(() => null);
+  if (origin === "null") return;
+  throw new EngineError(
+    "csp",
+    "The code was not run. It needs a worker that is cut off from this page, which the page's " +
+      "Content-Security-Policy or this browser does not allow. The page's owner can add data: to worker-src.",
+  );
+}
+
+export class CodePython {
+  /** @type {{progress: number, label: string} | null} */
+  loading = null;
+  /** Whether an answer is long overdue. */
+  slow = false;
+  #listener;
+  /** @type {{ready: Promise<Connection>, end: () => void} | null} */
+  #worker = null;
+  /** The table that the worker holds. */
+  #sent = 0;
+  /** @type {Set<(error: Error) => void>} Whoever still wants an answer. */
+  #waiting = new Set();
+  /** How many requests the worker has yet to answer, wanted or not. */
+  #owed = 0;
+  /** @type {Promise<unknown>} Settles when unwanted work has ended, one way or the other. */
+  #quiet = Promise.resolve();
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #slowTimer;
+
+  /** @param {{onChange: () => void, onOutput: (text: string) => void, onDeath: (error: Error) => void}} listener */
+  constructor(listener) {
+    this.#listener = listener;
+  }
+
+  /**
+   * Rejects with a CodeFault if the reader's code failed, and with the code "restarted" if it was stopped.
+   * @param {string} op
+   * @param {object} args
+   * @param {Data} [data]
+   * @returns {Promise<{reply: any, buffers: Buffers}>} Not to be trusted: the reader's code can forge it.
+   */
+  call(op, args, data) {
+    return new Promise((resolve, reject) => {
+      this.#waiting.add(reject);
+      this.#quiet
+        .then(() => (this.#waiting.has(reject) ? this.#start() : Promise.reject(stopped())))
+        .then((connection) =>
+          this.#waiting.has(reject) ? this.#ask(connection, op, args, data) : Promise.reject(stopped()),
+        )
+        .then(resolve, reject)
+        .finally(() => this.#waiting.delete(reject));
+    });
+  }
+
+  /** Gives up all calls at once. A worker that does not then fall idle is ended. */
+  halt() {
+    for (const reject of this.#waiting) reject(stopped());
+    this.#waiting.clear();
+    const worker = this.#worker;
+    if (!this.#owed) return;
+    this.#quiet = new Promise((resolve) => setTimeout(resolve, GRACE_MS)).then(() => {
+      if (this.#owed && worker === this.#worker) this.#end();
+    });
+  }
+
+  /** Ends the worker now, and with it all that the code has left behind. */
+  close() {
+    this.#end();
+    this.halt();
+  }
+
+  #end() {
+    this.#worker?.end();
+    this.#worker = null;
+    this.#sent = 0;
+    this.loading = null;
+    this.#count(-this.#owed);
+  }
+
+  /** @param {number} change */
+  #count(change) {
+    this.#owed += change;
+    if (change > 0 && this.#owed > 1) return;
+    clearTimeout(this.#slowTimer);
+    const tell = (/** @type {boolean} */ slow) => {
+      this.slow = slow;
+      this.#listener.onChange();
+    };
+    if (this.#owed) this.#slowTimer = setTimeout(() => tell(true), SLOW_MS);
+    tell(false);
+  }
+
+  /**
+   * @param {Connection} connection
+   * @param {string} op
+   * @param {object} args
+   * @param {Data} [data]
+   */
+  async #ask(connection, op, args, data) {
+    const worker = this.#worker;
+    const table = data && { slot: 0, table: { id: data.id, columns: data.columns } };
+    /** @type {Buffers} */
+    const buffers = data && data.id !== this.#sent ? { points: data.values.slice() } : {};
+    this.#sent = data?.id ?? this.#sent;
+    this.#count(1);
+    try {
+      return readReply(await connection.call(JSON.stringify({ ...args, ...table, op }), buffers));
+    } finally {
+      if (worker === this.#worker) this.#count(-1);
+    }
+  }
+
+  #start() {
+    if (this.#worker) return this.#worker.ready;
+    const life = new AbortController();
+    const report = (/** @type {CodePython["loading"]} */ loading) => {
+      this.loading = loading;
+      this.#listener.onChange();
+    };
+    /** @type {Promise<Connection>} */
+    const ready = requireIsolation().then(
+      () =>
+        new Promise((resolve, reject) => {
+          life.signal.throwIfAborted();
+          const assets = siteAssets();
+          let up = false;
+          const listener = {
+            // Once it is up, the reader's code could be the one that speaks.
+            onProgress: (/** @type {number} */ progress, /** @type {string} */ label) =>
+              up || report({ progress, label }),
+            onReady: () => {
+              up = true;
+              report(null);
+              resolve(connection);
+            },
+            onOutput: this.#listener.onOutput,
+            onEnd: (/** @type {Error} */ error) => (up ? this.#died() : reject(error)),
+          };
+          const connection = new Connection(assets.scripts.code.url, assets, listener, "data:");
+          life.signal.addEventListener("abort", () => connection.close(stopped()));
+        }),
+    );
+    this.#worker = { ready, end: () => life.abort(stopped()) };
+    ready.catch(() => life.signal.aborted || this.#end());
+    report({ progress: 0, label: "Downloading Python" });
+    return ready;
+  }
+
+  #died() {
+    this.close();
+    this.#listener.onDeath(
+      new Error("Python ended in the middle of the code. It may have run out of memory or stack."),
+    );
+  }
+}

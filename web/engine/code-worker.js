@@ -1,0 +1,29 @@
+/** The worker for the reader's own code: the whole of Python and NumPy, and em_core's workshop. */
+
+import { EngineError, lastLine } from "./errors.js";
+import { startFullPython } from "./full-python.js";
+import { serve } from "./serve.js";
+
+serve(async (assets, report) => {
+  const pyodide = await startFullPython(assets, report);
+  const print = (/** @type {string} */ text) => postMessage({ type: "output", text });
+  const service = pyodide.pyimport("em_core.workshop.service").Service(print);
+
+  return {
+    call(request, buffers) {
+      const given = pyodide.toPy(buffers);
+      try {
+        const answer = service.handle(request, given);
+        const [reply, arrays] = answer.toJs({ dict_converter: Object.fromEntries, create_pyproxies: false });
+        answer.destroy();
+        return { reply, buffers: arrays };
+      } catch (error) {
+        if (!(error instanceof pyodide.ffi.PythonError)) throw error;
+        throw new EngineError("internal", `Python failed: ${lastLine(error.message)}`, error.message);
+      } finally {
+        given.destroy();
+      }
+    },
+    heapBytes: () => 0,
+  };
+});

@@ -1,0 +1,27 @@
+/** `?exercise=ID` in the lab's address opens that exercise, with whatever the reader has written for it so far. */
+/** @import {Lab} from "../shell/lab.js" */
+
+/** @param {Lab} lab */
+export async function openExercise(lab) {
+  const address = new URL(location.href);
+  const id = address.searchParams.get("exercise")?.trim().toLowerCase();
+  if (!id) return;
+  let modules;
+  try {
+    modules = await Promise.all([
+      import("../panels/tabs/code/exercises.js"),
+      import("../panels/tabs/code/notebook.js"),
+    ]);
+  } catch {
+    return lab.complain("The exercise could not be fetched. Check the connection, then reload the page.");
+  }
+  const [{ EXERCISES, exerciseOf }, { notebookOf }] = modules;
+  // A reload is to bring back the reader's work, and not the exercise's points over it.
+  address.searchParams.delete("exercise");
+  history.replaceState(null, "", address);
+  if (!exerciseOf(id)) {
+    return lab.complain(`There is no exercise "${id.slice(0, 40)}". Use ${EXERCISES.map((it) => it.id).join(", ")}.`);
+  }
+  notebookOf(lab).open(id);
+  lab.showTab("code");
+}

@@ -1,0 +1,42 @@
+/** The plain source and the exercises, which the build takes from em_core/workshop. */
+/** @import {Contents, Start} from "../../../state/types.js" */
+import generated from "../../../generated/exercises.json" with { type: "json" };
+import { presetContents } from "../../../state/presets.js";
+import { changed, PLAIN_SETTINGS } from "../../../state/settings.js";
+
+/**
+ * @typedef {object} Exercise
+ * @property {string} id
+ * @property {string} title
+ * @property {string} preset
+ * @property {Start} [start]
+ * @property {string} task Code is between backticks, here and in the hint.
+ * @property {string} hint
+ * @property {string} skeleton
+ * @property {string} solution
+ */
+
+/** @type {Exercise[]} */
+export const EXERCISES = generated.exercises;
+
+/** @param {string | undefined} id One from a later release is taken as no exercise. */
+export const exerciseOf = (id) => EXERCISES.find((exercise) => exercise.id === id);
+
+/** @param {string} id What the editor begins with. "" is no exercise. */
+export const skeletonOf = (id) => exerciseOf(id)?.skeleton ?? generated.plain;
+
+/** @param {string} source Whether it is one of our own texts, unchanged. */
+export const isStock = (source) =>
+  source === generated.plain || EXERCISES.some(({ skeleton, solution }) => source === skeleton || source === solution);
+
+/**
+ * The points and the start that an exercise is about.
+ * @param {Exercise} exercise
+ * @returns {Contents}
+ */
+export function exerciseContents({ preset, start }) {
+  const contents = presetContents(preset);
+  const settings = changed(contents.settings, PLAIN_SETTINGS);
+  // With another start, the example's caption would no longer be true.
+  return { ...contents, settings, ...(start && { start, pinned: true, preset: "" }) };
+}
