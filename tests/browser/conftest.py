@@ -65,6 +65,14 @@ def serve(watch):
 
 
 @pytest.fixture
+def pythonless(serve, site_files):
+    """The URL of a site whose Python never arrives. What needs none is tested sooner there, and shown to need none."""
+    server = serve(site_files, CORS)
+    server.intercept = lambda path, _: path.startswith("assets/worker-") and server.closing.wait()
+    return server.url
+
+
+@pytest.fixture
 def new_page(browser, watch, serve):
     """`new_page(...)` opens a blank page in a fresh context. Further options are those of `browser.new_context`."""
     contexts = []
