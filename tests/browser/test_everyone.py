@@ -92,7 +92,10 @@ def test_painting_pinching_and_fitting_by_touch_alone(new_page, site):
 def test_play_tells_the_end_and_not_every_step(page, site):
     lab = open_lab(page, site)
     page.get_by_role("status").first.evaluate(
-        "(node) => { window.said = []; new MutationObserver(() => said.push(node.textContent)).observe(node, {childList: true}); }"
+        """(node) => {
+            window.said = [];
+            new MutationObserver(() => said.push(node.textContent)).observe(node, {childList: true});
+        }"""
     )
     lab.press("Play")
     expect(page.get_by_role("status").first).to_contain_text("converged")

@@ -25,7 +25,8 @@ class Walker:
     def click(self, name):
         place = self.lab.ask(
             """{
-                const button = [...el.shadowRoot.querySelectorAll("button")].find((it) => (it.ariaLabel ?? it.innerText.trim()) === arg);
+                const buttons = [...el.shadowRoot.querySelectorAll("button")];
+                const button = buttons.find((it) => (it.ariaLabel ?? it.textContent.trim()) === arg);
                 button?.scrollIntoView({block: "nearest"});
                 const box = button?.getBoundingClientRect();
                 return box && [box.x + box.width / 2, box.y + box.height / 2];

@@ -15,7 +15,7 @@ const KEY = `scene ${new URL(".", location.href).pathname}`;
  * What counts as a change worth saving.
  * @param {Lab} lab
  */
-const stateOf = ({ doc }) => [doc.data, doc.settings, doc.start, doc.goal, doc.view, doc.pair, doc.brush, doc.code];
+const stateOf = ({ doc }) => [doc.data, doc.settings, doc.start, doc.entry, doc.view, doc.pair, doc.brush, doc.code];
 
 /**
  * Opens the saved work, unless the reader has already begun something else, and saves from then on.
