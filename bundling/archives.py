@@ -13,12 +13,16 @@ from bundling.stages import Files
 def tar_gz(files: Mapping[str, bytes], level: int = 9) -> bytes:
     """What web/engine/archive.js reads. Compressing the files as one is smaller than a zip, which takes them singly."""
     buffer = BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w", format=tarfile.USTAR_FORMAT) as tar:
+    # Not gzip.compress, whose header differs between Python versions.
+    with (
+        gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=level, mtime=0) as compressed,
+        tarfile.open(fileobj=compressed, mode="w", format=tarfile.USTAR_FORMAT) as tar,
+    ):
         for name in sorted(files):
             member = tarfile.TarInfo(name)
             member.size = len(files[name])
             tar.addfile(member, BytesIO(files[name]))
-    return gzip.compress(buffer.getvalue(), level, mtime=0)
+    return buffer.getvalue()
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:

@@ -43,8 +43,9 @@ def install_browser() -> None:
     if is_root_on_debian():
         say("No Chromium or Chrome found: installing Debian's chromium with apt-get")
         environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+        packages = ["chromium", "fonts-liberation"]
         subprocess.call(["apt-get", "update", "-qq"], env=environment)
-        subprocess.call(["apt-get", "install", "-qq", "--yes", "--no-install-recommends", "chromium"], env=environment)
+        subprocess.call(["apt-get", "install", "-qq", "--yes", "--no-install-recommends", *packages], env=environment)
     else:
         say("No Chromium or Chrome found: installing Playwright's own Chromium")
         subprocess.call([sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"])

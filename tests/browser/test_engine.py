@@ -203,7 +203,7 @@ ASK_FULL_PYTHON = """async ([url, bytes, code]) => {
   // The engine tells its worker where everything is, and a stand-in for that worker overhears it.
   const real = Worker;
   const assets = await new Promise((resolve) => {
-    globalThis.Worker = class { postMessage = (message) => resolve(message.assets) };
+    globalThis.Worker = class { postMessage = (message) => resolve(message.assets); terminate() {} };
     engine.retry();
   });
   globalThis.Worker = real;

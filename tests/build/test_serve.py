@@ -3,7 +3,9 @@
 import re
 import subprocess
 import sys
+from argparse import Namespace
 from http.client import HTTPConnection
+from queue import Queue
 from urllib.parse import urlsplit
 
 import pytest
@@ -50,6 +52,18 @@ def test_other_origins_may_read_the_script_but_not_the_opened_file(address):
 
 def test_it_serves_nothing_from_the_folder_it_was_started_in(address):
     assert get(address, "/my%20data%26more.csv")[0] == 404
+
+
+def test_it_opens_the_address_in_a_browser_and_stops_quietly_on_ctrl_c(monkeypatch, capsys):
+    opened = Queue()
+
+    def interrupt(_server):
+        assert opened.get(timeout=30) in capsys.readouterr().out
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(serve.webbrowser, "open", opened.put)
+    monkeypatch.setattr(serve.LabServer, "serve_forever", interrupt)
+    assert serve.run(Namespace(file=None, port=0, no_browser=False), dict) == 0
 
 
 def test_a_busy_port_is_passed_over_unless_it_was_asked_for(monkeypatch):
