@@ -109,8 +109,9 @@ def compile_libraries(libraries: dict[str, Path]) -> Path:
         write_files(folder, {name: content for name, content in modules.items() if name.endswith(".so")})
         (folder / "everything.bin").write_bytes(tar_gz(read_files(folder), level=0))
 
-    inputs = [*libraries.values(), PYODIDE / "package.json", IN_PYODIDE / "compile_modules.py", *ONLY_DOCSTRINGS]
-    return stage("bytecode", inputs, "Compiling Python's library and NumPy for the browser (once only)", make)
+    inputs = [*libraries.values(), PYODIDE / "package.json", IN_PYODIDE / "compile_modules.py"]
+    message = "Compiling Python's library and NumPy for the browser (once only)"
+    return stage("bytecode", [*inputs, *ONLY_DOCSTRINGS], message, make)
 
 
 def compile_own_modules(sources: Files, trimmed: Path) -> Path:
