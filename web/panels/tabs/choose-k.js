@@ -60,7 +60,7 @@ export default class ChooseK {
       revealPlot(lab);
     };
     return html`
-      <div class="study choose-k" data-view=${view} ?data-several=${sweep.structures.length > 1}>
+      <div class="study choose-k" data-view=${view}>
         <div class="top">
           <p class="finding">
             ${k ? html`<b>${k}</b> ${by} <span class="muted">${others}</span>` : "How many clusters do these points hold?"}
@@ -156,7 +156,7 @@ export default class ChooseK {
     const goal = status === "max_iter" ? iterations : LIMITS.iterations;
     player.pause();
     doc.startFrom(start, { settings: { k, seed: SEED, ...(covariance && { covariance }) }, goal });
-    doc.update({ poster: fit });
+    doc.update({ poster: fit, driver: null });
     revealPlot(this.lab);
   }
 }

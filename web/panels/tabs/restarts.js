@@ -7,8 +7,9 @@ import { select } from "../parts/widgets.js";
 import { Gallery } from "./restarts/gallery.js";
 import { rates } from "./restarts/rates.js";
 import styles from "./restarts/restarts.css";
+import { shares } from "./restarts/shares.js";
 import { kindOf, modelKey, Survey } from "./restarts/survey.js";
-import { canCollapse, finding, groupWords, trialWords } from "./restarts/words.js";
+import { canCollapse, finding, trialWords } from "./restarts/words.js";
 import { excuse, jobControls, revealPlot, segments, veil } from "./studies/controls.js";
 import { Job } from "./studies/job.js";
 import common from "./studies/studies.css";
@@ -18,8 +19,8 @@ import common from "./studies/studies.css";
 const COUNTS = ["50", "200", "500"].map((value) => ({ value, label: `${value} starts` }));
 /** @type {[boolean, string][]} */
 const MOMENTS = [
-  [true, "Before"],
-  [false, "After"],
+  [true, "Starts"],
+  [false, "Ends"],
 ];
 /** @type {[Measure, string][]} */
 const MEASURES = [
@@ -29,6 +30,7 @@ const MEASURES = [
 
 export default class Restarts {
   #choices = { count: 200, starts: false, measure: /** @type {Measure | null} */ (null) };
+  #picked = -1;
 
   /** @param {Lab} lab */
   constructor(lab) {
@@ -71,11 +73,13 @@ export default class Restarts {
         </div>
         <div class="results">
           <div class="panes" ?inert=${job.stale}>
-            <div class="outcomes">${this.#shares(survey)} ${this.gallery.render(survey, replayed?.seed ?? null)}</div>
+            <div class="outcomes">
+              ${shares(survey, (outcome) => this.gallery.reveal(outcome))}
+              ${this.gallery.render(survey, replayed?.seed ?? null)}
+            </div>
             <div class="rates card">
               ${isMixture(survey.settings) ? segments("Rate shown", MEASURES, measure, choose("measure")) : html`<h3>Missed the best optimum</h3>`}
               ${rates(survey, measure, (draw) => lab.doc.configure(draw))}
-              <p class="muted key">Bars are 95% intervals.</p>
             </div>
           </div>
           ${veil(job)}
@@ -100,15 +104,6 @@ export default class Restarts {
     return (isMixture(survey.settings) && this.#choices.measure) || (canCollapse(survey) ? "collapsed" : "missed");
   }
 
-  /** @param {Survey} survey The groups' sizes as one bar, which fills as the starts end. */
-  #shares(survey) {
-    const { groups = [], count } = survey.main;
-    const part = (/** @type {typeof groups[number]} */ group) => html`
-      <span data-outcome=${group.outcome} title=${groupWords(survey, group)}
-        .style=${`width: ${(100 * group.seeds.length) / count}%`}></span>`;
-    return html`<div class="shares" aria-hidden="true">${groups.map(part)}</div>`;
-  }
-
   /**
    * @param {Survey} survey
    * @param {Trial | undefined} replayed
@@ -125,26 +120,23 @@ export default class Restarts {
     const auto =
       doc.settings.start === "auto" ? "“Best of many” is itself a search, so these are single random starts. " : "";
     const objective = objectiveName(survey.settings).toLowerCase();
-    return `${why} ${auto}Click a start to replay it in the plot. Each optimum is named by its ${objective}.`;
+    return `${why} ${auto}Click a start to replay it in the plot. The number beside an optimum is its ${objective}.`;
   }
 
-  /** @param {Survey} survey The trial whose start the plot's run has. */
+  /** @param {Survey} survey The trial that was picked, for as long as the plot's run has its start. */
   #replayed(survey) {
-    const { start, settings } = this.lab.doc;
-    const trial = survey.main.trials.get(settings.seed);
-    return start && trial && String(start.means) === String(trial.start.means) && this.lab.doc.pinned
-      ? trial
-      : undefined;
+    const trial = survey.main.trials.get(this.#picked);
+    return String(this.lab.doc.start?.means) === String(trial?.start.means) ? trial : undefined;
   }
 
-  /** @param {number} seed It also decides where a component is reseeded, and k-medoids' sample. */
+  /** @param {number} seed It decides the start, where a component is reseeded, and k-medoids' sample. */
   #replay(seed) {
-    const { lab } = this;
-    const survey = /** @type {Survey} */ (this.job.shown);
-    const trial = /** @type {Trial} */ (survey.main.trials.get(seed));
-    lab.player.pause();
-    lab.doc.startFrom(trial.start, { settings: { seed } });
-    lab.player.play();
-    revealPlot(lab);
+    const { doc, player } = this.lab;
+    this.#picked = seed;
+    player.pause();
+    doc.configure({ seed, start: kindOf(doc.settings), restarts: undefined });
+    doc.update({ driver: null });
+    player.play();
+    revealPlot(this.lab);
   }
 }

@@ -29,6 +29,10 @@ export const modelKey = (settings) =>
   settingsKey({ ...settings, start: "auto" }, ["k", "covariance", "seed", "start", "restarts"]);
 
 export class Sweep {
+  /** @type {Data} */
+  data;
+  /** @type {Settings} */
+  settings;
   /** @type {Record<string, Row>} The winner by each criterion. */
   best = {};
   #judged = false;

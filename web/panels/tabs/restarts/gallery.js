@@ -28,6 +28,9 @@ function neighbour(options, from, direction) {
   return least < Infinity ? options[distances.indexOf(least)] : from;
 }
 
+/** @param {Group} group */
+const isLesser = ({ outcome }) => outcome === "optimum" || outcome === "doubtful";
+
 /** @param {Event} event */
 const seedAt = ({ target }) => {
   const option = /** @type {Element} */ (target).closest("[role=option]");
@@ -53,6 +56,7 @@ export class Gallery {
   }
 
   hide() {
+    this.thumbnails.keepTo(null);
     this.#admitted = 0;
     this.pointed = null;
   }
@@ -63,6 +67,7 @@ export class Gallery {
    */
   render(survey, selected) {
     const { groups = [], rates } = survey.main;
+    if (this.thumbnails.keepTo(survey.main)) this.#admitted = 0;
     this.#admitted = Math.min(rates?.n ?? 0, this.#admitted + ADDED_A_FRAME);
     if (this.#admitted < (rates?.n ?? 0)) this.lab.refresh();
     if (!groups.length) return html`<div class="gallery card"></div>`;
@@ -87,12 +92,23 @@ export class Gallery {
           const present = new Set(seeds);
           return repeat(
             groups.filter((group) => present.has(group.seeds[0])),
-            ({ outcome, seeds }) => (["optimum", "doubtful"].includes(outcome) ? seeds[0] : outcome),
+            (group) => (isLesser(group) ? group.seeds[0] : group.outcome),
             (group) => this.#group(survey, group, present, selected, active),
           );
         })}
       </div>
     `;
+  }
+
+  /** @param {string} outcome Scrolls the list, and not the page, to its first group. */
+  reveal(outcome) {
+    const list = this.lab.root.querySelector(".restarts .gallery");
+    const top = list?.querySelector(`[data-outcome="${outcome}"]`);
+    const first = list?.querySelector(`[data-outcome="${outcome}"] [role=option]`);
+    if (!(top instanceof HTMLElement && first instanceof HTMLElement)) return;
+    this.#active = Number(first.dataset.seed);
+    list?.scrollTo({ top: top.offsetTop, behavior: this.lab.calm ? "auto" : "smooth" });
+    this.lab.refresh();
   }
 
   /**
@@ -106,20 +122,29 @@ export class Gallery {
     const { outcome, objective, seeds } = group;
     const option = (/** @type {number} */ seed) => {
       const trial = /** @type {Trial} */ (survey.main.trials.get(seed));
+      const { canvas } = this.thumbnails.pictureOf(trial);
       return guard(
-        [trial, seed === selected, seed === active],
+        [canvas, seed === selected, seed === active],
         () => html`
           <div role="option" id="start-${seed}" data-seed=${seed} ?data-active=${seed === active}
             aria-selected=${seed === selected} aria-label="Seed ${seed}. ${trialWords(survey, trial)}"
-          >${this.thumbnails.pictureOf(trial).canvas}</div>`,
+          >${canvas}</div>`,
       );
     };
+    // There can be a hundred lesser optima, so they share a title and each keeps only its numbers.
+    const peers = isLesser(group) ? (survey.main.groups ?? []).filter((it) => it.outcome === outcome) : [];
+    const brief = peers.length > 1;
+    const title = html`
+      <p class="title across" data-outcome=${outcome} aria-hidden="true">
+        <b>${peers.length} ${outcome === "optimum" ? "local" : outcome} optima</b> <span class="muted">the best first</span>
+      </p>`;
     return html`
+      ${brief && peers[0] === group ? title : nothing}
       <div role="group" data-outcome=${outcome} aria-label=${groupWords(survey, group)}>
-        <p aria-hidden="true">
-          <b>${outcomeName(survey, outcome)}</b>
+        <p class=${brief ? "" : "title"} aria-hidden="true">
+          ${brief ? nothing : html`<b>${outcomeName(survey, outcome)}</b>`}
           ${objective === undefined ? nothing : html`<span>${score(objective)}</span>`}
-          <span class="muted">${plural(seeds.length, "start")}</span>
+          <span class="muted">${brief ? `×${seeds.length}` : plural(seeds.length, "start")}</span>
         </p>
         <div class="tiles">${repeat(
           seeds.filter((seed) => present.has(seed)),
@@ -143,15 +168,16 @@ export class Gallery {
     const list = /** @type {Element} */ (event.currentTarget);
     const options = /** @type {HTMLElement[]} */ ([...list.querySelectorAll("[role=option]")]);
     const at = options.findIndex(({ dataset }) => Number(dataset.seed) === active);
-    const group = options[at].closest("[role=group]");
+    const groups = [...list.querySelectorAll("[role=group]")];
+    const group = groups.findIndex((it) => it.contains(options[at]));
     /** @type {Record<string, () => Element | null | undefined>} */
     const moves = {
       ArrowLeft: () => options[at - 1],
       ArrowRight: () => options[at + 1],
       ArrowUp: () => neighbour(options, options[at], -1),
       ArrowDown: () => neighbour(options, options[at], 1),
-      PageUp: () => group?.previousElementSibling?.querySelector("[role=option]"),
-      PageDown: () => group?.nextElementSibling?.querySelector("[role=option]"),
+      PageUp: () => groups[group - 1]?.querySelector("[role=option]"),
+      PageDown: () => groups[group + 1]?.querySelector("[role=option]"),
       Home: () => options[0],
       End: () => options.at(-1),
     };

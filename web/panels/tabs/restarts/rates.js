@@ -13,7 +13,7 @@ import { intervalWords, shareWords } from "./words.js";
 export function rates(survey, measure, choose) {
   const kindName = (/** @type {Draw} */ { start }) => choiceOf("start", { ...survey.settings, start }).label;
   const spreadName = (/** @type {Draw} */ { start_spread }) =>
-    start_spread ? String(+start_spread.toPrecision(2)).replace(/.*e.*/, significant(start_spread, 2)) : "wide";
+    start_spread ? significant(start_spread, 2).replace(/\.0$|(?<=\.\d+)0$/, "") : "wide";
 
   /** @type {(census: Census, name: string) => unknown} */
   const row = (census, name) => {
@@ -41,8 +41,9 @@ export function rates(survey, measure, choose) {
   const { byKind, bySpread } = survey;
   return html`
     <div class="blocks" data-measure=${measure}>
-      ${block("By kind of start", bySpread.length ? `spread ${spreadName(byKind[0].draw)}` : "", byKind, kindName)}
+      ${block("By kind of start", bySpread.length ? `spread: ${spreadName(byKind[0].draw)}` : "", byKind, kindName)}
       ${bySpread.length ? block("By spread", kindName(bySpread[0].draw).toLowerCase(), bySpread, spreadName) : nothing}
+      <div class="scale muted" aria-hidden="true"><span>95% intervals</span><span><span>0</span><span>100%</span></span></div>
     </div>
   `;
 }

@@ -73,6 +73,10 @@ function sampledRows(n) {
 let lastJob = 0;
 
 export class Survey {
+  /** @type {Data} */
+  data;
+  /** @type {Settings} */
+  settings;
   #job = ++lastJob;
   #tallied = false;
   /** @type {Census[]} Those of earlier surveys of the same model, the latest first. */

@@ -2,13 +2,13 @@
 /** @import {Theme} from "../../../plot/theme.js" */
 /** @import {Lab} from "../../../shell/lab.js" */
 /** @import {Box, Data} from "../../../state/types.js" */
-/** @import {Survey, Trial} from "./survey.js" */
+/** @import {Census, Survey, Trial} from "./survey.js" */
 import { stroke, traceCircle } from "../../../plot/components.js";
 import { Painter, sameItems } from "../../../plot/painter.js";
 import { css } from "../../../plot/theme.js";
 import { makeData, rowOf } from "../../../state/data.js";
 import { isMixture } from "../../../state/settings.js";
-import { boxAround } from "../../../state/view.js";
+import { boxAround, zoomed } from "../../../state/view.js";
 
 /** Larger than they are shown, which makes their lines finer. */
 const SHEET = { width: 70, height: 60, ratio: 1.5, small: true };
@@ -19,8 +19,10 @@ const RING = 6;
 
 export class Thumbnails {
   #painter = new Painter(document.createElement("canvas"));
-  /** @type {WeakMap<Trial, {canvas: HTMLCanvasElement, look?: Look}>} */
-  #pictures = new WeakMap();
+  /** @type {Map<Trial, {canvas: HTMLCanvasElement, look?: Look}>} Those of one census. */
+  #pictures = new Map();
+  /** @type {Census | null} */
+  #census = null;
   /** @type {unknown[]} */
   #key = [];
   /** @type {Look | null} */
@@ -29,6 +31,17 @@ export class Thumbnails {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
+  }
+
+  /**
+   * Lets go of the pictures of any other census, and returns whether there was one.
+   * @param {Census | null} census
+   */
+  keepTo(census) {
+    if (census === this.#census) return false;
+    this.#pictures.clear();
+    this.#census = census;
+    return true;
   }
 
   /** @param {Trial} trial */
@@ -73,11 +86,12 @@ export class Thumbnails {
     if (this.#look && sameItems(key, this.#key)) return this.#look;
     const sample = makeData(Float64Array.from(rows.flatMap((row) => rowOf(data, row))), data.d, { drawn: data.drawn });
     const bounds = starts && main.draw.start === "random" ? settings.bounds : undefined;
-    const view = /** @type {Box} */ (
+    const box = /** @type {Box} */ (
       boxAround(data, pair).map((edge, i) =>
         (i % 2 ? Math.max : Math.min)(edge, bounds?.[pair[i >> 1]]?.[i % 2] ?? edge),
       )
     );
+    const view = zoomed(box, [(box[0] + box[1]) / 2, (box[2] + box[3]) / 2], 0.92);
     this.#key = key;
     this.#look = { survey, sample, view, pair, theme, starts };
     return this.#look;

@@ -27,7 +27,7 @@ export function jobControls(job, name) {
   const press = () => (going ? job.stop() : job.start());
   return html`
     <div class="job" ?data-done=${!owed}>
-      ${progress(name, share)} ${button(going ? "Stop" : idle, press, { kind: going || off ? "" : "primary", off })}
+      ${progress(name, share)} ${button(going ? "Stop" : idle, press, { kind: going ? "" : owed ? "primary" : "quiet", off })}
     </div>
   `;
 }
