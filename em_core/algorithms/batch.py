@@ -13,7 +13,6 @@ from em_core.algorithms.sweep import (
     Moments,
     cancellation,
     expandable,
-    layout,
     sweep_features,
     sweep_offsets,
 )
@@ -25,14 +24,23 @@ from em_core.model.mixture import DIAGONAL, Factors, Mixture, factorize
 Arrays = TypeVar("Arrays", Mixture, Factors, Moments)
 BATCH_COST = 400_000
 """The most that one iteration of a batch should cost, so that the page can do other things between two."""
-MOST_FEATURES = 2_000
+MOST_COLUMNS = 32
+"""With more, and full covariances, making the features takes longer than the careful pass."""
 
 
 def cost_of(data: Dataset, settings: Settings) -> float:
     """The work of one iteration of one mixture in a batch. The unit is one row and component in two columns."""
     d, diagonal = data.d, settings.covariance in DIAGONAL
+    if d > MOST_COLUMNS and not diagonal:
+        return careful_cost_of(data, settings)
     products = d if diagonal else d * (d + 1) / 2
     return settings.k * (data.n * (0.9 + (d + products) / 50) + 40 + 6 * d * d)
+
+
+def careful_cost_of(data: Dataset, settings: Settings) -> float:
+    """The same where features cannot be used."""
+    d, tilted = data.d, settings.covariance not in DIAGONAL
+    return 10_000 + settings.k * (5_000 + data.n * (1 + d + tilted * d * d / 50) + d * d * (6 + tilted * d / 8))
 
 
 def batch_size(data: Dataset, settings: Settings) -> int:
@@ -62,10 +70,9 @@ def regular(data: Dataset, batch: Mixture, factors: Factors, settings: Settings)
 def sweep_many(data: Dataset, batch: Mixture, factors: Factors, settings: Settings, limit: float) -> Moments:
     """`sweep` for a batch. Mixtures whose features would cancel by more than `limit` take the careful pass."""
     diagonal, hard = settings.covariance in DIAGONAL, settings.algorithm == "hard-em"
-    quick = (expandable(batch, factors) < limit) & (len(layout(data.d, diagonal).left) <= MOST_FEATURES)
+    quick = (expandable(batch, factors) < limit) & (diagonal or data.d <= MOST_COLUMNS)
     if quick.all():
-        moments = sweep_features(data, batch, factors, diagonal, hard)
-        return moments._replace(objective=moments.objective.copy())
+        return sweep_features(data, batch, factors, diagonal, hard)
     parts = [np.zeros(part.shape) for part in (*batch, batch.means, quick, quick)]
     if quick.any():
         moments = sweep_features(data, pick(batch, quick), pick(factors, quick), diagonal, hard)
@@ -73,7 +80,7 @@ def sweep_many(data: Dataset, batch: Mixture, factors: Factors, settings: Settin
             part[quick] = values
     for index in np.flatnonzero(~quick).tolist():
         anchors = np.clip(batch.means[index], data.low, data.high)
-        moments = sweep_offsets(data, pick(batch, index), pick(factors, index), anchors, hard)
+        moments = sweep_offsets(data, pick(batch, index), pick(factors, index), anchors, diagonal, hard)
         for part, values in zip(parts, moments, strict=True):
             part[index] = values
     return Moments(*parts)

@@ -124,8 +124,8 @@ def _maximize(data: Dataset, state: State, settings: Settings) -> Update:
     if accurate:
         return update
     # A component has just shrunk so far that its covariance was lost in the sums. Take them about its new mean.
-    hard = settings.algorithm == "hard-em"
-    moments = sweep_offsets(data, mixture, factorize(mixture.covariances), moments.means, hard)
+    diagonal, hard = settings.covariance in DIAGONAL, settings.algorithm == "hard-em"
+    moments = sweep_offsets(data, mixture, factorize(mixture.covariances), moments.means, diagonal, hard)
     return _constrain(data, remedies.estimate(data, moments, mixture, settings), settings)
 
 

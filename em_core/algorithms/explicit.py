@@ -51,11 +51,11 @@ def _as_mapping(value: Any) -> Mapping[str, Any]:
                 f'start cannot be of type {type(value).__name__}. Name a start, or give {{"means": [...]}}, '
                 "an earlier result or a fitted GaussianMixture."
             )
-        value = {name: getattr(value, name, None) for name in (*Start._fields, "within_ss", "status")}
+        value = {name: getattr(value, name, None) for name in (*Start._fields, "log_likelihood", "status")}
     unknown = [repr(key) for key in value if key not in Start._fields]
     if unknown and "status" not in value:  # A whole result or snapshot is a start too.
         raise InputError(f"start has the unknown key {listed(unknown)}. Its keys are {listed(Start._fields)}.")
-    if value.get("within_ss") is not None or ("status" in value and value.get("medoids") is not None):
+    if "status" in value and value.get("log_likelihood") is None:
         # The covariances of hard clusters describe them and may be singular.
         return {"means": value.get("means"), "medoids": value.get("medoids")}
     return value

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from em_core.algorithms import em, kmeans, kmedoids, starts
+from em_core.algorithms import em, kmeans, kmedoids, plane, starts
 from em_core.algorithms.assignment import labels, responsibilities, scores
 from em_core.algorithms.preparation import prepare
 from em_core.algorithms.settings import Settings
@@ -48,7 +48,8 @@ def step(data: Dataset, state: State, settings: Settings) -> State:
         return kmeans.step(data, state, settings)
     if settings.algorithm == "kmedoids":
         return kmedoids.step(data, state, settings)
-    return em.step(data, state, settings)
+    quick = plane.step(data, state, settings) if plane.suits(data, settings) else None
+    return quick or em.step(data, state, settings)
 
 
 def iterate(data: Dataset, settings: Settings, state: State | None = None) -> Iterator[State]:

@@ -70,7 +70,8 @@ def summarize(data: Dataset, state: State, settings: Settings, *, quick: bool = 
         summary["within_ss"] = state.objective
     if summary["within_ss"] is not None:
         total = data.total * float(data.covariance.diagonal() @ units)
-        summary["variance_explained"] = 1 - summary["within_ss"] / total if total else 0.0
+        explained = 1 - summary["within_ss"] / total if total else 0.0
+        summary["variance_explained"] = explained if abs(explained) > 1e-12 else 0.0
     return summary
 
 

@@ -7,7 +7,7 @@ the origin, and then the pass works on offsets from each mean instead.
 
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -96,8 +96,8 @@ def coefficients(mixture: Mixture, factors: Factors, diagonal: bool) -> Array:
     return np.concatenate([constant[..., None], linear, factors.precisions[..., left, right] * factor], axis=-1)
 
 
-def densities(terms: Array, block: Array) -> tuple[Array, Array, "Array | float"]:
-    """Unnormalised responsibilities (..., K, n), their totals (..., n), and the logarithm of what they lack.
+def densities(terms: Array, block: Array) -> tuple[Array, Array, "Array | None"]:
+    """Unnormalised responsibilities (..., K, n), their totals (..., n), and the logarithm of what they lack, if any.
 
     Subtracting each row's maximum takes two more passes, so that is done only for rows that turn out to need it.
     """
@@ -106,7 +106,7 @@ def densities(terms: Array, block: Array) -> tuple[Array, Array, "Array | float"
     np.exp(values, out=values)
     totals = values.sum(axis=-2)
     if totals.min() > LEAST_DENSITY and totals.max() < 1 / LEAST_DENSITY:
-        return values, totals, 0.0
+        return values, totals, None
     fine = (totals > LEAST_DENSITY) & (totals < 1 / LEAST_DENSITY)
     far = np.flatnonzero(~fine.reshape(-1, block.shape[1]).all(axis=0))
     redone = combine(flat, block.take(far, axis=1)).reshape(shape)
@@ -120,13 +120,15 @@ def feature_sums(data: Dataset, terms: Array, diagonal: bool, hard: bool) -> tup
     """Each component's weighted sums of the features (..., K, m), the log-likelihood and the objective."""
     flat = terms.reshape(-1, terms.shape[-1])
     sums = np.zeros(flat.shape)
-    log_likelihood, objective = np.zeros((2, *terms.shape[:-2]))
+    log_likelihood: Any = 0.0
+    objective: Any = 0.0
     with np.errstate(over="ignore", under="ignore"):
         for rows, block in feature_blocks(data, len(flat), diagonal):
             weights = None if data.weights is None else data.weights[rows]
             values, totals, lacking = densities(terms, block)
             evidence = np.log(totals)
-            evidence += lacking
+            if lacking is not None:
+                evidence += lacking
             log_likelihood = log_likelihood + _total(evidence, weights)
             if hard:
                 values = combine(flat, block).reshape(values.shape)
@@ -163,8 +165,13 @@ def sweep_features(data: Dataset, mixture: Mixture, factors: Factors, diagonal: 
     return moments_from(sums, data.d, diagonal, log_likelihood, objective)
 
 
-def sweep_offsets(data: Dataset, mixture: Mixture, factors: Factors, anchors: Array, hard: bool) -> Moments:
-    """The careful pass, for one mixture, with sums taken about `anchors` (K, d)."""
+def sweep_offsets(
+    data: Dataset, mixture: Mixture, factors: Factors, anchors: Array, diagonal: bool, hard: bool
+) -> Moments:
+    """The careful pass, for one mixture, with sums taken about `anchors` (K, d).
+
+    With `diagonal`, as in the fast pass, only the variances in the covariances mean anything.
+    """
     k, d = anchors.shape
     counts, firsts, seconds = np.zeros(k), np.zeros((k, d)), np.zeros((k, d, d))
     log_likelihood, objective = np.zeros((2,))
@@ -182,7 +189,10 @@ def sweep_offsets(data: Dataset, mixture: Mixture, factors: Factors, anchors: Ar
                 offsets = x - anchor[:, None]
                 weighted = offsets * shares[component]
                 firsts[component] += weighted.sum(axis=1)
-                seconds[component] += accumulate(weighted, offsets)
+                if diagonal:
+                    seconds[component].flat[:: d + 1] += np.einsum("dn,dn->d", weighted, offsets)
+                else:
+                    seconds[component] += accumulate(weighted, offsets)
     counts = np.maximum(counts, LEAST_WEIGHT)
     moves = firsts / counts[:, None]
     covariances = (seconds + seconds.swapaxes(1, 2)) / (2 * counts[:, None, None]) - moves[:, :, None] * moves[:, None]
@@ -201,4 +211,4 @@ def sweep(data: Dataset, mixture: Mixture, factors: Factors, diagonal: bool, har
     """Score one mixture and gather its moments, by the quickest pass that is accurate."""
     if uses_features(mixture, factors, diagonal):
         return sweep_features(data, mixture, factors, diagonal, hard)
-    return sweep_offsets(data, mixture, factors, np.clip(mixture.means, data.low, data.high), hard)
+    return sweep_offsets(data, mixture, factors, np.clip(mixture.means, data.low, data.high), diagonal, hard)

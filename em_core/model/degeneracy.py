@@ -33,8 +33,9 @@ class Degeneracy(NamedTuple):
 
 def least_variance(data: Dataset) -> Array:
     """For each column, the variance that counts as none."""
-    rounding = 2.3e-16 * data.origin / data.scale
-    return data.remember("least variance", lambda: (SMALLNESS * data.grain) ** 2 + rounding**2)
+    return data.remember(
+        "least variance", lambda: (SMALLNESS * data.grain) ** 2 + (2.3e-16 * data.origin / data.scale) ** 2
+    )
 
 
 def singular(data: Dataset, covariances: Array, factors: Factors) -> Mask:

@@ -14,6 +14,7 @@ LOG_TWO_PI = math.log(2 * math.pi)
 LEAST_WEIGHT = 1e-300
 """Stands for a weight of 0, whose logarithm would be infinite."""
 DIAGONAL = ("diag", "spherical")
+DIAGONAL_FROM = 5
 LAPACK_FROM = 12
 """Columns from which LAPACK's cost for each matrix is less than that of eliminating in all of them at once."""
 
@@ -39,11 +40,21 @@ def factorize(covariances: Array) -> Factors:
     """Invert Cholesky factors. It never raises, so that one singular matrix cannot stop the rest."""
     d = covariances.shape[-1]
     with np.errstate(all="ignore"):
+        if is_wide_diagonal(covariances):
+            inverses, identity = 1 / diagonals(covariances)[..., None], np.eye(d)
+            return Factors(np.sqrt(inverses) * identity, inverses * identity, -np.log(inverses).sum(axis=(-1, -2)))
         whiteners = _by_lapack(covariances) if d >= LAPACK_FROM else None
         if whiteners is None:
             whiteners = _by_elimination(covariances)
         precisions = whiteners.swapaxes(-1, -2) @ whiteners
         return Factors(whiteners, precisions, -2 * np.log(diagonals(whiteners)).sum(axis=-1))
+
+
+def is_wide_diagonal(matrices: Array) -> bool:
+    """Whether all are diagonal and positive, with enough columns for that to be worth using."""
+    if matrices.shape[-1] < DIAGONAL_FROM or not (diagonals(matrices) > 0).all():
+        return False
+    return bool(np.count_nonzero(matrices) == diagonals(matrices).size)
 
 
 def _by_lapack(covariances: Array) -> "Array | None":
@@ -97,8 +108,10 @@ def log_peaks(mixture: Mixture, factors: Factors) -> Array:
 def log_joint(x: Array, mixture: Mixture, factors: Factors) -> Array:
     """ln(weight x density) of one mixture as (K, n), for rows `x` as (d, n)."""
     scores = np.empty((len(mixture.weights), x.shape[1]))
+    diagonal = is_wide_diagonal(factors.whiteners)
     for component, (mean, whitener) in enumerate(zip(mixture.means, factors.whiteners, strict=True)):
-        whitened = combine(whitener, x - mean[:, None])
+        offsets = x - mean[:, None]
+        whitened = offsets * diagonals(whitener)[:, None] if diagonal else combine(whitener, offsets)
         np.einsum("dn,dn->n", whitened, whitened, out=scores[component])
     # A row that is too far for its distance to be a number is still no nearer to any other component.
     np.fmin(scores, 1e290, out=scores)

@@ -5,20 +5,20 @@ falls (O'Donoghue and Candès, 2015), and a start that degenerates is dropped wi
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from em_core.algorithms import remedies
-from em_core.algorithms.batch import batch_size, cost_of, objectives, pick, regular, stack, sweep_many
+from em_core.algorithms.batch import batch_size, careful_cost_of, cost_of, objectives, pick, regular, stack, sweep_many
 from em_core.algorithms.settings import Settings
 from em_core.algorithms.summary import doubts
 from em_core.algorithms.sweep import Moments, cancellation, sweep_offsets
 from em_core.model.arrays import Array, Mask, diagonals
 from em_core.model.dataset import Dataset
 from em_core.model.degeneracy import STARVED, singular
-from em_core.model.mixture import Factors, Mixture, factorize
+from em_core.model.mixture import DIAGONAL, Factors, Mixture, factorize
 from em_core.studies.work import Work
 
 CANCELLATION = 1e8
@@ -50,6 +50,8 @@ class Effort:
     starts: int = 0
     lost: int = 0
     """Starts that degenerated."""
+    wrecks: list[Mixture] = field(default_factory=list)
+    """The latest mixtures that had a degenerate or doubtful component. The rest of each may be good."""
 
     @property
     def share(self) -> float:
@@ -62,17 +64,25 @@ def at_foot(start: Mixture) -> Peak:
 
 
 def race(
-    data: Dataset, field: Sequence[Peak], known: Sequence[Peak], settings: Settings, effort: Effort
+    data: Dataset, peaks: Sequence[Peak], known: Sequence[Peak], settings: Settings, effort: Effort
 ) -> Work[list[Peak]]:
-    """Successive halving. Returns where the best of `field` end, leaving out those that make for a `known` peak."""
+    """Successive halving. Returns where the best of `peaks` end, leaving out those that make for a `known` peak."""
     for iterations, odds in HEATS:
-        room = max(2, -(-len(field) // odds))
-        field = shortlist(data, (yield from climb(data, field, iterations, settings, effort)), known, settings, room)
-    patience = int(np.clip(effort.allowed / 8 / (len(field) * cost_of(data, settings) + CALL_COST), 10, 150))
-    return (yield from climb(data, field, patience, settings, effort))
+        room = 1 if effort.spent > 1.5 * effort.allowed else max(2, -(-len(peaks) // odds))
+        peaks = yield from climb(data, peaks, iterations, settings, effort)
+        peaks = shortlist(data, peaks, known, settings, room, effort.wrecks)
+    patience = int(np.clip(effort.allowed / 8 / (len(peaks) * cost_of(data, settings) + CALL_COST), 10, 150))
+    return (yield from climb(data, peaks, patience, settings, effort))
 
 
-def shortlist(data: Dataset, peaks: Sequence[Peak], known: Sequence[Peak], settings: Settings, room: int) -> list[Peak]:
+def shortlist(
+    data: Dataset,
+    peaks: Sequence[Peak],
+    known: Sequence[Peak],
+    settings: Settings,
+    room: int,
+    wrecks: list[Mixture] | None = None,
+) -> list[Peak]:
     """The most promising peaks that are not doubtful, and differ from each other and from higher `known` ones."""
     ranked = in_order(data, peaks, hope=3.0)
     if not ranked:
@@ -82,10 +92,14 @@ def shortlist(data: Dataset, peaks: Sequence[Peak], known: Sequence[Peak], setti
     chosen = list(range(len(known)))
     for index, peak in enumerate(ranked, len(known)):
         rivals = [other for other in chosen if heights[other] > peak.objective - 1e-6 * data.total]
-        if not _resembles(marks, index, rivals) and not doubts(data, peak.mixture, settings):
+        if _resembles(marks, index, rivals):
+            continue
+        if not doubts(data, peak.mixture, settings):
             chosen.append(index)
-            if len(chosen) == len(known) + room:
-                break
+        elif wrecks is not None:
+            wrecks.append(peak.mixture)
+        if len(chosen) == len(known) + room:
+            break
     return [everyone[index] for index in chosen[len(known) :]]
 
 
@@ -143,8 +157,7 @@ def _climb_batch(
     for iteration in range(iterations):
         if not len(places):
             break
-        heights, image, sound = _iterate(data, trial, factors, settings)
-        effort.spent += CALL_COST + len(places) * cost_of(data, settings)
+        heights, image, sound = _iterate(data, trial, factors, settings, effort)
         kept = ~leapt | (sound & (heights >= best))
         previous, safe = safe, _choose(kept, image, safe)
         calm = np.abs(gains) < 10 * SETTLED * data.total
@@ -156,6 +169,7 @@ def _climb_batch(
             mixture = Mixture(*(part[lane].copy() for part in safe))
             start = peaks[places[lane]].start
             ends[places[lane]] = Peak(float(best[lane]), mixture, start, float(gains[lane]), bool(settled[lane]))
+        effort.wrecks += [pick(safe, lane) for lane in np.flatnonzero(~alive).tolist()]
         if not (going := alive & ~over).all():
             places, best, gains, runs = places[going], best[going], gains[going], runs[going]
             previous, safe = pick(previous, going), pick(safe, going)
@@ -165,7 +179,9 @@ def _climb_batch(
     return ends
 
 
-def _iterate(data: Dataset, batch: Mixture, factors: Factors, settings: Settings) -> tuple[Array, Mixture, Mask]:
+def _iterate(
+    data: Dataset, batch: Mixture, factors: Factors, settings: Settings, effort: Effort
+) -> tuple[Array, Mixture, Mask]:
     """The objectives, where EM goes next, and whether that is sound."""
     moments = sweep_many(data, batch, factors, settings, CANCELLATION)
     image = remedies.estimate(data, moments, batch, settings)
@@ -176,8 +192,13 @@ def _iterate(data: Dataset, batch: Mixture, factors: Factors, settings: Settings
     blurred &= fed & ((moments.counts.min(axis=-1) > 1.5 * data.one_row) | (settings.covariance == "tied"))
     for lane in np.flatnonzero(blurred).tolist():
         one, hard = pick(batch, lane), settings.algorithm == "hard-em"
-        again: Moments = sweep_offsets(data, one, pick(factors, lane), moments.means[lane], hard)
+        again: Moments = sweep_offsets(
+            data, one, pick(factors, lane), moments.means[lane], settings.covariance in DIAGONAL, hard
+        )
         image.covariances[lane] = remedies.estimate(data, again, one, settings).covariances
+    careful = int(np.any(moments.anchors, axis=(1, 2)).sum()) if np.ndim(moments.anchors) else 0
+    effort.spent += CALL_COST + (len(fed) - careful) * cost_of(data, settings)
+    effort.spent += (careful + int(blurred.sum())) * careful_cost_of(data, settings)
     after = factorize(image.covariances) if blurred.any() else after
     return objectives(data, batch, factors, moments, settings), image, fed & _sound(data, image, after, settings)
 

@@ -1,7 +1,7 @@
 """The search for the best mixture: race many fresh starts, then changes to the best fits, until nothing improves."""
 
 from collections.abc import Iterator, Sequence
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from random import Random
 
 from em_core.algorithms.batch import cost_of
@@ -10,7 +10,7 @@ from em_core.model import chance
 from em_core.model.dataset import Dataset
 from em_core.model.mixture import Mixture
 from em_core.studies.climbing import CALL_COST, Effort, Peak, at_foot, climb, in_order, race, shortlist
-from em_core.studies.proposals import changes, fresh_starts
+from em_core.studies.proposals import changes, fresh_starts, mended
 from em_core.studies.samples import tiers
 from em_core.studies.work import Work, part
 
@@ -27,7 +27,9 @@ PATIENCE = 3
 def best_peaks(data: Dataset, settings: Settings, scale: float = 1.0) -> Work[tuple[list[Peak], Effort]]:
     """The best sound fits that were found, the highest first, and the effort on the first tier. There may be none."""
     rng, samples = chance.stream(settings.seed, 3), tiers(data, settings)
-    efforts = [Effort(scale * max(EFFORT, min(4 * EFFORT, 1_500 * cost_of(samples[0], settings)))) for _ in samples]
+    efforts = [Effort(scale * max(EFFORT, min(3 * EFFORT, 6_000 * cost_of(samples[0], settings)))) for _ in samples]
+    for effort in efforts[1:] if len(samples) > 2 else ():
+        effort.allowed /= 2
     elite: list[Peak] = []
     for index, (sample, effort) in enumerate(zip(samples, efforts, strict=True)):
         work = (
@@ -71,14 +73,19 @@ def _improve(
     fresh: Iterator[Mixture],
     patience: int,
 ) -> Work[list[Peak]]:
-    size, idle = _field_size(data, settings, effort), 0
+    size, idle = _field_size(data, settings, effort), 0.0
     while idle < patience and effort.share < 1 and settings.k > 1:
-        sources = [changes(data, peak.mixture, settings, rng) for peak in elite[: 2 + idle]]
+        sources = [changes(data, peak.mixture, settings, rng) for peak in elite[: 2 + int(idle)]]
         # The longer the best fit resists, the more is tried elsewhere.
         sources = [*sources[:1] * (2 if idle else 4), *sources[1:], fresh]
+        # With many components nearly every start loses one, and the way to a sound fit is to mend what is left.
+        wrecks, effort.wrecks = effort.wrecks[-(size // 8 + 1 if elite else size // 2) :], []
+        repairs = [start for wreck in wrecks if (start := mended(data, wreck, settings, rng))]
+        starts = chain(repairs, map(next, cycle(sources)))
         before = elite[0].objective if elite else -float("inf")
-        elite = yield from _round(data, map(next, islice(cycle(sources), size)), elite, settings, effort)
-        idle = 0 if elite and elite[0].objective > before + 1e-5 * data.total else idle + 1
+        count = size if elite else max(len(repairs), LEAST_FIELD)
+        elite = yield from _round(data, islice(starts, count), elite, settings, effort)
+        idle = 0 if elite and elite[0].objective > before + 1e-5 * data.total else idle + (1 if elite else 0.3)
     if elite and not elite[0].settled:
         iterations = int(min(500, max(20, effort.allowed / 5 / (cost_of(data, settings) + CALL_COST))))
         finished = yield from climb(data, elite[:2], iterations, settings, effort)
@@ -96,7 +103,7 @@ def _round(
         effort.starts += 1
         yield effort.share
     found = yield from race(data, field, elite, settings, effort)
-    return in_order(data, shortlist(data, [*elite, *found], [], settings, ELITE))
+    return in_order(data, shortlist(data, [*elite, *found], [], settings, ELITE, effort.wrecks))
 
 
 def _drawing_cost(data: Dataset, settings: Settings) -> float:

@@ -10,11 +10,14 @@ import numpy as np
 
 from em_core.algorithms import kmeans, starts
 from em_core.algorithms.distances import squared_distances
+from em_core.algorithms.remedies import near_limit
 from em_core.algorithms.settings import Settings
+from em_core.algorithms.summary import doubts
 from em_core.algorithms.textbook import m_step
 from em_core.model import chance
 from em_core.model.arrays import Array, combine
 from em_core.model.dataset import Dataset
+from em_core.model.degeneracy import singular
 from em_core.model.mixture import DIAGONAL, Mixture, factorize, harden, log_joint, normalize, project
 
 
@@ -24,7 +27,7 @@ def fresh_starts(data: Dataset, settings: Settings, rng: Random) -> Iterator[Mix
     for turn in range(1 << 30):
         view, kind = views[turn // 4 % len(views)], turn % 4
         if kind == 0:
-            centres = kmeans.lloyd(view, kmeans.spread_out(view, k, rng, 3), 4)
+            centres = kmeans.lloyd(view, kmeans.spread_out(view, k, rng, 3), min(2 + data.d, 20))
         elif kind == 1:
             centres = kmeans.spread_out(view, k, rng, 1)
         else:
@@ -76,7 +79,10 @@ def changes(data: Dataset, mixture: Mixture, settings: Settings, rng: Random) ->
     spare = 1 / (loss + 1) + 0.5 * (1 / (loss + 1)).mean()
     while True:
         kind = rng.random()
-        if kind < 0.25:
+        if kind < min(0.2, 0.015 * data.d):
+            yield from_shares(data, _simplified(data, mixture, rng), settings)
+            continue
+        if kind < 0.1 + 0.6 / (k + 2):
             yield from_shares(data, _shaken(data, joint, current, rng), settings)
             continue
         gone, shares = int(chance.pick(rng, spare, 1)[0]), joint.copy()
@@ -92,6 +98,33 @@ def changes(data: Dataset, mixture: Mixture, settings: Settings, rng: Random) ->
             shares[host] -= taken
         shares[gone] = taken
         yield from_shares(data, shares, settings)
+
+
+def mended(data: Dataset, wreck: Mixture, settings: Settings, rng: Random) -> Mixture | None:
+    """A mixture with each weak component replaced by half of a large one; None if all are weak."""
+    weights, means, covariances = (part.copy() for part in wreck)
+    factors = factorize(covariances)
+    weak = singular(data, covariances, factors) | near_limit(data, factors, settings)
+    weak |= weights * data.total < (data.d + 2 if settings.covariance == "full" else 2) * data.one_row
+    weak[[] if weak.all() else doubts(data, wreck, settings)] = True
+    if weak.all() or not weak.any() or settings.fix_weights:
+        return None
+    for gone in np.flatnonzero(weak).tolist():
+        host = int(chance.pick(rng, weights**2 * ~weak, 1)[0])
+        offset = 0.7 * np.linalg.solve(factors.whiteners[host], chance.normal(rng, data.d)) / np.sqrt(data.d)
+        means[gone], covariances[gone] = means[host] + offset, covariances[host]
+        means[host] -= offset
+        weights[gone] = weights[host] = weights[host] / 2
+    return Mixture(weights / weights.sum(), means, covariances)
+
+
+def _simplified(data: Dataset, mixture: Mixture, rng: Random) -> Array:
+    """The sharing under plainer covariances. With many columns a free one fits its own rows too well to let any go."""
+    tied, trust = project(mixture.covariances, mixture.weights, "tied"), 0.7 * rng.random()
+    plain = project(tied, mixture.weights, "diag") if rng.random() < 0.5 else tied
+    blend = mixture._replace(covariances=trust * mixture.covariances + (1 - trust) * plain)
+    normalize(shares := log_joint(data.x, blend, factorize(blend.covariances)))
+    return shares
 
 
 def _shaken(data: Dataset, joint: Array, current: Array, rng: Random) -> Array:

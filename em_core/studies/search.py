@@ -6,17 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from em_core.algorithms import em, kmeans, kmedoids
-from em_core.algorithms.batch import cost_of
+from em_core.algorithms.batch import careful_cost_of, cost_of
 from em_core.algorithms.result import Result, make_result
 from em_core.algorithms.run import Dataset, State, iterate
 from em_core.algorithms.settings import OPTIONS, Settings
 from em_core.algorithms.starts import thinned
 from em_core.algorithms.summary import doubts
 from em_core.model.arrays import Array
+from em_core.model.degeneracy import twins
 from em_core.model.mixture import Mixture
 from em_core.studies import centre_search
 from em_core.studies.mixture_search import EFFORT, best_peaks
-from em_core.studies.restarts import runs_of
+from em_core.studies.restarts import Ending, runs_of
 from em_core.studies.work import Work, part
 
 Run = list[State]
@@ -40,6 +41,8 @@ def search(data: Dataset, settings: Settings) -> Work[Result]:
         run = yield from _centres(data, settings)
     else:
         run = yield from _mixture(data, settings, notes)
+    if run[-1].status == "max_iter" and run[-1].iteration < settings.max_iter:
+        notes.append("On a problem this large, the search takes fewer iterations unless max_iter is changed.")
     yield None
     return make_result(data, settings, run, notes)
 
@@ -57,9 +60,12 @@ def _follow(data: Dataset, settings: Settings, state: State | None = None) -> Wo
 
 
 def _merit(data: Dataset, state: State, settings: Settings) -> tuple[int, float]:
-    """Sound fits come before doubtful ones, those before degenerate ones, and only then does the objective count."""
-    doubtful = settings.is_mixture and not state.degenerate and doubts(data, state.mixture, settings)
-    return -2 if state.degenerate else -bool(doubtful), state.objective if settings.is_mixture else -state.objective
+    """Sound fits come first, then doubtful ones, then the least degenerate. Only among equals does the objective count."""
+    if not settings.is_mixture:
+        return -len(state.degenerate), -state.objective
+    if state.degenerate:
+        return -1 - len(state.degenerate), state.objective
+    return -bool(doubts(data, state.mixture, settings)), state.objective
 
 
 def _beats(data: Dataset, state: State, other: State, settings: Settings) -> bool:
@@ -72,39 +78,40 @@ def _best_of(data: Dataset, settings: Settings, count: int) -> Work[Run]:
     """The best run of those with the seeds `seed`, `seed + 1` and so on."""
     if count == 1:
         return (yield from _follow(data, settings))
+    best = yield from part(_winner(data, settings, count), 0.0, 0.95)
+    return (yield from part(_follow(data, replace(settings, seed=best.seed), best.first), 0.95, 1.0))
+
+
+def _winner(data: Dataset, settings: Settings, count: int) -> Work[Ending]:
     best, ended = None, 0
     for news in runs_of(data, settings, count):
         if news:
             ended += 1
             best = news if best is None or _beats(data, news.last, best.last, settings) else best
-        yield 0.95 * ended / count
+        yield ended / count
     assert best is not None
-    return (yield from part(_follow(data, replace(settings, seed=best.seed), best.first), 0.95, 1.0))
+    return best
 
 
 def _best_plain(data: Dataset, settings: Settings) -> Work[Run]:
-    """A few whole runs, with all that the remedy does in them. On large data they are compared on a sample."""
-    sample, count = thinned(data, max(3_000, 10 * settings.k * data.d), settings), settings.restarts or PLAIN_STARTS
-    if not settings.restarts and cost_of(sample, settings) > EFFORT / 300:
-        count = 2
+    """The best of a few short runs, with all that the remedy does in them, taken to its end."""
+    sample = thinned(data, max(3_000, 10 * settings.k * data.d), settings)
+    affordable = int(EFFORT / 3 / FEW_ITERATIONS / careful_cost_of(sample, settings))
     # With held parameters, all starts must hold the same ones.
     kind = "kmeans++" if settings.fix_weights or settings.fix_covariances else "kmeans"
-    plan = _bounded(sample, replace(settings, start=kind), count)
-    run = yield from part(_best_of(sample, plan, count), 0.0, 0.7)
-    if sample is data and (run[-1].status != "max_iter" or plan.max_iter == settings.max_iter):
-        return run
-    first = (
-        em.begin(data, run[0].mixture, settings) if settings.is_mixture else kmeans.begin(data, run[0].means, settings)
-    )
-    return (yield from part(_follow(data, _bounded(data, settings), first), 0.7, 1.0))
+    plan = replace(settings, start=kind, max_iter=min(settings.max_iter, FEW_ITERATIONS))
+    best = yield from part(_winner(sample, plan, settings.restarts or min(PLAIN_STARTS, max(1, affordable))), 0.0, 0.6)
+    if not settings.is_mixture:
+        return (yield from part(_follow(data, settings, kmeans.begin(data, best.first.means, settings)), 0.6, 1.0))
+    plan = _bounded(settings, 2 * careful_cost_of(data, settings))
+    return (yield from part(_follow(data, plan, em.begin(data, best.first.mixture, settings)), 0.6, 1.0))
 
 
-def _bounded(data: Dataset, settings: Settings, runs: int = 1) -> Settings:
-    """The settings with fewer iterations on large data, unless the user has chosen how many."""
+def _bounded(settings: Settings, cost: float) -> Settings:
+    """The settings with fewer iterations if each is costly, unless the user has chosen how many."""
     if settings.max_iter != OPTIONS["max_iter"].default or not settings.tol:
         return settings
-    cost = (cost_of if settings.is_mixture else centre_search.cost_of)(data, settings)
-    return replace(settings, max_iter=int(min(settings.max_iter, max(50, 4 * EFFORT / runs / cost))))
+    return replace(settings, max_iter=int(min(settings.max_iter, max(50, 2 * EFFORT / cost))))
 
 
 def _medoids(data: Dataset, settings: Settings) -> Work[Run]:
@@ -122,9 +129,10 @@ def _medoids(data: Dataset, settings: Settings) -> Work[Run]:
 
 def _centres(data: Dataset, settings: Settings) -> Work[Run]:
     best = yield from part(centre_search.best_centres(data, settings), 0.0, 0.8)
-    start = best.start if centre_search.cost_of(data, settings) < 20_000 else best.means
+    cost = centre_search.cost_of(data, settings)
+    start = best.start if cost < 20_000 else best.means
     first = kmeans.begin(data, start[_order(best.means)], settings)
-    return (yield from part(_follow(data, _bounded(data, settings), first), 0.8, 1.0))
+    return (yield from part(_follow(data, _bounded(settings, cost), first), 0.8, 1.0))
 
 
 def _mixture(data: Dataset, settings: Settings, notes: list[str]) -> Work[Run]:
@@ -137,11 +145,14 @@ def _mixture(data: Dataset, settings: Settings, notes: list[str]) -> Work[Run]:
             last, retraced = run[-1], start is peak.start
             if retraced and not (last.status == "converged" and last.objective > peak.objective - 1e-6 * data.total):
                 continue
-            if _merit(data, last, settings)[0] == 0:
-                if effort.lost > 0.5 * effort.starts:
+            # Coinciding components are sound only in name, where the real answer is that k of them collapse.
+            mostly_lost = effort.lost > 0.5 * effort.starts
+            if _merit(data, last, settings)[0] == 0 and not (mostly_lost and twins(last.mixture)):
+                if mostly_lost:
                     notes.append(
                         f"{effort.lost:,} of {effort.starts:,} starts degenerated, and this is the best of the rest. "
-                        "The data may hold outliers, repeated rows or a flat cluster, or too few rows for this k."
+                        "The data may hold outliers, repeated rows, too few rows for this k, or a cluster that is flat "
+                        "or tighter than the remedy's strength allows."
                     )
                 return run
     run = yield from part(_best_plain(data, settings), 0.9, 1.0)
@@ -154,7 +165,7 @@ def _ways_up(data: Dataset, start: Mixture, top: Mixture, settings: Settings) ->
     """A peak's own start makes the more telling history. Failing that, the run begins where the search left off."""
     if settings.tol and cost_of(data, settings) * RETRACE < EFFORT / 10:
         yield start, replace(settings, max_iter=min(settings.max_iter, RETRACE))
-    yield top, _bounded(data, settings)
+    yield top, _bounded(settings, cost_of(data, settings))
 
 
 def _order(means: Array) -> list[int]:

@@ -98,6 +98,12 @@ def test_a_fall_under_a_ridge_is_not_convergence(points):
     assert any("fell" in note for note in result.notes)
 
 
+def test_a_result_or_its_json_is_a_start_with_all_its_parameters(points):
+    result = em_core.fit(points, 3, start="points", max_iter=2)
+    for start in (result, result.to_dict(), result.history[-1]):
+        assert em_core.fit(points, 3, start=start, max_iter=0).objective == pytest.approx(result.objective, rel=1e-12)
+
+
 def test_held_parameters_stay_and_are_not_counted(points, start_on):
     start = {**start_on(points, [0, 60, 120], 2.0), "weights": [0.5, 0.3, 0.2]}
     result = em_core.fit(points, 3, start=start, fix_weights=True, fix_covariances=True)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from em_core.algorithms import kmeans, run, sweep
+from em_core.algorithms import em, kmeans, plane, run, sweep
 from em_core.algorithms.batch import step_many
 from em_core.algorithms.settings import make_settings
 
@@ -52,6 +52,23 @@ def test_every_step_is_the_textbook_step(case, covariance, weighted):
         )
         if after and after.status != "collapsed":
             assert_same_mixture(after.mixture, run.m_step(data, shares, covariance))
+
+
+@pytest.mark.parametrize("remedy", ["none", "floor", "reseed"])
+def test_the_step_for_two_columns_is_the_general_step_or_declines(blobs, remedy):
+    points = np.vstack([blobs(gap=3, size=20)[0], [[1, 9]] * 3, [[40, -30]]]) + 1e6
+    taken = declined = 0
+    for seed in range(12):
+        settings = make_settings(4, start="random", start_spread=8, seed=seed, remedy=remedy, max_iter=15)
+        data = run.prepare(points[: 60 + seed % 5], settings)
+        for state in list(run.iterate(data, settings))[:-1]:
+            got, want = plane.step(data, state, settings), em.step(data, state, settings)
+            taken, declined = taken + bool(got), declined + (not got)
+            if got:
+                assert (got.status, got.degenerate, got.events) == (want.status, want.degenerate, want.events)
+                assert got.objective == pytest.approx(want.objective, rel=1e-9)
+                assert_same_mixture(got.mixture, want.mixture)
+    assert taken > 20 and declined > 2
 
 
 def test_features_made_a_block_at_a_time_give_the_same_step(blobs, monkeypatch):

@@ -44,8 +44,16 @@ def test_a_collapsed_fit_with_a_higher_likelihood_does_not_win(blobs, start_on):
     assert best.log_likelihood < trapped.log_likelihood
 
 
-def test_when_no_start_is_sound_the_result_says_so():
-    result = em_core.fit([[0, 0], [1, 0], [0, 1], [1, 2], [5, 3]], 3)
+def test_a_sound_fit_is_found_though_nearly_every_start_loses_a_component():
+    rng = np.random.default_rng(8)
+    points = np.repeat(30 * rng.normal(size=(20, 2)), [25] * 14 + [2] * 6, axis=0) + rng.normal(size=(362, 2))
+    assert em_core.census(points, 20, 5, start="kmeans", remedy="none").collapse_rate == 1
+    assert not em_core.fit(points, 20).degenerate
+
+
+@pytest.mark.parametrize("table", [[[0, 0], [1, 0], [0, 1], [1, 2], [5, 3]], [[0, 0], [1, 0], [0, 1]] * 9])
+def test_when_no_start_is_sound_the_result_says_so(table):
+    result = em_core.fit(table, 3)
     assert result.degenerate
     assert "led to a sound fit" in result.notes[-1]
 
