@@ -37,7 +37,8 @@ def of_e_step(case: Case, resp: Array) -> Departure | None:
 def of_m_step(case: Case, resp: Array, found: Mixture) -> Departure | None:
     wanted = case.refitted(resp)
     deviations = np.sqrt(diagonals(wanted.covariances))
-    scales = (np.ones(1), deviations, deviations[:, :, None] * deviations[:, None, :])
+    # Far from the origin, a mean has few digits left for its place among the points.
+    scales = (np.ones(1), deviations + 1e-5 * np.abs(wanted.means), deviations[:, :, None] * deviations[:, None, :])
     mistakes = (_weight_mistakes(resp), _mean_mistakes(case, resp), _covariance_mistakes(case, resp, wanted))
     names = ("weight", "mean", "covariance")
     for name, got, right, old, scale, guesses in zip(names, found, wanted, case.mixture, scales, mistakes, strict=True):
@@ -57,7 +58,7 @@ def of_m_step(case: Case, resp: Array, found: Mixture) -> Departure | None:
     return None
 
 
-def _first_match(got: Array, guesses: Guesses, scale: Array | float) -> str:
+def _first_match(got: Array, guesses: Guesses, scale: "Array | float") -> str:
     with np.errstate(all="ignore"):
         return next((cause for cause, guess in guesses if (np.abs(got - guess) <= SLACK * scale).all()), "")
 

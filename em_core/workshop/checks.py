@@ -65,7 +65,9 @@ def _compare(program: Program, name: str, inputs: list[Case], *, strict: bool) -
             note = note or finding._replace(verdict="note", detail=f"Right on paper. {finding.detail}")
     except Fault as fault:
         return Finding(name, "fail", fault.message, fault.line)
-    return note or Finding(name, "pass", f"Agrees with em_core on {listed(case.name for case in inputs)}.")
+    own = [case.name for case in inputs if "figure" in case.name]
+    tried = listed([*own, f"{len(inputs) - len(own)} awkward inputs"])
+    return note or Finding(name, "pass", f"Agrees with em_core on {tried}.")
 
 
 def _departures(program: Program, name: str, inputs: list[Case]) -> Iterator[tuple[Case, causes.Departure]]:

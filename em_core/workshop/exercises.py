@@ -99,7 +99,7 @@ def describe_exercises() -> dict[str, Any]:
     e_step, m_step, log_density = plain["e_step"], plain["m_step"], plain["log_density"]
 
     def source(*functions: str) -> str:
-        return "\n\n\n".join(part.strip() for part in (opening, *functions)) + "\n"
+        return "\n\n".join(part.strip() for part in (opening, *functions)) + "\n"
 
     exercises = [
         {

@@ -84,6 +84,8 @@ class Service:
                 stand = drive.step(stand)
                 states.append(latest := _snapshot(drive, stand))
         except Fault as fault:
+            if not states and "begun" not in reply:
+                raise
             # The good iterations are delivered first. The next request meets the fault, and prints nothing twice.
             call.slot.kept["fault"] = stand, fault
         call.slot.kept["stand"] = (self._program, latest), stand

@@ -58,7 +58,7 @@ def never_falls(program: Program, inputs: list[Case]) -> str:
     return f"Never falls, in runs of up to {iterations} iterations."
 
 
-def never_collapses(program: Program) -> str:
+def collapsing_cases() -> list[Case]:
     pair = blobs(2, (40, [0.25, 0.35], 0.07), (40, [0.75, 0.35], 0.07))
     along = np.linspace(0, 1, 12)[:, None]
     start = round_start([[0.2, 0.3], [0.8, 0.3], [0.5, 0.85]], 0.08)
@@ -68,14 +68,18 @@ def never_collapses(program: Program) -> str:
         "a level line of points": [0.35, 0.9] + along * [0.3, 0],
         "a slanting line of points": [0.35, 0.8] + along * [0.3, 0.15],
     }
-    for name, stray in strays.items():
-        case = Case(name, np.concatenate([pair, stray]), start)
+    return [Case(name, np.concatenate([pair, stray]), start) for name, stray in strays.items()]
+
+
+def never_collapses(program: Program) -> str:
+    inputs = collapsing_cases()
+    for case in inputs:
         with on(case):
-            _withstand(program, case)
-    return f"Every component survives {listed(strays)}, on each of which plain EM collapses."
+            withstand(program, case)
+    return f"Every component survives {listed(case.name for case in inputs)}. Plain EM collapses on each."
 
 
-def _withstand(program: Program, case: Case) -> None:
+def withstand(program: Program, case: Case) -> None:
     least: list[float] = []
     for state, mixture, _ in run(program, case, PATIENCE, tol=0):
         for fault in state.degenerate:
