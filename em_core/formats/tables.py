@@ -13,11 +13,12 @@ from em_core.formats.reader.columns import Column, judge, unique_names, with_som
 from em_core.formats.reader.layout import Layout, find_layout
 from em_core.formats.reader.numbers import MARKS, Reading, Scan, settle, shared_mark
 from em_core.formats.reader.packing import Floats
-from em_core.formats.reader.scanning import Integers, Progress, check_values, scan_rows
+from em_core.formats.reader.scanning import Integers, check_values, scan_rows
 from em_core.formats.reader.separators import SEPARATORS, find_source
 from em_core.formats.reader.text import MAX_BYTES, MAX_COLUMNS, MAX_LINES, check_size, decode
 from em_core.formats.reader.wording import LISTED, listed, on_lines, quoted
 from em_core.model.errors import InputError, plural
+from em_core.studies.work import Progress, Work, drain
 
 __all__ = [
     "MAX_BYTES",
@@ -29,6 +30,7 @@ __all__ = [
     "Table",
     "check_size",
     "read_table",
+    "scan_table",
 ]
 
 ColumnKey = str | int  # A name; a number from 1 written as text; or an index into `Table.columns`.
@@ -218,12 +220,26 @@ def read_table(
     `separator` is a key of `SEPARATORS` or a character, `decimal` is "point" or "comma" (or that character), and
     `header` says whether a row names the columns. `progress` is called with the fraction done.
     """
+    work = scan_table(content, name, separator=separator, decimal=decimal, header=header, encoding=encoding)
+    return drain(work, progress)
+
+
+def scan_table(
+    content: bytes,
+    name: str,
+    *,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+) -> Work[Table]:
+    """`read_table` as work, for a caller that must be able to stop between blocks of rows and between columns."""
     marks: dict[str | None, str | None] = {key: mark for mark, word in MARKS.items() for key in (mark, word)}
     if decimal is not None and decimal not in marks:
         raise InputError('"decimal" must be "point" or "comma".')
     mark = marks.get(decimal)
     layout = find_layout(find_source(decode(content, name, encoding), separator, mark), header)
-    scans, lines, notes = scan_rows(layout, mark, progress)
+    scans, lines, notes = yield from scan_rows(layout, mark)
 
     # Separators at the start or end of every line leave columns that are not part of the table.
     positions = [at for at, scan in enumerate(scans) if layout.names[at] or set(scan.kinds()) != {"missing"}]
@@ -231,6 +247,7 @@ def read_table(
     shared = shared_mark(scans)
     columns, readings = [], []
     for unique, at in zip(names, positions, strict=True):
+        yield None
         scan = scans[at]
         reading = settle(scan, layout.source.separator, mark, shared)
         # A first column that alone has no name is the index of pandas or the row names of R.

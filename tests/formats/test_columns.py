@@ -77,6 +77,8 @@ def test_repeated_and_blank_names_are_made_distinct():
     ("content", "note"),
     [
         (b"x,y\n1,-999\n2,3\n3,4\n", "has -999 on line 2"),
+        (b"x;y\n1,250;2\n3,400;7\n", 'If "1,250" means 1250'),
+        (b"about 8.4\n1.5\n2\n", 'Took line 1, "about 8.4", for the header'),
         (b"x,y\n1,45301\n2,45340\n", "could hold dates"),
         (b"g,x\na,1\na,3\na Total,4\nb,8\nb,2\n", "totals on line 4"),
         (b"x,y,z\n1,2,3\n4,5\n7,8,1\n", "too few cells on line 3"),

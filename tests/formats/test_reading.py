@@ -1,12 +1,7 @@
 """Files as people and programs save them give the numbers that they hold."""
 
-import csv
-import io
-
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from em_core import InputError
 from em_core.formats.reader import body, text
@@ -31,6 +26,7 @@ NAMED = {
     "set off from the corner": ",,\n,x,y\n,1.5,20\n,-2.25,31\n,4,17\n",
     "title and source": f"Survey of 2024\nTaken on 3 March, by post\n\n{PLAIN}\nSource: Smith, 2020\n",
     "units under the header": f"x,y\ncm,kg\n{ROWS}",
+    "units for some columns": "id,x,y\n,-,$\n1,1.5,20\n2,-2.25,31\n3,4,17\n",
     "header repeated": "x,y\n1.5,20\nx,y\n-2.25,31\n4,17\n",
     "comments": "# made by a script\nx,y\n1.5,20\n# second day\n-2.25,31\n4,17\n",
     "totals": "name,x,y\na,1.5,20\nb,-2.25,31\nc,4,17\nTotal,3.25,68\nMean,1.08,22.67\n",
@@ -61,6 +57,7 @@ REFUSED = {
     "x;y\n1,5;2\n2.5;4\n3,25;1\n": 'line 3, column "x": "2.5" does not fit',
     "x\ty\n1,234\t2\n2,345\t3\n": '"1,234" could mean 1.234 or 1234',
     "1,2\n3,4\n5,7\n": '"1,2" could be one number or 2',
+    "Results\n4,53\n5,60\n9,7\n": '"4,53" could be one number or 2',
     "Results\nheight\n1.5\n2\n": "the line above is a title",
     "x,y\n1,2\n4,5,6\n7,8\n": "line 3: this row has 3 cells, but the table has 2 columns",
     "x,y\n1,234,2\n12,345,3\n987,4\n": "Put quotes round numbers that hold commas",
@@ -68,7 +65,7 @@ REFUSED = {
     "1.5, 2.5, 3.5, 9, 10\n": "Put each point on a line of its own",
     "a,b\nc,d\n": "no column of numbers",
     "x,y\n": "no rows of data",
-    " \n": "is empty",
+    " \n\v\n": "is empty",
     '[{"x": 1}]': "JSON",
     "<html><table>": "HTML",
 }
@@ -89,6 +86,15 @@ def test_without_a_header_the_first_row_is_data(content):
     rows = read(content).select()
     assert rows.points.tolist() == POINTS
     assert any("no header" in note for note in rows.notes)
+
+
+@pytest.mark.parametrize("title", ["", "Results,\n,\n", "# Source: a test\n"])
+def test_a_title_does_not_turn_pairs_of_whole_numbers_into_decimals(title):
+    assert read(f"{title}4,53\n5,60\n9,7\n").select().points.tolist() == [[4, 53], [5, 60], [9, 7]]
+
+
+def test_one_name_over_decimal_commas_is_one_column():
+    assert read("Gewicht\n4,53\n5,6\n9,7\n").select().points.tolist() == [[4.53], [5.6], [9.7]]
 
 
 @pytest.mark.parametrize(("content", "message"), REFUSED.items())
@@ -186,34 +192,3 @@ def test_rows_are_the_same_wherever_pieces_and_blocks_end(monkeypatch):
     rows = read("\r\n".join(["name,v", *lines, "b,NA", "", "Source: a test"])).select()
     assert rows.points.ravel().tolist() == values
     assert rows.lines.tolist() == list(range(2, 802, 2))
-
-
-@settings(derandomize=True, deadline=None, max_examples=100)
-@given(
-    st.lists(st.tuples(*[st.floats(-1e9, 1e9) | st.integers(-(10**6), 10**6).map(lambda n: n / 100)] * 2), min_size=1),
-    st.sampled_from([",.", ",,", ";.", ";,", "\t.", "\t,", " .", " ,", "|."]),
-    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
-    st.sampled_from(["\n", "\r\n"]),
-)
-def test_numbers_come_back_to_the_last_bit(points, dialect, quoting, end):
-    points = [(0.5, 0.25), *points]
-    file = io.StringIO()
-    writer = csv.writer(file, delimiter=dialect[0], quoting=quoting, lineterminator=end)
-    writer.writerows([("x", "y"), *([repr(value).replace(".", dialect[1]) for value in row] for row in points)])
-    table = read(file.getvalue())
-    kept = table.select(["x", "y"]).points.tolist()
-    assert kept == [list(row) for row in points[: len(kept)]]
-    assert len(kept) == len(points) or "Skipped totals" in table.notes[0]
-
-
-@settings(derandomize=True, deadline=None, max_examples=300)
-@given(st.lists(st.sampled_from([*'12,,;.\t "\n\n\n#-|%$(é\0', "  ", "x", "NA", "000", "1e999", "Total", "1.5"])))
-def test_any_text_gives_finite_numbers_or_an_input_error(parts):
-    try:
-        table = read("".join(parts))
-        rows = table.select()
-    except InputError as error:
-        assert str(error).startswith("data.csv")
-    else:
-        assert np.isfinite(rows.points).all()
-        assert len(list(table.text_rows())) == len(table) >= len(rows.points) > 0

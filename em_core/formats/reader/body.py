@@ -62,7 +62,7 @@ class Body:
 
     def _records(self) -> Iterator[Record]:
         layout = self._layout
-        first_cells = {cells[0] for cells in layout.headings}
+        first_cells = {cells[0] for cells in layout.headings if cells}
         for record in layout.source.records(layout.first_line):
             line, cells = record
             first = cells[0].strip()

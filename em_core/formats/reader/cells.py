@@ -30,10 +30,10 @@ _MISSING_WORDS = (
     "#ref! #num! #name? #null! #wert! #zahl! #bezug! #nul! #valeur! #nombre! #nom? #n/d #n/b #¡valor! #¡div/0!"
 )
 _UNITS = (
-    "% ‰ ° °c °f ℃ nm µm μm um mm cm m km in ft yd mi mg µg μg g kg t lb lbs oz ml cl dl l ns µs μs ms s sec secs min "
-    "mins h hr hrs d yr yrs hz khz mhz ghz v mv kv ma w kw mw kwh j kj kcal pa hpa kpa bar psi mmhg db bpm rpm ppm "
-    "ppb mol mmol px kb mb gb mph m/s km/s km/h mg/l mg/dl g/l mmol/l m² m³ cm² cm³ km² usd eur gbp chf jpy kr zł "
-    "deg rad k seconds minutes hours days weeks months years percent count units"
+    "$ € £ ¥ % ‰ ° °c °f ℃ nm µm μm um mm cm m km in ft yd mi mg µg μg g kg t lb lbs oz ml cl dl l ns µs μs ms s "
+    "sec secs min mins h hr hrs d yr yrs hz khz mhz ghz v mv kv ma w kw mw kwh j kj kcal pa hpa kpa bar psi mmhg db "
+    "bpm rpm ppm ppb mol mmol px kb mb gb mph m/s km/s km/h mg/l mg/dl g/l mmol/l m² m³ cm² cm³ km² usd eur "
+    "gbp chf jpy kr zł deg rad k seconds minutes hours days weeks months years percent count units"
 )
 MISSING_WORDS = frozenset(["", *_MISSING_WORDS.split()])
 UNITS = frozenset(_UNITS.split())

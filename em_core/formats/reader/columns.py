@@ -63,7 +63,7 @@ def judge(name: str, scan: Scan) -> tuple[Kind, str | None]:
     whole = bool((values == np.round(values)).all())
     if _is_date(words, values, whole):
         return "date", "its numbers look like dates"
-    if whole and (reason := _why_id(name, words, values, scan)):
+    if whole and np.abs(values).max() < 1e100 and (reason := _why_id(name, words, values, scan)):
         return "id", reason
     if 2 * kinds["missing"] > kinds.total():
         return "number", "most of its values are missing"

@@ -93,6 +93,8 @@ def find_layout(source: Source, header: bool | None) -> Layout:
     names = _names(headings[0][1], pattern) if headings else [""] * pattern.width
     if not headings and header is None:
         notes.append(f'Found no header, so line {first_line} is data. If it names the columns, set "header" to "yes".')
+    if headings and header is None and len(names) == 1 and re.search(r"(?<![^\W\d])\d", names[0]):
+        notes.append(f"Took line {headings[0][0]}, {quoted(names[0])}, for the header. If it is data, correct it.")
     if source.aligned:
         full = next((line for line, cells in [*headings[:1], *sample[start:]] if len(cells) == len(names)), None)
         source = replace(source, spans=source.spans_of(full) if full else ())
@@ -118,6 +120,11 @@ def _find_start(
     has_names = bool(above) and _could_be_header(source, above[-1][1], pattern)
     if header is False:
         return start, []
+    if not has_names and len(above) > 1 and above[-2][0] == above[-1][0] - 1:
+        # Units may be given for too few columns to pass for names.
+        under = [above[-1][1][column] for column in pattern.numeric if column < len(above[-1][1])]
+        if _is_units(under) and _could_be_header(source, above[-2][1], pattern):
+            return start, above[-2:]
     if has_names:
         return _choose_header(source, sample, above, start, pattern, header)
 
@@ -221,7 +228,7 @@ def _choose_header(
         return start, [last]
     if _is_units([last[1][column] for column in pattern.numeric if column < len(last[1])]):
         return start, [before, last]
-    if len(pattern.numeric) == 1 and _filled(before[1]) >= pattern.width:
+    if len(pattern.numeric) == 1 and _filled(before[1]) >= pattern.width and len(last[1]) >= pattern.width:
         (column,) = pattern.numeric
         sentence = pattern.width == 1 and (header or " " in before[1][0])
         has_number = re.search(r"(?<![^\W\d])\d", last[1][column])

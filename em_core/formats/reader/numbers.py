@@ -161,19 +161,17 @@ def _guess_mark(scan: Scan, separator: str, reading: Reading) -> str:
     hundreds = (np.abs(scan.values[scan.where(lambda s: s.kind == "number" and not s.mark)]) >= 100).any()
     usual = "," if separator == ";" else "."
     digits = "".join(filter(str.isdecimal, cell))
-    readings = f"{digits[:-3]}.{digits[-3:]}", digits
-    if marks == {usual} and (not hundreds or separator == ","):
-        if usual == "." and (hundreds or separator != ","):
-            reading.notes.append(
-                f'was read with decimal points. If {readings[0]} means {digits}, set "decimal" to "comma".'
-            )
-        return usual
     mark = spelling_of(cell).mark
     other = "," if mark == "." else "."
+    if marks == {usual} and (not hundreds or separator == ","):
+        if hundreds or separator != ",":
+            way_out = f'If {quoted(cell)} means {digits}, set "decimal" to "{MARKS[other]}".'
+            reading.notes.append(f"was read with decimal {MARKS[mark]}s. {way_out}")
+        return usual
     reading.faults.append(
         (
             line,
-            f"{quoted(cell)} could mean {readings[0]} or {digits}. "
+            f"{quoted(cell)} could mean {digits[:-3]}.{digits[-3:]} or {digits}. "
             f'Set "decimal" to "{MARKS[mark]}" for the first or to "{MARKS[other]}" for the second.',
         )
     )

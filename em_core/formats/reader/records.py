@@ -19,6 +19,7 @@ TOKENS = {
     GAPS: re.compile(r'"(?:[^"]|"")*"(?![^ \t])|[^ \t]+(?: [^ \t]+)*'),
 }
 QUOTED_LINE = re.compile(r'"((?:[^"]|"")*)"[,;]*')
+BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001))))
 RULE = re.compile(r"```\w*|(?=.*[-=_]{3})[-=_+|: \t]+")
 
 
@@ -55,7 +56,7 @@ class Source:
     def records(self, first_line: int = 1) -> Iterator[Record]:
         """Every record from `first_line` on, without empty rows and the rules that are drawn across tables."""
         separator, aligned = self.separator, self.aligned
-        filler = f' \t\f\xa0\u3000"{separator}{",;" if separator == NONE else ""}'
+        filler = f'{BLANKS}"{separator}{",;" if separator == NONE else ""}'
         lines = self.lines()
         for number, line in lines:
             content = line.strip(filler)

@@ -1,6 +1,5 @@
 """The one pass over a table's rows, and the checks that need whole columns."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -14,15 +13,15 @@ from em_core.formats.reader.text import MAX_CELLS
 from em_core.formats.reader.totals import MOST_TOTALS, SUBTOTAL, count_totals, label_of
 from em_core.formats.reader.wording import LISTED, on_lines
 from em_core.model.errors import InputError
+from em_core.studies.work import Work
 
 Integers = NDArray[np.intp]
-Progress = Callable[[float], object] | None
 
 PLACEHOLDERS = (-999.0, -9999.0, -99999.0)
 RECENT_DAYS = 40_000, 48_000  # 2009 to 2031.
 
 
-def scan_rows(layout: Layout, mark: str | None, progress: Progress) -> tuple[list[Scan], Integers, list[str]]:
+def scan_rows(layout: Layout, mark: str | None) -> Work[tuple[list[Scan], Integers, list[str]]]:
     """Every column's scan, every row's line, and notes on what was skipped."""
     source, body = layout.source, Body(layout)
     capacity = source.text.line_count
@@ -46,8 +45,7 @@ def scan_rows(layout: Layout, mark: str | None, progress: Progress) -> tuple[lis
                 ]
         lines[size - len(block) : size] = block_lines
         tail = (tail + block[-MOST_TOTALS:])[-MOST_TOTALS:]
-        if progress:
-            progress(block_lines[-1] / capacity)
+        yield block_lines[-1] / capacity
     if not tail:
         raise InputError(f"{source.name} has no rows of data.")
     if size == 1 and len(layout.numeric) > 3 and not layout.headings:
@@ -73,7 +71,7 @@ def check_values(scan: Scan, lines: Integers, reading: Reading) -> None:
         way_out = "Correct it, leave the cell empty, or pick other columns."
         reading.faults.append((int(lines[infinite.argmax()]), f"the value is infinite. {way_out}"))
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    if RECENT_DAYS[0] <= low < high <= RECENT_DAYS[1] and not any(spelling.mark for spelling in scan.spellings()):
+    if RECENT_DAYS[0] <= low < high <= RECENT_DAYS[1]:
         reading.notes.append("could hold dates as a spreadsheet counts days. If it does, leave it out.")
     for placeholder in PLACEHOLDERS:
         found = values == placeholder

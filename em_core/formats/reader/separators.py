@@ -140,13 +140,15 @@ def _judge_commas(source: Source, samples: dict[str, list[Record]], decimal: str
         clean = _with_commas_inside(samples[SPACES], rows)
         convincing = [cells for cells in clean if heading or padded or sum(map(is_number, cells)) > 1]
         return SPACES if 4 * len(convincing) >= 3 * len(rows) else ","
-    if heading or decimal == ",":
-        return NONE
-    if widths[1] > len(rows) / 10 or padded:
+    if decimal == "," or widths[1] > len(rows) / 10 or padded:
         return NONE
     # A column of decimals has either a fixed number of places or no trailing zeros.
-    if len(whole) < len(rows) or (len(set(map(len, tails))) > 1 and any(tail.endswith("0") for tail in tails)):
+    paired = len(whole) < len(rows) or (len(set(map(len, tails))) > 1 and any(it.endswith("0") for it in tails))
+    headed = _has_lone_name(samples[NONE], min(rows))
+    if paired and not headed:
         return ","
+    if headed and (not paired or len(whole) < len(rows) or all(spelling_of(it).ambiguous for it in whole.values())):
+        return NONE
     line, value = next((line, value) for line, value in whole.items() if "," in value)
     if decimal == "." and any(
         spelling_of(value).mark == "," and not spelling_of(value).ambiguous for value in whole.values()
@@ -155,8 +157,17 @@ def _judge_commas(source: Source, samples: dict[str, list[Record]], decimal: str
     raise source.error(
         line,
         f"{quoted(value)} could be one number or {len(rows[line])}. "
-        'Set "separator" to "comma" for several columns or to "none" for one, or add a header row.',
+        'Set "separator" to "comma" for several columns or to "none" for one, or name every column.',
     )
+
+
+def _has_lone_name(sample: list[Record], first_line: int) -> bool:
+    """Does a name stand right above the values? One that is set apart, padded or a comment may be a title."""
+    cells_on = {line: cells[0] for line, cells in sample}
+    line = first_line - 1
+    while spelling_of(above := cells_on.get(line, "#")).kind == "missing":
+        line -= 1
+    return not above.startswith("#") and not above.endswith(",")
 
 
 def _with_commas_inside(sample: list[Record], lines: Container[int]) -> list[list[str]]:

@@ -71,5 +71,5 @@ def _sums_up(cells: list[str], back: int, rows: int, columns: Columns, unique: b
             if not abs(value - expected) <= rounding + 1e-9 * abs(value):
                 return False
         # With no label to go by, only a sum that stands well clear of its terms is taken for one.
-        agreed += bool(statistic) or abs(value) > 2 * np.abs(above).max()
+        agreed += bool(statistic) or abs(value) / 2 > np.abs(above).max()
     return agreed > 0
