@@ -42,7 +42,7 @@ for (const name of ["preset", "controls", "theme"]) {
 for (const name of ["autoplay", "loop"]) {
   figure.toggleAttribute(name, !/^(0|false|no|off)$/i.test(query.get(name) ?? "no"));
 }
-const src = query.get("src");
+const src = query.get("src")?.trim();
 const refused = !!src && !onThisOrigin(src);
 if (src && !refused) figure.setAttribute("src", src);
 if (refused && !query.get("preset")) figure.setAttribute("preset", "blank");
