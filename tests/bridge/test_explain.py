@@ -131,7 +131,7 @@ def test_bayes_rule_agrees_with_scipy_also_where_every_density_underflows(spread
     run = Run(STRAY, {"means": BY_THE_STRAY["means"]}, start_spread=spread)
     products, working = run.log_products(0)[:, 60], run.point(0, 60)
     expected = [[np.log(1 / 3)] * 3, products + np.log(3), products, products - logsumexp(products)]
-    assert np.vectorize(log_of)(working["cells"]).T == pytest.approx(np.array(expected), abs=6e-3)
+    assert pytest.approx(np.array(expected), abs=6e-3) == np.vectorize(log_of)(working["cells"]).T
     assert log_of(working["total"][2]) == pytest.approx(logsumexp(products), abs=6e-3)
     assert ("0/0" in working["remark"]) == (np.exp(products).sum() == 0) == (spread < 0.1)
 

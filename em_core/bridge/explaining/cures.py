@@ -18,8 +18,11 @@ Cure = dict[str, Any]
 
 def strengths(data: Dataset) -> dict[str, float]:
     """For each remedy that has one, a strength whose effect can be seen on a plot of these data."""
-    ridge = (WIDTH * float((data.grain * data.scale).min())) ** 2
-    return {"floor": float(f"{WIDTH**2:.2g}"), "ridge": float(f"{ridge:.2g}"), "prior": 1.0}
+    # Where columns go together, sound clusters are thin too, so it is the data's thinnest direction that counts.
+    correlations = data.covariance / np.sqrt(np.outer(data.variance, data.variance))
+    floor = WIDTH**2 * max(float(np.linalg.eigvalsh(correlations)[0]), 1e-3)
+    ridge = floor * float((data.grain * data.scale).min()) ** 2
+    return {"floor": float(f"{floor:.0e}"), "ridge": float(f"{ridge:.0e}"), "prior": 1.0}
 
 
 def cures(moment: Moment, start: Mapping[str, Any]) -> list[Cure]:
@@ -51,8 +54,8 @@ def _cure(label: str, about: str, **settings: Any) -> Cure:
 def _remedies(moment: Moment, names: tuple[str, ...]) -> Iterator[Cure]:
     settings, visible = moment.settings, strengths(moment.data)
     about = {
-        "floor": f"Let no deviation fall below {WIDTH:.0%} of the data's own, wide gaps aside.",
-        "ridge": f"Add {figure(visible['ridge'], 2)} to every variance.",
+        "floor": f"Let no variance fall below {figure(visible['floor'], 1)} of the data's own, wide gaps aside.",
+        "ridge": f"Add {figure(visible['ridge'], 1)} to every variance.",
         "prior": "Pull each covariance towards a broad one, as a few extra points would.",
         "reseed": "Begin a collapsed component again, on a random point.",
     }

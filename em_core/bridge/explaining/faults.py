@@ -33,7 +33,7 @@ def present(moment: Moment) -> Iterator[str]:
     if not moment.settings.is_mixture:
         return
     if thin := [fault for fault in faults if fault.kind != "empty"]:
-        yield from _held(moment) if is_held(moment) else _singular(moment, thin)
+        yield from _held(moment, thin) if is_held(moment) else _singular(moment, thin)
     else:
         yield (
             "Every point is explained far better by another component, so the M-step has nothing to refit this one "
@@ -92,11 +92,11 @@ def _singular(moment: Moment, thin: Sequence[Degeneracy]) -> Iterator[str]:
     )
 
 
-def _held(moment: Moment) -> Iterator[str]:
-    remedy = moment.settings.remedy
+def _held(moment: Moment, thin: Sequence[Degeneracy]) -> Iterator[str]:
+    remedy, many = moment.settings.remedy, any(len(fault.rows) > moment.data.d + 1 for fault in thin)
     yield (
         f"That keeps the density finite, but the fit is still degenerate: the {remedy} sets this width, not the data, "
-        "so the likelihood depends on the strength. If the points are a real, tight cluster, lower it."
+        f"so the likelihood depends on the strength.{' If the points are a real, tight cluster, lower it.' * many}"
     )
 
 

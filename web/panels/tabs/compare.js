@@ -176,6 +176,7 @@ export default class Compare {
     const editing = this.#editing === i;
     const toggle = () => {
       this.#editing = editing ? -1 : i;
+      this.#focus = ".compare .editor select";
       lab.refresh();
     };
     const change = (/** @type {Changes} */ changes) => {
@@ -201,10 +202,10 @@ export default class Compare {
       <div class="lane" role="group" aria-label=${title}>
         <div class="lane-head"><h3 title=${title}>${title}</h3>${lane && card.status(lane)}</div>
         <div class="picture">
-          ${card.canvas} ${lane?.trouble && !editing ? html`<p class="cover">${lane.trouble}</p>` : nothing}
-          ${editing ? html`<div class="cover editor">${editor(all[i], this.strengths.value ?? {}, change)}</div>` : nothing}
+          ${card.canvas} ${lane?.trouble ? html`<p class="cover" tabindex="0">${lane.trouble}</p>` : nothing}
         </div>
         <div class="facts" ?data-truth=${!!lab.doc.data.origins}>${lane && card.facts(lane)}</div>
+        ${editing ? html`<div class="cover editor">${editor(all[i], this.strengths.value ?? {}, change)}</div>` : nothing}
         <div class="buttons actions">
           <button type="button" class="button quiet" aria-expanded=${editing} @click=${toggle}>${editing ? "Done" : "Edit"}</button>
           ${button(lab.standalone ? "Open in the lab" : "Enlarge", () => lane && this.#open(lane), { kind: "quiet", off: !lane || !!lane.trouble, help: "Puts this run on the large plot" })}

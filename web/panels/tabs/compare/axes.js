@@ -43,9 +43,11 @@ export function sharedLines(docs, color) {
   const longest = Math.max(...all.map(({ x }) => x.at(-1) ?? 0));
   return all.map((lines, i) => {
     let [low, high] = [Infinity, -Infinity];
-    for (const { history } of docs.filter(({ settings }) => kindOf(settings) === kindOf(docs[i].settings))) {
-      // The start's score would flatten all that follows, so it is let run off the chart.
-      for (const { state } of history.slice(longest > 3 ? 1 : 0)) {
+    const alike = docs.filter(({ settings }) => kindOf(settings) === kindOf(docs[i].settings));
+    // The start's score would flatten all that follows, so it is let run off the chart.
+    const from = alike.some(({ history }) => history.length > 4) ? 1 : 0;
+    for (const { history } of alike) {
+      for (const { state } of history.slice(from)) {
         [low, high] = [Math.min(low, state.objective), Math.max(high, state.objective)];
       }
     }

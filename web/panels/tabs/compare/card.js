@@ -62,7 +62,9 @@ export class Card {
     const reseeds = settings.remedy === "reseed" && entry?.state.covariances ? (entry.state.reseeds ?? 0) : 0;
     const wrong = entry ? flaws(entry, settings) : [];
     const remarks = [...wrong.slice(0, 1), wrong.length > 1 && `${wrong.length - 1} more at fault`];
-    const remark = [...remarks, reseeds && `reseeded ${plural(reseeds, "time")}`].filter(Boolean).join("; ");
+    const remark = [...remarks, reseeds && `reseeded ${reseeds > 1 ? plural(reseeds, "time") : "once"}`]
+      .filter(Boolean)
+      .join("; ");
     const agreement = entry && this.#agreement(lane, entry);
     return html`
       <dl>
@@ -70,7 +72,7 @@ export class Card {
         ${
           data.origins
             ? html`<div title="The adjusted Rand index: 1 is perfect, 0 is chance">
-                <dt>Agreement with the truth</dt><dd>${typeof agreement === "number" ? beside(agreement, 1) : "–"}</dd>
+                <dt>Agreement<span class="spare"> with the truth</span></dt><dd>${typeof agreement === "number" ? beside(agreement, 1) : "–"}</dd>
               </div>`
             : nothing
         }

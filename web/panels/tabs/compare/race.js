@@ -19,6 +19,7 @@ export class Lane {
   constructor(lab) {
     // The lane shows `runner.error` itself.
     this.runner = new Runner(this.doc, new Session(), () => {});
+    this.runner.colourSlices = true;
     this.doc.subscribe(() => lab.refresh());
   }
 

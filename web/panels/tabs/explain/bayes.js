@@ -51,8 +51,10 @@ export class Bayes {
     const title = mixture ? "Bayes' rule for one point" : "Distances from one point";
     return html`
       <div class="bayes" role="group" aria-label=${title}>
-        <h3>${title} <span class="muted">${at && `at (${at}${data.d > 2 ? ", …" : ""})`}</span></h3>
-        ${this.#pickers(row, contested)}
+        <div class="bayes-head">
+          <h3>${title} <span class="muted">${at && `at (${at}${data.d > 2 ? ", …" : ""})`}</span></h3>
+          ${this.#pickers(row, contested)}
+        </div>
         <div class="working" role="group" aria-label="The working" tabindex="0">
           <table class="numbers">
             <thead>

@@ -101,6 +101,6 @@ export class Charts {
       values: rows.map((row) => (log ? row?.[j] || null : (row?.[j] ?? null))),
     }));
     const x = doc.history.map((entry) => entry.iteration);
-    return { x, series, log, least: 10, gutter: GUTTER };
+    return { x, series, log, least: 10, gutter: GUTTER, ...(!log && { range: [0, 1] }) };
   }
 }

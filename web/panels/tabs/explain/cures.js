@@ -21,6 +21,9 @@ import { sentence } from "./subject.js";
 /** @type {Record<string, string>} */
 const MARKS = { good: "✓", partial: "~", bad: "✕" };
 
+/** @type {Cure} */
+const UNCURED = { label: "No cure", help: "Each cure runs again to the end, and is tried alone.", settings: {} };
+
 export class Cures {
   /** @type {Trial | null} */
   #trial = null;
@@ -41,7 +44,9 @@ export class Cures {
     const trial = tried || (offered.length && known?.settings === settings) ? known : null;
     const cures = trial?.cures ?? offered;
     if (!cures.length) return nothing;
-    const outcome = tried && tip && tip.state.status !== "running" ? verdict(tip, settings) : null;
+    const ended = tip && tip.state.status !== "running";
+    const outcome = tried && tried !== UNCURED && ended ? verdict(tip, settings) : null;
+    const help = (tried !== UNCURED && tried?.help) || this.#help || UNCURED.help;
     if (tried && outcome) trial?.tones.set(tried, outcome.tone);
 
     const press = (/** @type {Cure} */ cure) =>
@@ -59,13 +64,16 @@ export class Cures {
     };
     return html`
       <div class="cures" role="group" aria-label="Cures">
-        <h3>Try a cure <span class="muted">from the same start</span></h3>
+        <div class="cures-head">
+          <h3>Try a cure <span class="muted">from the same start</span></h3>
+          ${trial ? html`<button type="button" class="link" @click=${() => press(UNCURED)}>${UNCURED.label}</button>` : nothing}
+        </div>
         <div class="choices">${cures.map(choice)}</div>
         <div class="result">
           <p aria-live="polite">
             ${outcome ? html`<b data-tone=${outcome.tone}>${outcome.lead}</b> ${sentence(outcome.rest, theme)}` : nothing}
           </p>
-          <p class="muted">${outcome ? "" : (tried?.help ?? (this.#help || "Each runs again to the end. Undo brings this run back."))}</p>
+          <p class="muted">${outcome ? "" : help}</p>
         </div>
       </div>
     `;
