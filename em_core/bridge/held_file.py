@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from em_core.bridge.slots import Missing
-from em_core.formats.tables import Table, read_table
+from em_core.formats.tables import Table, scan_table
 from em_core.model.errors import InputError
 from em_core.studies.work import Work
 
@@ -41,8 +41,7 @@ class HeldFile:
                 f"{name} has more than {most:,} lines, and the page takes at most {most_rows:,} rows. "
                 "Use a sample of them. The em-lab command and the Python library take more."
             )
-        yield 0.0
-        return read_table(content, name, **options)
+        return (yield from scan_table(content, name, **options))
 
 
 _held: list[HeldFile] = []

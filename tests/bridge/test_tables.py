@@ -76,6 +76,14 @@ def test_a_column_with_a_value_for_each_row_is_not_taken_for_groups():
     assert "1,200 different values" in file.select([1], truth=0)[0]["error"]["message"]
 
 
+def test_a_long_file_is_read_in_slices_that_say_how_far_it_has_got():
+    *slices, last = SentFile("x,y\n" + "1.5,2.5\n" * 60_000).slices()
+    shares = [reply["done"] for reply in slices]
+    assert shares == sorted(shares)
+    assert any(0.2 < share < 0.9 for share in shares)
+    assert last["table"]["rows"] == 60_000
+
+
 def test_too_many_lines_are_refused_before_any_is_read_and_empty_ones_do_not_count():
     rows = [f"{row}.5,{row % 7}.25" for row in range(300)]
     [refusal] = SentFile("\n".join(rows)).slices(most_rows=200)

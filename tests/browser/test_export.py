@@ -63,17 +63,17 @@ def test_the_script_the_result_the_points_and_the_picture_have_the_numbers_of_th
 
 
 def test_an_animation_shows_a_short_run_whole_thins_a_long_one_and_can_be_cancelled(page, site, site_files, watch):
-    [encoder] = [site + path for path, text in site_files.items() if path.endswith(".js") and b"GIF89a" in text]
+    encoders = {site + path for path, text in site_files.items() if path.endswith(".js") and b"GIF89a" in text}
     page.add_init_script(SPY)
     lab = open_lab(page, site)
     lab.press("Collapse onto a point")
     iterations = lab.play_to_end()["iterations"]
     picture = Image.open(io.BytesIO(export(lab, "Picture as PNG")))
     assert "collapsed onto one point" in written(page)
-    assert encoder not in watch.requests
+    assert not encoders & set(watch.requests)
 
     gif = Image.open(io.BytesIO(export(lab, "Animation as GIF")))
-    assert encoder in watch.requests
+    assert encoders & set(watch.requests)
     assert (gif.size, gif.n_frames, gif.info["loop"]) == ((1280, 720), iterations + 1, 0)
     first = pixels(gif)
     *others, held = delays(gif)
@@ -95,5 +95,5 @@ def test_an_animation_shows_a_short_run_whole_thins_a_long_one_and_can_be_cancel
     written(page)
     assert Image.open(io.BytesIO(export(lab, "Animation as GIF"))).n_frames == 60
     shown = [int(number) for number in re.findall(r"Iteration (\d+)", written(page))][-60:]
-    assert (shown[:3], shown[-1], sorted(set(shown))) == ([0, 1, 2], 150, shown)
+    assert (shown[:3], shown[-2:], sorted(set(shown))) == ([0, 1, 2], [149, 150], shown)
     assert saved == ["points-run.gif"]

@@ -10,7 +10,7 @@ from sklearn.datasets import load_iris
 from sklearn.mixture import GaussianMixture
 
 from tests.browser.dialogs import export, give, plot
-from tests.browser.figure import axe_violations, open_lab
+from tests.browser.figure import Figure, axe_violations, open_lab
 
 MARKUP = "<img src=x onerror=alert(1)>"
 MEASURES = f"""Nr;{MARKUP};Größe €;Notiz
@@ -81,6 +81,9 @@ def test_what_cannot_be_opened_is_explained_and_loses_nothing(new_page, site):
     page = new_page(viewport=(390, 844), color_scheme="dark", touch=True)
     lab = open_lab(page, site)
     before = lab.scene
+    give(lab, "slow.csv", "x,y\n" + "1.5,2.5\n" * 1_000_000)
+    lab.wait_until("el.shadowRoot.querySelector('.choose progress')?.value > 0")
+    lab.press("Cancel")
     wide = np.random.default_rng(0).normal(size=(60, 51)).round(2).tolist()
     for name, content, words in [
         ("book.xlsx", b"PK\x03\x04" + bytes(26) + b"[Content_Types].xml", "save as CSV"),
@@ -121,9 +124,11 @@ def test_what_cannot_be_opened_is_explained_and_loses_nothing(new_page, site):
     assert lab.ready().scene == before
 
 
-def test_other_columns_stay_beside_their_rows_for_as_long_as_the_points_are_the_files(page, site):
-    lab = open_lab(page, site)
-    dialog = give(lab, "maße.csv", MEASURES.encode("cp1252"))
+def test_other_columns_stay_beside_their_rows_for_as_long_as_the_points_are_the_files(page, serve, site_files):
+    # This is how `em-lab serve FILE` hands a file over.
+    page.goto(serve({**site_files, "opened-file": MEASURES.encode("cp1252")}).url + "?open=sizes.csv")
+    lab = Figure(page)
+    dialog = lab.element.get_by_role("dialog")
     expect(dialog.get_by_role("list", name="Notes")).to_contain_text("Dropped 1 of 6 rows")
     assert dialog.locator("img").count() == 0
     # The worker forgets the file between the preview and the load.

@@ -51,7 +51,8 @@ def read(call: Call) -> Answer:
         else:
             held.reading = reading
             if not call.has_time:
-                return {"done": done}, {}
+                # The work that follows the last row reports no share of its own.
+                return {"done": 1.0 if done is None else done}, {}
     return {"table": _describe(held_file.table_of(args["file"]))}, {}
 
 

@@ -62,6 +62,7 @@ export default class Export {
         </section>
         <section aria-labelledby="numbers-title">
           <h3 id="numbers-title">For your own analysis</h3>
+          ${doc.driver ? html`<p class="aside muted small">Your code made the parameters. The labels are the library's for them, and the script only scores them.</p>` : nothing}
           ${this.#offer("Labelled rows", "CSV", this.#aboutRows(), files.saveLabelledRows, fitted)}
           ${this.#offer("Points", "CSV", `The ${plural(data.n, "point")} alone, to full precision.`, files.savePoints, data.n > 0)}
           ${this.#offer("Result", "JSON", "Parameters, labels, criteria and history, as em_core gives them.", files.saveResult, fitted)}
@@ -119,12 +120,13 @@ export default class Export {
   }
 
   #aboutRows() {
-    const { shownData: data, settings } = this.lab.doc;
+    const { shownData: data, settings, preset } = this.lab.doc;
     const added = settings.algorithm === "em" ? "its cluster and responsibilities" : "its cluster";
     if (picksOf.has(data)) return `Every row and column of ${data.name}, each row with ${added}.`;
-    const lost = data.drawn
-      ? ""
-      : " Made from the points alone: to keep a file's other columns, open it again and export before any reload or painting.";
+    const lost =
+      data.drawn || preset
+        ? ""
+        : " Made from the points alone: to keep a file's other columns, open it again and export before any reload or painting.";
     return `Each point with ${added}.${lost}`;
   }
 

@@ -100,6 +100,7 @@ export default class Open {
 
   /** @param {Picks} picks Those of the points on the plot, to be changed. */
   revisit(picks) {
+    this.reset();
     this.task.run("read", (watch) => this.#read(picks, watch));
   }
 

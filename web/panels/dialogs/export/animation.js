@@ -15,13 +15,14 @@ const UNCHANGED = 255;
 const KEEP_FRAME = 1;
 
 /**
- * Which of `count` iterations to show: all of a short run; of a long one the first, where most moves, ever fewer of
- * the later ones, and the last.
+ * Which of `count` iterations to show: all of a short run. A long one is thinned in its middle, since most moves at
+ * the start, and a collapse comes at the very end.
  * @param {number} count
  */
 function thinned(count) {
   const frames = Math.min(count, MOST_FRAMES);
-  return Array.from({ length: frames }, (_, i) => i + Math.round((count - frames) * (i / (frames - 1 || 1)) ** 3));
+  const skipped = (/** @type {number} */ time) => Math.round((count - frames) * (time * time * (3 - 2 * time)) ** 2);
+  return Array.from({ length: frames }, (_, i) => i + skipped(i / (frames - 1 || 1)));
 }
 
 /**

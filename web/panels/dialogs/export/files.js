@@ -89,10 +89,10 @@ export async function saveResult(shot, watch) {
 
 /** @type {Saver} */
 export async function saveScript(shot, watch) {
-  const { runner, history } = shot;
+  const { ownCode, history } = shot;
   const entry = /** @type {Entry} */ (shot.entry);
   // Steps that the reader's own code took cannot be repeated, only scored.
-  const first = runner.session === runner.library ? history.find(({ segment }) => segment === entry.segment) : entry;
+  const first = ownCode ? entry : history.find(({ segment }) => segment === entry.segment);
   const request = { first: first?.state, source: shot.title, rows_file: shot.fileName("-rows.csv") };
   const { script, apart } = (await watch.wait(ask(shot, "script", request))).reply;
   const rows = apart && (await gather(shot, watch, "script_rows"));

@@ -20,6 +20,7 @@ export class Shot {
     this.data = doc.shownData;
     this.history = doc.problem ? [] : [...doc.history];
     this.entry = doc.problem ? undefined : doc.entry;
+    this.ownCode = !!doc.driver;
     this.showField = doc.showField;
     const preset = PRESETS.find(({ id }) => id === doc.intactPreset);
     this.title = preset?.title ?? (this.data.name || (this.data.drawn ? "Painted points" : "Points"));
@@ -37,8 +38,8 @@ export class Shot {
    * @returns {Promise<Subject>}
    */
   async subject(entry) {
-    const { title, settings, history } = this;
-    if (!entry) return { picture: this.picture, title, settings, history, entry };
+    const { title, settings, history, ownCode } = this;
+    if (!entry) return { picture: this.picture, title, settings, history, entry, ownCode };
     const { data } = entry.segment;
     const { box, width, height } = new Projection({ ...this.picture, data }, PLOT.width, PLOT.height);
     const viewport = this.showField && data.d === 2 ? { box, width: 2 * width, height: 2 * height } : null;
@@ -54,6 +55,6 @@ export class Shot {
       shades: { data, k, values: /** @type {Uint8Array} */ (buffers.shades) },
       field: grid && { box, width: grid[0], height: grid[1], k, values: buffers.field, edges: buffers.edges },
     };
-    return { picture, title, settings, history, entry };
+    return { picture, title, settings, history, entry, ownCode };
   }
 }

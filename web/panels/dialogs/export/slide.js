@@ -24,6 +24,7 @@ const MOST_LABELS = 3;
  * @property {Settings} settings
  * @property {Entry[]} history
  * @property {Entry | undefined} entry
+ * @property {boolean} ownCode Whether the reader's code took the steps.
  */
 
 export class Slide {
@@ -84,12 +85,13 @@ export class Slide {
   }
 
   /** @param {Subject} subject */
-  #drawSide({ picture: { data }, title, settings, history, entry }) {
+  #drawSide({ picture: { data }, title, settings, history, entry, ownCode }) {
     const { muted, danger } = this.theme;
     const x = SIDE.left;
     const model = isMixture(settings) ? `, ${choiceOf("covariance", settings).label.toLowerCase()} covariance` : "";
     let y = this.#write(title, x, 32, { size: 18, weight: 600, lines: 2 });
-    y = this.#write(`${choiceOf("algorithm", settings).label}${model}`, x, y - 2, { size: 12, color: muted, lines: 2 });
+    const method = ownCode ? "Edited code" : `${choiceOf("algorithm", settings).label}${model}`;
+    y = this.#write(method, x, y - 2, { size: 12, color: muted, lines: 2 });
     const columns = data.d > 2 ? `, ${data.d} columns` : "";
     this.#write(`k = ${settings.k}, ${plural(data.n, "point")}${columns}`, x, y, { size: 12, color: muted, lines: 2 });
     if (!entry) return;

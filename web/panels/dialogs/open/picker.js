@@ -84,7 +84,7 @@ function columnList(dialog, { columns }, picks) {
   `;
   return html`
     <div role="group" aria-labelledby="columns-title">
-      <div class="heading"><h3 id="columns-title">Columns to fit</h3>${columns.length > FEW_COLUMNS ? shortcuts : nothing}</div>
+      <div class="heading"><h3 id="columns-title">Columns to fit <span class="muted">${ticked.size} of ${columns.length}</span></h3>${columns.length > FEW_COLUMNS ? shortcuts : nothing}</div>
       <div class="columns">${columns.map(item)}</div>
     </div>
   `;
@@ -158,7 +158,7 @@ export function picker(dialog, picks) {
               </div>`
             : nothing
         }
-        <p class="muted outlook">${task.name ? task.progress("Checking") : refusal ? nothing : outlook(picks.columns.length)}</p>
+        <p class="muted outlook" ?data-spare=${!task.name && (picks.columns.length > 0 || !!refusal)}>${task.name ? task.progress("Checking") : refusal ? nothing : outlook(picks.columns.length)}</p>
         ${button("Cancel", () => dialog.lab.showDialog(null))}
         ${button(sound ? `Plot ${rows}${plural(table.rows, "row")}` : "Plot", () => dialog.plot(), { kind: "primary", off: !sound })}
       </div>
