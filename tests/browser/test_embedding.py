@@ -55,6 +55,8 @@ def test_it_neither_suffers_from_the_pages_styles_nor_leaks_its_own(embed, pytho
     assert beset.button("Step").screenshot() == calm.button("Step").screenshot()
     assert calm.page.evaluate("[document.styleSheets.length, document.adoptedStyleSheets.length]") == [0, 0]
     expect(calm.page.get_by_text("Prose")).to_have_css("display", "block")
+    calm.page.evaluate("document.body.style.visibility = 'hidden'")
+    expect(calm.plot).to_be_hidden()
 
 
 def test_it_takes_custom_properties_and_follows_the_attribute_the_page_and_the_system(embed, pythonless):

@@ -6,6 +6,7 @@ from urllib.parse import quote
 import numpy as np
 from playwright.sync_api import expect
 
+import em_core
 from tests.browser.figure import Figure, axe_violations, open_lab
 from tests.browser.hosting import (
     FROZEN,
@@ -79,6 +80,10 @@ def test_frozen_scenes_and_links_give_their_numbers(page, site, serve):
     assert_numbers(kmeans.result, "v1-kmeans")
     minimal.ask("el.step(500)")
     np.testing.assert_allclose(sorted(minimal.result["means"]), NUMBERS["v1-minimal"]["means"], rtol=1e-6)
+
+
+def test_the_settings_of_a_saved_scene_run_the_same_fit_in_the_library():
+    assert_numbers(em_core.fit(SAVED["points"], **SAVED["settings"] | {"max_iter": 4}).to_dict())
 
 
 def test_links_survive_their_travels_and_bad_ones_lose_nothing(page, pythonless):

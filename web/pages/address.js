@@ -48,8 +48,10 @@ async function open(lab, shelf, contents, reloaded) {
   history.replaceState({ opened: true }, "");
   if (!displaced) return;
   const { revision, data } = lab.doc;
-  const notice = { message: "The link is open. Your own work is one Undo away.", action: undoing(lab) };
+  const action = { label: "Return to it", run: () => lab.doc.undo() };
+  const notice = { message: "The link is open. Your own work is one Undo away.", action };
   lab.notify(notice);
+  // After any other change, Undo would take back that change instead.
   const watching = new AbortController();
   lab.doc.subscribe(() => {
     if (lab.doc.revision === revision && lab.doc.data === data) return;
@@ -57,9 +59,6 @@ async function open(lab, shelf, contents, reloaded) {
     if (lab.notice === notice) lab.notify(null);
   }, watching.signal);
 }
-
-/** @param {Lab} lab */
-const undoing = ({ doc }) => ({ label: "Return to it", run: () => doc.undo() });
 
 /**
  * To be called once the autosaved work is open.

@@ -24,7 +24,7 @@ export class Lab {
   runner = new Runner(this.doc, new Session(), (error) => this.#failed(error));
   player = new Player(this.doc, this.runner);
   plot = new Plot(this.doc, this.player, () => this.refresh());
-  root = Object.assign(document.createElement("div"), { className: "root" });
+  root = Object.assign(document.createElement("div"), { className: "root", lang: "en" });
   voice = Object.assign(document.createElement("div"), { className: "unseen", role: "status" });
   /** @type {Set<string>} */
   controls = new Set();
