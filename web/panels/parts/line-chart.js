@@ -116,7 +116,7 @@ export class LineChart {
     };
     return {
       ...this.#size,
-      padding: [8, 10, 0, 0],
+      padding: [8, 15, 0, 0],
       legend: { show: false },
       cursor: { show: false },
       select: { show: false, left: 0, top: 0, width: 0, height: 0 },
