@@ -76,12 +76,12 @@ function drawShapes(context, at, { parameters, data }, theme, small) {
   const edge = (/** @type {number} */ j) => mix(theme.colors[j], theme.ink, 0.18);
   if (at.histogram) {
     const bells = means.map(([mean], j) => ({ count: weights[j] * data.n, mean, variance: covariances[j][0][0] }));
+    traceBells(context, at, bells);
+    stroke(context, css(theme.ink, 0.7), small ? 0.5 : 1);
     bells.forEach((bell, j) => {
       traceBells(context, at, [bell]);
       stroke(context, css(edge(j)), small ? 1.25 : 2.25);
     });
-    traceBells(context, at, bells);
-    stroke(context, css(theme.ink, 0.7), small ? 0.5 : 1);
     return;
   }
   means.forEach((mean, j) => {
