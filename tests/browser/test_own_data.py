@@ -90,7 +90,7 @@ def test_what_cannot_be_opened_is_explained_and_loses_nothing(new_page, site):
         ("photo.png", b"\x89PNG\r\n\x1a\n" + bytes(99), "picture"),
         ("empty.csv", b"", "empty.csv is empty"),
         ("long.csv", "x\n" + "1\n" * 1_100_000, "at most 1,000,000 rows"),
-        ("wide.csv", "\n".join(",".join(map(str, row)) for row in wide), "51 columns, and the page takes at most 50"),
+        ("wide.csv", "\n".join(",".join(map(str, row)) for row in wide), "the page fits at most 50"),
         ("cut.json", json.dumps(before)[:-40], "cut short"),
         ("later.json", json.dumps({**before, "version": 99}), "newer"),
         ("stray.csv", "h,w\n150,51\n160,72 kg\n171,64\n180,90\n", 'line 3, column "w"'),

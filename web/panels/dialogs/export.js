@@ -4,7 +4,7 @@
 /** @import {Subject} from "./export/slide.js" */
 import { html, nothing } from "lit-html";
 import { engine } from "../../engine/client.js";
-import { plural, STATUS_WORDS } from "../../state/words.js";
+import { STATUS_WORDS } from "../../state/words.js";
 import { icon } from "../parts/icons.js";
 import { Query } from "../parts/query.js";
 import { button } from "../parts/widgets.js";
@@ -64,7 +64,7 @@ export default class Export {
           <h3 id="numbers-title">For your own analysis</h3>
           ${doc.driver ? html`<p class="aside muted small">Your code made the parameters. The labels are the library's for them, and the script only scores them.</p>` : nothing}
           ${this.#offer("Labelled rows", "CSV", this.#aboutRows(), files.saveLabelledRows, fitted)}
-          ${this.#offer("Points", "CSV", `The ${plural(data.n, "point")} alone, to full precision.`, files.savePoints, data.n > 0)}
+          ${this.#offer("Points", "CSV", "The points alone, to full precision.", files.savePoints, data.n > 0)}
           ${this.#offer("Result", "JSON", "Parameters, labels, criteria and history, as em_core gives them.", files.saveResult, fitted)}
           ${this.#offer("scikit-learn script", "Python", "Repeats this fit from the same start, or scores it where scikit-learn has no such method.", files.saveScript, fitted)}
         </section>

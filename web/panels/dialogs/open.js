@@ -190,6 +190,11 @@ export default class Open {
       this.trial = null;
       return {};
     }
+    if (columns.length > LIMITS.columns) {
+      throw new Refusal(
+        `${plural(columns.length, "column")} are ticked, and the page fits at most ${LIMITS.columns}. Tick fewer.`,
+      );
+    }
     const { rows } = await file.read(format, watch);
     // A million rows and a few more may yet come under the limit, once the incomplete ones are dropped.
     checkSize(Math.min(rows, LIMITS.rows), columns.length);
