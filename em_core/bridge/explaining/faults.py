@@ -108,7 +108,7 @@ def coming(moment: Moment) -> Iterator[str]:
     for fault in faults[:MOST_TOLD]:
         j = fault.component
         holds = f"Component {tag(j)} holds {worth(moment.counts[j])} of responsibility"
-        will = "Under the library's EM it would" if moment.own else "It will"
+        will = "Under plain EM it would" if moment.own else "It will"
         if fault.kind == "empty":
             yield f"{holds}. {will} be found empty {when}."
             continue

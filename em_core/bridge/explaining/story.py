@@ -32,8 +32,8 @@ def tell(moment: Moment) -> dict[str, Any]:
         elif previous is None:
             lines += _beginning(moment)
         else:
-            moves = [*_moves(moment, previous), _colours(moment, ringed) if shows_colours else _stale(moment)]
-            lines += [*_ending(moment), _gain(moment), " ".join(moves).strip()]
+            lines += [*_ending(moment), _gain(moment), " ".join(_moves(moment, previous))]
+            lines += [_colours(moment, ringed) if shows_colours else _stale(moment)]
     title, tone = _title(moment)
     return {"title": title, "tone": tone, "lines": [line for line in lines if line], "lit": lit[:MOST_LIT]}
 
@@ -49,7 +49,7 @@ def _title(moment: Moment) -> tuple[str, str]:
         return "Degenerate" if thin else f"A {moment.noun} is empty", "bad"
     if moment.acted("reseed"):
         return "Reseeded", ""
-    if coming := moment.looming[1]:
+    if (coming := moment.looming[1]) and not moment.own:
         return "About to " + ("collapse" if any(fault.rows for fault in coming) else "lose a component"), "bad"
     if state.status != "running":
         return ("Converged", "good") if state.status == "converged" else ("Out of iterations", "")
@@ -82,6 +82,8 @@ def _beginning(moment: Moment) -> Iterator[str]:
 
 def _e_step(moment: Moment) -> str:
     """What an E-step does, which is true before it and after."""
+    if moment.own:
+        return "Your E-step has coloured the points."
     return {
         "em": "The E-step shares each point among the components by Bayes' rule, and moves nothing.",
         "hard-em": "The E-step gives each point wholly to its likeliest component, and moves nothing.",
@@ -118,7 +120,7 @@ def _colours(moment: Moment, ringed: bool) -> str:
     if settings.algorithm == "em" and moment.unsure:
         verb = "is" if moment.unsure == 1 else "are"
         words += f" {plural(moment.unsure, 'point')} {verb} shared, with no component above {SURE:.0%}."
-    return words
+    return f"By Bayes' rule, {words[0].lower()}{words[1:]}" if moment.own else words
 
 
 def _moves(moment: Moment, previous: State) -> Iterator[str]:
@@ -160,7 +162,7 @@ def _gain(moment: Moment) -> str:
     if (change > 0) == settings.is_mixture:
         return words
     if moment.own:
-        return f"{words} An exact step of {'EM' if settings.is_mixture else 'this algorithm'} never does that."
+        return f"{words} An exact step of EM never does that, though a ridge, a prior or hard assignment can."
     if moment.acted("reseed"):
         return f"{words} A reseed is not a step of EM, so it can lose ground."
     if settings.remedy == "ridge":

@@ -82,16 +82,19 @@ export default class Compare {
   render() {
     const { data, problem } = this.lab.doc;
     const limit = `Comparing takes at most ${counted(MOST_NUMBERS)} numbers (rows × columns), since each run holds them all.`;
-    const obstacle = problem || (data.n * data.d > MOST_NUMBERS ? limit : "");
+    const none = problem && "There is no run to compare yet. The plot says what is missing.";
+    const obstacle = none || (data.n * data.d > MOST_NUMBERS ? limit : "");
     if (!obstacle) this.#follow();
     else if (this.#preview.data.n) this.hide();
     const all = this.#settings;
-    const about = obstacle || this.strengths.error || `Same points, same start. ${(this.#chosen ?? OWN).help}`;
+    const notice = obstacle || this.strengths.error;
     return html`
       <div class="compare">
         ${this.#controls(all)}
-        <div class="lanes" data-count=${all.length}>${all.map((_, i) => this.#card(all, i))}</div>
-        <p class="muted about">${about}</p>
+        <div class="lanes">
+          ${all.map((_, i) => this.#card(all, i))} ${notice ? html`<p class="obstacle">${notice}</p>` : nothing}
+        </div>
+        <p class="muted about">Same points, same start. ${(this.#chosen ?? OWN).help}</p>
       </div>
     `;
   }

@@ -106,8 +106,9 @@ export class Card {
     if (String(at.box) !== String(doc.viewport?.box)) doc.update({ viewport: { box: at.box, width, height } });
   }
 
-  /** Gives back the pixels, and the points that the painter holds on to. */
+  /** Gives back the pixels, and the points that the painter and the last answer hold on to. */
   release() {
+    this.query = new Query(this.lab);
     Object.assign(this.canvas, { width: 0, height: 0 });
     this.#painter = new Painter(this.canvas);
     this.#drawn = [];

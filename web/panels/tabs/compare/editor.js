@@ -22,8 +22,8 @@ export function editor(settings, strengths, change) {
     if (!range) return nothing;
     const value = settings.strength ?? range.default;
     // A ridge is in the data's units.
-    const { low, high } =
-      settings.remedy === "ridge" ? { low: strengths.ridge / 1e6, high: strengths.ridge * 100 } : range;
+    const ridge = settings.remedy === "ridge" && strengths.ridge;
+    const { low, high } = ridge ? { low: ridge / 1e6, high: ridge * 100 } : range;
     const look = { low, high, log: true, shown: significant(value, 2), help: range.help };
     return slider("Strength", value, (to) => change({ strength: to }), look);
   };

@@ -64,7 +64,7 @@ export class Bayes {
             ${mixture ? html`<tfoot><tr><th scope="row" colspan="3">sum</th>${sum.map(cell)}</tr></tfoot>` : nothing}
           </table>
         </div>
-        <p class="muted remark">${working ? sentence(working.remark + this.#timing(), theme) : this.#prompt(row)}</p>
+        <p class="muted remark">${working ? sentence(working.remark + this.#caveat(), theme) : this.#prompt(row)}</p>
       </div>
     `;
   }
@@ -81,8 +81,9 @@ export class Bayes {
     );
   }
 
-  #timing() {
-    const { halves, next, ended } = this.lab.doc;
+  #caveat() {
+    const { halves, next, ended, driver } = this.lab.doc;
+    if (driver) return " This is the library's working; your E-step colours the plot.";
     return halves && next === "E" && !ended ? " The plot takes these colours at the next E-step." : "";
   }
 

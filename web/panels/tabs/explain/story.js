@@ -20,8 +20,12 @@ import { outpaced, sentence, subject } from "./subject.js";
 /** The result's notes on faults, which the sentences have just told more fully. */
 const TOLD = /^(Component|Cluster) \d+ (collapsed|is held up|is empty)/;
 
+/** While the run races ahead nobody can read along, and Python's time is better spent on the run. */
+const RACING_MS = 500;
+
 export class Story {
   #shown = false;
+  #askedAt = 0;
   /** @type {string[]} Kept while the next iteration's are on their way. */
   #notes = [];
 
@@ -45,7 +49,8 @@ export class Story {
     const half = doc.halves ? (doc.next === "M" ? "E" : "M") : null;
     const own = !!doc.driver;
     this.#shown = true;
-    if (entry) this.query.ask([entry, half, own], () => this.#fetch(entry, { half, own }));
+    const resting = doc.goal > doc.iteration + 1 && performance.now() < this.#askedAt + RACING_MS;
+    if (entry && !resting) this.query.ask([entry, half, own], () => this.#fetch(entry, { half, own }));
     return this.#fresh;
   }
 
@@ -65,7 +70,8 @@ export class Story {
     const { value, error } = this.query;
     if (doc.report) this.#notes = doc.report.summary.notes?.filter((/** @type {string} */ it) => !TOLD.test(it)) ?? [];
     const busy = outpaced(this.lab) && "With this many points, the account waits until the run stands still.";
-    const waiting = doc.problem || busy || error || (!value && "The account appears once Python has scored the start.");
+    const none = doc.problem && "There is no run to explain yet. The plot says what is missing.";
+    const waiting = none || busy || error || (!value && "The account appears once Python has scored the start.");
     const body =
       waiting || !value
         ? html`<h3>What is happening</h3><p class="muted">${waiting}</p>`
@@ -87,6 +93,7 @@ export class Story {
   async #fetch(entry, how) {
     const { doc, runner } = this.lab;
     const { settings, start } = doc;
+    this.#askedAt = performance.now();
     const { state, segment, iteration, before } = entry;
     const previous = iteration > segment.first ? doc.history[iteration - doc.first - 1]?.state : null;
     const question = { ...how, state, previous, start, iteration, before };
