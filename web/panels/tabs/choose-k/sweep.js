@@ -55,6 +55,7 @@ export class Sweep {
     this.structures = structures;
     this.possible = !shortage(data, { ...settings, k: 1 });
     const same = previous?.data === data && modelKey(previous.settings) === modelKey(settings);
+    this.related = same;
     this.#known = same ? previous.#known : new Map();
     this.places = ks.flatMap((k) =>
       structures.map((covariance) => {

@@ -96,6 +96,7 @@ export class Survey {
     this.possible = !shortage(data, settings);
     this.rows = sampledRows(data.n);
     const same = previous?.data === data && modelKey(previous.settings) === modelKey(settings);
+    this.related = same;
     const earlier = same ? [...new Set([...previous.#censuses, ...previous.#earlier])] : [];
     this.#earlier = earlier.filter(({ trials }) => trials.size).slice(0, REMEMBERED);
 
@@ -148,7 +149,9 @@ export class Survey {
     const { reply } = await session.call("restarts.tally", this.data, this.#settingsFor(this.main.draw), { censuses });
     this.#censuses.forEach((census, i) => {
       census.rates = reply.rates[i];
-      census.fair = [...census.trials.keys()].every((seed) => seed < census.trials.size);
+      const { trials, count, fair = true } = census;
+      // Once lost it stays so until the end, or the interval would flicker.
+      census.fair = trials.size === count || (fair && [...trials.keys()].every((seed) => seed < trials.size));
     });
     // The same array for the same groups spares the page from laying out hundreds of thumbnails again.
     if (JSON.stringify(reply.groups) !== JSON.stringify(this.main.groups)) this.main.groups = reply.groups;

@@ -10,6 +10,7 @@ import { sameItems } from "../../../plot/painter.js";
  * @typedef {object} Study
  * @property {Data} data
  * @property {boolean} possible Whether there are enough points.
+ * @property {boolean} related Whether it took over the previous study's results, being of the same points and model.
  * @property {boolean} begun Whether it has results to show.
  * @property {boolean} owed Whether there is work left.
  * @property {number} share How much is done, from 0 to 1.
@@ -28,7 +29,7 @@ const MOST_DEATHS = 3;
 export class Job {
   /** @type {S | null} The study for the present points and settings. */
   wanted = null;
-  /** @type {S | null} The study on show: the last one with results, until `wanted` gets under way. */
+  /** @type {S | null} The study on show: after a change of points or model, the old one until `wanted` gets under way. */
   shown = null;
   error = "";
   /** @type {"start" | "stop" | ""} What the reader has pressed for the wanted study. */
@@ -83,7 +84,7 @@ export class Job {
       this.wanted = make(this.shown);
       this.#reset("");
     }
-    if (!this.shown?.begun || this.wanted.begun || !this.wanted.possible) this.shown = this.wanted;
+    if (!this.shown?.begun || this.wanted.related || !this.wanted.possible) this.shown = this.wanted;
     return this.shown;
   }
 

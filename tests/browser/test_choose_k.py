@@ -1,0 +1,87 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+from sklearn.mixture import GaussianMixture
+
+from tests.browser.figure import axe_violations, open_lab
+from tests.browser.studies import blobs, load_many, open_article, requests_during_a_run, wait_until_done
+
+
+def set_highest_k(figure, k):
+    box = figure.element.get_by_role("spinbutton", name="Highest k")
+    box.fill(str(k))
+    box.press("Enter")
+
+
+def number_in(row, column):
+    return float(re.match(r"[−\d.]+", row.get_by_role("cell").nth(column).inner_text())[0].replace("−", "-"))
+
+
+def test_old_faithful_gets_scikit_learns_criteria_and_a_click_loads_the_fit(page, site):
+    figure = open_lab(page, site)
+    figure.press("Old Faithful")
+    tab = figure.tab("Choose k")
+    set_highest_k(figure, 3)
+    expect(figure.button("Load k = 1")).to_be_visible()
+    page.workers[0].evaluate("self.close()")
+    wait_until_done(figure)
+    expect(tab.locator(".finding")).to_contain_text("k = 2 by BIC, ICL, silhouette and elbow")
+    points, rows = figure.scene["points"], tab.locator("tbody tr")
+    peer = GaussianMixture(2, tol=1e-9, reg_covar=0, random_state=0).fit(points)
+    deviance = -2 * len(points) * peer.score(points)
+    assert deviance == pytest.approx(2 * 1130.264, abs=0.01)
+    assert number_in(rows.nth(1), 2) == pytest.approx(deviance + 2 * 11, abs=0.06)
+
+    asked = tab.locator("tbody").inner_text()
+    figure.button("Load k = 3").press("Enter")
+    assert figure.result["bic"] == pytest.approx(number_in(rows.nth(2), 1), abs=0.051)
+    assert (figure.result["status"], len(figure.result["means"])) == ("converged", 3)
+    expect(rows.nth(2)).to_have_attribute("aria-current", "true")
+    tab.get_by_role("img", name="BIC against k").click()
+    assert figure.result["log_likelihood"] == pytest.approx(-1130.264, abs=1e-3)
+    assert tab.locator("tbody").inner_text() == asked
+    assert not axe_violations(page)
+
+    # Three components that share one covariance do better still.
+    tab.get_by_role("checkbox", name="Tied").check()
+    expect(tab.locator('[data-criterion="bic"] .pick')).to_have_text("k = 3, tied", timeout=180_000)
+    figure.press("Load k = 3, tied")
+    first, *others = figure.result["covariances"]
+    assert others == [first, first]
+    expect(rows).to_have_count(6)
+
+    figure.choose("Algorithm", "k-means")
+    expect(tab).to_contain_text("BIC, AIC and ICL need a likelihood")
+    expect(tab.get_by_role("columnheader")).to_have_text(["k", "Explained", "Silhouette"])
+    figure.press("Best fit for k = 3")
+    assert (figure.scene["restart"]["start"], figure.result["status"]) == ("auto", "converged")
+
+
+def test_collapsed_fits_never_win_and_large_data_wait_for_a_press(new_page, site, serve):
+    page = new_page(viewport=(390, 844), color_scheme="dark", touch=True)
+    figure = open_article(page, site, serve, 'controls="choose-k"', gap=3000)
+    figure.load([[0], [1], [5]] * 5, k=1, remedy="floor", max_iter=19)
+    set_highest_k(figure, 4)
+    wait_until_done(figure)
+    panel = figure.element.locator(".choose-k")
+    expect(panel.locator('[data-criterion="bic"] [data-collapsed]')).to_have_count(2)
+    figure.button("Table").tap()
+    rows = panel.locator("tbody tr")
+    expect(figure.button("Load k = 3, collapsed")).to_be_visible()
+    assert number_in(rows.nth(2), 1) < number_in(rows.nth(0), 1)
+    expect(panel.locator(".finding")).to_have_text("k = 1 by BIC, AIC and ICL")
+    expect(rows.nth(3)).to_contain_text("cannot be fitted")
+    expect(panel).to_contain_text("only 3 distinct rows")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert not axe_violations(page)
+
+    load_many(figure, blobs(20_000, [0, 0], [6, 0]), k=2, start="kmeans")
+    expect(panel).to_contain_text(re.compile("Out of date.*On 20,000 points this takes"))
+    assert requests_during_a_run(figure) == 0
+    figure.button("Run").tap()
+    expect(panel).not_to_contain_text("Out of date")
+    expect(figure.button("Load k = 1")).to_be_visible()
+    figure.button("Stop").tap()
+    expect(panel).to_contain_text("Stopped")
+    assert requests_during_a_run(figure) == 0
