@@ -1,7 +1,7 @@
 """EM for many mixtures at once. On small data most of an iteration goes on calling NumPy, and a batch shares that."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -55,7 +55,8 @@ def stack(mixtures: Iterable[Mixture]) -> Mixture:
 
 def pick(batch: Arrays, which: "int | Indices | Mask") -> Arrays:
     """One of a batch, or some."""
-    return batch._make(part[which] if isinstance(part, np.ndarray) else part for part in batch)
+    parts: list[Any] = [part[which] if isinstance(part, np.ndarray) else part for part in batch]
+    return type(batch)(*parts)
 
 
 def regular(data: Dataset, batch: Mixture, factors: Factors, settings: Settings) -> Mask:
@@ -63,8 +64,7 @@ def regular(data: Dataset, batch: Mixture, factors: Factors, settings: Settings)
     if settings.fix_covariances:
         return np.ones(len(batch.weights), dtype=bool)
     faulty = singular(data, batch.covariances, factors) | remedies.near_limit(data, factors, settings)
-    result: Mask = ~faulty.any(axis=-1)
-    return result
+    return np.asarray(~faulty.any(axis=-1))
 
 
 def sweep_many(data: Dataset, batch: Mixture, factors: Factors, settings: Settings, limit: float) -> Moments:
@@ -136,6 +136,6 @@ def _step_plainly(data: Dataset, states: Sequence[State], settings: Settings) ->
         settled = em.has_settled(gain, state.gain or 0.0, data.total, settings)
         status = status_at(iteration, settings, settled=settled)
         if not starved or (status == "running" and sums[0].min() > DEAD * data.one_row):
-            past = (), (), state.reseeds, state.floored, None, None, Moments(*sums, log_likelihood, objective)
+            past = (), (), state.reseeds, state.floored, None, None, Moments._make((*sums, log_likelihood, objective))
             stepped[place] = State(iteration, status, objective, weights, centres, shapes, log_likelihood, gain, *past)
     return stepped

@@ -38,7 +38,8 @@ class Space(NamedTuple):
         """Distances (m, n) between columns of `data.x`."""
         if isinstance(self.metric, np.ndarray):
             numbers = self.x[0].astype(np.intp)
-            return self.metric[np.ix_(numbers[first], numbers[second])]
+            block: Array = self.metric[np.ix_(numbers[first], numbers[second])]
+            return block
         return self.measure(self.x[:, first], np.ascontiguousarray(self.x[:, second]))
 
     def matrix(self, rows: Indices) -> Array:

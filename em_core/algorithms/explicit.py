@@ -58,7 +58,7 @@ def _as_mapping(value: Any) -> Mapping[str, Any]:
     if "status" in value and value.get("log_likelihood") is None:
         # The covariances of hard clusters describe them and may be singular.
         return {"means": value.get("means"), "medoids": value.get("medoids")}
-    return value
+    return dict(value)
 
 
 def _from_scikit(model: Any) -> Mapping[str, Any]:
@@ -103,7 +103,7 @@ def _covariances(covariances: "Array | None") -> "Array | None":
         )
     sizes = np.sqrt(np.abs(diagonals(covariances)))
     mirrored = covariances.swapaxes(1, 2)
-    lopsided = (np.abs(covariances - mirrored) > 1e-5 * sizes[:, :, None] * sizes[:, None, :]).any(axis=(1, 2))
+    lopsided: Any = (np.abs(covariances - mirrored) > 1e-5 * sizes[:, :, None] * sizes[:, None, :]).any(axis=(1, 2))
     covariances = (covariances + mirrored) / 2
     for component in np.flatnonzero(lopsided | ~np.isfinite(factorize(covariances).log_determinants)).tolist():
         raise InputError(

@@ -41,7 +41,7 @@ def assign(data: Dataset, means: Array) -> tuple[Array, Array, float]:
     lifted = data.remember("lifted", lambda: np.vstack([data.x, np.ones(data.n)]))
     terms = np.hstack([means, -0.5 * np.einsum("kd,kd->k", means, means)[:, None]])
     sums, closeness = np.zeros(terms.shape), 0.0
-    for rows in chunks(data.n, len(means) + data.d):
+    for rows in chunks(data.n, len(means) + 3 * data.d):
         block = combine(terms, lifted[:, rows])
         best = harden(block)
         if data.weights is not None:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from em_core.model.dataset import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 
 MAX_K = 1_000
+DEFAULT_FLOOR = 1e-6
+"""Any lower, and rounding in a flat component's thin direction would make the likelihood jitter."""
 MIXTURES = ("em", "hard-em")
 
 
@@ -67,7 +69,7 @@ _REMEDIES = (
         "floor",
         "Floor",
         "No component may get thinner than a set share of the data's own spread.",
-        Strength(1e-6, 1e-8, 1e-1, "The least variance in any direction, as a share of the data's."),
+        Strength(DEFAULT_FLOOR, 1e-8, 1e-1, "The least variance in any direction, as a share of the data's."),
     ),
     Choice("none", "None", "Plain EM: a component is free to collapse, which ends the run."),
     Choice(

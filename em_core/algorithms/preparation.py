@@ -20,7 +20,7 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
     if columns is None and hasattr(points, "columns"):
         columns = list(points.columns)
     table, weights = as_points(points), settings.sample_weight
-    _check_shapes(*table.shape, settings, columns)
+    _check_shapes(len(table), table.shape[1], settings, columns)
     # These mixtures are the same fit in any units, so each column may as well have its own.
     unit_free = settings.is_mixture and settings.covariance != "spherical"
     data = make_dataset(table, weights, "columns" if settings.standardize or unit_free else "common", columns)
@@ -79,7 +79,8 @@ def _column_notes(data: Dataset, settings: Settings) -> Iterator[str]:
                 f"{cause}, so the rows lie on a line or plane and the likelihood has no maximum. "
                 'Leave that column out, or use the covariance "diag".'
             )
-        yield f"{cause}, so {'every component is nearly flat' if tilted else 'it counts twice'}. Consider leaving it out."
+        effect = "every component is nearly flat" if tilted else "it counts twice"
+        yield f"{cause}, so {effect}. Consider leaving it out."
 
 
 def _row_notes(data: Dataset, settings: Settings) -> Iterator[str]:

@@ -96,7 +96,7 @@ def from_partition(data: Dataset, means: Array, settings: Settings) -> Mixture:
     weights, centres, covariances = m_step(data, members, settings.covariance)
     broad = project(np.diag(data.variance / settings.k ** (2 / data.d))[None], np.ones(1), settings.covariance)
     covariances[singular(data, covariances, factorize(covariances))] = broad
-    centres = np.where(members.any(axis=1)[:, None], centres, means)
+    centres = np.where(members.any(axis=1, keepdims=True), centres, means)
     return Mixture(np.maximum(weights, 1e-300), centres, covariances)
 
 
@@ -115,7 +115,8 @@ def start_variances(data: Dataset, settings: Settings) -> Array:
     if settings.start == "random":
         # Wide enough that a mean in a far corner of the box still feels all the data.
         low, high = _box(data, settings)
-        return np.maximum(data.variance, ((np.maximum(high, data.high) - np.minimum(low, data.low)) / 4) ** 2)
+        wide: Array = np.maximum(data.variance, ((np.maximum(high, data.high) - np.minimum(low, data.low)) / 4) ** 2)
+        return wide
     result: Array = data.variance / settings.k ** min(1.0, 2 / data.d)
     return result
 

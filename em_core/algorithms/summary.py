@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from em_core.algorithms import kmedoids
-from em_core.algorithms.assignment import responsibilities
+from em_core.algorithms.assignment import labels, responsibilities
 from em_core.algorithms.remedies import MAX_RESEEDS
 from em_core.algorithms.settings import Settings
 from em_core.algorithms.snapshots import snapshot
@@ -77,11 +77,12 @@ def summarize(data: Dataset, state: State, settings: Settings, *, quick: bool = 
 
 def _memberships(data: Dataset, state: State, settings: Settings) -> tuple[Indices, float]:
     """The labels of the rows that count, and the weighted sum of ln(largest responsibility)."""
-    soft = replace(settings, algorithm="em") if settings.is_mixture else settings
-    found = [(block.argmax(axis=0), block.max(axis=0)) for _, block in responsibilities(data, state, soft)]
-    members, largest = (np.concatenate(parts) for parts in zip(*found, strict=True))
-    if data.kept is not None:
-        members, largest = members[data.kept], largest[data.kept]
+    counted = slice(None) if data.kept is None else data.kept
+    if not settings.is_mixture:
+        return labels(data, state, settings)[counted], 0.0
+    blocks = responsibilities(data, state, replace(settings, algorithm="em"))
+    found = [(block.argmax(axis=0), block.max(axis=0)) for _, block in blocks]
+    members, largest = (np.concatenate(parts)[counted] for parts in zip(*found, strict=True))
     return members, float(np.log(largest) @ data.odds)
 
 
@@ -105,7 +106,8 @@ def _notes(data: Dataset, state: State, settings: Settings) -> Iterator[str]:
         yield f"The floor held up component {listed(recovered)} on the way, but no longer does."
     if state.reseeds and settings.is_mixture:
         spent = " That is the limit: they keep collapsing." * (state.reseeds >= MAX_RESEEDS)
-        yield f"A collapsed component was reseeded {plural(state.reseeds, 'time')}, which can lower the objective.{spent}"
+        times = plural(state.reseeds, "time")
+        yield f"A collapsed component was reseeded {times}, which can lower the objective.{spent}"
     elif state.reseeds:
         yield f"A centre with no rows was moved to the row that was fitted worst, {plural(state.reseeds, 'time')}."
     if settings.is_mixture and state.status in ("converged", "max_iter") and not faulty:

@@ -174,7 +174,7 @@ def sweep_offsets(
     """
     k, d = anchors.shape
     counts, firsts, seconds = np.zeros(k), np.zeros((k, d)), np.zeros((k, d, d))
-    log_likelihood, objective = np.zeros((2,))
+    log_likelihood, objective = np.zeros(()), np.zeros(())
     with np.errstate(over="ignore", under="ignore", invalid="ignore"):
         for rows in chunks(data.n, k + 2 * d):
             x, weights = data.x[:, rows], None if data.weights is None else data.weights[rows]

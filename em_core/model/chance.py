@@ -21,7 +21,8 @@ def uniform(rng: Random, *shape: int) -> Array:
     for length in shape:
         size *= length
     bits = np.frombuffer(rng.randbytes(8 * size), dtype="<u8")
-    return ((bits >> 11) * 2.0**-53).reshape(shape)
+    result: Array = (bits >> 11) * 2.0**-53
+    return result.reshape(shape)
 
 
 def normal(rng: Random, *shape: int) -> Array:
@@ -34,7 +35,8 @@ def normal(rng: Random, *shape: int) -> Array:
 def pick(rng: Random, odds: Array, count: int) -> Indices:
     """`count` indices, with replacement, each as likely as its entry in `odds`."""
     edges = odds.cumsum()
-    return np.minimum(edges.searchsorted(uniform(rng, count) * edges[-1], side="right"), len(odds) - 1)
+    picks: Indices = np.minimum(edges.searchsorted(uniform(rng, count) * edges[-1], side="right"), len(odds) - 1)
+    return picks
 
 
 def subset(rng: Random, n: int, count: int) -> Indices:

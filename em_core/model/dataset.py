@@ -116,7 +116,7 @@ class Dataset:
 
 def as_points(value: Any, name: str = "points") -> Array:
     """Check a table of numbers and return it as (rows, d). A flat list is one column."""
-    if hasattr(value, "__len__") and getattr(value, "ndim", 1) and not hasattr(value, "toarray"):
+    if hasattr(value, "__len__") and getattr(value, "ndim", None) != 0 and not hasattr(value, "toarray"):
         _check_size(name, len(value), 1)
     points = as_numbers(value, name)
     if points.ndim == 1:

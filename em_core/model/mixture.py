@@ -102,7 +102,8 @@ def count_parameters(k: int, d: int, structure: str, *, free_weights: bool, free
 
 def log_peaks(mixture: Mixture, factors: Factors) -> Array:
     """ln(weight x density) of each component at its own mean."""
-    return np.log(mixture.weights) - 0.5 * (factors.log_determinants + mixture.means.shape[-1] * LOG_TWO_PI)
+    peaks: Array = np.log(mixture.weights) - 0.5 * (factors.log_determinants + mixture.means.shape[-1] * LOG_TWO_PI)
+    return peaks
 
 
 def log_joint(x: Array, mixture: Mixture, factors: Factors) -> Array:

@@ -63,7 +63,8 @@ def _moved(data: Dataset, means: Array, rng: Random) -> Array:
     gaps = np.concatenate([-block.max(axis=0) for _, block in kmeans.scores(data.x, means)])
     if rng.random() < 0.3:
         reach = np.sqrt(float(gaps @ data.odds) / data.total / data.d) * 8 ** -rng.random()
-        return means + reach * chance.normal(rng, *means.shape)
+        nudged: Array = means + reach * chance.normal(rng, *means.shape)
+        return nudged
     means = means.copy()
     means[rng.randrange(len(means))] = data.x[:, chance.pick(rng, gaps * data.odds + 1e-300, 1)[0]]
     return means

@@ -12,6 +12,7 @@ import numpy as np
 
 from em_core.algorithms import remedies
 from em_core.algorithms.batch import batch_size, careful_cost_of, cost_of, objectives, pick, regular, stack, sweep_many
+from em_core.algorithms.options import DEFAULT_FLOOR
 from em_core.algorithms.settings import Settings
 from em_core.algorithms.summary import doubts
 from em_core.algorithms.sweep import Moments, cancellation, sweep_offsets
@@ -27,6 +28,8 @@ SETTLED = 2e-8
 """A gain for each row that ends a climb."""
 CALL_COST = 25_000
 """What an iteration costs however small the batch, in the units of `cost_of`."""
+REAL_ROWS, FLOOR_GIVE = 5, 1e6
+"""With so many times d + 1 rows, a component may have so many times less variance than the default floor."""
 HEATS = ((8, 3), (16, 3), (40, 2))
 """Iterations, and then one in how many goes on."""
 
@@ -206,9 +209,12 @@ def _iterate(
 def _sound(data: Dataset, batch: Mixture, factors: Factors, settings: Settings) -> Mask:
     sound = regular(data, batch, factors, settings)
     if settings.remedy in ("floor", "ridge") and not sound.all():
-        limit = 1.0 if settings.remedy == "floor" else remedies.RIDGE_SHARE
         near = ~sound & ~singular(data, batch.covariances, factors).any(axis=-1)
-        sound[near] = remedies.pressure(data, factors.precisions[near], settings).max(axis=-1) < limit
+        limit: Array | float = 1.0 if settings.remedy == "floor" else remedies.RIDGE_SHARE
+        if settings.remedy == "floor" and settings.strength == DEFAULT_FLOOR:
+            real = batch.weights[near] * data.total >= REAL_ROWS * (data.d + 1) * data.one_row
+            limit = np.where(real, FLOOR_GIVE, 1.0)
+        sound[near] = (remedies.pressure(data, factors.precisions[near], settings) < limit).all(axis=-1)
     return sound
 
 

@@ -22,7 +22,7 @@ def tiers(data: Dataset, settings: Settings) -> list[Dataset]:
     sizes = [size for size in (first, first * GROWTH) if 2 * size <= data.n]
     if not sizes:
         return [data]
-    odds, samples = _importance(data, settings), []
+    odds, samples = _importance(data, settings), list[Dataset]()
     for size in sizes:
         rows, draws = chance.sample(chance.stream(settings.seed, 4 + len(samples)), data.n, odds, size)
         samples.append(data.take(rows, draws * data.odds[rows] / odds[rows]))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from em_core.algorithms import em, kmeans, kmedoids
+from em_core.algorithms import em, kmeans, kmedoids, remedies
 from em_core.algorithms.batch import careful_cost_of, cost_of
 from em_core.algorithms.result import Result, make_result
 from em_core.algorithms.run import Dataset, State, iterate
@@ -14,7 +14,7 @@ from em_core.algorithms.starts import thinned
 from em_core.algorithms.summary import doubts
 from em_core.model.arrays import Array
 from em_core.model.degeneracy import twins
-from em_core.model.mixture import Mixture
+from em_core.model.mixture import Mixture, factorize
 from em_core.studies import centre_search
 from em_core.studies.mixture_search import EFFORT, best_peaks
 from em_core.studies.restarts import Ending, runs_of
@@ -60,7 +60,7 @@ def _follow(data: Dataset, settings: Settings, state: State | None = None) -> Wo
 
 
 def _merit(data: Dataset, state: State, settings: Settings) -> tuple[int, float]:
-    """Sound fits come first, then doubtful ones, then the least degenerate. Only among equals does the objective count."""
+    """Sound fits come first, then doubtful ones, then the least degenerate. Among equals, the objective counts."""
     if not settings.is_mixture:
         return -len(state.degenerate), -state.objective
     if state.degenerate:
@@ -138,9 +138,10 @@ def _centres(data: Dataset, settings: Settings) -> Work[Run]:
 def _mixture(data: Dataset, settings: Settings, notes: list[str]) -> Work[Run]:
     peaks, effort = yield from part(best_peaks(data, settings), 0.0, 0.9)
     for peak in peaks:
-        for start, plan in _ways_up(data, peak.start, peak.mixture, settings):
+        roomy = _with_room(data, peak.mixture, settings)
+        for start, plan in _ways_up(data, peak.start, peak.mixture, roomy):
             order = _order(peak.mixture.means)
-            first = em.begin(data, Mixture(*(values[order] for values in start)), settings)
+            first = em.begin(data, Mixture(*(values[order] for values in start)), plan)
             run = yield from part(_follow(data, plan, first), 0.9, 1.0)
             last, retraced = run[-1], start is peak.start
             if retraced and not (last.status == "converged" and last.objective > peak.objective - 1e-6 * data.total):
@@ -148,17 +149,28 @@ def _mixture(data: Dataset, settings: Settings, notes: list[str]) -> Work[Run]:
             # Coinciding components are sound only in name, where the real answer is that k of them collapse.
             mostly_lost = effort.lost > 0.5 * effort.starts
             if _merit(data, last, settings)[0] == 0 and not (mostly_lost and twins(last.mixture)):
+                if roomy is not settings:
+                    notes.append(f"A cluster is thinner than the default floor, so strength was {roomy.strength:g}.")
                 if mostly_lost:
                     notes.append(
                         f"{effort.lost:,} of {effort.starts:,} starts degenerated, and this is the best of the rest. "
-                        "The data may hold outliers, repeated rows, too few rows for this k, or a cluster that is flat "
-                        "or tighter than the remedy's strength allows."
+                        "The data may hold outliers, repeated rows, too few rows for this k, or a flat cluster."
                     )
                 return run
     run = yield from part(_best_plain(data, settings), 0.9, 1.0)
     if run[-1].degenerate and settings.k > 1:
         notes.append(f"None of {effort.starts:,} starts led to a sound fit. Try a lower k, or another covariance.")
     return run
+
+
+def _with_room(data: Dataset, mixture: Mixture, settings: Settings) -> Settings:
+    """The settings with the floor lowered, if need be, to a power of ten well below the thinnest component."""
+    if settings.remedy != "floor" or settings.fix_covariances:
+        return settings
+    pressure = float(remedies.pressure(data, factorize(mixture.covariances).precisions, settings).max())
+    if pressure < 1:
+        return settings
+    return replace(settings, strength=10.0 ** int(np.floor(np.log10(settings.strength / pressure)) - 1))
 
 
 def _ways_up(data: Dataset, start: Mixture, top: Mixture, settings: Settings) -> Iterator[tuple[Mixture, Settings]]:

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from em_core.studies import mixture_search
+
 
 @pytest.fixture(scope="session")
 def blobs():
@@ -20,6 +22,13 @@ def blobs():
         return points, np.repeat(np.arange(k), size)
 
     return make
+
+
+@pytest.fixture
+def short_search(monkeypatch):
+    """For tests of what holds however long the default search is."""
+    monkeypatch.setattr(mixture_search, "MOST_FIELD", 16)
+    monkeypatch.setattr(mixture_search, "EFFORT", 1e7)
 
 
 @pytest.fixture

@@ -3,6 +3,8 @@ import pytest
 
 import em_core
 
+pytestmark = pytest.mark.usefixtures("short_search")
+
 
 def notes_of(points, k=2, **settings):
     return " ".join(em_core.fit(points, k, start="kmeans", **settings).notes)

@@ -6,6 +6,8 @@ from numpy.testing import assert_allclose
 
 import em_core
 
+pytestmark = pytest.mark.usefixtures("short_search")
+
 
 @pytest.fixture
 def trap(blobs, start_on):

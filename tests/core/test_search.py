@@ -44,6 +44,18 @@ def test_a_collapsed_fit_with_a_higher_likelihood_does_not_win(blobs, start_on):
     assert best.log_likelihood < trapped.log_likelihood
 
 
+@pytest.mark.usefixtures("short_search")
+def test_a_real_cluster_that_is_thinner_than_the_default_floor_is_kept(blobs):
+    points, truth = blobs()
+    points[:60] = points[0] + 1e-4 * (points[:60] - points[0])
+    result = em_core.fit(points, 3)
+    assert em_core.adjusted_rand_index(result.labels, truth) == 1
+    assert not result.degenerate
+    strength = float(result.notes[0].split()[-1].rstrip("."))
+    again = em_core.fit(points, 3, start=result.history[0], strength=strength)
+    assert again.objective == pytest.approx(result.objective)
+
+
 def test_a_sound_fit_is_found_though_nearly_every_start_loses_a_component():
     rng = np.random.default_rng(8)
     points = np.repeat(30 * rng.normal(size=(20, 2)), [25] * 14 + [2] * 6, axis=0) + rng.normal(size=(362, 2))
@@ -52,6 +64,7 @@ def test_a_sound_fit_is_found_though_nearly_every_start_loses_a_component():
 
 
 @pytest.mark.parametrize("table", [[[0, 0], [1, 0], [0, 1], [1, 2], [5, 3]], [[0, 0], [1, 0], [0, 1]] * 9])
+@pytest.mark.usefixtures("short_search")
 def test_when_no_start_is_sound_the_result_says_so(table):
     result = em_core.fit(table, 3)
     assert result.degenerate
@@ -63,6 +76,7 @@ def test_when_no_start_is_sound_the_result_says_so(table):
     [{}, {"algorithm": "hard-em"}, {"algorithm": "kmeans"}, {"algorithm": "kmedoids"}, {"remedy": "prior"}],
     ids=str,
 )
+@pytest.mark.usefixtures("short_search")
 def test_the_winner_replays_from_its_first_entry(blobs, settings):
     points, _ = blobs(gap=2.5, size=30)
     best = em_core.fit(points, 3, **settings)
@@ -72,6 +86,7 @@ def test_the_winner_replays_from_its_first_entry(blobs, settings):
     assert again.labels.tolist() == best.labels.tolist()
 
 
+@pytest.mark.usefixtures("short_search")
 def test_the_same_seed_gives_the_same_fit(blobs):
     points, _ = blobs(gap=2, size=20)
     assert em_core.fit(points, 2, seed=3).to_dict() == em_core.fit(points, 2, seed=3).to_dict()

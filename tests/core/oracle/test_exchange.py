@@ -8,7 +8,10 @@ from em_core.algorithms.result import run_of
 from em_core.formats.scikit import rows_text, write_script
 
 STRUCTURES = ["full", "diag", "tied", "spherical"]
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
+    pytest.mark.usefixtures("short_search"),
+]
 
 
 def execute(script):
