@@ -13,8 +13,8 @@ from bundling.tools import NODE_MODULES
 PACKAGE = re.compile(r"node_modules/((?:@[^/]+/)?[^/]+)/")
 LICENCE_FILE = re.compile(r"^(licen[cs]e|copying)", re.IGNORECASE)
 
-# Its stylesheet may reach the site as text inside a page, where the bundler does not see it.
-ALWAYS = {"temml"}
+# The article's maths font is cut from this package before the bundler sees it.
+ALWAYS = {"@fontsource/stix-two-math"}
 
 
 def notices(runtime: Runtime, sources: Iterable[str]) -> bytes:

@@ -3,6 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
+from bundling.article import write_article
 from bundling.scripts import WEB, Scripts
 from bundling.stages import BuildError, Files, hashed_name
 
@@ -14,8 +15,9 @@ REFERENCE = re.compile(r'(?<=\s)(src|href)="(?:\./)?(\w[\w./-]*)"(?=[^<>]*>)')
 
 
 def read_pages() -> dict[str, str]:
-    """The source of each page, by file name. A step that rewrites a page, such as typesetting, belongs here."""
-    return {path.name: path.read_text("utf-8") for path in sorted(PAGES.glob("*.html"))}
+    """The source of each page, by file name, with the article filled in and typeset."""
+    pages = {path.name: path.read_text("utf-8") for path in sorted(PAGES.glob("*.html"))}
+    return pages | {"learn.html": write_article(pages["learn.html"])}
 
 
 def local_references(html: str) -> list[str]:

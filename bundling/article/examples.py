@@ -1,0 +1,61 @@
+"""The presets as material for experiments, and scenes made from them."""
+
+import base64
+import json
+import zlib
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+import em_core
+from bundling.presets import build_presets
+from em_core.algorithms.settings import applicable
+from em_core.model.arrays import Array
+
+STARTS = 200
+"""Every census runs the seeds from 0 up, so none is picked, and the Restarts tab counts the very same runs."""
+
+
+@cache
+def scenes() -> dict[str, dict[str, Any]]:
+    return {preset["id"]: preset["scene"] for preset in build_presets()}
+
+
+def points_of(preset: str) -> Array:
+    return np.array(scenes()[preset]["points"], dtype=np.float64)
+
+
+def settings_of(preset: str, **changes: Any) -> dict[str, Any]:
+    return applicable({**scenes()[preset]["settings"], **changes})
+
+
+def fit(preset: str, **changes: Any) -> em_core.Result:
+    """The run that a figure of this preset makes, with these settings changed."""
+    return em_core.fit(points_of(preset), **settings_of(preset, **changes))
+
+
+@cache
+def census(preset: str, start: str = "random", **changes: Any) -> em_core.Census:
+    return em_core.census(points_of(preset), restarts=STARTS, **settings_of(preset, start=start, seed=0, **changes))
+
+
+def agreement(preset: str, result: em_core.Result) -> float:
+    """The adjusted Rand index against the groups that the points were drawn from."""
+    return em_core.adjusted_rand_index(scenes()[preset]["truth"]["labels"], result.labels)
+
+
+def parameters(entry: dict[str, Any]) -> dict[str, Any]:
+    return {name: entry[name] for name in ("weights", "means", "covariances")}
+
+
+def finished_scene(preset: str, **changes: Any) -> str:
+    """A `src` that opens at the end of `fit(preset, **changes)`. The start must be explicit."""
+    result, base = fit(preset, **changes), scenes()[preset]
+    scene = {
+        **{key: value for key, value in base.items() if key != "preset"},
+        "settings": {**base["settings"], **changes},
+        "position": {"iteration": result.iterations, "shown": parameters(result.history[-1])},
+    }
+    packed = zlib.compress(json.dumps(scene, separators=(",", ":")).encode())
+    return "#s=" + base64.urlsafe_b64encode(packed).decode().rstrip("=")
