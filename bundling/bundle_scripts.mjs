@@ -43,6 +43,16 @@ const cssAsText = {
   },
 };
 
+/** uPlot throws on import where the browser's language is no valid tag, as under Linux's "C" locale. */
+const uplotInEnglish = {
+  name: "uplot-in-english",
+  setup(build) {
+    build.onLoad({ filter: /uPlot\.esm\.js$/ }, (file) => ({
+      contents: readFileSync(file.path, "utf8").replace("nav.language", '"en-US"'),
+    }));
+  },
+};
+
 const sitePath = (output) => path.relative(folder, output).replaceAll(path.sep, "/");
 
 /** @returns {Promise<Record<string, {url: string, bytes: number, imports: string[]}>>} for each entry's name. */
@@ -82,7 +92,7 @@ async function bundleAll() {
   });
   const scripts = Object.fromEntries(Object.entries(workers).map(([name, { url, bytes }]) => [name, { url, bytes }]));
   const define = { SITE_ASSETS: JSON.stringify({ ...plan.runtime, scripts }) };
-  const plugins = [cssAsText];
+  const plugins = [cssAsText, uplotInEnglish];
 
   const [modules, styles, classic] = await Promise.all([
     bundle(plan.modules, { format: "esm", splitting: true, define, plugins }),
