@@ -19,7 +19,8 @@ export async function downloadPython({ scripts, wasm, archives }, onProgress, wh
   if (typeof WebAssembly === "undefined") throw failures.unsupported("WebAssembly");
   if (typeof DecompressionStream === "undefined") throw failures.unsupported("DecompressionStream");
   try {
-    new WebAssembly.Module(EMPTY_WASM);
+    // WebKit applies the page's policy to the instance, and the others to the module.
+    new WebAssembly.Instance(new WebAssembly.Module(EMPTY_WASM));
   } catch {
     throw failures.wasmPolicy();
   }
