@@ -27,7 +27,7 @@ function checkCount(value, method) {
 }
 
 class EmLab extends HTMLElement {
-  static observedAttributes = ["preset", "src", "controls", "loop", "autoplay"];
+  static observedAttributes = ["preset", "src", "controls", "data-controls", "loop", "autoplay"];
 
   #lab = new Lab(this);
   #layout = new Layout(this.#lab);
@@ -79,7 +79,8 @@ class EmLab extends HTMLElement {
   #readAttributes() {
     const lab = this.#lab;
     lab.player.loop = this.hasAttribute("loop");
-    lab.controls = readControls(this.getAttribute("controls"), lab.player.loop);
+    // HTML minifiers take `controls` for the boolean of <video>, and drop its value.
+    lab.controls = readControls(this.dataset.controls ?? this.getAttribute("controls"), lab.player.loop);
     this.#source.follow();
     lab.refresh();
   }

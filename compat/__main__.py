@@ -1,0 +1,34 @@
+"""`python -m compat [PYTEST ARGUMENTS]`: the recipes and the main jobs, in Firefox and WebKitGTK.
+
+docs/recipes.md lists the programs that this needs. Its Python packages go into an environment of their own.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+WORK = ROOT / ".build" / "compat"
+
+
+def main(arguments: list[str]) -> int:
+    python = WORK / "environment" / "bin" / "python"
+    install = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    steps: list[list[str | Path]] = [
+        [*install, "--requirement", ROOT / "compat" / "requirements.txt"],
+        [sys.executable, ROOT / "build.py", "site", WORK / "site"],
+        [python, "-m", "pytest", "-v", ROOT / "compat", *arguments],
+    ]
+    if not python.exists():
+        steps.insert(0, [sys.executable, "-m", "venv", WORK / "environment"])
+    # Selenium would otherwise look for drivers on the web, and report its use.
+    environment = {**os.environ, "SE_OFFLINE": "true", "SE_AVOID_STATS": "true"}
+    for step in steps:
+        if failed := subprocess.call(step, cwd=ROOT, env=environment):
+            return failed
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

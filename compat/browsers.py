@@ -1,0 +1,51 @@
+"""Firefox and WebKitGTK under Selenium, since Playwright drives neither as they are shipped."""
+
+import os
+import shutil
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.webkitgtk.service import Service as WebKitService
+
+
+def program(cure, *names):
+    """A missing program fails the check: it is never skipped."""
+    found = next(filter(None, map(shutil.which, names)), None)
+    return found or pytest.fail(f"{names[0]} is not on PATH. {cure}", pytrace=False)
+
+
+@contextmanager
+def firefox():
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program("On Debian: apt-get install firefox-esr", "firefox-esr", "firefox")
+    options.add_argument("-headless")
+    # Every address in these checks is a loopback number, so the browser need reach nothing else.
+    options.set_preference("network.dns.disabled", True)
+    options.set_preference("network.proxy.type", 0)
+    service = webdriver.FirefoxService(program("conda-forge and Mozilla both have it.", "geckodriver"))
+    with webdriver.Firefox(options=options, service=service) as driver:
+        yield driver
+
+
+@contextmanager
+def virtual_screen():
+    command = [program("On Debian: apt-get install xvfb", "Xvfb"), "-displayfd", "1", "-screen", "0", "1400x1100x24"]
+    with subprocess.Popen([*command, "-nolisten", "tcp"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield f":{server.stdout.readline().strip()}"
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def webkit():
+    path = program("On Debian: apt-get install webkit2gtk-driver", "WebKitWebDriver")
+    with virtual_screen() as display:
+        service = WebKitService(path, env={**os.environ, "DISPLAY": display})
+        with webdriver.WebKitGTK(options=webdriver.WebKitGTKOptions(), service=service) as driver:
+            yield driver
+
+
+BROWSERS = {"firefox": firefox, "webkit": webkit}

@@ -1,0 +1,68 @@
+import threading
+from contextlib import ExitStack
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from compat.__main__ import WORK
+from compat.browsers import BROWSERS
+from compat.reader import PATIENCE, Reader
+
+tried = []
+
+
+class Handler(SimpleHTTPRequestHandler):
+    """A plain file server that allows CORS, as GitHub Pages does."""
+
+    def end_headers(self):
+        self.send_header("Access-Control-Allow-Origin", "*")
+        for header in self.server.headers.items():
+            self.send_header(*header)
+        super().end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def serve():
+    """`serve(folder, headers)` gives the URL of a new loopback origin."""
+    with ExitStack() as servers:
+
+        def start(folder, headers=()):
+            server = servers.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)))
+            server.headers = dict(headers)
+            threading.Thread(target=server.serve_forever, daemon=True).start()
+            servers.callback(server.shutdown)
+            return f"http://127.0.0.1:{server.server_port}/"
+
+        yield start
+
+
+@pytest.fixture
+def site(serve):
+    return serve(WORK / "site")
+
+
+@pytest.fixture(scope="session", params=BROWSERS)
+def driver(request):
+    with BROWSERS[request.param]() as driver:
+        driver.set_window_size(1280, 960)
+        driver.set_script_timeout(PATIENCE)
+        tried.append(f"{request.param} {driver.capabilities['browserVersion']}")
+        yield driver
+
+
+@pytest.fixture
+def reader(driver, request):
+    """Each check leaves a picture of where it ended."""
+    yield Reader(driver)
+    driver.switch_to.default_content()
+    (WORK / "screenshots").mkdir(exist_ok=True)
+    driver.save_screenshot(WORK / "screenshots" / f"{request.node.name}.png")
+    driver.get("about:blank")
+
+
+def pytest_terminal_summary(terminalreporter):
+    terminalreporter.write_line(f"Browsers: {', '.join(tried)}. Screenshots: {WORK / 'screenshots'}")

@@ -1,0 +1,56 @@
+"""Drives the figures of a page through WebDriver, with real pointer and wheel input."""
+
+from selenium.webdriver import ActionChains
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
+from selenium.webdriver.support.wait import WebDriverWait
+
+PATIENCE = 120
+
+
+class Reader:
+    def __init__(self, driver):
+        self.driver = driver
+        self.index = 0
+        """Which of the page's figures `el` is."""
+
+    def ask(self, expression, argument=None):
+        """The value of a JavaScript expression in `el` and `arg`, once it has resolved."""
+        figure = f"document.querySelectorAll('em-lab')[{self.index}]"
+        return self.driver.execute_script(f"return (async (el, arg) => {expression})({figure}, arguments[0])", argument)
+
+    def wait_for(self, expression, argument=None):
+        wait = WebDriverWait(self.driver, PATIENCE, poll_frequency=0.1)
+        return wait.until(lambda _: self.ask(f"el?.shadowRoot && ({expression})", argument), expression)
+
+    @property
+    def result(self):
+        self.wait_for("true")
+        return self.ask("el.ready.then(() => el.result)")
+
+    def part(self, selector):
+        return self.wait_for("el.shadowRoot.querySelector(arg)", selector)
+
+    def press(self, name):
+        found = "[...el.shadowRoot.querySelectorAll('button')].find((it) => it.textContent.trim() === arg)"
+        ActionChains(self.driver, duration=0).click(self.wait_for(found, name)).perform()
+
+    def offset(self, x, y):
+        """From the plot's centre to a point of the unit square."""
+        side = min(self.part("[part=plot]").size.values())
+        return round((x - 0.5) * side), round((0.5 - y) * side)
+
+    def paint(self, x, y, count=40):
+        wanted = self.ask("el.scene.points.length") + count
+        mouse = ActionChains(self.driver, duration=0)
+        mouse.move_to_element_with_offset(
+            self.part("[part=plot] canvas"), *self.offset(x, y)
+        ).click_and_hold().perform()
+        self.wait_for("el.scene.points.length >= arg", wanted)
+        mouse.release().perform()
+
+    def turn_wheel(self, pixels):
+        origin = ScrollOrigin.from_element(self.part("[part=plot] canvas"))
+        wheel = ActionChains(self.driver, duration=0)
+        wheel.scroll_from_origin(origin, 0, pixels).perform()
+        # WebKit's driver sends only the difference from the turn before.
+        wheel.reset_actions()
