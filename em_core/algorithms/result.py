@@ -157,7 +157,10 @@ def make_result(data: Dataset, settings: Settings, states: Sequence[State], note
     summary |= {name: np.array(summary[name]) for name in ("weights", "means", "covariances")}
     summary |= {"degenerate": list(states[-1].degenerate), "notes": [*summary["notes"], *notes]}
     # A result outlives the run, and should not keep its features and distance matrices alive.
-    return Result(**summary, _data=replace(data, memo={}), _settings=settings, _states=states)
+    kept = replace(data, memo={})
+    if settings.algorithm == "kmedoids" or data.kept is not None:  # Labels are read from the caller's own array.
+        kept = replace(kept, points=data.points.copy())
+    return Result(**summary, _data=kept, _settings=settings, _states=states)
 
 
 def run_of(result: Result) -> tuple[Dataset, Settings, Sequence[State]]:

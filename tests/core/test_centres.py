@@ -105,6 +105,13 @@ def test_an_outlier_drags_a_mean_but_not_a_medoid(blobs):
     assert abs(em_core.fit(points, 1, algorithm="kmedoids").means[0, 0]) < 1
 
 
+def test_a_result_does_not_change_when_the_caller_reuses_the_array(blobs):
+    points, truth = blobs()
+    result = em_core.fit(points, 3, algorithm="kmedoids")
+    points[:] = 0
+    assert em_core.adjusted_rand_index(result.labels, truth) == 1
+
+
 def test_large_data_are_sampled_and_never_get_a_full_matrix(blobs, monkeypatch):
     points, truth = blobs(size=4_000)
     sizes, make = [], kmedoids.Space.matrix

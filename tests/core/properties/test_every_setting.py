@@ -77,6 +77,13 @@ def complete(named, points, k, rng):
     return applicable(settings)
 
 
+def condition(entry):
+    """How many times rounding is magnified in the thin direction of the flattest component."""
+    covariances = np.array(entry.get("covariances", [[[1.0]]]))
+    deviations = np.sqrt(covariances.diagonal(0, 1, 2))
+    return np.linalg.cond(covariances / deviations[:, None] / deviations[..., None]).max()
+
+
 def assert_finite_and_monotone(points, k, settings):
     result = em_core.fit(points, k, **settings)
     report = json.loads(json.dumps(result.to_dict(), allow_nan=False))
@@ -89,8 +96,7 @@ def assert_finite_and_monotone(points, k, settings):
     sign = 1 if "em" in settings["algorithm"] else -1
     for before, after in pairwise(report["history"]):
         size = abs(before["objective"]) + result.n * (sign > 0)
-        # A covariance with a condition number near 1e12 has only a few digits in its thin direction.
-        slack = 1e-4 if after.get("floored") else 1e-8
+        slack = 1e-9 + 1e-15 * max(condition(before), condition(after))
         if sign * (after["objective"] - before["objective"]) < -slack * size:
             assert settings.get("remedy") == "ridge" or after["reseeds"] > before["reseeds"]
             assert after["status"] != "converged"
