@@ -8,6 +8,11 @@ from em_core.model.arrays import Array
 WIDTH = 100
 
 
+def figure(value: float) -> str:
+    """Seven digits, or all the whole ones: criteria are compared by their differences."""
+    return format(value, ".0f" if 1e6 <= abs(value) < 1e15 else ".7g")
+
+
 def with_deviations(means: Array, deviations: Array) -> list[str]:
     """A column of "mean (deviation)", all to the decimal place that gives the deviations about three digits."""
     largest = max(float(abs(means).max()), float(deviations.max()))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from em_core.algorithms import assignment
-from em_core.algorithms.printing import table_lines, with_deviations
+from em_core.algorithms.printing import figure, table_lines, with_deviations
 from em_core.algorithms.settings import OPTIONS, Settings, check_value
 from em_core.algorithms.snapshots import snapshot
 from em_core.algorithms.state import State
@@ -144,7 +144,7 @@ class Result:
             table.append([f"{name} (sd)", *with_deviations(means, spreads)])
         lines = [
             f"{title}, k = {self.k}{shape}, n = {self.n:,.10g}: {ending} after {plural(self.iterations, 'iteration')}",
-            ", ".join(f"{name} {value:.7g}" for name, value in figures.items() if value is not None),
+            ", ".join(f"{name} {figure(value)}" for name, value in figures.items() if value is not None),
             *table_lines(table),
             *(f"Note: {note}" for note in self.notes),
         ]

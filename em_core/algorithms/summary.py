@@ -63,6 +63,7 @@ def summarize(data: Dataset, state: State, settings: Settings, *, quick: bool = 
         counts, scatters = _scatters(data, members, settings.k)
         if settings.is_mixture:
             summary["icl"] = summary["bic"] - 2 * certainty
+            summary["notes"] += _unclaimed(state, counts)
         else:
             summary["covariances"] = (scatters / np.where(counts > 0, counts, 1)[:, None, None] * data.area).tolist()
         summary["within_ss"] = float(np.einsum("kii,i->", scatters, units))
@@ -73,6 +74,13 @@ def summarize(data: Dataset, state: State, settings: Settings, *, quick: bool = 
         explained = 1 - summary["within_ss"] / total if total else 0.0
         summary["variance_explained"] = explained if abs(explained) > 1e-12 else 0.0
     return summary
+
+
+def _unclaimed(state: State, counts: Array) -> Iterator[str]:
+    """On much data, a component that fits only noise can have the weight of many rows, and still be nobody's label."""
+    if state.iteration and state.status != "running" and not state.degenerate:
+        for component in np.flatnonzero((counts == 0) & (state.weights < 0.01)).tolist():
+            yield f"Component {component + 1} is slight, and the likeliest for no row. It may fit noise; try a lower k."
 
 
 def _memberships(data: Dataset, state: State, settings: Settings) -> tuple[Indices, float]:

@@ -102,6 +102,13 @@ def test_healthy_clusters_that_are_very_far_apart_are_not_a_collapse(blobs, reme
     assert_allclose(result.covariances[result.labels[0]], np.cov(points[:60].T, bias=True), rtol=1e-7)
 
 
+def test_a_slight_component_that_labels_no_row_is_named(blobs, start_on):
+    points, _ = blobs(k=1, size=4_000)
+    start = {**start_on(points, [0, 1]), "weights": [0.997, 0.003], "means": [points.mean(axis=0)] * 2}
+    result = em_core.fit(points, 2, start=start, max_iter=3)
+    assert "Component 2 is slight, and the likeliest for no row" in result.notes[-1]
+
+
 def test_components_that_coincide_are_named(points, start_on):
     result = em_core.fit(points, 3, start=start_on(points, [0, 60, 0]))
     assert "Components 1 and 3 are practically the same" in result.notes[-1]

@@ -162,6 +162,11 @@ def test_a_printed_table_fits_a_terminal_and_has_one_precision_a_column(blobs):
     assert table == ["1   0.500   9500  (408)", "2   0.500  22000 (2449)"]
 
 
+def test_large_criteria_are_printed_with_all_their_whole_digits(points):
+    result = em_core.fit(points, 1, sample_weight=np.full(180, 1e5))
+    assert f"BIC {round(result.bic)}," in str(result)
+
+
 def test_fitting_leaves_its_inputs_alone(points, start_on):
     weights, start = np.ones(len(points)), start_on(points, [0, 60, 120])
     for array in (points, weights, start["means"], start["weights"]):
