@@ -36,12 +36,11 @@ def check(program: Program, exercise: str | None, figure: Figure | None) -> list
     findings = [
         _compare(program, "e_step", awkward, strict=exercise not in ("e-step", "m-step")),
         _compare(program, "m_step", awkward, strict=exercise not in ("e-step", "m-step", "log-space")),
-        _trial("Likelihood", lambda: trials.never_falls(program, ordinary)),
     ]
-    # Steps that could not be taken say nothing new, and steps that are wrong get no credit for not falling.
-    fell = findings[2].verdict == "fail" and " fell " in findings[2].detail
-    if not fell and any(finding.verdict == "fail" for finding in findings[:2]):
-        findings.pop()
+    likelihood = _trial("Likelihood", lambda: trials.never_falls(program, ordinary))
+    # Steps that are wrong get no credit for not falling.
+    if likelihood.verdict == "fail" or all(finding.verdict != "fail" for finding in findings):
+        findings.append(likelihood)
     if program.defines("initialize"):
         findings.insert(0, _trial("initialize", lambda: _starts_well(program, ordinary)))
     return findings

@@ -4,6 +4,9 @@ x (N, d)   resp (N, K)
 weights (K,)   means (K, d)   covariances (K, d, d)
 """
 
+# NumPy's stubs lose the type in arithmetic, and a cast would show in the editor.
+# mypy: disable-error-code="no-any-return"
+
 import numpy as np
 
 Array = np.ndarray

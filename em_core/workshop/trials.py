@@ -1,7 +1,8 @@
 """Checks that take whole runs. Each returns a sentence on what held, or raises a Fault on what did not."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import pairwise
 
 import numpy as np
 
@@ -37,24 +38,17 @@ def run(program: Program, case: Case, iterations: int, tol: float | None = None)
 def never_falls(program: Program, inputs: list[Case]) -> str:
     iterations = 12
     for case in inputs:
-        before = -np.inf
-        try:
-            with on(case):
-                for state, _, _ in run(program, case, iterations):
-                    if state.objective < before - 100 * FALL * len(case.x):
-                        break
-                    before = state.objective
-                else:
-                    continue
-        except Fault as fault:
-            # Whether underflow matters is for the comparison of the E-step to say.
-            if "underflow" not in fault.message:
-                raise
-            continue
-        raise Fault(
-            f"On {case.name}, the log-likelihood fell from {before:.6g} to {state.objective:.6g} at iteration "
-            f"{state.iteration}. An exact E-step followed by an exact M-step can never lower it."
-        )
+        # A step that cannot be taken ends that run. What is wrong with it is for the comparisons to say.
+        objectives = []
+        with suppress(Fault):
+            for stand in run(program, case, iterations):
+                objectives.append(stand.state.objective)
+        for iteration, (before, after) in enumerate(pairwise(objectives), 1):
+            if after < before - 100 * FALL * len(case.x):
+                raise Fault(
+                    f"On {case.name}, the log-likelihood fell from {before:.6g} to {after:.6g} at iteration "
+                    f"{iteration}. An exact E-step followed by an exact M-step can never lower it."
+                )
     return f"Never falls, in runs of up to {iterations} iterations."
 
 

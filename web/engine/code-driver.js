@@ -99,7 +99,7 @@ export class CodeDriver {
       summarize && this.#library.call("run.frame", data, settings, { summarize }),
       colour && (shades || viewport) && this.#ask("colour", data, wanted),
     ]);
-    summary?.reply.summary.notes.unshift("These steps were taken by the reader's own code, not by the library.");
+    summary?.reply.summary.notes.unshift("These steps were taken by your code, not by the library.");
     const colours = answer ? readColours(answer, data, settings.k, wanted) : { reply: {}, buffers: {} };
     return { reply: { ...colours.reply, summary: summary?.reply.summary }, buffers: colours.buffers };
   }

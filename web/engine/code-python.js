@@ -72,6 +72,10 @@ export class CodePython {
     });
   }
 
+  get alive() {
+    return this.#worker !== null;
+  }
+
   /** Gives up all calls at once. A worker that does not then fall idle is ended. */
   halt() {
     for (const reject of this.#waiting) reject(stopped());

@@ -5,7 +5,8 @@ import { startFullPython } from "./full-python.js";
 import { serve } from "./serve.js";
 
 serve(async (assets, report) => {
-  const pyodide = await startFullPython(assets, report);
+  // There is no keyboard in here, so input() meets the end of its file.
+  const pyodide = await startFullPython(assets, report, { stdin: () => null });
   const print = (/** @type {string} */ text) => postMessage({ type: "output", text });
   const service = pyodide.pyimport("em_core.workshop.service").Service(print);
 

@@ -18,7 +18,7 @@ export class EngineError extends Error {
 const fileName = (url) => url.slice(url.lastIndexOf("/") + 1);
 
 /** @param {string} url */
-const originOf = (url) => new URL(url).origin;
+const originOf = (url) => (url.startsWith("data:") ? "data:" : new URL(url).origin);
 
 /** @param {string} blocked @param {string} cure */
 const policy = (blocked, cure) =>

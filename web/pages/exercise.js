@@ -22,6 +22,7 @@ export async function openExercise(lab) {
   if (!exerciseOf(id)) {
     return lab.complain(`There is no exercise "${id.slice(0, 40)}". Use ${EXERCISES.map((it) => it.id).join(", ")}.`);
   }
-  notebookOf(lab).open(id);
-  lab.showTab("code");
+  const notebook = notebookOf(lab);
+  notebook.summoned = true;
+  notebook.open(id);
 }

@@ -91,6 +91,8 @@ export default class Code {
     if (outcome !== this.#seen[0]) results?.scrollTo(0, 0);
     if (output !== this.#seen[1]) printed?.scrollTo(0, printed.scrollHeight);
     this.#seen = [outcome, output];
+    if (this.notebook.summoned) results?.closest(".tabs")?.scrollIntoView({ block: "end" });
+    this.notebook.summoned = false;
   }
 
   /** @param {"run" | "check"} action */

@@ -51,8 +51,9 @@ export class Bench {
     lab.doc.subscribe(() => this.#follow());
   }
 
+  /** Whether there is anything for Stop to end. */
   get active() {
-    return !!(this.driving || this.outcome?.pending);
+    return !!(this.driving || this.outcome?.pending || (this.#sheet.foreign && this.python.alive));
   }
 
   /**
@@ -81,6 +82,7 @@ export class Bench {
     this.driving = { driver, source, before: this.driving?.before ?? { ...before, strength: doc.settings.strength } };
     player.pause();
     doc.drive(driver, plain);
+    this.lab.announce("Your code drives the figure.");
     runner.wake();
     if (calm) player.finish();
     else player.play();

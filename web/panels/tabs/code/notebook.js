@@ -34,6 +34,8 @@ export class Notebook {
   /** @type {Sheet} */
   #untouched = { code: null, exercise: "", original: skeletonOf(""), foreign: false };
   sheet = this.#untouched;
+  /** Whether the tab is to scroll into view once it is drawn. */
+  summoned = false;
   /** @type {WeakMap<Code, Sheet>} Undo brings back an old state of a sheet, which is to be shown as it is now. */
   #sheets = new WeakMap();
   /** @type {Map<string, Sheet>} For each exercise, the sheet that was last on show. */
@@ -67,6 +69,7 @@ export class Notebook {
   /** @param {string} source Another text altogether. The reader's own becomes an earlier version. */
   replace(source) {
     this.#store(source, (draft) => draft !== source);
+    this.#dropIfPlain();
   }
 
   /** @param {string} id An exercise, which brings its own points, or "" for the plain source on the present ones. */
@@ -79,6 +82,14 @@ export class Notebook {
     };
     if (exercise) this.lab.open({ ...exerciseContents(exercise), code });
     else this.lab.doc.update({ code });
+    this.#dropIfPlain();
+  }
+
+  /** The plain source is nothing to save. A scene that carried it would open on the Code tab for no reason. */
+  #dropIfPlain() {
+    if (this.sheet.exercise || this.source !== this.#untouched.original) return;
+    this.#untouched.code = null;
+    this.lab.doc.update({ code: null });
   }
 
   #resume() {

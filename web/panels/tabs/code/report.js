@@ -64,7 +64,7 @@ function headline(bench, { kind, pending, stopped, fault, findings }) {
     return html`<p><b>Still running.</b> If that is an endless loop, press Stop: you lose nothing.</p>`;
   if (pending) return html`<p>${kind === "run" ? "Starting…" : "Checking…"}</p>`;
   if (fault) return nothing;
-  if (stopped) return html`<p><b>Stopped.</b> The library drives the figure again.</p>`;
+  if (stopped) return html`<p><b>Stopped.</b> The library drives the figure, and nothing is lost.</p>`;
   if (!findings) return driving(bench);
   const failed = findings.some(({ verdict }) => verdict === "fail");
   const words = bench.notebook.sheet.exercise
