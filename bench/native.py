@@ -1,11 +1,10 @@
-"""The library beside scikit-learn and the `kmedoids` package, on one thread. Run it with `python -m bench.native`."""
+"""The library beside scikit-learn and the `kmedoids` package, on one thread."""
 
-import statistics
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import kmedoids
 import numpy as np
@@ -16,24 +15,11 @@ from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
 import em_core
+from bench.report import Row, in_turn
 from em_core.model.arrays import Array
 
 Job = Callable[[], float]
 """Does the work, and returns the objective that it reached."""
-
-
-class Row(NamedTuple):
-    """Median seconds for the same work. The target is met if `ratio` is at most `target`."""
-
-    name: str
-    peer: str
-    ours: float
-    theirs: float
-    target: float | None
-
-    @property
-    def ratio(self) -> float:
-        return self.ours / self.theirs
 
 
 def measure(repeats: int = 5) -> list[Row]:
@@ -43,9 +29,8 @@ def measure(repeats: int = 5) -> list[Row]:
         warnings.simplefilter("ignore", ConvergenceWarning)
         for name, peer, ours, theirs, target in _contests():
             np.testing.assert_allclose(ours(), theirs(), rtol=1e-7, err_msg=name)
-            times = [(_seconds(ours), _seconds(theirs)) for _ in range(repeats)]
-            mine, others = map(statistics.median, zip(*times, strict=True))
-            rows.append(Row(name, peer, mine, others, target))
+            mine, others = in_turn([partial(_milliseconds, ours), partial(_milliseconds, theirs)], repeats)
+            rows.append(Row(f"Native {name}", "ms", mine, peer, others, target))
     return rows
 
 
@@ -69,10 +54,10 @@ def scikit_mixture(start: dict[str, Any], **settings: Any) -> Any:
     )
 
 
-def _seconds(job: Job) -> float:
+def _milliseconds(job: Job) -> float:
     began = time.perf_counter()
     job()
-    return time.perf_counter() - began
+    return 1000 * (time.perf_counter() - began)
 
 
 def _contests() -> Iterator[tuple[str, str, Job, Job, float | None]]:
@@ -94,7 +79,13 @@ def _contests() -> Iterator[tuple[str, str, Job, Job, float | None]]:
         partial(_their_pam, points, "pam"),
         3.0,
     )
-    yield "The same", "kmedoids.fastpam1", partial(_our_pam, points), partial(_their_pam, points, "fastpam1"), None
+    yield (
+        "k-medoids, the same",
+        "kmedoids.fastpam1",
+        partial(_our_pam, points),
+        partial(_their_pam, points, "fastpam1"),
+        None,
+    )
 
 
 def _our_em(points: Array, start: dict[str, Any], iterations: int) -> float:
@@ -120,9 +111,3 @@ def _our_pam(points: Array) -> float:
 
 def _their_pam(points: Array, method: str) -> float:
     return float(getattr(kmedoids, method)(pairwise_distances(points), 5, init="build").loss)
-
-
-if __name__ == "__main__":
-    for row in measure():
-        verdict = "" if row.target is None else f"{'meets' if row.ratio <= row.target else 'MISSES'} {row.target:g}"
-        print(f"{row.name:<54}{row.ours:8.3f} s {row.peer:>18}{row.theirs:8.3f} s   ratio {row.ratio:.2f}  {verdict}")

@@ -7,12 +7,10 @@ Sizes are those of the files that the server was really asked for, gzipped at le
 import gzip
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from statistics import median
-from typing import NamedTuple
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser
 
-from bundling.browser import launch_browser
+from bench.report import Row, medians
 from bundling.runtime import PYODIDE
 from bundling.site import build_site
 from bundling.stages import Files, read_files
@@ -26,15 +24,6 @@ STOCK_STEP = """(message) => new Promise((resolve, reject) => {
   worker.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(performance.now()));
   worker.postMessage(message);
 })"""
-
-
-class Row(NamedTuple):
-    what: str
-    unit: str
-    ours: float
-    stock: float | None
-    target: str
-    met: bool
 
 
 def measure(browser: Browser, repeats: int = 7) -> list[Row]:
@@ -54,12 +43,13 @@ def measure(browser: Browser, repeats: int = 7) -> list[Row]:
             for _ in range(repeats)
         ]
         our_bytes, stock_bytes = gzipped(site, ours.requests) / 1e6, gzipped(peer, stock.requests) / 1e6
-    our_time, stock_time = map(median, zip(*pairs, strict=True))
+    our_time, stock_time = medians(pairs)
     to_paint = bytes_to_paint(browser, site) / 1e3
     return [
-        Row("Script and styles to draw and paint", "KB gzip", to_paint, None, "at most 100 KB", to_paint <= 100),
-        Row("Bytes before the first EM step", "MB gzip", our_bytes, stock_bytes, "at most 7.5 MB", our_bytes <= 7.5),
-        Row("Cold start to the first step", "ms", our_time, stock_time, "at most 0.40", our_time <= 0.4 * stock_time),
+        Row("Script and styles to draw and paint", "KB gzip", to_paint, most=100),
+        Row("Bytes before the first EM step", "MB gzip", our_bytes, most=7.5),
+        Row("The same", "MB gzip", our_bytes, "stock Pyodide and NumPy", stock_bytes),
+        Row("Cold start to the first step", "ms", our_time, "stock Pyodide and NumPy", stock_time, 0.4),
     ]
 
 
@@ -88,10 +78,3 @@ def bytes_to_paint(browser: Browser, site: Files) -> int:
 
 def gzipped(files: Mapping[str, bytes], paths: Iterable[str]) -> int:
     return sum(len(gzip.compress(files[path], 6)) for path in set(paths) & files.keys())
-
-
-if __name__ == "__main__":
-    with sync_playwright() as playwright:
-        for row in measure(launch_browser(playwright)):
-            peer = f", stock {row.stock:.4g}, ratio {row.ours / row.stock:.2f}" if row.stock else ""
-            print(f"{row.what}: {row.ours:.4g} {row.unit}{peer} ({row.target}: {'met' if row.met else 'missed'})")

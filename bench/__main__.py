@@ -1,0 +1,30 @@
+"""Measure the lab beside its peers, and print a Markdown table. Run it on a machine that is doing nothing else."""
+
+import argparse
+from importlib import import_module
+
+from playwright.sync_api import sync_playwright
+
+from bench.report import HEADER, line
+from bundling.browser import launch_browser
+
+PARTS = ("startup", "iteration", "census", "native", "scale", "endurance")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python build.py bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; by default all")
+    parts = parser.parse_args().parts or PARTS
+    if unknown := set(parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}")
+    with sync_playwright() as playwright:
+        browser = launch_browser(playwright)
+        print(f"Chromium {browser.version}\n\n{HEADER}", flush=True)
+        for part in parts:
+            measure = import_module(f"bench.{part}").measure
+            for row in measure() if part == "native" else measure(browser):
+                print(line(row), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+/** What the benchmarks run inside the page. */
+import GMM from "gaussian-mixture-model";
+
+/** @typedef {{weights: number[], means: number[][], covariances: number[][][]}} Start */
+/** @typedef {{version: 1, points: number[][], settings: {start: Start} & Record<string, unknown>}} Scene */
+
+/**
+ * Overlapping clusters on the canvas, the same on every call, with a start on their first rows. It never converges.
+ * @param {number} n
+ * @param {number} k
+ * @returns {Scene}
+ */
+export function scene(n, k) {
+  let state = 1;
+  const uniform = () => {
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647;
+  };
+  const normal = () => Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
+  const centres = Array.from({ length: k }, (_, j) => [Math.cos, Math.sin].map((f) => 0.5 + 0.25 * f((6.28 * j) / k)));
+  const points = Array.from({ length: n }, (_, i) => centres[i % k].map((centre) => centre + 0.06 * normal()));
+  const covariances = centres.map(() => [
+    [0.02, 0],
+    [0, 0.02],
+  ]);
+  const start = { weights: centres.map(() => 1 / k), means: points.slice(0, k), covariances };
+  return { version: 1, points, settings: { k, start, remedy: "none", tol: 0, max_iter: 100_000 } };
+}
+
+/** @param {() => unknown} job */
+export async function milliseconds(job) {
+  const began = performance.now();
+  await job();
+  return performance.now() - began;
+}
+
+/**
+ * The npm package's time for each of so many iterations, and where its means end up.
+ * @param {Scene} scene
+ * @param {number} iterations
+ */
+export async function peer({ points, settings }, iterations) {
+  const model = new GMM({ ...settings.start, bufferSize: points.length });
+  for (const point of points) model.addPoint(point);
+  return { ms: (await milliseconds(() => model.runEM(iterations))) / iterations, means: model.means };
+}
+
+/** Counts frames and long tasks until the function that it returns is called. */
+export function watchFrames() {
+  const began = performance.now();
+  let [frames, longest, watching] = [0, 0, true];
+  // The browser reports only tasks over 50 ms, so a chain of timers measures the longest wait below that.
+  let last = began;
+  const beat = setInterval(() => {
+    longest = Math.max(longest, performance.now() - last);
+    last = performance.now();
+  }, 1);
+  const count = () => {
+    frames++;
+    if (watching) requestAnimationFrame(count);
+  };
+  requestAnimationFrame(count);
+  return () => {
+    watching = false;
+    clearInterval(beat);
+    return [(1000 * frames) / (performance.now() - began), longest];
+  };
+}

@@ -1,0 +1,46 @@
+"""The lab page, open in Chromium, with the benchmarks' own script in it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page
+
+from bundling.site import build_site
+from bundling.stages import BUILD, Files, run
+from bundling.tools import node
+from tests.browser.servers import FileServer
+
+HERE = Path(__file__).parent
+TITLE_PAGE = b'<!doctype html><script type="module" src="em-lab.js"></script><em-lab autoplay loop></em-lab>'
+
+
+@cache
+def files() -> Files:
+    """The site, a page with only the title simulation, and in_page.js with the JavaScript peer bundled into it."""
+    script = BUILD / "bench.js"
+    options = "{entryPoints: [process.argv[1]], outfile: process.argv[2], bundle: true, format: 'esm'}"
+    run([node(), "-e", f"require('esbuild').buildSync({options})", HERE / "in_page.js", script], "esbuild failed.")
+    return build_site() | {"bench.js": script.read_bytes(), "title.html": TITLE_PAGE}
+
+
+@contextmanager
+def open_lab(browser: Browser, path: str = "", first: str = "") -> Iterator[Page]:
+    """A fresh page with Python up and the globals `el`, `engine` and `bench`. The script `first` runs before all."""
+    engine = next(name for name in files() if name.startswith("assets/engine-"))
+    with FileServer(files()) as server, browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        context.set_default_timeout(600_000)
+        context.add_init_script(first or ";")
+        page = context.new_page()
+        page.goto(server.url + path)
+        page.evaluate(
+            """async (path) => {
+                window.el = document.querySelector("em-lab");
+                window.engine = (await import(path)).engine;
+                window.bench = await import("./bench.js");
+                await el.ready;
+            }""",
+            f"./{engine}",
+        )
+        yield page
