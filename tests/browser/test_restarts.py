@@ -1,6 +1,8 @@
 import re
+from io import BytesIO
 
 import pytest
+from matplotlib.image import imread
 from playwright.sync_api import expect
 
 import em_core
@@ -8,6 +10,11 @@ from tests.browser.figure import axe_violations, open_lab
 from tests.browser.studies import blobs, load_many, open_article, requests_during_a_run, wait_until_done
 
 NARROW = {"remedy": "none", "bounds": [[0, 1], [0, 1]], "start_spread": 0.02}
+
+
+def has_red_ring(thumbnail):
+    pixels = imread(BytesIO(thumbnail.screenshot()))
+    return ((pixels[..., 0] > 0.6) & (pixels[..., 1] < 0.4) & (pixels[..., 2] > 0.15)).sum() > 5
 
 
 def test_the_census_is_the_librarys_and_a_start_replays_to_the_same_end(page, site):
@@ -29,7 +36,10 @@ def test_the_census_is_the_librarys_and_a_start_replays_to_the_same_end(page, si
         f"Best optimum {best.objective:.3f}: {best.runs} starts"
     )
 
-    starts.get_by_role("group", name="Collapsed onto a point").get_by_role("option").last.click()
+    collapsed = starts.get_by_role("group", name="Collapsed onto a point").get_by_role("option").last
+    assert has_red_ring(collapsed)
+    assert not has_red_ring(starts.get_by_role("option").first)
+    collapsed.click()
     figure.wait_until("el.result?.status === 'collapsed'")
     trial, result = expected.trials[figure.scene["settings"]["seed"]], figure.result
     assert (result["iterations"], result["degenerate"]) == (trial.iterations, trial.degenerate)

@@ -1,6 +1,6 @@
 /** The trials as small multiples, grouped by outcome: one list, with one tab stop and the arrows within. */
 /** @import {Lab} from "../../../shell/lab.js" */
-/** @import {Group, Survey, Trial} from "./survey.js" */
+/** @import {Census, Group, Survey, Trial} from "./survey.js" */
 import { html, nothing } from "lit-html";
 import { guard } from "lit-html/directives/guard.js";
 import { repeat } from "lit-html/directives/repeat.js";
@@ -44,6 +44,8 @@ export class Gallery {
   pointed = null;
   /** How many thumbnails may be in the page. */
   #admitted = 0;
+  /** @type {Census | null} */
+  #census = null;
 
   /**
    * @param {Lab} lab
@@ -56,7 +58,7 @@ export class Gallery {
   }
 
   hide() {
-    this.thumbnails.keepTo(null);
+    this.thumbnails.release();
     this.#admitted = 0;
     this.pointed = null;
   }
@@ -67,7 +69,8 @@ export class Gallery {
    */
   render(survey, selected) {
     const { groups = [], rates } = survey.main;
-    if (this.thumbnails.keepTo(survey.main)) this.#admitted = 0;
+    if (survey.main !== this.#census) this.#admitted = 0;
+    this.#census = survey.main;
     this.#admitted = Math.min(rates?.n ?? 0, this.#admitted + ADDED_A_FRAME);
     if (this.#admitted < (rates?.n ?? 0)) this.lab.refresh();
     if (!groups.length) return html`<div class="gallery card"></div>`;
@@ -87,7 +90,8 @@ export class Gallery {
       <div class="gallery card" role="listbox" tabindex="0" aria-label="Starts by outcome" aria-activedescendant="start-${active}"
         @click=${click} @keydown=${(/** @type {KeyboardEvent} */ event) => this.#keydown(event, Number(active))}
         @pointerover=${(/** @type {Event} */ event) => point(seedAt(event) ?? this.pointed)}
-        @pointerleave=${() => point(null)} @blur=${() => point(null)}>
+        @pointerleave=${() => point(null)} @blur=${() => point(null)} @scroll=${() => this.lab.refresh()}>
+        ${this.thumbnails.canvas}
         ${guard([groups, selected, active, this.#admitted], () => {
           const present = new Set(seeds);
           return repeat(
@@ -122,13 +126,11 @@ export class Gallery {
     const { outcome, objective, seeds } = group;
     const option = (/** @type {number} */ seed) => {
       const trial = /** @type {Trial} */ (survey.main.trials.get(seed));
-      const { canvas } = this.thumbnails.pictureOf(trial);
       return guard(
-        [canvas, seed === selected, seed === active],
+        [trial, seed === selected, seed === active],
         () => html`
           <div role="option" id="start-${seed}" data-seed=${seed} ?data-active=${seed === active}
-            aria-selected=${seed === selected} aria-label="Seed ${seed}. ${trialWords(survey, trial)}"
-          >${canvas}</div>`,
+            aria-selected=${seed === selected} aria-label="Seed ${seed}. ${trialWords(survey, trial)}"></div>`,
       );
     };
     // There can be a hundred lesser optima, so they share a title and each keeps only its numbers.

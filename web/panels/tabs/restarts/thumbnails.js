@@ -1,8 +1,11 @@
-/** A small picture of each trial, on a sample of the points. A few are drawn in each frame. */
+/**
+ * A small picture of each trial, on a sample of the points. Those in view share one canvas behind the list, since a
+ * canvas each would be a layer each, and hundreds of layers slow every frame.
+ */
 /** @import {Theme} from "../../../plot/theme.js" */
 /** @import {Lab} from "../../../shell/lab.js" */
 /** @import {Box, Data} from "../../../state/types.js" */
-/** @import {Census, Survey, Trial} from "./survey.js" */
+/** @import {Survey, Trial} from "./survey.js" */
 import { stroke, traceCircle } from "../../../plot/components.js";
 import { Painter, sameItems } from "../../../plot/painter.js";
 import { css } from "../../../plot/theme.js";
@@ -12,17 +15,40 @@ import { boxAround, zoomed } from "../../../state/view.js";
 
 /** Larger than they are shown, which makes their lines finer. */
 const SHEET = { width: 70, height: 60, ratio: 1.5, small: true };
-const FRAME_MS = 8;
+const [FRAME_MS, LEAST_A_FRAME] = [8, 8];
 const RING = 6;
+/** The canvas reaches between one and two of these beyond what is in view, so that scrolling finds it drawn. */
+const SPARE_PIXELS = 100;
 
 /** @typedef {{survey: Survey, sample: Data, view: Box, pair: [number, number], theme: Theme, starts: boolean}} Look */
 
+/** @param {HTMLCanvasElement} canvas */
+const contextOf = (canvas) =>
+  /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
+
+/**
+ * Whether the canvas had another size. Setting the same one again would still take new memory.
+ * @param {HTMLCanvasElement} canvas
+ * @param {number} across
+ * @param {number} down
+ */
+function resize(canvas, across, down) {
+  const [width, height] = [Math.round(across), Math.round(down)];
+  if (canvas.width === width && canvas.height === height) return false;
+  Object.assign(canvas, { width, height });
+  return true;
+}
+
 export class Thumbnails {
   #painter = new Painter(document.createElement("canvas"));
-  /** @type {Map<Trial, {canvas: HTMLCanvasElement, look?: Look}>} Those of one census. */
+  canvas = Object.assign(document.createElement("canvas"), { ariaHidden: "true" });
+  #context = contextOf(this.canvas);
+  /** Where a picture is scaled to its tile, once. After that it is only copied. */
+  #tile = contextOf(document.createElement("canvas"));
+  /** @type {Map<Trial, ImageData>} Those that have been drawn in the present look. */
   #pictures = new Map();
-  /** @type {Census | null} */
-  #census = null;
+  /** @type {unknown[]} All that the shared canvas was drawn for. */
+  #drawn = [];
   /** @type {unknown[]} */
   #key = [];
   /** @type {Look | null} */
@@ -33,22 +59,10 @@ export class Thumbnails {
     this.lab = lab;
   }
 
-  /**
-   * Lets go of the pictures of any other census, and returns whether there was one.
-   * @param {Census | null} census
-   */
-  keepTo(census) {
-    if (census === this.#census) return false;
+  release() {
     this.#pictures.clear();
-    this.#census = census;
-    return true;
-  }
-
-  /** @param {Trial} trial */
-  pictureOf(trial) {
-    const picture = this.#pictures.get(trial) ?? { canvas: document.createElement("canvas") };
-    this.#pictures.set(trial, picture);
-    return picture;
+    this.#drawn = [];
+    this.canvas.height = 0;
   }
 
   /**
@@ -57,20 +71,43 @@ export class Thumbnails {
    * @param {boolean} starts Whether to show where each trial began, and not where it ended.
    */
   draw(survey, starts) {
+    const list = this.canvas.parentElement;
+    if (!list) return;
     const look = this.#lookFor(survey, starts);
-    const { groups = [], trials } = survey.main;
+    const tiles = /** @type {HTMLElement[]} */ ([...list.querySelectorAll("[role=option]")]);
+    const top = SPARE_PIXELS * Math.max(0, Math.floor(list.scrollTop / SPARE_PIXELS) - 1);
+    const [width, ratio, last] = [list.clientWidth, Math.min(2, devicePixelRatio), tiles[tiles.length - 1]];
+    const height = Math.max(
+      0,
+      Math.min(list.clientHeight + 3 * SPARE_PIXELS, last.offsetTop + last.offsetHeight - top),
+    );
+    const key = [look, survey.main.groups, tiles.length, top, width, height, ratio];
+    if (sameItems(key, this.#drawn)) return;
+    this.#drawn = key;
+    const places = tiles.map(({ offsetLeft, offsetTop, dataset }) => [
+      offsetLeft,
+      offsetTop - top,
+      Number(dataset.seed),
+    ]);
+    const { clientWidth: across, clientHeight: down, clientLeft: border } = last;
+    if (resize(this.#tile.canvas, across * ratio, down * ratio)) this.#pictures.clear();
+    resize(this.canvas, width * ratio, height * ratio);
+    this.canvas.style.cssText = `top: ${top}px; width: ${width}px; height: ${height}px`;
+    this.#context.clearRect(0, 0, this.canvas.width, this.canvas.height);
+
     const deadline = performance.now() + FRAME_MS;
-    for (const seed of groups.flatMap(({ seeds }) => seeds)) {
-      const trial = /** @type {Trial} */ (trials.get(seed));
-      const picture = this.pictureOf(trial);
-      if (picture.look === look) continue;
-      if (performance.now() > deadline) return this.lab.refresh();
-      this.#paint(trial, look);
-      const { width, height } = this.#painter.canvas;
-      const context = Object.assign(picture.canvas, { width, height }).getContext("2d", { willReadFrequently: true });
-      context?.drawImage(this.#painter.canvas, 0, 0);
-      picture.look = look;
+    let painted = 0;
+    for (const [x, y, seed] of places.filter(([, y]) => y + down > 0 && y < height)) {
+      const trial = /** @type {Trial} */ (survey.main.trials.get(seed));
+      if (!this.#pictures.has(trial) && (painted++ < LEAST_A_FRAME || performance.now() < deadline)) {
+        this.#paint(trial, look);
+        this.#pictures.set(trial, this.#scaled());
+      }
+      const picture = this.#pictures.get(trial);
+      if (picture) this.#context.putImageData(picture, (x + border) * ratio, (y + border) * ratio);
+      else this.#drawn = [];
     }
+    if (!this.#drawn.length) this.lab.refresh();
   }
 
   /**
@@ -93,6 +130,7 @@ export class Thumbnails {
     );
     const view = zoomed(box, [(box[0] + box[1]) / 2, (box[2] + box[3]) / 2], 0.92);
     this.#key = key;
+    this.#pictures.clear();
     this.#look = { survey, sample, view, pair, theme, starts };
     return this.#look;
   }
@@ -117,5 +155,14 @@ export class Thumbnails {
       traceCircle(this.#painter.context, [within(x, SHEET.width), within(y, SHEET.height)], RING);
       stroke(this.#painter.context, css(theme.danger), 1.75);
     }
+  }
+
+  /** What was last painted, at a tile's size. A narrower tile crops its sides. */
+  #scaled() {
+    const [from, { width, height }] = [this.#painter.canvas, this.#tile.canvas];
+    const kept = Math.min(from.width, (from.height * width) / height);
+    this.#tile.imageSmoothingQuality = "medium";
+    this.#tile.drawImage(from, (from.width - kept) / 2, 0, kept, from.height, 0, 0, width, height);
+    return this.#tile.getImageData(0, 0, width, height);
   }
 }
