@@ -116,6 +116,11 @@ def test_half_steps_new_points_and_the_limit_each_get_their_own_account():
     assert [cure["label"] for cure in run.story(-1)["cures"]] == ["More iterations"]
 
 
+def test_components_that_coincide_are_not_passed_off_as_a_good_fit():
+    story = Run(three_clusters(), {"means": [[0.35, 0.38], [0.6, 0.5], [0.6, 0.5]]}).story(-1)
+    assert (story["title"], story["twins"]) == ("Two components coincide", [1, 2])
+
+
 def test_a_swap_names_and_lights_both_rows():
     run = Run(three_clusters(), {"medoids": [0, 1, 2]}, algorithm="kmedoids", metric="manhattan")
     [j] = np.flatnonzero(np.not_equal(run.states[1]["medoids"], [0, 1, 2]))

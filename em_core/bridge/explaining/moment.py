@@ -9,7 +9,7 @@ import numpy as np
 from em_core.algorithms.run import Dataset, State, scores, step
 from em_core.algorithms.settings import Settings
 from em_core.model.arrays import Array, Indices
-from em_core.model.degeneracy import Degeneracy
+from em_core.model.degeneracy import Degeneracy, twins
 from em_core.model.mixture import factorize, harden, normalize
 
 FORESIGHT = 3
@@ -66,6 +66,11 @@ class Moment:
     @cached_property
     def deviations(self) -> Array:
         return self.deviations_of(self.state)
+
+    @cached_property
+    def twins(self) -> tuple[int, int] | None:
+        """Two components of a converged mixture that have become one."""
+        return twins(self.state.mixture) if self.settings.is_mixture and self.state.status == "converged" else None
 
     def deviations_of(self, state: State) -> Array:
         return least_deviations(state.mixture.covariances * self.data.area)

@@ -35,7 +35,13 @@ def tell(moment: Moment) -> dict[str, Any]:
             lines += [*_ending(moment), _gain(moment), " ".join(_moves(moment, previous))]
             lines += [_colours(moment, ringed) if shows_colours else _stale(moment)]
     title, tone = _title(moment)
-    return {"title": title, "tone": tone, "lines": [line for line in lines if line], "lit": lit[:MOST_LIT]}
+    return {
+        "title": title,
+        "tone": tone,
+        "lines": [line for line in lines if line],
+        "lit": lit[:MOST_LIT],
+        "twins": moment.twins,
+    }
 
 
 def _title(moment: Moment) -> tuple[str, str]:
@@ -51,6 +57,8 @@ def _title(moment: Moment) -> tuple[str, str]:
         return "Reseeded", ""
     if (coming := moment.looming[1]) and not moment.own:
         return "About to " + ("collapse" if any(fault.rows for fault in coming) else "lose a component"), "bad"
+    if moment.twins:
+        return "Two components coincide", "bad"
     if state.status != "running":
         return ("Converged", "good") if state.status == "converged" else ("Out of iterations", "")
     if moment.half == "E" or (moment.half and moment.previous):

@@ -25,7 +25,7 @@ export default class Explain {
     const account = this.story.ask();
     return html`
       <div class="explain">
-        <div class="account">${this.story.render()} ${this.cures.render(account?.cures ?? [])}</div>
+        <div class="account">${this.story.render()} ${this.cures.render(account)}</div>
         ${this.charts.render()} ${this.bayes.render(account?.contested ?? null)}
       </div>
     `;

@@ -1,6 +1,6 @@
 /** Cures to try one after another on the same troubled run, and how each came out. */
 /** @import {Lab} from "../../../shell/lab.js" */
-/** @import {Data, Settings, Start} from "../../../state/types.js" */
+/** @import {Data, Entry, Settings, Start} from "../../../state/types.js" */
 import { html, nothing } from "lit-html";
 import { verdict } from "./outcome.js";
 import { sentence } from "./subject.js";
@@ -27,6 +27,8 @@ const UNCURED = { label: "No cure", help: "Each cure runs again to the end, and 
 export class Cures {
   /** @type {Trial | null} */
   #trial = null;
+  /** @type {WeakMap<Entry, number[]>} Kept, so that the verdict stands while the reader goes back over the run. */
+  #twins = new WeakMap();
   /** The line of help for the cure that is pointed at. */
   #help = "";
 
@@ -35,8 +37,10 @@ export class Cures {
     this.lab = lab;
   }
 
-  /** @param {Cure[]} offered For the iteration on show. */
-  render(offered) {
+  /** @param {{entry: Entry, cures: Cure[], twins: number[] | null} | null} account Of the iteration on show. */
+  render(account) {
+    const offered = account?.cures ?? [];
+    if (account?.twins) this.#twins.set(account.entry, account.twins);
     const { doc, theme } = this.lab;
     const { settings, data, start, tip } = doc;
     const known = this.#trial?.data === data && !doc.driver ? this.#trial : null;
@@ -45,7 +49,7 @@ export class Cures {
     const cures = trial?.cures ?? offered;
     if (!cures.length) return nothing;
     const ended = tip && tip.state.status !== "running";
-    const outcome = tried && tried !== UNCURED && ended ? verdict(tip, settings) : null;
+    const outcome = tried && tried !== UNCURED && ended ? verdict(tip, settings, this.#twins.get(tip)) : null;
     const help = (tried !== UNCURED && tried?.help) || this.#help || UNCURED.help;
     if (tried && outcome) trial?.tones.set(tried, outcome.tone);
 

@@ -27,9 +27,10 @@ export function flaws({ state, segment }, settings) {
 /**
  * @param {Entry} entry The last of its run.
  * @param {Settings} settings
+ * @param {number[]} [twins] Two components that have become one.
  * @returns {{tone: "good" | "partial" | "bad", lead: string, rest: string}}
  */
-export function verdict(entry, settings) {
+export function verdict(entry, settings, twins) {
   const { status, degenerate } = entry.state;
   const wrong = flaws(entry, settings).slice(0, 2).join(", and ");
   const iterations = plural(entry.iteration, "iteration");
@@ -41,6 +42,13 @@ export function verdict(entry, settings) {
   }
   if (status !== "converged") {
     return { tone: "partial", lead: "No collapse so far.", rest: `The run had not converged after ${iterations}.` };
+  }
+  if (twins) {
+    return {
+      tone: "partial",
+      lead: "No collapse,",
+      rest: `but #${twins[0] + 1} and #${twins[1] + 1} have become one.`,
+    };
   }
   if (wrong) {
     return {

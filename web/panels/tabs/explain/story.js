@@ -13,6 +13,7 @@ import { outpaced, sentence, subject } from "./subject.js";
  * @property {string} tone
  * @property {string[]} lines
  * @property {number[]} lit
+ * @property {number[] | null} twins Two components that have become one.
  * @property {Cure[]} cures
  * @property {number | null} contested
  */
