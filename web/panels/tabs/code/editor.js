@@ -91,6 +91,7 @@ export class Editor {
     // Only the editor scrolls: the reader may be watching the plot.
     const { top, bottom } = view.lineBlockAt(view.state.doc.line(line).from);
     const { scrollTop, clientHeight } = view.scrollDOM;
+    view.scrollDOM.scrollLeft = 0;
     if (top < scrollTop || bottom + 8 > scrollTop + clientHeight) view.scrollDOM.scrollTop = top - clientHeight / 3;
   }
 
