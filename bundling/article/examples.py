@@ -51,11 +51,13 @@ def parameters(entry: dict[str, Any]) -> dict[str, Any]:
 
 def finished_scene(preset: str, **changes: Any) -> str:
     """A `src` that opens at the end of `fit(preset, **changes)`. The start must be explicit."""
-    result, base = fit(preset, **changes), scenes()[preset]
-    scene = {
-        **{key: value for key, value in base.items() if key != "preset"},
-        "settings": {**base["settings"], **changes},
-        "position": {"iteration": result.iterations, "shown": parameters(result.history[-1])},
-    }
+    result = fit(preset, **changes)
+    position = {"iteration": result.iterations, "shown": parameters(result.history[-1])}
+    return scene_like(preset, settings={**scenes()[preset]["settings"], **changes}, position=position)
+
+
+def scene_like(preset: str, **entries: Any) -> str:
+    """A `src` for the preset's scene with these entries replaced."""
+    scene = {**scenes()[preset], "preset": "", **entries}
     packed = zlib.compress(json.dumps(scene, separators=(",", ":")).encode())
     return "#s=" + base64.urlsafe_b64encode(packed).decode().rstrip("=")

@@ -17,6 +17,7 @@ from bundling.article.examples import (
     fit,
     parameters,
     points_of,
+    scene_like,
     scenes,
 )
 from bundling.article.findings import Findings
@@ -41,14 +42,21 @@ def climbing(found: Findings) -> None:
         heights_start=number(heights.history[0]["objective"]),
         heights_end=number(heights.objective),
         heights_iterations=heights.iterations,
+        # The caption gives the credit, where this start's ellipses do not run through it.
+        faithful_scene=scene_like("faithful", credit=""),
         faithful_n=len(geyser.labels),
         faithful_end=number(geyser.objective),
         faithful_iterations=geyser.iterations,
     )
     gains = np.diff([entry["objective"] for entry in geyser.history])
-    found.claim("a leap, a plateau, a second climb", gains[0] > 100 and gains[1:3].max() < 2 and gains[3:].max() > 20)
+    found.claim(
+        "After the first leap it idles on a plateau, then climbs again",
+        gains[0] > 100 and gains[1:3].max() < 2 and gains[3:].max() > 20,
+    )
     early = heights.history[1]["objective"] - heights.history[0]["objective"]
-    found.claim("most of it in the first", early > 0.5 * (heights.objective - heights.history[0]["objective"]))
+    found.claim(
+        "most of the gain comes in the first", early > 0.5 * (heights.objective - heights.history[0]["objective"])
+    )
 
 
 def bound(found: Findings) -> None:
@@ -81,20 +89,23 @@ def spike(found: Findings) -> None:
     floor, prior, reseed = (fit("collapse-point", remedy=remedy) for remedy in ("floor", "prior", "reseed"))
     alone = [int((result.labels == 2).sum()) == 1 for result in (floor, prior)]
     found.claim("Under the floor and the prior, component 3 still spends itself on the stray point", all(alone))
-    found.claim("Reseeding throws it back until it settles", reseed.status == "converged" and not reseed.degenerate)
+    settled = reseed.status == "converged" and not reseed.degenerate
+    found.claim("until it settles on a few other points", settled and reseed.weights[2] * reseed.n < 6)
 
 
 def endings(counted: em_core.Census) -> Counter[str]:
     """A run in which one component is a spike and another is empty counts as a spike."""
     kinds = [{fault["kind"] for fault in trial.degenerate} for trial in counted.trials if trial.collapsed]
     ends = Counter("empty" if kind == {"empty"} else "spike" for kind in kinds)
-    ends["best"] = counted.optima[0].runs
+    summit = counted.optima[0]
+    start = parameters(counted.trials[summit.seeds[0]].final)
+    ends["best"] = summit.runs if agreement(TITLE, fit(TITLE, start=start, max_iter=0)) == 1 else 0
     return ends
 
 
 def rates(found: Findings) -> None:
     spreads = {spread: census(TITLE, start_spread=spread) for spread in (0.01, NARROW, 0.05, 0.1, WIDE)}
-    names = {"points": "On random points", "kmeans++": "k-means++", "kmeans": "From k-means"}
+    names = {"points": "On data points", "kmeans++": "k-means++", "kmeans": "From k-means"}
     kinds = {name: census(TITLE, start) for start, name in names.items()}
     narrow, ends = spreads[NARROW], endings(spreads[NARROW])
     found.quote(
@@ -125,10 +136,8 @@ def rates(found: Findings) -> None:
     found.claim("The floor rescues hardly a run", cures["Floor"]["best"] - ends["best"] < 0.03 * STARTS)
     found.claim("The prior abolishes spikes", cures["Prior"]["spike"] == 0)
     found.claim("many of its runs end with one empty", cures["Prior"]["empty"] > 0.25 * STARTS)
-    found.claim(
-        "only reseeding finds the three clusters most of the time",
-        [name for name, it in cures.items() if it["best"] > STARTS / 2] == ["Reseed"],
-    )
+    mostly = [name for name, it in cures.items() if it["best"] > STARTS / 2]
+    found.claim("only reseeding finds the three clusters most of the time", mostly == ["Reseed"])
 
 
 def ridge(found: Findings) -> None:
@@ -169,6 +178,7 @@ def optima(found: Findings) -> None:
     )
     sizes = np.sort(np.bincount(fit(TITLE, start=start).labels))
     found.claim("One component straddles two clusters, while the other two share the third", sizes[-1] >= 55)
+    found.claim("the rest were scattered over", wide.collapsed == wide.unfinished == 0)
     found.claim("most of them reach the summit", best.runs > 0.6 * STARTS)
     searched = em_core.fit(points_of(TITLE), 3)
     found.claim("default search finds the summit", searched.objective > best.objective - 1e-3)
@@ -176,10 +186,11 @@ def optima(found: Findings) -> None:
 
 def assumptions(found: Findings) -> None:
     """Each switch alone, and all three, set as the figure sets them."""
-    equal, round_, hard = {"fix_weights": True}, {"fix_covariances": True}, {"algorithm": "hard-em"}
-    switches: list[dict[str, Any]] = [{}, equal, round_, hard, equal | round_ | hard]
+    alone: list[dict[str, Any]] = [{"fix_weights": True}, {"fix_covariances": True}, {"algorithm": "hard-em"}]
+    equal, round_, hard = alone
+    switches = [{}, *alone, equal | round_ | hard]
     cases = [
-        ("sizes", "unequal-sizes", "Unequal sizes", equal, "the small cluster takes a bite out of the large one"),
+        ("sizes", "unequal-sizes", "Unequal sizes", equal, "the small component invades the large cluster"),
         ("variances", "unequal-variances", "Unequal variances", round_, "the tight clusters steal from the wide one"),
         ("stretched", "stretched", "Stretched", round_, "both clusters are cut across"),
         ("overlap", "overlap", "Overlap", hard, "the cross falls apart into a left and a right"),
@@ -203,13 +214,14 @@ def assumptions(found: Findings) -> None:
         found.claim(words, harmed[switches.index(culprit)] and harmed[-1])
         hopeless.append(agreement(preset, fit(preset, algorithm="kmeans", start="auto")) < scores[0] - 0.1)
     found.claim("the best of many k-means starts falls short on all four", all(hopeless))
-    found.quote(by_assumption="".join(rows))
+    found.quote(by_assumption="".join(rows), easy_scene=finished_scene("three-clusters"))
 
     means = {"means": scenes()["three-clusters"]["settings"]["start"]["means"]}
     lloyd = fit("three-clusters", algorithm="kmeans", start=means)
     held = fit("three-clusters", start=means, **switches[-1])
     found.claim("The clusters come out the same", agreement("three-clusters", held) == 1)
-    found.claim("step for step", np.allclose(lloyd.history[1]["means"], held.history[1]["means"]))
+    pairs = zip(lloyd.history, held.history, strict=False)
+    found.claim("step for step", all(np.allclose(one["means"], other["means"]) for one, other in pairs))
     raw, scaled = (agreement("unscaled", fit("unscaled", start="kmeans", standardize=on)) for on in (False, True))
     found.claim("splits the points by mass alone", raw < 0.1)
     found.claim("the two real groups appear", scaled > 0.95)
@@ -220,9 +232,9 @@ def medoids(found: Findings) -> None:
     cluster = points[labels == 1]
     radius = np.linalg.norm(cluster - cluster.mean(axis=0), axis=1).max()
     by_mean, by_medoid = fit("outlier"), fit("outlier", algorithm="kmedoids")
-    dragged, kept = (np.linalg.norm(it.means[1] - cluster.mean(axis=0)) for it in (by_mean, by_medoid))
+    dragged, kept = (math.dist(it.means[1], cluster.mean(axis=0)) for it in (by_mean, by_medoid))
     found.quote(mean_dragged=number(dragged, 3), medoid_dragged=number(kept, 3), exact_rows=f"{EXACT_ROWS:,}")
-    found.claim("pulls centre 2 clean out of its cluster", dragged > radius)
+    found.claim("pulls centre 2 out of its cluster", dragged > radius)
     found.claim("The medoid stays at home", kept < radius / 2)
     by_angle = fit("outlier", algorithm="kmedoids", metric="cosine")
     found.claim("the outlier changes sides", (by_medoid.labels[-1], by_angle.labels[-1]) == (1, 0))

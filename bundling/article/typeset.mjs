@@ -12,5 +12,7 @@ const page = readFileSync(file, "utf8")
   // A line may break on either side of <math>, which would strand a bracket or a comma.
   .replace(/(\(?)\\\((.+?)\\\)([.,;:?)]*)/gs, (_, before, tex, after) => {
     return `<span class="whole">${before}${set(tex, false)}${after}</span>`;
-  });
+  })
+  // Names such as M-step and k-means, outside tags, must not break after their first letter.
+  .replace(/\b[EMk]-(?:step|means|medoids)\b(?![^<]*>)/g, '<span class="whole">$&</span>');
 writeFileSync(file, page);

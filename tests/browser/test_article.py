@@ -1,0 +1,114 @@
+"""learn.html, as a reader meets it."""
+
+import re
+
+from playwright.sync_api import expect
+
+import em_core
+from tests.browser.figure import Figure, axe_violations
+
+# Notes the run on show each time the title's tally moves. Once Python is up, the loop's pauses are cut short.
+WATCH_TALLY = """
+window.counted = [];
+customElements.whenDefined("em-lab").then(() => {
+  const el = document.querySelector("em-lab");
+  new MutationObserver(() => {
+    const [, collapsed, runs] = el.shadowRoot.querySelector(".tally")?.textContent.match(/(\\d+) of (\\d+)/) ?? [];
+    if (runs > counted.length) counted.push({ collapsed: +collapsed, runs: +runs, scene: el.scene });
+  }).observe(el.shadowRoot, { subtree: true, childList: true, characterData: true });
+  const wait = setTimeout;
+  const hurried = (action, ms, ...rest) => wait(action, ms < 3000 ? ms / 40 : ms, ...rest);
+  el.addEventListener("em-step", () => (window.setTimeout = hurried), { once: true });
+});
+"""
+
+HEIGHTS = "[...document.querySelectorAll('em-lab')].map((el) => el.offsetHeight)"
+
+CRAMPED = """[...document.querySelectorAll('em-lab')].filter((el) =>
+  [...el.shadowRoot.querySelectorAll('.frame, .model')].some((part) => part.scrollHeight > part.clientHeight + 1)
+).map((el) => el.parentElement.id)"""
+
+
+def test_the_title_runs_from_fresh_starts_and_tallies_how_they_really_end(new_page, site):
+    page = new_page(viewport=(400, 500))
+    page.add_init_script(WATCH_TALLY)
+    page.goto(site + "learn.html")
+    assert page.locator("em-lab").first.evaluate("el => el.getAttributeNames()") == ["autoplay", "loop"]
+    # Until both endings have been seen.
+    page.wait_for_function("counted.some(({runs, collapsed}) => runs >= 4 && collapsed > 0 && collapsed < runs)")
+    counted = page.evaluate("counted")
+
+    assert len({str(it["scene"]["settings"]["start"]) for it in counted}) == len(counted)
+    collapsed = 0
+    for runs, it in enumerate(counted, 1):
+        collapsed += em_core.fit(it["scene"]["points"], **it["scene"]["settings"]).status == "collapsed"
+        assert (it["collapsed"], it["runs"]) == (collapsed, runs)
+
+
+def test_it_reads_on_a_phone_without_javascript(new_page, site):
+    page = new_page(viewport=(360, 800), java_script_enabled=False)
+    page.goto(site + "learn.html")
+    expect(page.get_by_role("heading", name="Why the likelihood cannot fall")).to_be_visible()
+    figures = page.locator("figure")
+    assert figures.count() == page.locator("figure > figcaption:visible").count()
+    assert page.locator("em-lab").count() == page.locator("em-lab > p:visible").count() > 10
+    assert max(page.evaluate(HEIGHTS)) < 250
+
+    assert page.evaluate("[...document.fonts].find((font) => font.family.includes('Math')).status") == "loaded"
+    edges = page.locator("math, table").evaluate_all(
+        "(all) => all.map((it) => it.getBoundingClientRect()).map(({left, right}) => [left, right])"
+    )
+    assert [(left, right) for left, right in edges if not 10 < left < right < 350] == []
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_every_figure_starts_in_its_place_on_one_worker_with_the_controls_that_the_prose_names(new_page, site):
+    page = new_page(reduced_motion=True)
+    page.add_init_script("window.complaints = []; addEventListener('em-error', (e) => complaints.push(e.detail))")
+    page.goto(site + "learn.html")
+    expect(page.get_by_text("Press the play button to begin")).to_be_visible()
+    reserved = page.evaluate(HEIGHTS)
+    results = page.locator("em-lab").evaluate_all(
+        "(all) => Promise.all(all.map((el) => el.ready.then(() => el.result?.status)))"
+    )
+    assert set(results[:-1]) == {"running", "converged"}  # The last is the empty canvas.
+    assert len(page.workers) == 1
+
+    # The outlier's figure offers a distance only for k-medoids.
+    Figure(page, page.locator("#outlier em-lab")).choose("Algorithm", "k-medoids")
+    for figure in page.locator("figure:has(em-lab)").all():
+        names = figure.evaluate(
+            """(figure) => [figure.previousElementSibling.closest('.try'), figure]
+                .flatMap((part) => [...(part?.querySelectorAll('b') ?? [])].map((name) => name.textContent))"""
+        )
+        for name in names:
+            expect(figure.locator("em-lab .frame")).to_contain_text(name)
+
+    breakers = Figure(page, page.locator("#breakers em-lab"))
+    before = breakers.scene["points"]
+    page.get_by_role("radio", name="Stretched").check()
+    expect(page.locator(".hints > :visible")).to_have_text(re.compile("cut across"))
+    assert breakers.ready().scene["points"] != before
+    truth = breakers.scene["truth"]["labels"]
+
+    def agreement():
+        breakers.wait_until("el.result?.status === 'converged'")
+        return em_core.adjusted_rand_index(
+            truth, em_core.fit(breakers.scene["points"], **breakers.scene["settings"]).labels
+        )
+
+    assert agreement() > 0.95
+    breakers.element.get_by_text("One round shape", exact=True).click()
+    assert agreement() < 0.1
+
+    assert page.evaluate(HEIGHTS) == reserved
+    assert page.evaluate(CRAMPED) == []
+    assert axe_violations(page) == []
+
+    page.emulate_media(color_scheme="dark")
+    page.set_viewport_size({"width": 390, "height": 844})
+    expect(page.locator('em-lab .root:not([data-theme="dark"])')).to_have_count(0)
+    assert page.evaluate(CRAMPED) == []
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert axe_violations(page) == []
+    assert page.evaluate("complaints") == []
