@@ -285,7 +285,7 @@ export class Doc {
    */
   #leave(data) {
     const tool = !data.drawn ? "move" : this.data.drawn ? this.tool : "brush";
-    Object.assign(this, { shades: null, field: null, picked: null, tool });
+    Object.assign(this, { shades: null, field: null, picked: null, showTruth: false, tool });
   }
 
   /** @returns {Memento} */

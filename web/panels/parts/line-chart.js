@@ -77,6 +77,7 @@ export class LineChart {
       signal.addEventListener("abort", this.#destroy);
     }
     this.#mark();
+    this.element.style.visibility = this.#lines.x.length ? "" : "hidden";
   }
 
   // uPlot listens to the window, which would keep a figure alive after it has left the page.
