@@ -1,7 +1,9 @@
 """Drives the figures of a page through WebDriver, with real pointer and wheel input."""
 
+from uuid import uuid4
+
 from selenium.webdriver import ActionChains
-from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin, WheelInput
 from selenium.webdriver.support.wait import WebDriverWait
 
 PATIENCE = 120
@@ -50,7 +52,6 @@ class Reader:
 
     def turn_wheel(self, pixels):
         origin = ScrollOrigin.from_element(self.part("[part=plot] canvas"))
-        wheel = ActionChains(self.driver, duration=0)
-        wheel.scroll_from_origin(origin, 0, pixels).perform()
-        # WebKit's driver sends only the difference from the turn before.
-        wheel.reset_actions()
+        # WebKit's driver sends only the difference from a wheel's last turn, so each turn gets a new wheel.
+        wheel = WheelInput(f"wheel {uuid4()}")
+        ActionChains(self.driver, duration=0, devices=[wheel]).scroll_from_origin(origin, 0, pixels).perform()

@@ -7,9 +7,11 @@ import sys
 
 import pytest
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.wait import WebDriverWait
 
 from compat.__main__ import ROOT, WORK
 from compat.browsers import program
+from compat.reader import PATIENCE
 
 
 @pytest.fixture
@@ -55,10 +57,13 @@ def test_mkdocs(reader, prepare):
     subprocess.run(command, cwd=source, env={**os.environ, "SITE_URL": url}, check=True)
     driver = reader.driver
     driver.get(url)
-    driver.execute_script("globalThis.samePage = true")
+    # The theme takes over links once it has read the sitemap.
+    read = "return performance.getEntriesByType('resource').some(({ name }) => name.endsWith('sitemap.xml'))"
+    WebDriverWait(driver, PATIENCE).until(lambda _: driver.execute_script(read))
+    driver.execute_script("window.samePage = true")
     driver.find_element(By.LINK_TEXT, "The next one").click()
     check_figures(reader)
-    assert reader.ask("globalThis.samePage"), "The link was not followed by instant navigation"
+    assert reader.ask("window.samePage"), "The link was not followed by instant navigation"
 
     # The theme turns the page on a comma, and the figure steps back on it.
     last = reader.result["iterations"]
