@@ -29,6 +29,17 @@ def test_a_row_is_the_default_fit_and_its_start_replays_it(changes):
     assert np.allclose(end["means"], row["fit"]["means"])
 
 
+def test_a_fit_that_needed_a_lower_floor_says_which():
+    rng = np.random.default_rng(0)
+    line = Line(np.concatenate([rng.normal(0, 1, (60, 2)), rng.normal(8, 1e-5, (20, 2))]))
+    settings = {**SEARCH, "k": 2, "remedy": "floor"}
+    row = row_of(line, settings)
+    assert line.replay(settings, row["start"])["objective"] < row["objective"] - 1
+    assert line.replay({**settings, "strength": row["strength"]}, row["start"])["objective"] == pytest.approx(
+        row["objective"], rel=1e-9
+    )
+
+
 def test_one_true_group_gives_no_agreement():
     origins = {"origins": np.zeros(90, dtype=np.int32)}
     assert row_of(Line(three_clusters()), {**SEARCH, "k": 1}, origins)["ari"] is None

@@ -76,6 +76,16 @@ def test_collapsed_fits_never_win_and_large_data_wait_for_a_press(new_page, site
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert not axe_violations(page)
 
+    # One cluster is thinner than the floor, so the fit has to be loaded with a lower one.
+    set_highest_k(figure, 2)
+    figure.load(blobs(60, [0]) + [[8 + 1e-5 * x] for (x,) in blobs(20, [0])], k=1, remedy="floor")
+    figure.button("Load k = 2").tap()
+    assert figure.result["bic"] == pytest.approx(number_in(rows.nth(1), 1), abs=0.051)
+    assert figure.scene["settings"]["strength"] < 1e-7
+    assert requests_during_a_run(figure) == 0
+    expect(rows.nth(1)).to_have_attribute("aria-current", "true")
+
+    set_highest_k(figure, 8)
     load_many(figure, blobs(20_000, [0, 0], [6, 0]), k=2, start="kmeans")
     expect(panel).to_contain_text(re.compile("Out of date.*On 20,000 points this takes"))
     assert requests_during_a_run(figure) == 0

@@ -5,16 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from em_core.algorithms.result import run_of
 from em_core.bridge.call import Answer, Call
 from em_core.bridge.ops.run import start_of
 from em_core.studies.agreement import adjusted_rand_index
+from em_core.studies.search import _with_room
 from em_core.studies.selection import Candidate, compare, conclude
 
 
 def fit(call: Call) -> Answer:
     """Go on with the fit for the settings' k and covariance. The reply has its `progress`, and in the end its `row`.
 
-    The row's `start` replays it. Its `ari` is against the buffer `origins`, in which -1 is unknown.
+    The row's `start` replays it, with its `strength` if the search had to lower the floor. Its `ari` is against the
+    buffer `origins`, in which -1 is unknown.
     """
     settings, slot = call.settings, call.slot
     work = call.work(
@@ -25,6 +28,10 @@ def fit(call: Call) -> Answer:
     (candidate,) = work.result.rows
     row = candidate.to_dict()
     row |= {"start": start_of(candidate.fit.history[0]), "fit": start_of(row["fit"])}
+    if settings.is_mixture and not candidate.collapsed:
+        data, _, states = run_of(candidate.fit)
+        if (roomy := _with_room(data, states[-1].mixture, settings)) is not settings:
+            row["strength"] = roomy.strength
     if "origins" in call.buffers:
         origins = np.frombuffer(call.buffers["origins"], dtype=np.int32)
         known = origins >= 0

@@ -5,7 +5,7 @@ import { html, nothing } from "lit-html";
 import { guard } from "lit-html/directives/guard.js";
 import { live } from "lit-html/directives/live.js";
 import { LIMITS } from "../../state/limits.js";
-import { isMixture, OPTIONS } from "../../state/settings.js";
+import { changed, isMixture, OPTIONS } from "../../state/settings.js";
 import { bestFit } from "../model.js";
 import { button, numberInput } from "../parts/widgets.js";
 import { chart } from "./choose-k/chart.js";
@@ -13,7 +13,7 @@ import styles from "./choose-k/choose-k.css";
 import { caveats, criteriaOf, finding } from "./choose-k/criteria.js";
 import { modelKey, SEED, Sweep } from "./choose-k/sweep.js";
 import { table } from "./choose-k/table.js";
-import { excuse, jobControls, revealPlot, segments, veil } from "./studies/controls.js";
+import { excuse, jobControls, ownCode, revealPlot, segments, veil } from "./studies/controls.js";
 import { Job } from "./studies/job.js";
 import common from "./studies/studies.css";
 
@@ -29,6 +29,8 @@ export default class ChooseK {
   #choices = { low: 1, high: 8, structures: /** @type {string[] | null} */ (null), view: "charts" };
   /** @type {Row | null} */
   #pointed = null;
+  /** @type {{from?: number, to?: number}} What loading a fit did to the floor. That is no change of the model. */
+  #floor = {};
 
   /** @param {Lab} lab */
   constructor(lab) {
@@ -47,7 +49,9 @@ export default class ChooseK {
 
   render() {
     const { lab, job } = this;
-    const { data, settings } = lab.doc;
+    const { data, settings: present } = lab.doc;
+    const lowered = present.remedy === "floor" && this.#floor.to && present.strength === this.#floor.to;
+    const settings = lowered ? changed(present, { strength: this.#floor.from }) : present;
     const { low, high, view } = this.#choices;
     const structures = isMixture(settings) ? (this.#choices.structures ?? [settings.covariance]) : ["full"];
     const sweep = job.follow([data, modelKey(settings), low, high, String(structures)], (previous) => {
@@ -146,16 +150,18 @@ export default class ChooseK {
     if (this.job.error) return html`<span class="danger" role="alert">${why}</span>`;
     const absent = isMixture(sweep.settings) ? "" : "BIC, AIC and ICL need a likelihood, which only EM has.";
     const hint = sweep.rows.length ? "Each fit is the best of many starts; click one to load it." : "";
-    return [why, hint, ...caveats(sweep), absent].join(" ");
+    return [why, ownCode(this.lab), hint, ...caveats(sweep), absent].join(" ");
   }
 
   /** @param {Row} row */
-  #load({ k, covariance, start, fit, status, iterations }) {
+  #load({ k, covariance, start, fit, status, iterations, strength }) {
     const { doc, player } = this.lab;
     // On large data the search stops short of the model's own limit, and the numbers on show are of where it stopped.
     const goal = status === "max_iter" ? iterations : LIMITS.iterations;
+    this.#floor = { from: this.job.shown?.settings.strength, to: strength };
+    const settings = { k, seed: SEED, strength: strength ?? this.#floor.from, ...(covariance && { covariance }) };
     player.pause();
-    doc.startFrom(start, { settings: { k, seed: SEED, ...(covariance && { covariance }) }, goal });
+    doc.startFrom(start, { settings, goal });
     doc.update({ poster: fit, driver: null });
     revealPlot(this.lab);
   }

@@ -10,7 +10,7 @@ import styles from "./restarts/restarts.css";
 import { shares } from "./restarts/shares.js";
 import { kindOf, modelKey, Survey } from "./restarts/survey.js";
 import { canCollapse, finding, trialWords } from "./restarts/words.js";
-import { excuse, jobControls, revealPlot, segments, veil } from "./studies/controls.js";
+import { excuse, jobControls, ownCode, revealPlot, segments, veil } from "./studies/controls.js";
 import { Job } from "./studies/job.js";
 import common from "./studies/studies.css";
 
@@ -120,7 +120,7 @@ export default class Restarts {
     const auto =
       doc.settings.start === "auto" ? "“Best of many” is itself a search, so these are single random starts. " : "";
     const objective = objectiveName(survey.settings).toLowerCase();
-    return `${why} ${auto}Click a start to replay it in the plot. The number beside an optimum is its ${objective}.`;
+    return `${why} ${ownCode(this.lab)} ${auto}Click a start to replay it in the plot. The number beside an optimum is its ${objective}.`;
   }
 
   /** @param {Survey} survey The trial that was picked, for as long as the plot's run has its start. */

@@ -96,6 +96,7 @@ export function caveats({ places, rows, ks, best, complete }) {
   return [
     rows.some(({ collapsed }) => collapsed) && "A cross marks a collapsed fit, which never wins.",
     rows.some(({ status }) => status === "max_iter") && "Fits that ran out of steps may score a little too poorly.",
+    rows.some(({ strength }) => strength) && "A cluster is thinner than the floor, so some fits load with a lower one.",
     atEdge && "BIC is best at the edge of the range: widen it.",
     refused && `Not every fit could be made. ${refused.refusal}`,
   ].filter(Boolean);

@@ -14,6 +14,7 @@ import { runSeconds, settingsKey } from "../studies/subject.js";
  * @property {string} status
  * @property {number} iterations
  * @property {Start} start It replays the fit.
+ * @property {number} [strength] A lower floor than the model's, which the fit needs for a very thin cluster.
  * @property {Start} fit
  * @typedef {Fit & Record<Measure, number | null>} Row
  *

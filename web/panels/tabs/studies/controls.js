@@ -48,6 +48,9 @@ export function excuse(job) {
   return `${changed}${cost} Press Run: results show as they come, and you can stop at any time.`;
 }
 
+/** @param {Lab} lab */
+export const ownCode = ({ doc }) => (doc.driver ? "These runs are the library's, not your code's." : "");
+
 /**
  * The excuse, laid over results that are missing or out of date.
  * @param {Job<any>} job
