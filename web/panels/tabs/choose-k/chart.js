@@ -17,12 +17,15 @@ import { fitName } from "./criteria.js";
 const MOST_K_LABELS = 10;
 
 /**
- * The vertical axis. Collapsed fits have no say in it, as their scores are on the way to infinity.
- * @param {number[]} values
+ * The vertical axis. A collapsed fit has no say in that of BIC and its kin, as its likelihood is running to infinity.
+ * @param {Row[]} rows
  * @param {Criterion} criterion
  */
-function axisFor(values, { id }) {
-  const [least, most] = values.length ? [Math.min(...values), Math.max(...values)] : [0, 1];
+function axisFor(rows, { id, measure }) {
+  const bounded = !["bic", "aic", "icl"].includes(id);
+  const values = rows.filter(({ collapsed }) => bounded || !collapsed).map((row) => Number(row[measure]));
+  const [lowest, highest] = [Math.min(...values), Math.max(...values)];
+  const [least, most] = !values.length || (bounded && highest - lowest < 1e-6) ? [0, 1] : [lowest, highest];
   const margin = 0.12 * (most - least) || 0.1 * Math.abs(most) || 0.1;
   const [low, high] = [least - margin, most + margin];
   const step = roundStep((high - low) / 3.3);
@@ -49,10 +52,7 @@ export function chart(sweep, criterion, { loaded, pointed, point, load }) {
   const { id, measure, title, reading, format } = criterion;
   const rows = sweep.rows.filter((row) => row[measure] !== null);
   const sound = rows.filter(({ collapsed }) => !collapsed);
-  const { ticks, y } = axisFor(
-    sound.map((row) => Number(row[measure])),
-    criterion,
-  );
+  const { ticks, y } = axisFor(rows, criterion);
   const x = (/** @type {number} */ k) => (100 * (k - ks[0] + 0.5)) / ks.length;
   const height = (/** @type {Row} */ row) => y(Number(row[measure]));
   const winner = sweep.best[id];

@@ -38,7 +38,7 @@ const LIKELIHOOD = [
 const SILHOUETTE = criterion(
   "silhouette",
   "Silhouette",
-  "Highest wins: tight clusters that lie far apart score near 1.",
+  "Highest wins: near 1 for tight clusters far apart.",
   thousandths,
 );
 const AGREEMENT = criterion(
