@@ -40,7 +40,7 @@ def search(data: Dataset, settings: Settings) -> Work[Result]:
     elif settings.algorithm == "kmeans":
         run = yield from _centres(data, settings)
     else:
-        run = yield from _mixture(data, settings, notes)
+        run, settings = yield from _mixture(data, settings, notes)
     if run[-1].status == "max_iter" and run[-1].iteration < settings.max_iter:
         notes.append("On a problem this large, the search takes fewer iterations unless max_iter is changed.")
     yield None
@@ -135,7 +135,8 @@ def _centres(data: Dataset, settings: Settings) -> Work[Run]:
     return (yield from part(_follow(data, _bounded(settings, cost), first), 0.8, 1.0))
 
 
-def _mixture(data: Dataset, settings: Settings, notes: list[str]) -> Work[Run]:
+def _mixture(data: Dataset, settings: Settings, notes: list[str]) -> Work[tuple[Run, Settings]]:
+    """The winning run, and the settings that replay it."""
     peaks, effort = yield from part(best_peaks(data, settings), 0.0, 0.9)
     for peak in peaks:
         roomy = _with_room(data, peak.mixture, settings)
@@ -156,11 +157,11 @@ def _mixture(data: Dataset, settings: Settings, notes: list[str]) -> Work[Run]:
                         f"{effort.lost:,} of {effort.starts:,} starts degenerated, and this is the best of the rest. "
                         "The data may hold outliers, repeated rows, too few rows for this k, or a flat cluster."
                     )
-                return run
+                return run, roomy
     run = yield from part(_best_plain(data, settings), 0.9, 1.0)
     if run[-1].degenerate and settings.k > 1:
         notes.append(f"None of {effort.starts:,} starts led to a sound fit. Try a lower k, or another covariance.")
-    return run
+    return run, settings
 
 
 def _with_room(data: Dataset, mixture: Mixture, settings: Settings) -> Settings:

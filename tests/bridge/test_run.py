@@ -47,6 +47,15 @@ def test_a_search_reports_progress_until_it_has_the_start_of_the_best_fit():
     assert replayed.log_likelihood == pytest.approx(em_core.fit(POINTS, **settings).log_likelihood, rel=1e-9)
 
 
+def test_the_best_fit_of_a_cluster_thinner_than_the_floor_comes_with_the_floor_that_replays_it():
+    points = np.concatenate([POINTS, np.random.default_rng(1).normal(0.5, 1e-6, (40, 2))])
+    settings = {"k": 3, "start": "auto", "remedy": "floor"}
+    reply, _ = ask("run.advance", settings, points, start=None, steps=1000, ms=60_000)
+    replayed = em_core.fit(points, 3, start=reply["start"], strength=reply["strength"])
+    assert replayed.degenerate == []
+    assert replayed.log_likelihood == pytest.approx(em_core.fit(points, 3).log_likelihood, rel=1e-9)
+
+
 def test_a_refusal_is_a_message():
     reply, _ = ask("run.advance", points=np.column_stack([POINTS[:, 0], np.ones(80)]), start=None, steps=0)
     assert 'olumn "y" has the same value' in reply["error"]["message"]

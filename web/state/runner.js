@@ -14,7 +14,7 @@ const SLICE_MS = 40;
  */
 export function shortage(data, settings) {
   const { k } = settings;
-  if (data.n === 0) return "No points yet. Press and hold here to paint some, or pick an example.";
+  if (data.n === 0) return "No points yet. Press and hold here to paint some.";
   if (data.n === 1) return "One point has no spread to fit. Press and hold to paint more.";
   const distinct = distinctRows(data, Math.max(k, 3));
   const more = data.d === 2 ? "Paint more" : "Add rows";
@@ -169,6 +169,7 @@ export class Runner {
     }
     this.searching = reply.searching ?? null;
     if (this.searching !== null) return doc.update();
+    if (reply.strength && !doc.driver) doc.settings = { ...settings, strength: reply.strength };
     if (begins) this.#beginSegment(data, reply.start ?? start, reply.begun, untouched);
     const { segment } = /** @type {Entry} */ (doc.tip);
     for (const state of reply.states) doc.history.push({ iteration: segment.first + state.iteration, state, segment });

@@ -20,12 +20,7 @@ def advance(call: Call) -> Answer:
     else:
         start = args["start"]
         if start is None and (settings.start == "auto" or settings.restarts):
-            from em_core.studies.search import search
-
-            progress = call.work("search", args["settings"], lambda: search(data, settings))
-            if not progress.done:
-                return {"searching": max((news for news in progress.news if news is not None), default=0)}, {}
-            start = start_of(progress.result.history[0])
+            return _search(call)
         if start is None or (settings.is_mixture and not ("weights" in start and "covariances" in start)):
             drawn = settings if start is None else call.settings_with(start=start)
             start = start_of(snapshot(data, begin(data, drawn)))
@@ -63,6 +58,21 @@ def start_of(entry: Mapping[str, Any]) -> dict[str, Any]:
     """The explicit start that has a snapshot's parameters."""
     names = ("weights", "means", "covariances") if "covariances" in entry else ("means", "medoids")
     return {name: entry[name] for name in names if name in entry}
+
+
+def _search(call: Call) -> Answer:
+    """Go on looking for the best start, and then advance from it. If it needs a lower floor, that is `strength`."""
+    from em_core.algorithms.result import run_of
+    from em_core.studies.search import search
+
+    work = call.work("search", call.args["settings"], lambda: search(call.data, call.settings))
+    if not work.done:
+        return {"searching": max((news for news in work.news if news is not None), default=0)}, {}
+    strength = run_of(work.result)[1].strength
+    lowered = {} if strength == call.settings.strength else {"strength": strength}
+    found = {"start": start_of(work.result.history[0]), "settings": call.args["settings"] | lowered}
+    reply, arrays = advance(Call(call.args | found, {}))
+    return reply | lowered, arrays
 
 
 def _summary(call: Call, state: State) -> dict[str, Any]:

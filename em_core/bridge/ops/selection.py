@@ -9,7 +9,6 @@ from em_core.algorithms.result import run_of
 from em_core.bridge.call import Answer, Call
 from em_core.bridge.ops.run import start_of
 from em_core.studies.agreement import adjusted_rand_index
-from em_core.studies.search import _with_room
 from em_core.studies.selection import Candidate, compare, conclude
 
 
@@ -28,10 +27,8 @@ def fit(call: Call) -> Answer:
     (candidate,) = work.result.rows
     row = candidate.to_dict()
     row |= {"start": start_of(candidate.fit.history[0]), "fit": start_of(row["fit"])}
-    if settings.is_mixture and not candidate.collapsed:
-        data, _, states = run_of(candidate.fit)
-        if (roomy := _with_room(data, states[-1].mixture, settings)) is not settings:
-            row["strength"] = roomy.strength
+    if (strength := run_of(candidate.fit)[1].strength) != settings.strength:
+        row["strength"] = strength
     if "origins" in call.buffers:
         origins = np.frombuffer(call.buffers["origins"], dtype=np.int32)
         known = origins >= 0
