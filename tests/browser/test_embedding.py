@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
+from bundling.stages import ROOT
 from tests.browser.figure import Figure, axe_violations
 from tests.browser.hosting import GAP, SAVED, article, wait_for_picture
 
@@ -104,6 +105,8 @@ def test_controls_fit_any_column_and_nothing_moves_when_python_comes(embed, site
     for figure, part in zip(figures, WORDS.values(), strict=True):
         expect(figure.element.locator(part)).to_have_count(1)
     expect(figures[0].element.get_by_role("button")).to_have_count(1)
+    figures[0].ask("el.setAttribute('data-controls', 'brush')")
+    expect(figures[0].button("Clear")).to_have_count(1)
 
     def heights(width):
         page.set_viewport_size({"width": width, "height": 600})
@@ -281,6 +284,7 @@ def test_a_src_that_fails_says_why_keeps_the_picture_and_can_be_tried_again(page
     host = serve({"index.html": article(pythonless, "<em-lab></em-lab>"), "cut.json": '{"version": 1, "poi'})
     host.intercept = lambda path, _: path == "slow.json" and host.closing.wait()
     closed = serve({"scene.json": "{}"})
+    page.clock.install()
     page.goto(host.url)
     figure = Figure(page)
     figure.ask("el.addEventListener('em-error', (event) => { globalThis.told = event.detail.message; })")
@@ -297,4 +301,11 @@ def test_a_src_that_fails_says_why_keeps_the_picture_and_can_be_tried_again(page
     figure.press("Try again")
     figure.wait_until("el.scene.points.length === 9")
     figure.ask("(el.removeAttribute('src'), el.setAttribute('preset', 'fathful'))")
-    expect(figure.element.get_by_role("alert")).to_contain_text(re.compile('no preset "fathful".*faithful'))
+    alert = figure.element.get_by_role("alert").filter(has_text='no preset "fathful"')
+    offered = re.split(", | or ", alert.inner_text().partition("Use ")[2].partition(".")[0])
+    manual = (ROOT / "docs" / "embedding.md").read_text("utf-8")
+    assert "faithful" in offered and all(f"`{preset}`" in manual for preset in offered)
+
+    figure.ask("el.setAttribute('src', 'slow.json')")
+    page.clock.fast_forward(21_000)
+    expect(figure.element.get_by_text("slow.json could not be fetched: nothing arrived")).to_be_visible()

@@ -169,8 +169,12 @@ def test_the_snippets_work_as_copied_and_hold_their_place_before_the_script_come
     assert not axe_violations(lab.page)
     body = f"{copied(lab, 'Script snippet')}{copied(lab, 'Iframe snippet')}<p id=after>After"
     host = serve({"index.html": f"{HEAD}<title>Host</title>{body}"})
+    lab.page.close()
 
     for options in ({"viewport": (360, 2000), "touch": True}, {"viewport": (800, 1400)}):
+        # Python need start only once for each snippet.
+        held = options.get("touch")
+        mirror.intercept = lambda path, _, held=held: held and "/worker-" in path and mirror.closing.wait()
         scriptless = new_page(java_script_enabled=False, **options)
         scriptless.goto(host.url)
         expect(scriptless.locator("em-lab")).to_contain_text(name)
