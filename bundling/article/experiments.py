@@ -122,6 +122,8 @@ def rates(found: Findings) -> None:
             drawing.rate_row(name, it.collapsed, STARTS) for name, it in {"Anywhere": narrow, **kinds}.items()
         ),
     )
+    tallied = sum(trial.status == "collapsed" for trial in narrow.trials)
+    found.claim("your tally should settle somewhere near", tallied == narrow.collapsed)
     found.claim("more often than not", narrow.interval[0] > 0.5)
     found.claim("the failure all but vanishes", spreads[WIDE].interval[1] < 0.05)
     found.claim("Put the means on the data and it is rare", all(it.interval[1] < 0.1 for it in kinds.values()))
