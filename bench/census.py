@@ -36,7 +36,7 @@ WATCH = """async (count) => {
 
 def measure(browser: Browser, repeats: int = 3) -> Iterator[Row]:
     for name, spread in (("wide", 0.25), ("narrow", 0.02)):
-        settings = {**CANVAS, "start_spread": spread}
+        settings: dict[str, Any] = {**CANVAS, "start_spread": spread}
         trials = em_core.census(POINTS, 3, STARTS, **settings).trials
         first, ours, theirs = medians([*_in_page(browser, settings), _scikit(trials)] for _ in range(repeats))
         yield Row(f"Census of {STARTS} {name} starts on 300 points", "ms", ours, "native scikit-learn", theirs, 1.0)

@@ -139,7 +139,8 @@ export class LineChart {
           space: 24,
           grid: { stroke: css(theme.ink, 0.08), width: 1 },
           ...(log && { splits: decades, filter: (_, splits) => splits }),
-          size: (_, labels) => 8 + 6.2 * Math.max(this.#lines.gutter ?? 4, ...(labels ?? []).map((label) => label.length)),
+          size: (_, labels) =>
+            8 + 6.2 * Math.max(this.#lines.gutter ?? 4, ...(labels ?? []).map((label) => label.length)),
           values: (_, splits, __, ___, step) =>
             splits.map((value) =>
               log
