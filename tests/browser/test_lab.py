@@ -167,7 +167,8 @@ def test_painting_carries_on_from_the_parameters_on_show_and_can_be_erased_and_u
     lab.press("Undo")
     assert lab.scene["points"] == painted
     lab.press("Undo")
-    assert lab.result == before
+    # The history comes back as it was, and ICL is worked out again from it.
+    assert lab.result == {**before, "icl": pytest.approx(before["icl"], rel=1e-12)}
     lab.press("Redo")
     assert lab.scene["points"] == painted
 
