@@ -14,11 +14,23 @@ from bundling.stages import BUILD, BuildError, say
 SETTING = "EM_LAB_BROWSER"
 NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
 
+# Each new window would build its address bar's pop-ups as web pages, for a second of a core just as ours loads.
+# This list replaces Playwright's own, so it repeats those of its entries that driving a page depends on.
+DISABLED_FEATURES = (
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    "AimEnabled",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "PaintHolding",
+)
+
 
 def launch_browser(playwright: Playwright) -> Browser:
     """A browser that can reach this machine's loopback address and nothing else."""
     offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
-    return playwright.chromium.launch(executable_path=find_browser(playwright), args=[offline, "--no-proxy-server"])
+    arguments = [offline, "--no-proxy-server", f"--disable-features={','.join(DISABLED_FEATURES)}"]
+    return playwright.chromium.launch(executable_path=find_browser(playwright), args=arguments)
 
 
 def find_browser(playwright: Playwright) -> str:
