@@ -18,7 +18,7 @@ from tests.browser.servers import FileServer
 
 HERE = Path(__file__).parent
 LAB = "(await customElements.whenDefined('em-lab'), document.querySelector('em-lab'))"
-OUR_STEP = f"async () => {{ const lab = {LAB}; await lab.ready; await lab.step(); return performance.now() }}"
+OUR_STEP = f"async () => {{ await {LAB}.step(); return performance.now() }}"
 STOCK_STEP = """(message) => new Promise((resolve, reject) => {
   const worker = new Worker("worker.js", { type: "module" });
   worker.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(performance.now()));

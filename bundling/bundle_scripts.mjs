@@ -53,6 +53,19 @@ const uplotInEnglish = {
   },
 };
 
+/**
+ * esbuild makes a chunk for each set of entries that share code, which would cut the first load into thirty files.
+ * So each part that is fetched on demand is made to depend on the whole element, which is there before it anyway.
+ */
+const elementInOnePiece = {
+  name: "element-in-one-piece",
+  setup(build) {
+    build.onLoad({ filter: /web.panels.(tabs|dialogs|parts.line-chart).*\.js$/ }, (file) => ({
+      contents: `${readFileSync(file.path, "utf8")}\nimport ${JSON.stringify(path.resolve(plan.modules.element))};`,
+    }));
+  },
+};
+
 const sitePath = (output) => path.relative(folder, output).replaceAll(path.sep, "/");
 
 /** @returns {Promise<Record<string, {url: string, bytes: number, imports: string[]}>>} for each entry's name. */
@@ -95,7 +108,7 @@ async function bundleAll() {
   const plugins = [cssAsText, uplotInEnglish];
 
   const [modules, styles, classic] = await Promise.all([
-    bundle(plan.modules, { format: "esm", splitting: true, define, plugins }),
+    bundle(plan.modules, { format: "esm", splitting: true, define, plugins: [...plugins, elementInOnePiece] }),
     bundle(plan.styles, { loader: { ".woff2": "file", ".svg": "file", ".png": "file" } }),
     bundle(
       { "element-classic": plan.modules.element, "file-fallback": "web/engine/file-fallback.js" },

@@ -20,8 +20,13 @@ PYODIDE = NODE_MODULES / "pyodide"
 RUNNER = BUNDLING / "run_in_bundle.mjs"
 IN_PYODIDE = BUNDLING / "in_pyodide"
 
-# All that these do is attach docstrings to NumPy's C functions, which takes a sixth of the time to import it.
-ONLY_DOCSTRINGS = ("numpy/_core/_add_newdocs.py", "numpy/_core/_add_newdocs_scalars.py")
+EMPTIED = (
+    # All that these do is attach docstrings to NumPy's C functions, which takes a sixth of the time to import it.
+    "numpy/_core/_add_newdocs.py",
+    "numpy/_core/_add_newdocs_scalars.py",
+    # This sets up an event loop, and the lab awaits nothing. See also web/engine/sitecustomize.py.
+    "pyodide/__init__.py",
+)
 
 
 @dataclass(frozen=True)
@@ -100,7 +105,7 @@ def compile_libraries(libraries: dict[str, Path]) -> Path:
 
     def make(folder: Path) -> None:
         modules = {
-            f"{install_folder(package)}/{name}": b"" if name in ONLY_DOCSTRINGS else content
+            f"{install_folder(package)}/{name}": b"" if name in EMPTIED else content
             for package, path in libraries.items()
             for name, content in unzipped(path).items()
             if is_module(name)
@@ -111,7 +116,7 @@ def compile_libraries(libraries: dict[str, Path]) -> Path:
 
     inputs = [*libraries.values(), PYODIDE / "package.json", IN_PYODIDE / "compile_modules.py"]
     message = "Compiling Python's library and NumPy for the browser (once only)"
-    return stage("bytecode", [*inputs, *ONLY_DOCSTRINGS], message, make)
+    return stage("bytecode", [*inputs, *EMPTIED], message, make)
 
 
 def compile_own_modules(sources: Files, trimmed: Path) -> Path:
@@ -129,11 +134,13 @@ def compile_own_modules(sources: Files, trimmed: Path) -> Path:
 def trace_imports(sources: Files, bytecode: Path) -> dict[str, list[str]]:
     """The library files that `sources` need at the "start", and those that they need only "later"."""
     wanted = json.dumps(outside_imports(sources))
+    first = {f"{pins.SITE_PACKAGES}/sitecustomize.py": sources["sitecustomize.py"]}
 
     def make(folder: Path) -> None:
-        run_build_script([(bytecode / "everything.bin").read_bytes()], "trace_imports.py", folder, wanted)
+        archives = [(bytecode / "everything.bin").read_bytes(), tar_gz(first)]
+        run_build_script(archives, "trace_imports.py", folder, wanted)
 
-    inputs = [stamp_of(bytecode), IN_PYODIDE / "trace_imports.py"]
+    inputs = [first, stamp_of(bytecode), IN_PYODIDE / "trace_imports.py"]
     folder = stage("trace", [wanted, *inputs], "Finding the modules that the lab uses", make)
     trace: dict[str, list[str]] = json.loads((folder / "trace.json").read_bytes())
     return trace

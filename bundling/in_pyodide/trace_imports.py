@@ -9,6 +9,7 @@ import json
 import sys
 import traceback
 import zipfile
+from collections import Counter
 from importlib import import_module
 from pathlib import Path
 
@@ -20,6 +21,7 @@ def use_at_start() -> None:
     for function in (np.unique, np.median, np.nanmedian, np.cov, np.linalg.svd, repr):
         function(sample)
     np.quantile(sample, 0.5)
+    Counter("sample").most_common(2)
 
     # deferred_imports cannot fetch what it needs itself in order to open a zip file.
     buffer = io.BytesIO()
@@ -48,8 +50,8 @@ def import_if_present(names: list[str]) -> None:
 
 
 def loaded_files() -> set[str]:
-    """The files behind the modules imported so far. Frozen modules are in the interpreter, and need none."""
-    specs = (getattr(module, "__spec__", None) for module in list(sys.modules.values()))
+    """The files behind the library modules imported so far. Frozen modules are in the interpreter, and need none."""
+    specs = (getattr(module, "__spec__", None) for name, module in sys.modules.copy().items() if name != "sitecustomize")
     return {spec.origin[1:] for spec in specs if spec and spec.has_location and spec.origin.startswith("/lib/")}
 
 

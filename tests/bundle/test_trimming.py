@@ -26,9 +26,12 @@ for encoding in ("utf-8-sig", "utf-16", "cp1252"):
 
 EVERY_MODULE = """
 import importlib.util, deferred_imports, sys
-import decimal, sqlite3, xml.dom.minidom, numpy.fft, numpy.polynomial, numpy.testing
+assert "asyncio.events" not in sys.modules
+import asyncio.queues, decimal, sqlite3, xml.dom.minidom, numpy.fft, numpy.polynomial, numpy.testing
 import numpy as np
 
+assert asyncio.Queue(3).maxsize == 3
+assert asyncio.Queue(3).maxsize == 3
 assert np.fft.fft([1, 1]).tolist() == [2, 0]
 assert 0 <= np.random.default_rng(0).random() < 1
 assert "é".encode("cp850") == b"\\x82"

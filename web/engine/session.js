@@ -9,6 +9,11 @@ export class Session {
   /** The table that the worker was last sent. */
   #sent = 0;
 
+  /** Null once Python is up; until then, a promise of that. */
+  get starting() {
+    return engine.state.stage === "ready" ? null : engine.start();
+  }
+
   /**
    * Asks the bridge about some points, and sends them if the worker lacks them.
    * @param {string} op

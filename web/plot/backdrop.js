@@ -16,9 +16,13 @@ import { css, mix } from "./theme.js";
 export function drawField(context, at, { box, width, height, k, values, edges }, theme) {
   const tints = theme.colors.map((color) => mix(theme.paper, color, theme.dark ? 0.13 : 0.1));
   const image = new ImageData(width, height);
+  const { data } = image;
   const cells = width * height;
   for (let cell = 0; cell < cells; cell++) {
-    let [r, g, b, total] = [0, 0, 0, 0];
+    let r = 0;
+    let g = 0;
+    let b = 0;
+    let total = 0;
     for (let j = 0; j < k; j++) {
       const share = values[j * cells + cell];
       if (!share) continue;
@@ -27,10 +31,10 @@ export function drawField(context, at, { box, width, height, k, values, edges },
       b += share * tints[j][2];
       total += share;
     }
-    image.data[4 * cell] = r / total;
-    image.data[4 * cell + 1] = g / total;
-    image.data[4 * cell + 2] = b / total;
-    image.data[4 * cell + 3] = total ? 255 : 0;
+    data[4 * cell] = r / total;
+    data[4 * cell + 1] = g / total;
+    data[4 * cell + 2] = b / total;
+    data[4 * cell + 3] = total ? 255 : 0;
   }
   const tile = new OffscreenCanvas(width, height);
   tile.getContext("2d", { willReadFrequently: true })?.putImageData(image, 0, 0);

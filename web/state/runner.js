@@ -111,7 +111,10 @@ export class Runner {
       return false;
     }
     try {
-      if (begins || steps) await this.#advance(begins, steps);
+      // A request worded before Python is up would be out of date by the time it was answered.
+      const { starting } = this.session;
+      if (starting) await starting;
+      else if (begins || steps) await this.#advance(begins, steps);
       else if (!(await this.#draw())) return false;
       this.error = null;
     } catch (error) {

@@ -117,6 +117,7 @@
  * @typedef {object} Session
  * @property {(op: string, data: Data, settings: Settings, args?: object, buffers?: Buffers) =>
  *   Promise<{reply: any, buffers: Buffers}>} call
+ * @property {Promise<void> | null} [starting] Python's start, while it is not up.
  * @property {() => void} release Frees what the worker holds. The session stays usable.
  */
 
