@@ -45,16 +45,14 @@ export async function peer({ points, settings }, iterations) {
   return { ms: (await milliseconds(() => model.runEM(iterations))) / iterations, means: model.means };
 }
 
-/** Counts frames and long tasks until the function that it returns is called. */
+/** Counts frames, and tasks of over 50 ms, until the function that it returns is called. */
 export function watchFrames() {
   const began = performance.now();
-  let [frames, longest, watching] = [0, 0, true];
-  // The browser reports only tasks over 50 ms, so a chain of timers measures the longest wait below that.
-  let last = began;
-  const beat = setInterval(() => {
-    longest = Math.max(longest, performance.now() - last);
-    last = performance.now();
-  }, 1);
+  let [frames, longTasks, watching] = [0, 0, true];
+  const observer = new PerformanceObserver((list) => {
+    longTasks += list.getEntries().length;
+  });
+  observer.observe({ type: "longtask" });
   const count = () => {
     frames++;
     if (watching) requestAnimationFrame(count);
@@ -62,7 +60,8 @@ export function watchFrames() {
   requestAnimationFrame(count);
   return () => {
     watching = false;
-    clearInterval(beat);
-    return [(1000 * frames) / (performance.now() - began), longest];
+    longTasks += observer.takeRecords().length;
+    observer.disconnect();
+    return [(1000 * frames) / (performance.now() - began), longTasks];
   };
 }

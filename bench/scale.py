@@ -28,10 +28,10 @@ def measure(browser: Browser, repeats: int = 3) -> Iterator[Row]:
     with open_lab(browser) as page:
         page.get_by_role("combobox", name="Speed").select_option(label="30 a second")
         for k in (3, 10):
-            rate, longest = medians(_paint_while_playing(page, k) for _ in range(repeats))
+            rate, long_tasks = medians(_paint_while_playing(page, k) for _ in range(repeats))
             # A count over a few seconds can fall a frame short of the display's 60.
             yield Row(f"Painting while playing, N = 100,000, K = {k}", "frames/s", rate, least=59)
-            yield Row("Its longest hold on the main thread", "ms", longest, most=50)
+            yield Row(f"Main-thread tasks over 50 ms in {PAINT_SECONDS} s of it", "tasks", long_tasks, most=0)
 
     heaps: list[float] = []
 

@@ -81,6 +81,7 @@ class EmLab extends HTMLElement {
     lab.player.loop = this.hasAttribute("loop");
     // HTML minifiers take `controls` for the boolean of <video>, and drop its value.
     lab.controls = readControls(this.dataset.controls ?? this.getAttribute("controls"), lab.player.loop);
+    lab.plot.hand.mayPaint = lab.shows("brush");
     this.#source.follow();
     lab.refresh();
   }

@@ -3,11 +3,12 @@
 On a thousand rows, the general step spends most of its time in a hundred NumPy calls on a dozen numbers each.
 """
 
-from math import log
+from math import inf, log
 
 import numpy as np
 
 from em_core.algorithms.em import has_settled
+from em_core.algorithms.relative import Terms, relative_sums
 from em_core.algorithms.remedies import RIDGE_SHARE, limit_of
 from em_core.algorithms.settings import Settings
 from em_core.algorithms.state import State, status_at
@@ -31,8 +32,12 @@ def step(data: Dataset, state: State, settings: Settings) -> State | None:
     ahead: Moments | None = state.ahead
     if ahead is None or not isinstance(ahead.anchors, float):
         return None
-    (least_x, least_y), (floor_x, floor_y) = least_variance(data).tolist(), limit_of(data, settings).tolist()
-    starved, terms = STARVED * data.one_row, []
+    (least_x, least_y), (floor_x, floor_y) = data.remember(
+        ("limits", settings.remedy, settings.strength),
+        lambda: (least_variance(data).tolist(), limit_of(data, settings).tolist()),
+    )
+    starved, highest = STARVED * data.one_row, -inf
+    terms: list[Terms] = []
     components = zip(ahead.counts.tolist(), ahead.means.tolist(), ahead.covariances.tolist(), strict=True)
     for count, (x, y), ((xx, xy), (_, yy)) in components:
         determinant = xx * yy - xy * xy
@@ -48,17 +53,18 @@ def step(data: Dataset, state: State, settings: Settings) -> State | None:
             return None
         along_x, along_y = a * x + b * y, b * x + c * y
         peak = log(count / data.total) - 0.5 * log(determinant) - LOG_TWO_PI
+        highest = max(highest, peak)
         terms.append((peak - 0.5 * (along_x * x + along_y * y), along_x, along_y, -0.5 * a, -b, -0.5 * c))
 
-    sums, score, _ = feature_sums(data, np.array(terms), diagonal=False, hard=False)
+    sums, objective = _sums(data, terms, highest)
     numbers = []
-    for count, x, y, xx, xy, yy in sums.tolist():
+    for count, x, y, xx, xy, yy in sums:
         if not count > starved:
             return None
         x, y = x / count, y / count
         xy = xy / count - x * y
         numbers.append((count, x, y, xx / count - x * x, xy, xy, yy / count - y * y))
-    table, objective = np.array(numbers), float(score)
+    table, score = np.array(numbers), np.array(objective)
     moments = Moments(table[:, 0], table[:, 1:3], table[:, 3:].reshape(-1, 2, 2), 0.0, score, score)
     gain, iteration = objective - state.objective, state.iteration + 1
     status = status_at(iteration, settings, settled=has_settled(gain, state.gain or 0.0, data.total, settings))
@@ -66,3 +72,10 @@ def step(data: Dataset, state: State, settings: Settings) -> State | None:
     return State(
         iteration, status, objective, *mixture, objective, gain, (), (), state.reseeds, state.floored, ahead=moments
     )
+
+
+def _sums(data: Dataset, terms: list[Terms], highest: float) -> tuple[list[list[float]], float]:
+    if len(terms) > 1 and data.weights is None and (quick := relative_sums(data, terms, highest)):
+        return quick
+    sums, score, _ = feature_sums(data, np.array(terms), diagonal=False, hard=False)
+    return sums.tolist(), float(score)

@@ -31,11 +31,9 @@ export class Layout {
   draw() {
     const { lab } = this;
     const { plot, doc } = lab;
-    plot.hand.mayPaint = lab.shows("brush");
     const about = `${plural(doc.shownData.n, "point")} and ${plural(doc.settings.k, "component")}`;
     plot.canvas.setAttribute("aria-label", `${doc.data.name || "Plot"}: ${about}`);
     render(this.#template(), lab.root);
-    plot.draw(lab.theme, lab.calm);
     if (lab.shows("presets")) this.presets.drawn();
     if (lab.shows("chart")) this.chart.drawn();
     const dialog = /** @type {HTMLDialogElement} */ (lab.root.querySelector("dialog"));

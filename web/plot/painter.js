@@ -4,7 +4,7 @@
 import { drawAxes, drawField } from "./backdrop.js";
 import { drawComponents } from "./components.js";
 import { drawBars } from "./histogram.js";
-import { stampPoints } from "./points.js";
+import { dotRadius, stampPoints } from "./points.js";
 import { Projection } from "./projection.js";
 import { css } from "./theme.js";
 
@@ -31,6 +31,8 @@ export class Painter {
   #backdrop = null;
   /** @type {ImageData | null} The backdrop with the points on it. */
   #ground = null;
+  /** How many rows are on it. */
+  #stamped = 0;
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
@@ -68,13 +70,15 @@ export class Painter {
       this.#backdrop = context.getImageData(0, 0, columns, rows).data;
       this.#backdropKey = backdropKey;
     }
-    const groundKey = [this.#backdrop, data, shades];
+    // Tables that share a buffer differ only in how far they go, so a stroke need only add its new points.
+    const groundKey = [this.#backdrop, data.values.buffer, shades, dotRadius(data.n, at)];
     if (this.#ground?.width !== columns || this.#ground.height !== rows) this.#ground = new ImageData(columns, rows);
-    if (!sameItems(groundKey, this.#groundKey)) {
+    if (!sameItems(groundKey, this.#groundKey) || data.n < this.#stamped) {
       this.#ground.data.set(/** @type {Uint8ClampedArray} */ (this.#backdrop));
-      stampPoints(this.#ground, ratio, at, data, shades, theme);
-      this.#groundKey = groundKey;
+      [this.#groundKey, this.#stamped] = [groundKey, 0];
     }
+    if (data.n > this.#stamped) stampPoints(this.#ground, ratio, at, data, shades, theme, this.#stamped);
+    this.#stamped = data.n;
     context.putImageData(this.#ground, 0, 0);
     drawComponents(context, at, picture, theme, small);
     return at;

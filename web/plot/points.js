@@ -28,6 +28,7 @@ function blend(shades, theme) {
     let total = 0;
     for (let j = 0, i = row; j < k; j++, i += n) {
       const share = values[i];
+      if (share === 0) continue;
       r += share * palette[3 * j];
       g += share * palette[3 * j + 1];
       b += share * palette[3 * j + 2];
@@ -100,8 +101,9 @@ export function dotRadius(n, at) {
  * @param {Data} data
  * @param {Shades | null | undefined} shades
  * @param {Theme} theme
+ * @param {number} from The first row that is not in the image yet.
  */
-export function stampPoints(image, ratio, at, data, shades, theme) {
+export function stampPoints(image, ratio, at, data, shades, theme, from) {
   const pixels = new Int32Array(image.data.buffer);
   const { values, n, d } = data;
   const colors = colorsOf(data, shades, theme);
@@ -117,7 +119,7 @@ export function stampPoints(image, ratio, at, data, shades, theme) {
   const [first, second] = d === 1 ? [0, 0] : at.pair;
   const strip = at.box[2];
   const [paperRB, paperG] = [paper & 0xff00ff, paper & 0xff00];
-  for (let row = 0; row < n; row++) {
+  for (let row = from; row < n; row++) {
     // With one column the golden ratio spreads the rows evenly over the strip under the bars.
     const height = d === 1 ? strip * (0.22 + 0.56 * ((row * 0.618034) % 1)) : values[row * d + second];
     const x = left + (values[row * d + first] - x0) * scaleX;

@@ -10,6 +10,7 @@ import { Player } from "../state/player.js";
 import { Runner } from "../state/runner.js";
 
 const ANNOUNCE_AFTER_MS = 300;
+const HEAVY_PLOT_MS = 6;
 
 /** @type {Map<string, CSSStyleSheet>} One sheet serves every figure. */
 const sheets = new Map();
@@ -46,11 +47,13 @@ export class Lab {
   redirect = "follow";
   /** Aborted when the figure leaves the page. A figure that comes back has a new one. */
   signal = AbortSignal.abort();
-  /** Draws everything. The element sets it. */
+  /** Draws all but the plot. The element sets it. */
   draw = () => {};
   /** @type {Theme | null} */
   #theme = null;
   #frame = 0;
+  /** Whether the panels were left out of the last frame. */
+  #behind = false;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #speaking;
   /** @type {Map<string, string>} */
@@ -92,13 +95,27 @@ export class Lab {
 
   /** Asks for a drawing in the next frame. */
   refresh() {
-    if (!this.signal.aborted) this.#frame ||= requestAnimationFrame(() => this.flush());
+    if (!this.signal.aborted) this.#frame ||= requestAnimationFrame(() => this.#drawFrame());
+  }
+
+  /** When the plot takes much of a frame, the panels wait for the next one, though never twice running. */
+  #drawFrame() {
+    const began = performance.now();
+    this.#frame = 0;
+    if (this.signal.aborted) return;
+    this.plot.draw(this.theme, this.calm);
+    this.#behind = !this.#behind && performance.now() - began > HEAVY_PLOT_MS;
+    if (this.#behind) this.refresh();
+    else this.draw();
   }
 
   flush() {
     cancelAnimationFrame(this.#frame);
     this.#frame = 0;
-    if (!this.signal.aborted) this.draw();
+    if (this.signal.aborted) return;
+    // Setting a canvas's font makes the browser lay out whatever has changed, so the plot goes first.
+    this.plot.draw(this.theme, this.calm);
+    this.draw();
   }
 
   /**

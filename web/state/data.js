@@ -103,11 +103,13 @@ export function distinctRows(data, enough) {
 /**
  * @param {Data} data
  * @param {number} column
+ * @param {number} [rows] To look at no more than so many, evenly spaced.
  * @returns {[number, number]}
  */
-export function extent(data, column) {
+export function extent(data, column, rows = data.n) {
+  const stride = data.d * Math.ceil(data.n / rows);
   let [low, high] = [Infinity, -Infinity];
-  for (let i = column; i < data.values.length; i += data.d) {
+  for (let i = column; i < data.values.length; i += stride) {
     if (data.values[i] < low) low = data.values[i];
     if (data.values[i] > high) high = data.values[i];
   }

@@ -15,8 +15,8 @@ export class Refusal extends Error {
   code = "input";
 }
 
-/** @param {number} value */
-export const counted = (value) => value.toLocaleString("en-US");
+/** @param {number} value A whole number. `toLocaleString` would hold the first picture up by 30 ms. */
+export const counted = (value) => String(value).replace(/\B(?=(\d{3})+$)/g, ",");
 
 /**
  * @param {number} rows

@@ -4,15 +4,18 @@
 import { extent } from "../../state/data.js";
 import { beside } from "../../state/words.js";
 
+/** Rows that are enough to choose digits and sliders by. A stroke makes a new table in every frame. */
+const GLANCE = 5000;
+
 /** @type {WeakMap<Data, number[]>} */
 const spans = new WeakMap();
 
 /**
- * The range of each column.
+ * The range of each column, roughly.
  * @param {Data} data
  */
 export function spansOf(data) {
-  const known = spans.get(data) ?? data.columns.map((_, j) => extent(data, j)).map(([low, high]) => high - low || 1);
+  const known = spans.get(data) ?? data.columns.map((_, j) => extent(data, j, GLANCE)).map(([low, high]) => high - low || 1);
   spans.set(data, known);
   return known;
 }

@@ -17,6 +17,15 @@ const [ROW, HEAD, HEIGHT] = [28, 52, 276];
 const SPARE_ROWS = 3;
 /** With more columns than this, a row shows the plotted pair; the downloads always have all. */
 const MOST_COLUMNS = 4;
+/** Rows that rush by cannot be read, and laying them all out would slow the run. So the log catches up this often. */
+const RUSH_MS = 400;
+
+/**
+ * Numbers side by side as one piece of text, which costs far less to lay out than a box for each.
+ * @param {string[]} numbers
+ * @param {number} width In characters.
+ */
+const aligned = (numbers, width) => numbers.map((number) => number.padStart(width)).join(" ");
 
 /** @type {Record<string, string>} */
 const EVENTS = { floor: "floored", ridge: "held by the ridge", reseed: "reseeded", empty: "empty" };
@@ -25,6 +34,7 @@ export default class Log {
   #top = 0;
   /** @type {Entry | undefined} The row last brought into view. */
   #followed;
+  #followedAt = 0;
   #moved = false;
 
   /** @param {Lab} lab */
@@ -97,7 +107,9 @@ export default class Log {
 
   /** Scrolls no further than it takes to show the present iteration, and only when that has changed. */
   #follow() {
-    const { entry, iteration, first } = this.lab.doc;
+    const { entry, iteration, first, goal, ended } = this.lab.doc;
+    if (goal > iteration + 1 && !ended && performance.now() - this.#followedAt < RUSH_MS) return;
+    this.#followedAt = performance.now();
     if (entry === this.#followed) return;
     this.#followed = entry;
     const at = (iteration - first) * ROW;
@@ -128,9 +140,7 @@ export default class Log {
     ];
     const remark = remarks.filter(Boolean).join("; ");
     const triangle = (/** @type {number[][]} */ matrix) =>
-      columns.flatMap((a, i) =>
-        columns.slice(i).map((b) => html`<span class="wide">${significant(matrix[a][b])}</span>`),
-      );
+      columns.flatMap((a, i) => columns.slice(i).map((b) => significant(matrix[a][b])));
     return html`
       <tr aria-rowindex=${iteration - doc.first + 3} aria-current=${entry === doc.entry ? "true" : nothing}
         class=${begins && iteration ? "break" : ""} @click=${() => player.seek(iteration)}>
@@ -141,8 +151,8 @@ export default class Log {
         ${state.means.map(
           (mean, j) => html`
             <td class="first">${state.weights[j].toFixed(3)}</td>
-            <td>${meanWords(mean, columns, segment.data).map((words) => html`<span>${words}</span>`)}</td>
-            ${state.covariances ? html`<td>${triangle(state.covariances[j])}</td>` : nothing}`,
+            <td>${aligned(meanWords(mean, columns, segment.data), 6)}</td>
+            ${state.covariances ? html`<td>${aligned(triangle(state.covariances[j]), 9)}</td>` : nothing}`,
         )}
       </tr>
     `;
