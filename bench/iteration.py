@@ -14,6 +14,8 @@ from bench.report import Row, medians
 ROUND = """async ([n, k, iterations]) => {
     const scene = bench.scene(n, k);
     await el.load(scene);
+    // The ellipses glide to the new start, which is no part of an iteration.
+    await new Promise((resolve) => setTimeout(resolve, 400));
     const ours = (await bench.milliseconds(() => el.step(iterations))) / iterations;
     const { means } = el.result;
     const drawn = await bench.milliseconds(() => el.step());
@@ -22,9 +24,9 @@ ROUND = """async ([n, k, iterations]) => {
 }"""
 
 
-def measure(browser: Browser, repeats: int = 5) -> Iterator[Row]:
+def measure(browser: Browser, repeats: int = 7) -> Iterator[Row]:
     with open_lab(browser) as page:
-        for n, iterations, most in ((100_000, 40, 1 / 3), (1_000, 500, 1.0)):
+        for n, iterations, most in ((100_000, 60, 1 / 3), (1_000, 2_000, 1.0)):
             for k in (3, 10):
                 # The first round warms both compilers up, and is not counted.
                 rounds = [page.evaluate(ROUND, [n, k, iterations]) for _ in range(repeats + 1)][1:]

@@ -3,11 +3,12 @@
 import math
 import time
 from collections.abc import Iterator
+from statistics import median
 
 from playwright.sync_api import Browser, Page
 
 from bench.lab import open_lab
-from bench.report import Row, in_turn, medians
+from bench.report import Row, in_turn
 
 PAINT_SECONDS = 4
 LOAD_PLAY_PAUSE = """async (n) => {
@@ -28,10 +29,10 @@ def measure(browser: Browser, repeats: int = 3) -> Iterator[Row]:
     with open_lab(browser) as page:
         page.get_by_role("combobox", name="Speed").select_option(label="30 a second")
         for k in (3, 10):
-            rate, long_tasks = medians(_paint_while_playing(page, k) for _ in range(repeats))
+            rates, long_tasks = zip(*(_paint_while_playing(page, k) for _ in range(repeats)), strict=True)
             # A count over a few seconds can fall a frame short of the display's 60.
-            yield Row(f"Painting while playing, N = 100,000, K = {k}", "frames/s", rate, least=59)
-            yield Row(f"Main-thread tasks over 50 ms in {PAINT_SECONDS} s of it", "tasks", long_tasks, most=0)
+            yield Row(f"Painting while playing, N = 100,000, K = {k}", "frames/s", median(rates), least=59)
+            yield Row(f"Main-thread tasks over 50 ms, in {repeats * PAINT_SECONDS} s of it", "tasks", sum(long_tasks), most=0)
 
     heaps: list[float] = []
 

@@ -4,8 +4,11 @@
 import { distinctRows } from "./data.js";
 import { isMixture } from "./settings.js";
 import { affordable } from "./undo.js";
+import { unpack } from "./unpack.js";
 
 const SLICE_MS = 40;
+/** On the way to a distant iteration, those in between are drawn this often. */
+const PROGRESS_MS = 250;
 
 /**
  * What to do when there are too few points, or "" when there are enough.
@@ -45,6 +48,8 @@ export class Runner {
   #stuck = null;
   /** @type {{shades?: Entry, field?: Entry, viewport?: Viewport}} What the document's colours were made for. */
   #drawn = {};
+  /** When the document last showed how far the work has got. */
+  #shownAt = 0;
 
   /**
    * @param {Doc} doc
@@ -87,6 +92,7 @@ export class Runner {
   #kick() {
     // Starting a microtask later lets several changes in a row cost one request.
     this.#work ??= Promise.resolve().then(async () => {
+      this.#shownAt = performance.now();
       try {
         while (await this.#serve());
       } finally {
@@ -163,6 +169,7 @@ export class Runner {
       ...(begins ? { start } : { resume: tip?.state }),
       steps,
       ms: SLICE_MS,
+      packed: true,
       frame: doc.halves ? null : { viewport, always: this.colourSlices },
     });
     if (revision !== doc.revision) {
@@ -175,12 +182,17 @@ export class Runner {
     if (reply.strength && !doc.driver) doc.settings = { ...settings, strength: reply.strength };
     if (begins) this.#beginSegment(data, reply.start ?? start, reply.begun, untouched);
     const { segment } = /** @type {Entry} */ (doc.tip);
-    for (const state of reply.states) doc.history.push({ iteration: segment.first + state.iteration, state, segment });
+    for (const state of unpack(reply.states, buffers.numbers)) {
+      doc.history.push({ iteration: segment.first + state.iteration, state, segment });
+    }
     const last = /** @type {Entry} */ (doc.tip);
     if (reply.summary && doc.entry === last && doc.colouring === last) {
       doc.report = { entry: last, history: doc.history, summary: reply.summary };
       this.#colour(data, reply, buffers, viewport, last);
     }
+    const onTheWay = !begins && !reply.summary && last.iteration < doc.goal && last.state.status === "running";
+    if (onTheWay && performance.now() - this.#shownAt < PROGRESS_MS) return;
+    this.#shownAt = performance.now();
     doc.update({ problem: "", poster: last.iteration < doc.goal ? doc.poster : null });
   }
 

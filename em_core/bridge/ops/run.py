@@ -6,6 +6,7 @@ from typing import Any
 from em_core.algorithms.run import State, begin, snapshot, step, summarize
 from em_core.bridge import frames
 from em_core.bridge.call import Answer, Call
+from em_core.bridge.packing import pack
 
 QUICK_SUMMARY_ROWS = 20_000
 """With more rows than this, the summary of a run that is under way leaves out what costs a pass over them."""
@@ -14,7 +15,7 @@ QUICK_SUMMARY_ROWS = 20_000
 def advance(call: Call) -> Answer:
     """Take up to `steps` steps, from the snapshot `resume` or from `start`; a null start is drawn first."""
     args, data, settings = call.args, call.data, call.settings
-    reply: dict[str, Any] = {"states": []}
+    reply: dict[str, Any] = {}
     if "resume" in args:
         latest, state = args["resume"], call.state(args["resume"])
     else:
@@ -29,17 +30,17 @@ def advance(call: Call) -> Answer:
         latest = snapshot(data, state)
         reply |= {"start": start, "begun": latest}
 
-    states = reply["states"]
+    states: list[State] = []
     while len(states) < args["steps"] and state.status == "running" and (not states or call.has_time):
-        state = step(data, state, settings)
-        states.append(latest := snapshot(data, state))
-    call.remember(latest, state)
+        states.append(state := step(data, state, settings))
+    reply["states"], numbers = pack(data, states) if args.get("packed") else ([snapshot(data, it) for it in states], {})
+    call.remember(reply["states"][-1] if states else latest, state)
 
     wanted = args.get("frame")
     if not wanted or not (wanted["always"] or len(states) == args["steps"] or state.status != "running"):
-        return reply, {}
+        return reply, numbers
     colours, arrays = frames.frame(data, state, settings, True, wanted["viewport"])
-    return reply | colours | {"summary": _summary(call, state)}, arrays
+    return reply | colours | {"summary": _summary(call, state)}, arrays | numbers
 
 
 def frame(call: Call) -> Answer:
