@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from em_core.algorithms import em, remedies, run
+from em_core.algorithms import em, plane, remedies, run
 from em_core.algorithms.settings import Settings
 from em_core.algorithms.state import State, status_at
 from em_core.algorithms.sweep import (
@@ -26,6 +26,8 @@ BATCH_COST = 400_000
 """The most that one iteration of a batch should cost, so that the page can do other things between two."""
 MOST_COLUMNS = 32
 """With more, and full covariances, making the features takes longer than the careful pass."""
+LEAST_IN_PLANE = 8
+"""Fewer runs than this are quicker one by one, where `plane.step` can take them."""
 
 
 def cost_of(data: Dataset, settings: Settings) -> float:
@@ -96,7 +98,8 @@ def objectives(data: Dataset, batch: Mixture, factors: Factors, moments: Moments
 def step_many(data: Dataset, states: Sequence[State], settings: Sequence[Settings]) -> list[State]:
     """`step` for runs whose settings differ only in the seed. Any step in which something happens is left to it."""
     plain = [index for index, state in enumerate(states) if _is_plain(state)] if settings[0].is_mixture else []
-    stepped = _step_plainly(data, [states[index] for index in plain], settings[0]) if len(plain) > 1 else {}
+    worthwhile = len(plain) >= (LEAST_IN_PLANE if plane.suits(data, settings[0]) else 2)
+    stepped = _step_plainly(data, [states[index] for index in plain], settings[0]) if worthwhile else {}
     done = {plain[place]: state for place, state in stepped.items()}
     return [done.get(index) or run.step(data, state, settings[index]) for index, state in enumerate(states)]
 

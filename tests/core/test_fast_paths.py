@@ -8,7 +8,9 @@ from numpy.testing import assert_allclose
 
 from em_core.algorithms import em, kmeans, plane, run, sweep
 from em_core.algorithms.batch import step_many
+from em_core.algorithms.relative import relative_sums
 from em_core.algorithms.settings import make_settings
+from em_core.model.mixture import factorize, log_peaks
 
 STRUCTURES = ["full", "diag", "tied", "spherical"]
 
@@ -71,6 +73,25 @@ def test_the_step_for_two_columns_is_the_general_step_or_declines(blobs, remedy)
     assert taken > 20 and declined > 2
 
 
+def test_relative_densities_give_the_same_sums_and_decline_what_would_overflow(blobs):
+    points, _ = blobs(gap=3, size=4_001)
+    settings = make_settings(3, start="points", max_iter=3)
+    data = run.prepare(points + 1.7e9, settings)
+    mixture = list(run.iterate(data, settings))[-1].mixture
+    taken = []
+    for shrunk in 0.5 ** np.arange(12):
+        narrow = mixture._replace(covariances=shrunk * mixture.covariances)
+        factors = factorize(narrow.covariances)
+        terms = sweep.coefficients(narrow, factors, diagonal=False)
+        got = relative_sums(data, list(map(tuple, terms.tolist())), log_peaks(narrow, factors).max())
+        taken.append(got is not None)
+        if got:
+            sums, log_likelihood, _ = sweep.feature_sums(data, terms, diagonal=False, hard=False)
+            assert_allclose(got[0], sums, rtol=1e-9)
+            assert got[1] == pytest.approx(log_likelihood, rel=1e-11)
+    assert taken[:2] == [True, True] and not taken[-1]
+
+
 def test_features_made_a_block_at_a_time_give_the_same_step(blobs, monkeypatch):
     points, _ = blobs(size=9_000, gap=3)
     monkeypatch.setattr(sweep, "KEPT_FEATURES", 0)
@@ -93,7 +114,7 @@ def test_features_made_a_block_at_a_time_give_the_same_step(blobs, monkeypatch):
 )
 def test_a_batch_takes_the_steps_that_each_run_takes_alone(case, raw):
     settings = make_settings(3, start="points", start_spread=0.3, **raw)
-    data, plans = run.prepare(case[0], settings), [replace(settings, seed=seed) for seed in range(4)]
+    data, plans = run.prepare(case[0], settings), [replace(settings, seed=seed) for seed in range(10)]
     states = [run.begin(data, plan) for plan in plans]
     for _ in range(8):
         alone = [run.step(data, state, plan) for state, plan in zip(states, plans, strict=True)]
