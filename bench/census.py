@@ -34,7 +34,7 @@ WATCH = """async (count) => {
 }"""
 
 
-def measure(browser: Browser, repeats: int = 3) -> Iterator[Row]:
+def measure(browser: Browser, repeats: int = 5) -> Iterator[Row]:
     for name, spread in (("wide", 0.25), ("narrow", 0.02)):
         settings: dict[str, Any] = {**CANVAS, "start_spread": spread}
         trials = em_core.census(POINTS, 3, STARTS, **settings).trials

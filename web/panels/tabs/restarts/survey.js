@@ -39,6 +39,8 @@ const LEAST_COMPARED = 50;
 /** As shares of the width within which starts fall. */
 const SPREADS = [0.01, 0.02, 0.05, 0.1, 0.25];
 const REMEMBERED = 40;
+/** Each tally lays the gallery out again, so after the first they come this far apart. */
+const BETWEEN_TALLIES_MS = 160;
 const KINDS = OPTIONS.start.choices.map(({ value }) => value).filter((value) => value !== "auto");
 
 /** @param {Settings} settings All that a census depends on, apart from how its starts are drawn. */
@@ -131,12 +133,14 @@ export class Survey {
   /** @param {Session} session */
   async advance(session) {
     const census = this.#censuses.find(({ count, trials }) => trials.size < count);
-    if (census) {
+    const until = performance.now() + (this.begun ? BETWEEN_TALLIES_MS : 0);
+    while (census && census.trials.size < census.count) {
       const { draw, count, detailed, trials } = census;
       const args = { job: this.#job, count, known: [...trials.keys()], rows: detailed ? this.rows : undefined };
       const { reply } = await session.call("restarts.census", this.data, this.#settingsFor(draw), args);
       for (const trial of reply.trials) trials.set(trial.seed, trial);
       this.#tallied &&= !reply.trials.length;
+      if (performance.now() > until) break;
     }
     if (!this.#tallied) await this.#tally(session);
   }
