@@ -140,8 +140,8 @@ def trace_imports(sources: Files, bytecode: Path) -> dict[str, list[str]]:
         archives = [(bytecode / "everything.bin").read_bytes(), tar_gz(first)]
         run_build_script(archives, "trace_imports.py", folder, wanted)
 
-    inputs = [first, stamp_of(bytecode), IN_PYODIDE / "trace_imports.py"]
-    folder = stage("trace", [wanted, *inputs], "Finding the modules that the lab uses", make)
+    script = IN_PYODIDE / "trace_imports.py"
+    folder = stage("trace", [wanted, first, stamp_of(bytecode), script], "Finding the modules that the lab uses", make)
     trace: dict[str, list[str]] = json.loads((folder / "trace.json").read_bytes())
     return trace
 

@@ -13,6 +13,7 @@ import { LIMITS } from "./state/limits.js";
 import { resultOf } from "./state/result.js";
 import { readScene, sceneOf } from "./state/scene.js";
 import base from "./styles/base.css";
+import dialog from "./styles/dialog.css";
 import layoutStyles from "./styles/layout.css";
 import panels from "./styles/panels.css";
 import stage from "./styles/stage.css";
@@ -42,7 +43,7 @@ class EmLab extends HTMLElement {
     super();
     const lab = this.#lab;
     const narrator = new Narrator(lab);
-    for (const css of [base, widgets, stage, panels, layoutStyles]) lab.adopt(css);
+    for (const css of [base, widgets, dialog, stage, panels, layoutStyles]) lab.adopt(css);
     lab.draw = () => {
       this.#layout.draw();
       narrator.tell();

@@ -51,7 +51,9 @@ def import_if_present(names: list[str]) -> None:
 
 def loaded_files() -> set[str]:
     """The files behind the library modules imported so far. Frozen modules are in the interpreter, and need none."""
-    specs = (getattr(module, "__spec__", None) for name, module in sys.modules.copy().items() if name != "sitecustomize")
+    specs = (
+        getattr(module, "__spec__", None) for name, module in sys.modules.copy().items() if name != "sitecustomize"
+    )
     return {spec.origin[1:] for spec in specs if spec and spec.has_location and spec.origin.startswith("/lib/")}
 
 

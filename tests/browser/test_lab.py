@@ -148,6 +148,16 @@ def test_a_collapse_is_named_on_the_plot_in_the_result_and_aloud(page, lab):
         expect(page.get_by_role("status").first).to_contain_text(words)
 
 
+def test_many_iterations_at_once_log_what_single_steps_do(lab):
+    scene = lab.scene
+    lab.ask("el.step(10)")
+    at_once = lab.result
+    lab.ask("el.load(arg)", scene)
+    for _ in range(10):
+        lab.ask("el.step()")
+    assert len(at_once["history"]) == 11 and lab.result == at_once
+
+
 def test_painting_carries_on_from_the_parameters_on_show_and_can_be_erased_and_undone(page, lab):
     lab.ask("el.step(4)")
     before, original = lab.result, lab.scene["points"]

@@ -53,6 +53,7 @@
  * @property {"running" | "converged" | "max_iter" | "collapsed"} status
  * @property {number} objective
  * @property {number} [log_likelihood]
+ * @property {number | null} [gain] The rise in the objective from the iteration before.
  * @property {number[]} weights
  * @property {number[][]} means
  * @property {number[][][]} [covariances]

@@ -15,7 +15,8 @@ const spans = new WeakMap();
  * @param {Data} data
  */
 export function spansOf(data) {
-  const known = spans.get(data) ?? data.columns.map((_, j) => extent(data, j, GLANCE)).map(([low, high]) => high - low || 1);
+  const known =
+    spans.get(data) ?? data.columns.map((_, j) => extent(data, j, GLANCE)).map(([low, high]) => high - low || 1);
   spans.set(data, known);
   return known;
 }
