@@ -26,10 +26,10 @@ DISABLED_FEATURES = (
 )
 
 
-def launch_browser(playwright: Playwright) -> Browser:
+def launch_browser(playwright: Playwright, *flags: str) -> Browser:
     """A browser that can reach this machine's loopback address and nothing else."""
     offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
-    arguments = [offline, "--no-proxy-server", f"--disable-features={','.join(DISABLED_FEATURES)}"]
+    arguments = [offline, "--no-proxy-server", f"--disable-features={','.join(DISABLED_FEATURES)}", *flags]
     return playwright.chromium.launch(executable_path=find_browser(playwright), args=arguments)
 
 

@@ -34,7 +34,8 @@ class Watch:
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
-        yield launch_browser(playwright)
+        # Optimising the interpreter's WebAssembly afresh for each page costs more than a short test gets back.
+        yield launch_browser(playwright, "--js-flags=--liftoff-only")
 
 
 @pytest.fixture(scope="session")

@@ -17,9 +17,9 @@ customElements.whenDefined("em-lab").then(() => {
     if (runs > counted.length) counted.push({ collapsed: +collapsed, runs: +runs, scene: el.scene });
   }).observe(el.shadowRoot, { subtree: true, childList: true, characterData: true });
   const wait = setTimeout;
-  // The pause after a run is the longest, and must last until the tally has been drawn.
-  const hurried = (action, ms) =>
-    ms >= 3000 ? wait(action, ms) : ms > 2000 ? wait(() => requestAnimationFrame(action)) : wait(action, ms / 40);
+  // The pause after a run is the longest, and must last until the tally has been drawn, which may take two frames.
+  const drawn = (action) => wait(() => requestAnimationFrame(() => requestAnimationFrame(action)));
+  const hurried = (action, ms) => (ms >= 3000 ? wait(action, ms) : ms > 2000 ? drawn(action) : wait(action, ms / 40));
   el.addEventListener("em-step", () => (window.setTimeout = hurried), { once: true });
 });
 """
