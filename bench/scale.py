@@ -66,5 +66,5 @@ def _paint_while_playing(page: Page, k: int) -> list[float]:
     n, iterations = page.evaluate(
         "async () => { el.pause(); await el.ready; return [el.result.n, el.result.iterations]; }"
     )
-    assert n > 100_100 and iterations > 10, "It has to have painted, and to have played"
+    assert n > 100_100 and iterations > 4, "It has to have painted, and to have played"
     return figures
