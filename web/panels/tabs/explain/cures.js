@@ -2,6 +2,7 @@
 /** @import {Lab} from "../../../shell/lab.js" */
 /** @import {Data, Entry, Settings, Start} from "../../../state/types.js" */
 import { html, nothing } from "lit-html";
+import { isMixture } from "../../../state/settings.js";
 import { verdict } from "./outcome.js";
 import { sentence } from "./subject.js";
 
@@ -23,6 +24,9 @@ const MARKS = { good: "✓", partial: "~", bad: "✕" };
 
 /** @type {Cure} */
 const UNCURED = { label: "No cure", help: "Each cure runs again to the end, and is tried alone.", settings: {} };
+
+/** Stands in the room that an embedded figure keeps for the cures. */
+const AWAITED = html`<p class="awaited muted">If a component collapses, cures appear here.</p>`;
 
 export class Cures {
   /** @type {Trial | null} */
@@ -47,7 +51,7 @@ export class Cures {
     const tried = known?.runs.get(settings);
     const trial = tried || (offered.length && known?.settings === settings) ? known : null;
     const cures = trial?.cures ?? offered;
-    if (!cures.length) return nothing;
+    if (!cures.length) return isMixture(settings) && !doc.driver ? AWAITED : nothing;
     const ended = tip && tip.state.status !== "running";
     const outcome = tried && tried !== UNCURED && ended ? verdict(tip, settings, this.#twins.get(tip)) : null;
     const help = (tried !== UNCURED && tried?.help) || this.#help || UNCURED.help;
