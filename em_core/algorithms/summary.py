@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from em_core.algorithms import kmedoids
+from em_core.algorithms import em, kmedoids
 from em_core.algorithms.assignment import labels, responsibilities
 from em_core.algorithms.remedies import MAX_RESEEDS
 from em_core.algorithms.settings import Settings
@@ -17,7 +17,7 @@ from em_core.model.arrays import Array, Indices, accumulate
 from em_core.model.dataset import Dataset
 from em_core.model.degeneracy import Degeneracy, doubtful, twins
 from em_core.model.errors import listed, name_rows, plural
-from em_core.model.mixture import Mixture, count_parameters
+from em_core.model.mixture import Mixture, count_parameters, normalize
 
 
 def objective_name(settings: Settings) -> str:
@@ -120,7 +120,7 @@ def _notes(data: Dataset, state: State, settings: Settings) -> Iterator[str]:
         yield f"A centre with no rows was moved to the row that was fitted worst, {plural(state.reseeds, 'time')}."
     if settings.is_mixture and state.status in ("converged", "max_iter") and not faulty:
         for component in doubts(data, state.mixture, settings):
-            rows = state.weights[component] * data.total / data.one_row
+            rows = _support(data, state.mixture)[component]
             yield (
                 f"Component {component + 1} rests on the weight of only {rows:.1f} rows, and may be an accident of "
                 'this sample. Try a lower k, or the remedy "prior".'
@@ -147,7 +147,22 @@ def doubts(data: Dataset, mixture: Mixture, settings: Settings) -> list[int]:
     """The doubtful components of a mixture whose covariances are free to be so."""
     if settings.fix_covariances or settings.fix_weights or settings.remedy == "prior":
         return []
-    return doubtful(data, mixture, settings.covariance)
+    return doubtful(mixture, _support(data, mixture), settings.covariance)
+
+
+def _support(data: Dataset, mixture: Mixture) -> Array:
+    """How many rows each component rests on. A few rows line up as easily whatever weight they are given."""
+    by_weight = mixture.weights * (data.total / data.one_row)
+    if data.copies is None:
+        return by_weight
+    by_count = np.zeros(len(by_weight))
+    # A collapsed mixture has no responsibilities, and then `fmin` goes by weight.
+    with np.errstate(invalid="ignore"):
+        for rows, block in em.scores(data.x, mixture):
+            normalize(block)
+            by_count += block @ data.copies[rows]
+    result: Array = np.fmin(by_weight, by_count)
+    return result
 
 
 def _fault_note(data: Dataset, fault: Degeneracy, state: State, settings: Settings) -> str:

@@ -45,6 +45,8 @@ class Dataset:
     """Each column's deviation, or less where wide gaps inflate it. Floors and collapse are measured against it."""
     names: tuple[str, ...] | None = None
     notes: tuple[str, ...] = ()
+    copies: "Array | None" = None
+    """Where the rows were given weights, how many rows of the table each stands for: 1, except in a sample."""
     memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @property
@@ -111,7 +113,9 @@ class Dataset:
     def take(self, indices: Indices, weights: Array) -> "Dataset":
         """Some rows, reweighted to stand for all. Coordinates, floors and priors stay those of the whole."""
         kept, x = self.row_numbers(indices), self.x.take(indices, axis=1)
-        return replace(self, kept=kept, x=x, weights=weights * (self.total / weights.sum()), memo={})
+        weights = weights * (self.total / weights.sum())
+        copies = None if self.copies is None else self.copies[indices] * weights / self.odds[indices]
+        return replace(self, kept=kept, x=x, weights=weights, copies=copies, memo={})
 
 
 def as_points(value: Any, name: str = "points") -> Array:
@@ -191,6 +195,7 @@ def make_dataset(points: Array, weights: "Array | None", scaling: Scaling, names
         high / scale,
         grain,
         labels,
+        copies=None if weights is None else np.ones(n),
     )
 
 

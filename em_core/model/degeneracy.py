@@ -71,16 +71,15 @@ def twins(mixture: Mixture) -> tuple[int, int] | None:
     return None
 
 
-def doubtful(data: Dataset, mixture: Mixture, structure: str) -> list[int]:
-    """Components that are not singular, yet look like an accident of a few rows.
+def doubtful(mixture: Mixture, rows: Array, structure: str) -> list[int]:
+    """Components that are not singular, yet look like an accident of a few rows. `rows` is how many each rests on.
 
     That is one with too few rows for its covariance, or one so thin beside the others that only a few rows fit
     in it, when among so many rows a few are likely to line up that well by chance.
     """
     if structure == "tied" or len(mixture.weights) == 1:
         return []
-    n, d = data.total / data.one_row, data.d
-    rows = mixture.weights * n
+    n, d = float(rows.sum()), mixture.means.shape[1]
     found: list[int] = np.flatnonzero(rows < (d + 0.9 if structure == "full" else 1.9)).tolist()
     small = [component for component in np.flatnonzero(rows < 10 * (d + 1)).tolist() if component not in found]
     if not small:

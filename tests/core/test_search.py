@@ -125,3 +125,17 @@ def test_the_search_comes_in_many_slices_and_its_progress_never_falls(points):
     seen = []
     em_core.fit(points, 3, progress=seen.append)
     assert len(seen) > 10 and seen == sorted(seen) and seen[-1] == 1
+
+
+@pytest.mark.parametrize("weight", [1, 1000])
+def test_a_few_rows_in_a_line_are_doubtful_whatever_their_weight(blobs, weight):
+    points, _ = blobs(k=1, size=100)
+    line = points.mean(axis=0) + [6, -6] + np.array([[0, 0], [1, 1.001], [2, 2]])
+    start = {
+        "weights": [0.97, 0.03],
+        "means": [points.mean(axis=0), line.mean(axis=0)],
+        "covariances": [np.cov(points.T), np.cov(line.T)],
+    }
+    weights = np.full(103, weight)
+    result = em_core.fit(np.vstack([points, line]), 2, start=start, remedy="none", sample_weight=weights)
+    assert "Component 2 rests on the weight of only 3.0 rows" in " ".join(result.notes)
