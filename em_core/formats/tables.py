@@ -13,6 +13,7 @@ from em_core.formats.reader.columns import Column, judge, unique_names, with_som
 from em_core.formats.reader.layout import Layout, find_layout
 from em_core.formats.reader.numbers import MARKS, Reading, Scan, settle, shared_mark
 from em_core.formats.reader.packing import Floats
+from em_core.formats.reader.records import NONE
 from em_core.formats.reader.scanning import Integers, check_values, scan_rows
 from em_core.formats.reader.separators import SEPARATORS, find_source
 from em_core.formats.reader.text import MAX_BYTES, MAX_COLUMNS, MAX_LINES, check_size, decode
@@ -254,6 +255,8 @@ def scan_table(
         is_index = at == 0 and not layout.names[0] and any(layout.names)
         kind, reason = judge("index" if is_index else layout.names[at], scan)
         check_values(scan, lines, reading)
+        if layout.source.separator == NONE and reading.mark == "," and separator is None and mark is None:
+            reading.notes.append('was read with decimal commas. If they part two columns, set "separator" to "comma".')
         problem = None
         if reading.faults:
             line, fault = min(reading.faults)

@@ -77,6 +77,11 @@ def test_repeated_and_blank_names_are_made_distinct():
     ("content", "note"),
     [
         (b"x,y\n1,-999\n2,3\n3,4\n", "has -999 on line 2"),
+        (b"x,y\n1,9999\n2,3\n3,4\n", "has 9999 on line 2"),
+        (b"x;y\n1,5;48.579\n2,5;48.836\n", "That goes by the other columns"),
+        (b"Sizes\n186,68\n163,62\n164,64\n", "If they part two columns"),
+        (b"Invoice No,y\n1737,2\n1264,3\n2508,1\n", 'Left out column "Invoice No"'),
+        (b"x,y\n1,2\n3,5\n8,1\n4,4\n\n4.0,3.0\n2.94,1.83\n", "statistics of the rows above, on lines 7 and 8"),
         (b"x;y\n1,250;2\n3,400;7\n", 'If "1,250" means 1250'),
         (b"about 8.4\n1.5\n2\n", 'Took line 1, "about 8.4", for the header'),
         (b"x,y\n1,45301\n2,45340\n", "could hold dates"),
@@ -87,3 +92,8 @@ def test_repeated_and_blank_names_are_made_distinct():
 )
 def test_what_is_doubtful_gets_a_note(content, note):
     assert note in " ".join(read_table(content, "a").select().notes)
+
+
+@pytest.mark.parametrize("rows", [b"1,2\n3,5\n8,1\n4,4\n4,3\n", b"1,2\n3,5\n8,1\n4,4\n\n4,9\n"])
+def test_a_last_row_is_data_unless_it_is_both_set_apart_and_a_statistic(rows):
+    assert len(read_table(b"x,y\n" + rows, "a")) == 5

@@ -56,6 +56,8 @@ REFUSED = {
     "x,y\n1.5,2\ninf,4\n2.5,1\n": 'line 3, column "x": the value is infinite',
     "x;y\n1,5;2\n2.5;4\n3,25;1\n": 'line 3, column "x": "2.5" does not fit',
     "x\ty\n1,234\t2\n2,345\t3\n": '"1,234" could mean 1.234 or 1234',
+    'lat,note\n48.579,"1,2"\n48.836,"2,3"\n': '"48.579" could mean 48.579 or 48579',
+    "h,w\n181 cm,72 kg\n170,68\n165,59\n175,80\n": 'line 2, column "h": "181 cm" is not a number',
     "1,2\n3,4\n5,7\n": '"1,2" could be one number or 2',
     "Results\n4,53\n5,60\n9,7\n": '"4,53" could be one number or 2',
     "Results\nheight\n1.5\n2\n": "the line above is a title",

@@ -99,7 +99,7 @@ def _why_id(name: str, words: str, values: Floats, scan: Scan) -> str | None:
         distinct = np.diff(np.sort(values)).all()
         if (steps == 1).all() or (distinct and name and words in ("index", "idx", "row", "key", "serial")):
             return "it numbers the rows"
-        if name and (steps > 0).all():
+        if name and ((steps > 0).all() or (words.endswith((" no", " nr")) and values.min() >= 1000)):
             return "it numbers the rows"
     if LABEL_NAME.fullmatch(words) and values.max() - values.min() < min(100, len(values)):
         return "it looks like class labels"

@@ -228,6 +228,9 @@ def _choose_header(
         return start, [last]
     if _is_units([last[1][column] for column in pattern.numeric if column < len(last[1])]):
         return start, [before, last]
+    values = [column < len(last[1]) and is_number(last[1][column]) for column in pattern.numeric]
+    if not header and len(values) > 1 and all(values) and _filled(before[1]) >= pattern.width:
+        return sample.index(last), [before]  # Data typed with their units, which are an error on any line.
     if len(pattern.numeric) == 1 and _filled(before[1]) >= pattern.width and len(last[1]) >= pattern.width:
         (column,) = pattern.numeric
         sentence = pattern.width == 1 and (header or " " in before[1][0])

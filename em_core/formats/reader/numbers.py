@@ -135,11 +135,12 @@ def settle(scan: Scan, separator: str, chosen: str | None, shared: str | None) -
     """Decide the column's decimal mark, and rescale the cells in which the other mark separates thousands."""
     reading = Reading()
     own = next((mark for mark, _ in scan.certain_marks().most_common(1)), None)
-    reading.mark = mark = chosen or own or shared or _guess_mark(scan, separator, reading)
+    reading.mark = mark = chosen or own or _guess_mark(scan, separator, shared, reading)
     if mark and (example := scan.first(lambda spelling: spelling.ambiguous and spelling.mark != mark)):
         scan.mark = mark
         if not chosen:
-            reading.notes.append(f"has separators of thousands, as in {quoted(example[1])}.")
+            doubt = "" if own else " That goes by the other columns: if it is a decimal, use one mark in all of them."
+            reading.notes.append(f"has separators of thousands, as in {quoted(example[1])}.{doubt}")
     if example := scan.first(lambda spelling: spelling.mark not in ("", mark) and not spelling.ambiguous):
         reason = '"decimal" is set to' if chosen else "most of this column has a decimal"
         message = f"{quoted(example[1])} does not fit: {reason} {MARKS[mark]}. Use one decimal mark throughout."
@@ -150,11 +151,13 @@ def settle(scan: Scan, separator: str, chosen: str | None, shared: str | None) -
     return reading
 
 
-def _guess_mark(scan: Scan, separator: str, reading: Reading) -> str:
-    """Nothing in the table tells 1.234 from 1,234. The separator may; if not, the user must."""
+def _guess_mark(scan: Scan, separator: str, shared: str | None, reading: Reading) -> str:
+    """Nothing in the column tells 1.234 from 1,234. The other columns or the separator may; if not, the user must."""
     example = scan.first(lambda spelling: spelling.ambiguous)
-    if example is None:
-        return ""
+    # A quoted "1,2" in another column is too little to make thousands of nothing but 48.579 between commas.
+    torn = shared == separator and not scan.first(lambda spelling: spelling.kind == "number" and spelling.mark != ".")
+    if example is None or (shared and not torn):
+        return shared or ""
     line, cell = example
     marks = {spelling.mark for spelling in scan.spellings() if spelling.ambiguous}
     # Whole numbers in the hundreds among the others are just what separators of thousands would leave.
@@ -163,7 +166,7 @@ def _guess_mark(scan: Scan, separator: str, reading: Reading) -> str:
     digits = "".join(filter(str.isdecimal, cell))
     mark = spelling_of(cell).mark
     other = "," if mark == "." else "."
-    if marks == {usual} and (not hundreds or separator == ","):
+    if marks == {usual} and not torn and (not hundreds or separator == ","):
         if hundreds or separator != ",":
             way_out = f'If {quoted(cell)} means {digits}, set "decimal" to "{MARKS[other]}".'
             reading.notes.append(f"was read with decimal {MARKS[mark]}s. {way_out}")

@@ -17,7 +17,7 @@ from em_core.studies.work import Work
 
 Integers = NDArray[np.intp]
 
-PLACEHOLDERS = (-999.0, -9999.0, -99999.0)
+PLACEHOLDERS = (-999.0, -9999.0, -99999.0, 999.0, 9999.0, 99999.0)
 RECENT_DAYS = 40_000, 48_000  # 2009 to 2031.
 
 
@@ -75,6 +75,6 @@ def check_values(scan: Scan, lines: Integers, reading: Reading) -> None:
         reading.notes.append("could hold dates as a spreadsheet counts days. If it does, leave it out.")
     for placeholder in PLACEHOLDERS:
         found = values == placeholder
-        if found.any() and not ((values < placeholder / 10) & ~found).any():
+        if found.any() and not ((values / placeholder > (0.1 if placeholder < 0 else 0.3)) & ~found).any():
             where = on_lines(lines[found][:LISTED].tolist(), int(found.sum()))
             reading.notes.append(f"has {placeholder:.0f} on {where}. If that means missing, leave the cell empty.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from em_core.formats.reader.records import Record
 
 Columns = Mapping[int, Callable[[], Floats]]  # By position, what gives the values of each numeric column.
 
+Statistic = Callable[[Floats], float]
+
 MOST_TOTALS = 10
 FEWEST_ROWS = 4  # Among fewer rows, one is too often the sum of the others by chance.
 TOTAL = re.compile(
@@ -19,7 +22,7 @@ TOTAL = re.compile(
     re.IGNORECASE,
 )
 SUBTOTAL = re.compile(rf"(?:.+ )?(?:{TOTAL.pattern}|ergebnis|zwischensumme|sous-total)|total .+", re.IGNORECASE)
-STATISTICS: dict[str, Callable[[Floats], float]] = {
+STATISTICS: dict[str, Statistic] = {
     "mean|average|avg|mittelwert|durchschnitt|moyenne|media": lambda values: values.mean(),
     "median": lambda values: np.sort(values)[[(len(values) - 1) // 2, len(values) // 2]].mean(),
     "min|minimum": lambda values: values.min(),
@@ -45,7 +48,21 @@ def count_totals(tail: Sequence[Record], rows: int, columns: Columns, total_line
         unique = all(line >= tail[-count][0] for line in total_lines)
         if all(_sums_up(tail[-back][1], back, rows - count, columns, unique, count) for back in range(count, 0, -1)):
             return count
+        if rows - count >= FEWEST_ROWS and _are_bare_statistics(tail, count, rows - count, columns):
+            return count
     return 0
+
+
+def _are_bare_statistics(tail: Sequence[Record], count: int, rows: int, columns: Columns) -> bool:
+    """Formulas typed under an empty row, with no label: the mean or the sum, and then any others."""
+    gaps = [below[0] - above[0] for above, below in pairwise(tail)]
+    if len(gaps) <= count or gaps[-count] <= gaps[-count - 1] or any(label_of(cells) for _, cells in tail[-count:]):
+        return False
+
+    def is_among(back: int, statistics: Iterable[Statistic]) -> bool:
+        return any(_agrees(tail[-back][1], back, rows, columns, statistic) for statistic in statistics)
+
+    return is_among(count, (np.mean, np.sum)) and all(is_among(back, STATISTICS.values()) for back in range(1, count))
 
 
 def _sums_up(cells: list[str], back: int, rows: int, columns: Columns, unique: bool, count: int) -> bool:
@@ -56,6 +73,11 @@ def _sums_up(cells: list[str], back: int, rows: int, columns: Columns, unique: b
     statistic = next(named, None)
     if statistic is None and (rows < FEWEST_ROWS or back != count):
         return False
+    return _agrees(cells, back, rows, columns, statistic)
+
+
+def _agrees(cells: list[str], back: int, rows: int, columns: Columns, statistic: Statistic | None) -> bool:
+    """Whether the row `back` from the end is that statistic of the first `rows`, to the digits that it shows."""
     agreed = 0
     for at, unpack in columns.items():
         values = unpack()
