@@ -25,7 +25,7 @@ from em_core.algorithms.kmedoids import EXACT_ROWS
 
 TITLE = "narrow-starts"
 NARROW = scenes()[TITLE]["settings"]["start_spread"]
-WIDE = 0.2
+WIDE = 0.25
 
 
 def run_experiments() -> Findings:
