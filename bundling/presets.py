@@ -179,7 +179,7 @@ def build_presets() -> list[dict[str, Any]]:
                 "columns": ["mass (g)", "length (cm)"],
                 "axes": "free",
             },
-            **{**MEASURED, "algorithm": "kmeans", "start": "kmeans"},
+            **{**MEASURED, "algorithm": "kmeans", "start": "points"},
             k=2,
         ),
         preset(

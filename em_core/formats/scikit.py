@@ -157,7 +157,7 @@ def _obstacle(settings: Settings, first: State, last: State) -> str | None:
         "scikit-learn has no k-medoids": settings.algorithm == "kmedoids",
         "scikit-learn has no hard EM": settings.algorithm == "hard-em",
         "the run collapsed, and these are its last finite parameters": last.status == "collapsed",
-        "no iteration was run": last.iteration <= first.iteration,
+        "the library ran no iteration": last.iteration <= first.iteration,
         "GaussianMixture has no prior": settings.remedy == "prior",
         "the floor acted, and GaussianMixture has none": bool(last.floored),
         "a component was restarted, which scikit-learn does differently or not at all": last.reseeds > 0,

@@ -47,7 +47,7 @@ def never_falls(program: Program, inputs: list[Case]) -> str:
             if after < before - 100 * FALL * len(case.x):
                 raise Fault(
                     f"On {case.name}, the log-likelihood fell from {before:.6g} to {after:.6g} at iteration "
-                    f"{iteration}. An exact E-step followed by an exact M-step can never lower it."
+                    f"{iteration} of a trial run. An exact E-step followed by an exact M-step can never lower it."
                 )
     return f"Never falls, in runs of up to {iterations} iterations."
 

@@ -29,12 +29,16 @@ def open_article(page, site, serve, attributes, gap=0):
 
 def requests_during_a_run(figure):
     """How many requests the studies make while the plot's own run takes many turns with the worker."""
-    figure.ask("el.seek(0)")
-    before = figure.ask("studyRequests")
-    for iteration in (1, 0) * 3:
-        figure.ask("el.seek(arg)", iteration)
-        figure.ask("new Promise(requestAnimationFrame)")
-    return figure.ask("studyRequests") - before
+
+    def count_after_some_turns():
+        for iteration in (1, 0) * 3:
+            figure.ask("el.seek(arg)", iteration)
+            figure.ask("new Promise(requestAnimationFrame)")
+        return figure.ask("studyRequests")
+
+    # A slice that was under way takes a few requests to finish.
+    before = count_after_some_turns()
+    return count_after_some_turns() - before
 
 
 def wait_until_done(figure):

@@ -18,15 +18,18 @@ HEARD = """() => {
 
 
 def expect_fits(figure, models, max_iter=1000):
-    """Each lane shows the objective that the library reaches from the figure's start."""
+    """Each lane shows the objective that the library reaches from the figure's start, without a prior's penalty."""
     scene = figure.scene
     expect(figure.element.locator(".lane")).to_have_count(len(models))
     for lane, model in zip(figure.element.locator(".lane").all(), models, strict=True):
         fit = em_core.fit(
             scene["points"], scene["settings"]["k"], start=scene["settings"]["start"], max_iter=max_iter, **model
         )
-        digits = f"{fit.objective:.3f}" if abs(fit.objective) >= 1 else f"{fit.objective:#.4g}"
-        expect(lane.locator("dl > div").first).to_have_text(re.compile(rf"^{fit.objective_name}\s*{digits}$", re.I))
+        name, value = fit.objective_name, fit.objective
+        if model.get("remedy") == "prior":
+            name, value = "log-likelihood", fit.log_likelihood
+        digits = f"{value:.3f}" if abs(value) >= 1 else f"{value:#.4g}"
+        expect(lane.locator("dl > div").first).to_have_text(re.compile(rf"^{name}\s*{digits}$", re.I))
 
 
 def slots(page, op):

@@ -60,6 +60,14 @@ def test_painting_moving_a_mean_and_fitting_by_keyboard_alone(page, site):
     expect(lab.plot.locator("canvas")).to_be_focused()
 
 
+def test_on_a_phone_a_wide_callout_can_be_tapped_over_the_zoom_buttons(new_page, site):
+    lab = open_lab(new_page(viewport=(390, 844), touch=True), site)
+    lab.press("Collapse onto a line")
+    lab.ask("el.step(100)")
+    lab.button("Why?").tap()
+    expect(lab.element.locator(".story")).to_contain_text("collapsed onto a line")
+
+
 def test_painting_pinching_and_fitting_by_touch_alone(new_page, site):
     page = new_page(viewport=PHONE, touch=True)
     lab, screen = open_lab(page, site), page.context.new_cdp_session(page)

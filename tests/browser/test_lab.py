@@ -146,6 +146,10 @@ def test_a_collapse_is_named_on_the_plot_in_the_result_and_aloud(page, lab):
         assert fault["rows"] == [row for row, origin in enumerate(lab.scene["truth"]["labels"]) if origin < 0]
         expect(page.locator(".callout")).to_contain_text(f"{fault['component'] + 1} {words}")
         expect(page.get_by_role("status").first).to_contain_text(words)
+        expect(page.locator(".log tr[aria-current] .change")).to_have_text("→ ∞")
+    caption = page.locator(".caption").inner_text()[-30:].strip()
+    lab.press("Restart")
+    expect(page.locator(".caption")).not_to_contain_text(caption)
 
 
 def test_many_iterations_at_once_log_what_single_steps_do(lab):

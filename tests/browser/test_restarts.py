@@ -64,9 +64,9 @@ def test_the_census_is_the_librarys_and_a_start_replays_to_the_same_end(page, si
 
 def test_large_data_wait_for_a_press_outlive_the_worker_and_go_out_of_date(page, site, serve):
     figure = open_article(page, site, serve, 'controls="k log restarts"')
-    load_many(figure, blobs(20_000, [0, 0, 0], [6, 0, 3], [0, 6, 3]), k=3, start="auto", max_iter=30)
+    load_many(figure, blobs(6_000, [0, 0, 0], [6, 0, 3], [0, 6, 3]), k=3, start="auto", max_iter=30)
     tab = figure.tab("Restarts")
-    expect(tab).to_contain_text(re.compile(r"On 20,000 points this takes roughly \d+ (second|minute)"))
+    expect(tab).to_contain_text(re.compile(r"On 6,000 points this takes roughly \d+ (second|minute)"))
     assert figure.ask("studyRequests") == 0
 
     figure.press("Run")

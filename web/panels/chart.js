@@ -5,7 +5,7 @@ import { html } from "lit-html";
 import { css } from "../plot/theme.js";
 import { objectiveName } from "../state/settings.js";
 import { score } from "../state/words.js";
-import { objectiveLines } from "./parts/history-lines.js";
+import { runawayLines } from "./parts/history-lines.js";
 
 export class Chart {
   /** @type {LineChart | null | undefined} Null while it is being fetched. */
@@ -46,6 +46,6 @@ export class Chart {
       );
     }
     const { history } = doc;
-    this.#chart?.draw([history, history.length], () => objectiveLines(history, css(theme.accent)), doc.iteration);
+    this.#chart?.draw([history, history.length], () => runawayLines(history, css(theme.accent)), doc.iteration);
   }
 }

@@ -102,15 +102,17 @@ export class Layout {
     const preset = PRESETS.find(({ id }) => id === (previewed || intactPreset));
     const verdict = previewed ? "" : this.display.verdict();
     const wheel =
-      lab.plot.hand.tool === "move"
+      lab.plot.hand.tool === "move" || matchMedia("(pointer: coarse)").matches
         ? ""
         : " The wheel sizes the brush; with Shift it stretches it, with Alt it turns it.";
-    const hint = preset ? "" : `Drag a numbered mean to set a start.${wheel}`;
+    // A caption that tells of a placed start is untrue of any other.
+    const caption = previewed || lab.doc.pinned || !preset?.scene.restart.pinned ? preset?.caption : "";
+    const hint = caption ? "" : `Drag a numbered mean to set a start.${wheel}`;
     const title = preset?.title ?? data.name;
     const own = !previewed || previewed === intactPreset;
     return html`
       <p class="caption">
-        ${verdict || html`${title ? html`<b>${title}.</b>` : nothing} ${preset?.caption} ${own ? data.credit || hint : ""}`}
+        ${verdict || html`${title ? html`<b>${title}.</b>` : nothing} ${caption} ${own ? data.credit || hint : ""}`}
       </p>
     `;
   }

@@ -3,7 +3,7 @@
 /** @import {Settings} from "../state/types.js" */
 import { html, nothing } from "lit-html";
 import { LIMITS } from "../state/limits.js";
-import { applies, choiceOf, OPTIONS, PLAIN_SETTINGS } from "../state/settings.js";
+import { applies, choiceOf, isMixture, OPTIONS, PLAIN_SETTINGS } from "../state/settings.js";
 import { significant } from "../state/words.js";
 import { spansOf } from "./parts/parameter-words.js";
 import { button, numberInput, select, slider, toggle } from "./parts/widgets.js";
@@ -39,7 +39,9 @@ export class Model {
     /** @type {(word: string, ...names: string[]) => unknown} */
     const offered = (word, ...names) =>
       lab.shows(word) ? (names.length ? names : [word]).map((it) => this.#control(it)) : nothing;
-    const rare = ["covariance", "standardize", "seed", "fix_weights", "fix_covariances", "max_iter", "tol"];
+    // Where distances decide, the columns' units are the first thing to check.
+    const scaling = whole && isMixture(lab.doc.settings) ? ["standardize"] : [];
+    const rare = ["covariance", ...scaling, "seed", "fix_weights", "fix_covariances", "max_iter", "tol"];
     const best = button("Best fit", () => bestFit(lab), {
       kind: "quiet",
       help: choiceOf("start", { ...lab.doc.settings, start: "auto" }).help,
@@ -50,7 +52,7 @@ export class Model {
         <div class="fields">
           ${offered("k")} ${offered("algorithm")} ${whole ? nothing : offered("covariance")} ${offered("metric")}
           ${offered("start")} ${offered("spread", "start_spread")} ${offered("remedy", "remedy", "strength")}
-          ${whole ? nothing : offered("standardize")}
+          ${scaling.length ? nothing : offered("standardize")}
         </div>
         ${
           whole
@@ -72,6 +74,8 @@ export class Model {
     if (driver && name in PLAIN_SETTINGS) return "Your code decides the algorithm, the covariances and any remedy.";
     if (name === "strength") return choiceOf("remedy", settings).strength?.help ?? "";
     if (name === "start" && this.lab.doc.pinned) return "This start was chosen, not drawn. Restart draws a new one.";
+    if (name === "start_spread" && this.lab.doc.pinned)
+      return "This start was chosen. Setting a spread draws a new one.";
     if (name === "start_spread") return "Each component's deviation at the start. Narrow starts often collapse.";
     return OPTIONS[name].type === "choice"
       ? choiceOf(/** @type {"start"} */ (name), settings).help
@@ -106,7 +110,7 @@ export class Model {
       const span = doc.settings.bounds
         ? Math.max(...doc.settings.bounds.map(([a, b]) => b - a))
         : Math.max(...spansOf(doc.data));
-      const shown = value ? significant(value, 2) : "wide";
+      const shown = doc.pinned ? "–" : value ? significant(value, 2) : "wide";
       return slider("Spread", value ?? span / 4, drag, { low: span / 200, high: span / 2, log: true, shown, help });
     }
     const strength = name === "strength" && choiceOf("remedy", doc.settings).strength;

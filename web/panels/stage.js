@@ -94,10 +94,9 @@ export function stage(lab) {
   const invite = untried && plot.hand.tool === "brush" && !doc.problem;
   return html`
     <div class="stage" ?data-engaged=${plot.engaged}>
-      ${plot.element} ${callouts(lab)}
+      ${plot.element} ${lab.shows("display") || plot.engaged ? viewButtons(lab) : nothing} ${callouts(lab)}
       ${doc.problem && !plot.hand.pressed && !lab.fetching ? html`<p class="problem">${doc.problem}</p>` : nothing}
       <div class="corner top">${driver(lab)} ${tally(lab)} ${activity(lab)} ${invite ? html`<div class="chip muted">${invitation(lab)}</div>` : nothing}</div>
-      ${lab.shows("display") || plot.engaged ? viewButtons(lab) : nothing}
       ${
         lab.shows("transport")
           ? nothing

@@ -6,7 +6,9 @@ import { Refusal } from "./limits.js";
 import { readScene } from "./scene.js";
 import { CANVAS_SETTINGS } from "./settings.js";
 
-/** @type {{id: string, title: string, caption: string, scene: unknown, end: Start, labels: string}[]} */
+/** @typedef {{restart: {pinned: boolean}}} PresetScene */
+
+/** @type {{id: string, title: string, caption: string, scene: PresetScene, end: Start, labels: string}[]} */
 export const PRESETS = generated;
 
 /**

@@ -37,7 +37,9 @@ export function beside(value, scale) {
  * @param {number} value
  */
 export const score = (value) =>
-  Math.abs(value) >= 1 && Math.abs(value) < 1e9 ? typeset(value.toFixed(3)) : significant(value, 4);
+  Math.abs(value) >= 1 && Math.abs(value) < 1e9
+    ? typeset(value.toFixed(Math.abs(value) < 1e7 ? 3 : 0))
+    : significant(value, 4);
 
 /** @param {number} share From 0 to 1. */
 export const percent = (share) => `${Math.round(100 * share)}%`;

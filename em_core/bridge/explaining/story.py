@@ -141,7 +141,8 @@ def _moves(moment: Moment, previous: State) -> Iterator[str]:
     distances = np.sqrt((((state.means - previous.means) * data.scale) ** 2).sum(axis=1))
     j, what = int(distances.argmax()), "mean" if moment.settings.is_mixture else "centre"
     furthest = " furthest," * (moment.settings.k > 1)
-    yield f"{what.title()} {tag(j)} moved{furthest} by {figure(distances[j])}." if distances[j] else f"No {what} moved."
+    moved = distances[j] > 1e-14 * data.scale.min()
+    yield f"{what.title()} {tag(j)} moved{furthest} by {figure(distances[j])}." if moved else f"No {what} moved."
     if not moment.settings.is_mixture:
         return
     j = int(np.abs(state.weights - previous.weights).argmax())

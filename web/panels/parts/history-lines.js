@@ -3,6 +3,27 @@
 /** @import {Lines} from "./line-chart.js" */
 
 /**
+ * The components whose width went to zero in this step. The entry then only repeats the last finite numbers.
+ * @param {Entry | undefined} entry
+ * @param {Entry | undefined} previous
+ */
+export function vanished(entry, previous) {
+  if (entry?.state.status !== "collapsed" || entry.state.objective !== previous?.state.objective) return [];
+  return entry.state.degenerate.filter(({ kind }) => kind !== "empty").map(({ component }) => component);
+}
+
+/**
+ * The objective's lines, with the last step of a collapse leaving for infinity.
+ * @param {Entry[]} history
+ * @param {string} color
+ * @returns {Lines}
+ */
+export function runawayLines(history, color) {
+  const lines = objectiveLines(history, color);
+  return vanished(history.at(-1), history.at(-2)).length ? { ...lines, leaving: [0] } : lines;
+}
+
+/**
  * The objective, broken wherever the points changed, since values on other points are not comparable.
  * @param {Entry[]} history
  * @param {string} color

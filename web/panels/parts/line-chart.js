@@ -12,6 +12,7 @@ import { beside, significant } from "../../state/words.js";
  * @property {{values: (number | null)[], color: string, dash?: number[], dots?: boolean}[]} series
  * @property {boolean} [log]
  * @property {[number, number]} [range] Of the values; by default all of them.
+ * @property {number[]} [leaving] Series whose last step leaves the chart: for infinity, or on a log scale for zero.
  * @property {number} [least] The least span of x.
  * @property {number} [gutter] Room for labels of so many characters, to line up with another chart.
  */
@@ -67,7 +68,8 @@ export class LineChart {
     if (!this.#chart || !sameItems([...key, theme, this.#size], this.#key)) {
       this.#key = [...key, theme, this.#size];
       this.#lines = make();
-      const { x, series, log } = this.#lines;
+      const { x, series, log, leaving } = this.#lines;
+      for (const { values } of leaving?.length ? series : []) values[x.length - 1] = null;
       const look = [theme, this.#size, log, JSON.stringify(series.map(({ values, ...style }) => style))];
       const data = /** @type {uPlot.AlignedData} */ ([x, ...series.map(({ values }) => values)]);
       if (!sameItems(look, this.#look)) this.#destroy();
@@ -94,6 +96,26 @@ export class LineChart {
     this.#marker.style.left = `${chart.valToPos(this.#marked, "x")}px`;
   }
 
+  /** @param {uPlot} chart */
+  #drawLeaving(chart) {
+    const { x, series, log, leaving = [] } = this.#lines;
+    const { ctx: context, bbox } = chart;
+    const [from, to] = x.slice(-2).map((it) => chart.valToPos(it, "x", true));
+    const [edge, unit] = [log ? bbox.top + bbox.height : bbox.top, uPlot.pxRatio];
+    context.save();
+    context.setLineDash([3 * unit, 2 * unit]);
+    Object.assign(context, { lineWidth: 1.75 * unit, textAlign: "left", textBaseline: log ? "bottom" : "middle" });
+    context.font = `600 ${(log ? 11 : 14) * unit}px ${this.lab.theme.font}`;
+    for (const { values, color } of leaving.map((at) => series[at])) {
+      const last = values.at(-2);
+      if (typeof last !== "number") continue;
+      Object.assign(context, { strokeStyle: color, fillStyle: color });
+      context.stroke(new Path2D(`M${from} ${chart.valToPos(last, "y", true)}L${to} ${edge}`));
+      context.fillText(log ? "0" : "∞", to + 3 * unit, edge);
+    }
+    context.restore();
+  }
+
   /** @returns {uPlot.Options} */
   #options() {
     const { theme } = this.lab;
@@ -102,9 +124,11 @@ export class LineChart {
     /** @type {uPlot.Range.Function} */
     const range = (_, min, max) => {
       const [low, high] = this.#lines.range ?? [min ?? 1, max ?? 1];
-      if (log) return [10 ** Math.floor(Math.log10(low)), 10 ** Math.floor(Math.log10(high) + 1)];
+      const room = this.#lines.leaving?.length ? 0.6 : 0;
+      if (log)
+        return [10 ** Math.floor(Math.log10(low * (low / high) ** room)), 10 ** Math.floor(Math.log10(high) + 1)];
       const margin = Math.max(0.08 * (high - low), 1e-9 * Math.abs(high)) * (high > low ? 1 : 1e7) || 1;
-      return [low - margin, high + margin];
+      return [low - margin, high + margin + room * (high - low)];
     };
     /** @type {uPlot.Axis.Splits} */
     const decades = (_, __, low, high) => {
@@ -117,11 +141,11 @@ export class LineChart {
     };
     return {
       ...this.#size,
-      padding: [8, 15, 0, 0],
+      padding: [8, 19, 0, 0],
       legend: { show: false },
       cursor: { show: false },
       select: { show: false, left: 0, top: 0, width: 0, height: 0 },
-      hooks: { draw: [() => this.#mark()] },
+      hooks: { draw: [() => this.#mark(), (chart) => this.#drawLeaving(chart)] },
       scales: {
         x: {
           time: false,

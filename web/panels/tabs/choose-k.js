@@ -65,6 +65,7 @@ export default class ChooseK {
     };
     return html`
       <div class="study choose-k" data-view=${view}>
+        ${ownCode(lab)}
         <div class="top">
           <p class="finding">
             ${k ? html`<b>${k}</b> ${by} <span class="muted">${others}</span>` : "How many clusters do these points hold?"}
@@ -150,7 +151,7 @@ export default class ChooseK {
     if (this.job.error) return html`<span class="danger" role="alert">${why}</span>`;
     const absent = isMixture(sweep.settings) ? "" : "BIC, AIC and ICL need a likelihood, which only EM has.";
     const hint = sweep.rows.length ? "Each fit is the best of many starts; click one to load it." : "";
-    return [why, ownCode(this.lab), hint, ...caveats(sweep), absent].join(" ");
+    return [why, hint, ...caveats(sweep), absent].join(" ");
   }
 
   /** @param {Row} row */

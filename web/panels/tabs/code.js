@@ -75,7 +75,7 @@ export default class Code {
           <div class="brief">${this.#brief()}</div>
           <div class="results" role="region" aria-label="Results" tabindex="0">
             ${report(bench, this.#source, (line) => editor.goTo(line))}
-            ${bench.outcome ? nothing : html`<p class="muted">Nothing runs until you press Run or Check.</p>`}
+            ${bench.outcome ? nothing : html`<p class="muted">Nothing runs until you press Run or Check. Until then the figure shows the library's run, not this code's.</p>`}
           </div>
           ${bench.output ? html`<pre class="output" role="region" aria-label="Output" tabindex="0">${bench.output}</pre>` : nothing}
         </div>

@@ -8,6 +8,7 @@ import { logCsv, logRecords } from "../../state/result.js";
 import { isMixture, objectiveName } from "../../state/settings.js";
 import { faultWords, STATUS_WORDS, score, significant } from "../../state/words.js";
 import { download } from "../parts/download.js";
+import { vanished } from "../parts/history-lines.js";
 import { meanWords, plotted } from "../parts/parameter-words.js";
 import { badge, button } from "../parts/widgets.js";
 import styles from "./log.css";
@@ -128,6 +129,7 @@ export default class Log {
     const begins = iteration === segment.first;
     const previous = begins ? undefined : doc.history[iteration - doc.first - 1];
     const change = previous && state.objective - previous.state.objective;
+    const changeWords = change === undefined ? "" : `${change > 0 ? "+" : ""}${significant(change)}`;
     const remarks = [
       begins && (iteration ? `points changed: now ${segment.data.n}` : "start"),
       state.swap && `swap: row ${state.swap[0] + 1} → ${state.swap[1] + 1}`,
@@ -146,7 +148,7 @@ export default class Log {
         class=${begins && iteration ? "break" : ""} @click=${() => player.seek(iteration)}>
         <th scope="row"><button type="button" aria-label="Go to iteration ${iteration}">${iteration}</button></th>
         <td class="objective">${score(state.objective)}</td>
-        <td class="change">${change === undefined ? "" : `${change > 0 ? "+" : ""}${significant(change)}`}</td>
+        <td class="change">${vanished(entry, previous).length ? "→ ∞" : changeWords}</td>
         <td class="remark">${remark}</td>
         ${state.means.map(
           (mean, j) => html`

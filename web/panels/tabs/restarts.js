@@ -63,6 +63,7 @@ export default class Restarts {
     };
     return html`
       <div class="study restarts">
+        ${ownCode(lab)}
         <div class="top">
           <p class="finding">
             ${rate ? html`<b>${rate}</b> ${what} <span class="muted">${sure}</span>` : "Where do many different starts end?"}
@@ -120,7 +121,7 @@ export default class Restarts {
     const auto =
       doc.settings.start === "auto" ? "“Best of many” is itself a search, so these are single random starts. " : "";
     const objective = objectiveName(survey.settings).toLowerCase();
-    return `${why} ${ownCode(this.lab)} ${auto}Click a start to replay it in the plot. The number beside an optimum is its ${objective}.`;
+    return `${why} ${auto}Click a start to replay it in the plot. The number beside an optimum is its ${objective}.`;
   }
 
   /** @param {Survey} survey The trial that was picked, for as long as the plot's run has its start. */

@@ -62,13 +62,16 @@ export class Card {
     const reseeds = settings.remedy === "reseed" && entry?.state.covariances ? (entry.state.reseeds ?? 0) : 0;
     const wrong = entry ? flaws(entry, settings) : [];
     const remarks = [...wrong.slice(0, 1), wrong.length > 1 && `${wrong.length - 1} more at fault`];
-    const remark = [...remarks, reseeds && `reseeded ${reseeds > 1 ? plural(reseeds, "time") : "once"}`]
-      .filter(Boolean)
-      .join("; ");
+    // A prior's penalty would make its figure look the best by far.
+    const penalised = settings.algorithm === "em" && settings.remedy === "prior";
+    const name = objectiveName(penalised ? { ...settings, remedy: "none" } : settings);
+    const value = penalised ? entry?.state.log_likelihood : entry?.state.objective;
+    const reseeded = reseeds && `reseeded ${reseeds > 1 ? plural(reseeds, "time") : "once"}`;
+    const remark = [...remarks, reseeded, penalised && "curve penalised"].filter(Boolean).join("; ");
     const agreement = entry && this.#agreement(lane, entry);
     return html`
       <dl>
-        <div><dt>${objectiveName(settings)}</dt><dd>${entry ? score(entry.state.objective) : "–"}</dd></div>
+        <div><dt>${name}</dt><dd>${value === undefined ? "–" : score(value)}</dd></div>
         ${
           data.origins
             ? html`<div title="The adjusted Rand index: 1 is perfect, 0 is chance">
@@ -78,7 +81,10 @@ export class Card {
         }
       </dl>
       <div class="curve" role="img" aria-label="${objectiveName(settings)} by iteration">${this.chart.element}</div>
-      <p class="remark">${sentence(remark.replace(/^r/, "R"), this.lab.theme)}</p>
+      <p class="remark">${sentence(
+        remark.replace(/^[a-z]/, (letter) => letter.toUpperCase()),
+        this.lab.theme,
+      )}</p>
     `;
   }
 

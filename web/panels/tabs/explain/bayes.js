@@ -117,7 +117,7 @@ export class Bayes {
     const typing = this.lab.shadow.activeElement?.matches(".bayes input");
     return html`
       <div class="pickers">
-        <label class="field">
+        <label class="field" title="Counted among the fitted rows: those of a file that were dropped do not count">
           <span>Row</span>
           <input type="number" aria-label="Row number" min="1" max=${doc.shownData.n} step="1"
             .value=${typing ? noChange : live(shown)} @change=${typed} @blur=${() => this.lab.refresh()} />

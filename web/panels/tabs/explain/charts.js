@@ -7,7 +7,7 @@ import { engine } from "../../../engine/client.js";
 import { css } from "../../../plot/theme.js";
 import { isMixture, objectiveName } from "../../../state/settings.js";
 import { percent, score, significant } from "../../../state/words.js";
-import { objectiveLines } from "../../parts/history-lines.js";
+import { runawayLines, vanished } from "../../parts/history-lines.js";
 import { LineChart } from "../../parts/line-chart.js";
 import { Query } from "../../parts/query.js";
 import { badge } from "../../parts/widgets.js";
@@ -72,7 +72,7 @@ export class Charts {
   drawn() {
     const { doc, theme } = this.lab;
     const { history, iteration } = doc;
-    const objective = () => ({ ...objectiveLines(history, css(theme.accent)), gutter: GUTTER });
+    const objective = () => ({ ...runawayLines(history, css(theme.accent)), gutter: GUTTER });
     this.objective.draw([history, history.length], objective, iteration);
     const count = isMixture(doc.settings) ? this.#measure() : history.length;
     this.components.draw([history, history.length, count], () => this.#lines(), iteration);
@@ -101,6 +101,7 @@ export class Charts {
       values: rows.map((row) => (log ? row?.[j] || null : (row?.[j] ?? null))),
     }));
     const x = doc.history.map((entry) => entry.iteration);
-    return { x, series, log, least: 10, gutter: GUTTER, ...(!log && { range: [0, 1] }) };
+    const leaving = log ? vanished(doc.history.at(-1), doc.history.at(-2)) : [];
+    return { x, series, log, leaving, least: 10, gutter: GUTTER, ...(!log && { range: [0, 1] }) };
   }
 }

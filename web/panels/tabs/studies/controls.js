@@ -49,7 +49,8 @@ export function excuse(job) {
 }
 
 /** @param {Lab} lab */
-export const ownCode = ({ doc }) => (doc.driver ? "These runs are the library's, not your code's." : "");
+export const ownCode = ({ doc }) =>
+  doc.driver ? html`<p><b>These runs are the library's, not your code's.</b></p>` : nothing;
 
 /**
  * The excuse, laid over results that are missing or out of date.
