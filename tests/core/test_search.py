@@ -130,7 +130,7 @@ def test_the_search_comes_in_many_slices_and_its_progress_never_falls(points):
 @pytest.mark.parametrize("weight", [1, 1000])
 def test_a_few_rows_in_a_line_are_doubtful_whatever_their_weight(blobs, weight):
     points, _ = blobs(k=1, size=100)
-    line = points.mean(axis=0) + [6, -6] + np.array([[0, 0], [1, 1.001], [2, 2]])
+    line = points.mean(axis=0) + np.array([[6, -6], [7, -4.999], [8, -4]])
     start = {
         "weights": [0.97, 0.03],
         "means": [points.mean(axis=0), line.mean(axis=0)],
