@@ -8,7 +8,7 @@ import { unpack } from "./unpack.js";
 
 const SLICE_MS = 40;
 /** On the way to a distant iteration, those in between are drawn this often. */
-const PROGRESS_MS = 250;
+const PROGRESS_MS = 500;
 
 /**
  * What to do when there are too few points, or "" when there are enough.
