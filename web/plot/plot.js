@@ -79,8 +79,7 @@ export class Plot {
     if (!width || !height) return;
     const picture = pictureOf(doc);
     // On the way to a distant iteration a glide would never end, and its frames would slow Python down.
-    const hurrying = doc.goal > doc.iteration + 1;
-    const jump = calm || hurrying || hand.mean !== null || picture.data.lineage !== this.#lineage;
+    const jump = calm || doc.hurrying || hand.mean !== null || picture.data.lineage !== this.#lineage;
     const duration = jump ? 0 : Math.min(GLIDE_MS, player.playing ? 1400 / player.speed : Infinity);
     this.#lineage = picture.data.lineage;
     picture.parameters = this.#glide.toward(picture.parameters, duration);

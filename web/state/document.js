@@ -129,6 +129,11 @@ export class Doc {
     return this.data.id === this.data.lineage ? this.preset : "";
   }
 
+  /** Whether the iteration on show is only one on the way to a distant goal. */
+  get hurrying() {
+    return this.goal > this.iteration + 1;
+  }
+
   /** @returns {Start | null} The parameters to draw, which need no Python. */
   get parameters() {
     return this.poster ?? this.entry?.state ?? this.start;

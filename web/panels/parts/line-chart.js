@@ -99,6 +99,7 @@ export class LineChart {
   /** @param {uPlot} chart */
   #drawLeaving(chart) {
     const { x, series, log, leaving = [] } = this.#lines;
+    if (!leaving.length) return;
     const { ctx: context, bbox } = chart;
     const [from, to] = x.slice(-2).map((it) => chart.valToPos(it, "x", true));
     const [edge, unit] = [log ? bbox.top + bbox.height : bbox.top, uPlot.pxRatio];

@@ -108,8 +108,8 @@ export default class Log {
 
   /** Scrolls no further than it takes to show the present iteration, and only when that has changed. */
   #follow() {
-    const { entry, iteration, first, goal, ended } = this.lab.doc;
-    if (goal > iteration + 1 && !ended && performance.now() - this.#followedAt < RUSH_MS) return;
+    const { entry, iteration, first, hurrying, ended } = this.lab.doc;
+    if (hurrying && !ended && performance.now() - this.#followedAt < RUSH_MS) return;
     this.#followedAt = performance.now();
     if (entry === this.#followed) return;
     this.#followed = entry;

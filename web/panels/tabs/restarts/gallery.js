@@ -138,7 +138,7 @@ export class Gallery {
     const brief = peers.length > 1;
     const title = html`
       <p class="title across" data-outcome=${outcome} aria-hidden="true">
-        <b>${peers.length} ${outcome === "optimum" ? "local" : outcome} optima</b> 
+        <b>${peers.length} ${outcome === "optimum" ? "local" : outcome} optima</b>
         <span class="muted">${outcome === "doubtful" ? "probably accidents of a few points" : "the best first"}</span>
       </p>`;
     return html`
