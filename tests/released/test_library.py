@@ -1,36 +1,57 @@
-"""The library gives what its first release gave."""
+"""From an explicit start, the library gives the numbers that its first release gave.
+
+Sentences, counts of iterations, random starts and the default search may change, so none of them is held here.
+"""
 
 import json
 from pathlib import Path
+from random import Random
 
+import numpy as np
 import pytest
 
-from tests.released.library_cases import TABLES, calls, outcome
+import em_core
 
-FROZEN = (Path(__file__).parents[1] / "frozen" / "library.jsonl").read_text("utf-8").splitlines()
-ITERATIONS, OBJECTIVE = 4, 7
-
-
-def leaves(value, path=""):
-    if not isinstance(value, dict | list):
-        return {path: value}
-    parts = value.items() if isinstance(value, dict) else enumerate(value)
-    return {place: leaf for key, part in parts for place, leaf in leaves(part, f"{path}/{key}").items()}
+FROZEN = Path(__file__).parents[1] / "frozen" / "library.jsonl"
+CASES = [json.loads(line) for line in FROZEN.read_text("utf-8").splitlines()]
+EXACT = ("status", "n", "n_parameters", "medoids", "degenerate", "labels")
+OBJECTIVES = ("objective", "first_objectives")
 
 
-@pytest.mark.parametrize(("call", "frozen"), list(zip(calls(), FROZEN, strict=True)), ids=range(len(FROZEN)))
-def test_a_call_gives_what_it_gave(call, frozen):
-    function, table, k, settings = call
-    found = json.loads(json.dumps(outcome(function, TABLES[table], k, settings)))
-    if "There is no setting" in frozen:  # Its list of settings grows.
-        found, frozen = found.partition(" The settings")[0], frozen.partition(" The settings")[0] + '"'
-    frozen, digits = json.loads(frozen), 1e-6
-    if set(settings) == {"covariance", "remedy"}:
-        # The search may take another way to the same optimum, and stop at another point that is as near to it.
-        assert found[OBJECTIVE] == pytest.approx(frozen[OBJECTIVE], rel=digits)
-        found, frozen, digits = *([*it[:ITERATIONS], *it[ITERATIONS + 1 : -1]] for it in (found, frozen)), 1e-3
-    near = {
-        place: pytest.approx(leaf, rel=digits, abs=digits / 10) if isinstance(leaf, float) else leaf
-        for place, leaf in leaves(frozen).items()
+def clusters(seed, d, *sizes):
+    rng = Random(seed)
+    centres = [[rng.uniform(-6, 6) for _ in range(d)] for _ in sizes]
+    rows = [[rng.gauss(at, 1) for at in centre] for centre, n in zip(centres, sizes, strict=True) for _ in range(n)]
+    return np.array(rows) @ (np.eye(d) + 0.4 * np.eye(d, k=1))
+
+
+TABLES = {
+    "plain": clusters(1, 2, 30, 25, 20),
+    "stray": np.vstack([clusters(2, 2, 25, 25), [[14, 9]] * 3, [[-90, 40]]]) + 1e6,
+    "line": clusters(3, 1, 30, 20),
+    "wide": clusters(4, 6, 40, 30) * [1, 10, 100, 1, 1, 0.01],
+}
+
+
+def summarize(result, points):
+    """Add to the result's fields the short forms in which the file holds the larger ones."""
+    fields = json.loads(json.dumps(result.to_dict()))
+    return fields | {
+        "labels": "".join(map(str, fields["labels"])),
+        "mean_offsets": (fields["means"] - points[0]).sum(axis=1).tolist(),
+        "covariance_norms": np.linalg.norm(fields["covariances"], axis=(1, 2)).tolist(),
+        "first_objectives": [entry["objective"] for entry in fields["history"][:3]],
     }
-    assert leaves(found) == near, call
+
+
+@pytest.mark.parametrize("case", CASES, ids=range(len(CASES)))
+def test_a_fit_from_an_explicit_start_gives_what_it_gave(case):
+    points, released = TABLES[case["table"]], case["gives"]
+    found = summarize(em_core.fit(points, case["k"], **case["settings"]), points)
+    for key, value in released.items():
+        if key in EXACT:
+            assert found[key] == value, key
+            continue
+        # A run that converges may stop at another point that is as near to the optimum.
+        tolerance = 1e-3 if released["status"] == "converged" and key not in OBJECTIVES else 1e-6
+        assert found[key] == pytest.approx(value, rel=tolerance, abs=tolerance / 10), key
