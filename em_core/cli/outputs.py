@@ -1,17 +1,13 @@
 """Where results go. Paths are checked before the work begins, and a file is replaced only by a whole one."""
 
 import os
-import shutil
-import signal
 import stat
-import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from threading import current_thread, main_thread
 
 from em_core.cli.terminal import write_error, write_output
+from em_core.io.writing import is_stream, write_file
 from em_core.messages import InputError, Message, refusal
 
 FILES = ("labels", "responsibilities", "imputed", "densities", "save", "script", "plot")
@@ -91,50 +87,15 @@ def _obstacle(path: str) -> str | None:
         return "command.path_is_folder"
     if os.path.exists(path) and not os.access(path, os.W_OK):
         return "command.path_read_only"
-    if _is_stream(path):
+    if is_stream(path):
         return None
     if not target.parent.is_dir():
         return "command.folder_missing"
     return None if os.access(target.parent, os.W_OK) else "command.folder_read_only"
 
 
-def _is_stream(path: str) -> bool:
-    return os.path.exists(path) and not os.path.isfile(path)
-
-
 def _write(path: str, pieces: Iterable[str | bytes]) -> None:
-    content = (piece.encode() if isinstance(piece, str) else piece for piece in pieces)
     if path == "-":
         write_output(pieces, is_file=True)
-    elif _is_stream(path):
-        with open(path, "wb") as stream:
-            stream.writelines(content)
     else:
-        target = Path(os.path.realpath(path))
-        # An ordinary file beside the target. What `tempfile` makes can be read only by its owner, on Windows too.
-        draft = target.with_name(f".em-lab-{os.urandom(6).hex()}.tmp")
-        with _removing(draft):
-            with draft.open("xb") as file:
-                with suppress(FileNotFoundError):
-                    shutil.copymode(target, draft)
-                file.writelines(content)
-            draft.replace(target)
-
-
-@contextmanager
-def _removing(draft: Path) -> Iterator[None]:
-    """Remove `draft` at the end, even if the process is told to stop."""
-
-    def stop(number: int, _: object) -> None:
-        sys.exit(128 + number)
-
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    caught = [it for it in numbers if signal.getsignal(it) == signal.SIG_DFL and current_thread() is main_thread()]
-    for number in caught:
-        signal.signal(number, stop)
-    try:
-        yield
-    finally:
-        draft.unlink(missing_ok=True)
-        for number in caught:
-            signal.signal(number, signal.SIG_DFL)
+        write_file(path, pieces)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from em_core.cli.runtime import runtime_of
 from em_core.cli.terminal import write_output
+from em_core.io.writing import write_file
 from em_core.messages import refusal
 
 Site = Mapping[str, bytes]
@@ -65,13 +66,13 @@ def write_site(folder: Path, site: Site) -> None:
     # Assets first, so that a live site never names a file that is not there yet.
     for name in sorted(changed, key=lambda name: (not name.startswith("assets/"), name == OFFLINE_WORKER)):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(site[name])
+        write_file(folder / name, [site[name]])
     for name in ours - new.keys() - kept.keys():
         (folder / name).unlink()
         parent = (folder / name).parent
         if parent != folder and not any(parent.iterdir()):
             parent.rmdir()
-    (folder / RECORD).write_text(json.dumps({"current": new, "previous": kept}, indent=1, sort_keys=True), "utf-8")
+    write_file(folder / RECORD, [json.dumps({"current": new, "previous": kept}, indent=1, sort_keys=True)])
 
 
 def read_record(folder: Path) -> tuple[dict[str, str], dict[str, str]]:

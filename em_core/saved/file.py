@@ -19,6 +19,7 @@ from em_core.data.arrays import Array, diagonals
 from em_core.data.checks import LARGEST_VALUE, MAX_COLUMNS
 from em_core.data.dataset import Dataset
 from em_core.families.base import Parameter
+from em_core.io.writing import write_file
 from em_core.messages import InputError, Message, message_of, refusal
 from em_core.saved.model import Model
 from em_core.saved.parameters import Outline, predictor_of, shape_of
@@ -30,7 +31,7 @@ SMALLEST, LARGEST = 1e-300, 1e300
 
 
 def save(result: Result, path: "str | PathLike[str]") -> None:
-    Path(path).write_bytes(model_text(result).encode())
+    write_file(path, [model_text(result)])
 
 
 def load(path: "str | PathLike[str]") -> Model:
