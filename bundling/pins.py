@@ -15,8 +15,7 @@ SITE_PACKAGES = f"{STDLIB}/site-packages"
 Pins = dict[str, str]
 
 SHIPPED: Pins = {
-    # A release candidate, because it is the only NumPy for this platform on PyPI. Move to the final release.
-    "numpy==2.6.0rc1": "e716de8a724cf127b8a0accf200d13cc1f985021dfa99894085ea60c16755da8",
+    "numpy==2.6.0": "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc",
     "micropip==0.11.1": "768de165adb8e66906039d8fec4127a57f522dfdf8e6fbff877a4616941ecfd3",
     "chardet==7.8.0": "e3cb7e2dd1522269dc1ac66be97f7c15275d302d08038e43d1cf605fbc63bd11",
 }
