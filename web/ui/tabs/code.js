@@ -75,7 +75,7 @@ export default class Code {
           ${button("Reset", reset, { kind: "quiet", off: store.source === file.original, help: "Begin afresh. Your text is kept as an earlier version." })}
           ${button("Send", () => lab.showDialog("share"), { kind: "quiet", help: "The points and this code, as a link or a file" })}
         </div>
-        <div class="sheet" ?data-peek=${!!this.#preview}>${this.#banner()} ${editor.element}</div>
+        <div class="editor-box" ?data-peek=${!!this.#preview}>${this.#banner()} ${editor.element}</div>
         <div class="pane">
           <div class="brief">${this.#brief()}</div>
           <div class="results" role="region" aria-label="Results" tabindex="0">
