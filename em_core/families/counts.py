@@ -42,9 +42,9 @@ class Counts(ExponentialFamily[C]):
         return k * self.data.d
 
     @property
-    def largest(self) -> int:
+    def largest(self) -> float:
         """The largest count that a component can give."""
-        return LARGEST_COUNT
+        return np.inf
 
     def sample(self, components: C, labels: Indices, rng: Random) -> Array:
         """Each column is drawn from a table of the probabilities of all the counts that are not too far to occur."""

@@ -101,3 +101,17 @@ def test_drawn_values_have_the_mean_and_variance_of_their_distribution(mixture, 
     values = em_core.generate(mixture, 20_000, **model)[0]
     assert abs(values.mean() - mean) <= 4 * np.sqrt(variance / 20_000)
     assert values.var() == pytest.approx(variance, rel=0.06)
+
+
+@pytest.mark.parametrize(
+    ("mixture", "settings", "mean", "variance"),
+    [
+        ({"rates": [1e9]}, {"family": "poisson"}, 1e9, 1e9),
+        ({"probabilities": [0.3]}, {"family": "binomial", "trials": 10**9}, 3e8, 2.1e8),
+        ({"probabilities": [1 - 1e-8]}, {"family": "binomial", "trials": 10**9}, 1e9 - 10, 10),
+    ],
+)
+def test_the_largest_counts_are_drawn_with_the_right_mean_and_variance(mixture, settings, mean, variance):
+    counts, _ = em_core.generate(mixture, 10_000, **settings)
+    assert abs(counts.mean() - mean) < 0.04 * variance**0.5
+    assert counts.var() == pytest.approx(variance, rel=0.06)
