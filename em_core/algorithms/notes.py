@@ -8,8 +8,9 @@ import numpy as np
 from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.em import EM, MixtureFit
 from em_core.algorithms.loop import State
-from em_core.algorithms.options import HOLDING_REMEDIES
+from em_core.algorithms.options import HOLDING_REMEDIES, PENALISING_REMEDIES
 from em_core.algorithms.settings import Settings
+from em_core.algorithms.widening import widening_notes
 from em_core.data.arrays import Array, Mask
 from em_core.data.checks import column_name
 from em_core.families.degeneracy import Degeneracy, doubtful
@@ -64,6 +65,9 @@ def _mixture_notes(em: EM, state: State[MixtureFit]) -> Iterator[Message]:
         yield from em.family.notes(mixture.components)
     if state.status in ("converged", "max_iter") and not faulty:
         yield from _unseen(em, mixture)
+        if state.iteration and em.settings.remedy in PENALISING_REMEDIES and not em.settings.fix_covariances:
+            expectation = em.kernel.expect(mixture)
+            yield from widening_notes(em, mixture.components, expectation, Message("fit.weaker_prior"))
     if state.status == "converged" and (pair := em.family.twins(mixture.components)):
         yield Message("fit.twins", components=pair)
 

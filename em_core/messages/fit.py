@@ -28,6 +28,11 @@ WORDING = {
         "Component {component:component} rests on the weight of only {rows:.1f} rows, and may be an accident of "
         'this sample. Try a lower k, or the remedy "prior".'
     ),
+    "widened": (
+        "The prior has made {count:one component|components} {components:and component} up to {times:,.1f} times as "
+        "wide as {count:one its|their} rows are. {cure}"
+    ),
+    "weaker_prior": 'Its scale is that of all the data, gaps included. Lower `strength`, or use the remedy "floor".',
     "twins": (
         "Components {components:and component} are practically the same, so this is a fit with fewer components. "
         "Try a lower k, or another start."
