@@ -9,6 +9,7 @@ import numpy as np
 from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.distances import check_directions, space_of
 from em_core.algorithms.em import EM
+from em_core.algorithms.preparation import rows_left_out
 from em_core.algorithms.run import algorithm_for
 from em_core.algorithms.settings import OPTIONS, Settings, check_value
 from em_core.algorithms.summary import filled, softened
@@ -79,7 +80,7 @@ class Predictor(NamedTuple):
         return algorithm
 
     def _checked(self, points: Any) -> "tuple[Array | None, Mask | None]":
-        """The points as a table, and which of them are dropped. A row that was fitted stands in for each of those."""
+        """The points as a table, and which of them are dropped. Under "drop", a fitted row stands in for those."""
         data, settings = self.data, self.settings
         if points is None:
             return None, data.dropped
@@ -87,8 +88,8 @@ class Predictor(NamedTuple):
         table = as_points(points, None, settings.missing != "refuse")
         if table.shape[1] != data.d:
             raise refusal("data.other_width", count=table.shape[1], d=data.d)
-        dropped = np.isnan(table.sum(axis=1)) if settings.missing == "drop" else None
-        if dropped is not None:
+        dropped = rows_left_out(np.isnan(table), settings)
+        if settings.missing == "drop":
             table = np.where(dropped[:, None], data.points[0 if data.kept is None else data.kept[0]], table)
         if settings.is_mixture:
             self._em("predict").family.check(table, data.names)

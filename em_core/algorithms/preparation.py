@@ -32,7 +32,7 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
     check_order(columns, settings.start.columns if isinstance(settings.start, Start) else None)
     gaps = np.isnan(table) if settings.missing != "refuse" and np.isnan(table.min()) else None
     if gaps is not None:
-        left_out = gaps.sum(axis=1) >= (table.shape[1] if settings.missing == "keep" else 1)
+        left_out = rows_left_out(gaps, settings)
         if left_out.any():
             weights = ~left_out * (np.ones(len(table)) if weights is None else weights)
         given, table = table, _filled(table, gaps, weights, columns)
@@ -44,7 +44,7 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
     data = make_dataset(table, weights, scaling, columns)
     if gaps is not None and settings.missing == "keep":
         data = replace(data, points=given, gaps=(gaps if data.kept is None else gaps[data.kept]).T.copy())
-    elif gaps is not None:
+    if gaps is not None and left_out.any():
         data = replace(data, dropped=left_out)
     if settings.is_mixture:
         family_for(settings.family, data, settings).check(table, columns)
@@ -53,13 +53,21 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
     return replace(data, notes=(*_column_notes(data, settings), *_row_notes(data, settings)), memo={})
 
 
+def rows_left_out(gaps: Mask, settings: Settings) -> Mask:
+    """Which rows get no label and no score: those with a gap or, where gaps are kept, those with nothing else."""
+    return np.asarray(gaps.all(axis=1) if settings.missing == "keep" else gaps.any(axis=1))
+
+
 def _filled(table: Array, gaps: Mask, weights: "Array | None", columns: Sequence[str] | None) -> Array:
-    """The table with each column's median in its gaps."""
+    """The table with each column's median in its gaps. Rows of weight 0 have no part in a median."""
     for column in np.flatnonzero(gaps.all(axis=0))[:1].tolist():
         raise refusal("data.empty_column", column=column_name(column, columns))
     if weights is not None and not weights.any():
         raise refusal("data.no_complete_row")
-    return np.where(gaps, [middle(values[~lacking]) for values, lacking in zip(table.T, gaps.T, strict=True)], table)
+    counted = ~gaps if weights is None else ~gaps & (weights > 0)[:, None]
+    for column in np.flatnonzero(~counted.any(axis=0))[:1].tolist():
+        raise refusal("data.weightless_column", column=column_name(column, columns))
+    return np.where(gaps, [middle(values[rows]) for values, rows in zip(table.T, counted.T, strict=True)], table)
 
 
 def _check_shapes(n: int, d: int, settings: Settings, columns: Sequence[str] | None) -> None:
@@ -135,11 +143,11 @@ def _column_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
 
 def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
     k, d, structure = settings.k, data.d, settings.covariance
-    blank = 0 if data.gaps is None else int(np.isnan(data.points).all(axis=1).sum())
     dropped = 0 if data.dropped is None else int(data.dropped.sum())
     incomplete = 0 if data.gaps is None else int(data.gaps.any(axis=0).sum())
-    weightless = len(data.points) - data.n - blank - dropped
-    counts = {"weightless": weightless, "blank_rows": blank, "dropped": dropped, "gaps": incomplete}
+    weightless = len(data.points) - data.n - dropped
+    left_out = "blank_rows" if settings.missing == "keep" else "dropped"
+    counts = {"weightless": weightless, left_out: dropped, "gaps": incomplete}
     yield from (Message(f"data.{code}", count=count) for code, count in counts.items() if count)
     yield from weights_note(data, settings)
     needed = {"full": k * (d + 1), "tied": k + d}.get(structure, 2 * k)

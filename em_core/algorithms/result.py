@@ -124,7 +124,7 @@ class Result:
         return self._run.predictor.predict_proba(points)
 
     def score_samples(self, points: Any = None) -> Array:
-        """The natural logarithm of the mixture's density at each point."""
+        """The natural logarithm of the mixture's density at each point. A row that was dropped has NaN."""
         return self._run.predictor.score_samples(points)
 
     def impute(self, points: Any = None) -> Array:

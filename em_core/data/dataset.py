@@ -47,7 +47,7 @@ class Dataset:
     gaps: "Mask | None" = None
     """(d, N): the missing cells, if the fit keeps them. In `x` they hold their column's median, for drawing starts."""
     dropped: "Mask | None" = None
-    """Which of `points` were left out for a missing cell."""
+    """Which of `points` were left out for missing cells. They have no label and no score."""
     memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @property

@@ -102,35 +102,42 @@ class GaussianMixture(Estimator):
         return self.fit(X).predict(X)
 
     def predict(self, X: Any) -> Indices:
-        """The best component for each row."""
+        """The best component for each row. A row with no values gets -1."""
         return self._predictor().predict(self._rows(X, reset=False))
 
     def predict_proba(self, X: Any) -> Array:
-        """(n, K): each component's probability."""
+        """(n, K): each component's probability. A row with no values has zeros."""
         return self._predictor().predict_proba(self._rows(X, reset=False))
 
     def score_samples(self, X: Any) -> Array:
-        """The natural logarithm of the density at each row; for one with NaN, that of its other cells."""
+        """The natural logarithm of the density at each row; for one with NaN, that of its other cells, if any."""
         return self._predictor().score_samples(self._rows(X, reset=False))
 
     def score(self, X: Any, y: Any = None) -> float:
-        """The mean of `score_samples`."""
-        return float(self.score_samples(X).mean())
+        """The mean of `score_samples`, over the rows that have a value."""
+        return float(self._scores(X).mean())
 
     def bic(self, X: Any) -> float:
         """The Bayesian information criterion on `X`. Lower is better."""
-        scores = self.score_samples(X)
+        scores = self._scores(X)
         return float(-2 * scores.sum() + self._n_parameters() * math.log(len(scores)))
 
     def aic(self, X: Any) -> float:
         """Akaike's information criterion on `X`. Lower is better."""
-        return float(-2 * self.score_samples(X).sum() + 2 * self._n_parameters())
+        return float(-2 * self._scores(X).sum() + 2 * self._n_parameters())
 
     def sample(self, n_samples: int = 1) -> tuple[Array, Indices]:
         """Random rows and the component of each, in the order of the components."""
         points, labels = self._predictor().sample(n_samples, self._seed())
         order = labels.argsort(kind="stable")
         return points[order], labels[order]
+
+    def _scores(self, X: Any) -> Array:
+        """Those of the rows that have a value."""
+        scores = self.score_samples(X)
+        if np.isnan(scores).all():
+            raise refusal("scikit.no_values")
+        return scores[~np.isnan(scores)]
 
     def _check_parameters(self) -> None:
         for name, setting in CHECKED_AS.items():

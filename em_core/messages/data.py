@@ -105,7 +105,8 @@ WORDING = {
         "is right if a cell's being missing does not depend on its own value."
     ),
     "never_together": "No row has both {columns}, so their covariance is arbitrary, and so is what it fills in.",
-    "blank_rows": "{count:plural row} with no observed cell had no effect on the fit.",
+    "blank_rows": "{count:plural row} with no value had no effect on the fit, and {count:one is|are} labelled -1.",
+    "weightless_column": "{column:capital} has values only in rows of weight 0. Leave it out, or give them weight.",
     "weightless": "{count:plural row} of weight 0 had no effect on the fit.",
     "light_weights": (
         "The weights add up to {total:g}, less than the {n:,} rows. They are read as counts, "

@@ -25,6 +25,7 @@ WORDING = {
         "scikit-learn has no mixture with other components than Gaussians, with noise, or with missing cells. "
         "Use the result's own methods, or its parameters as JSON."
     ),
+    "no_values": "X holds only NaN, so there is nothing to score. Give rows that have a value.",
     "not_fitted": "This GaussianMixture is not fitted yet. Call its fit method first.",
     "init_shape": "{name}_init has the shape {found}. Give one of {shape}.",
     "init_precisions": "precisions_init must be symmetric and positive definite. Correct it, or leave it out.",

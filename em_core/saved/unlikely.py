@@ -7,6 +7,9 @@ import numpy as np
 
 from em_core.algorithms.prediction import Predictor
 from em_core.data.arrays import Array, Indices, diagonals
+from em_core.families.gaussian import LOG_TWO_PI
+from em_core.families.incomplete import patterns
+from em_core.families.mixture import noise_box
 
 
 class UnlikelyRow(TypedDict):
@@ -23,8 +26,9 @@ class UnlikelyRow(TypedDict):
 def least_likely(
     predictor: Predictor, points: Array, names: Sequence[str], lines: "Indices | None", log_densities: Array, count: int
 ) -> list[UnlikelyRow]:
-    """The `count` of `points` whose `log_densities` are lowest, the lowest first. One that is NaN is not listed."""
-    rows = np.argsort(log_densities, kind="stable")[: min(count, int((~np.isnan(log_densities)).sum()))]
+    """The `count` least likely of `points`, the least first. One whose log density is NaN is not listed."""
+    completed = log_densities - _entropy_of_gaps(predictor, points)
+    rows = np.argsort(completed, kind="stable")[: min(count, int((~np.isnan(log_densities)).sum()))]
     if not len(rows):
         return []
     data, settings, fit = predictor
@@ -43,3 +47,24 @@ def least_likely(
         }
         for row, label, column in zip(rows, predictor.predict(points[rows]), columns, strict=True)
     ]
+
+
+def _entropy_of_gaps(predictor: Predictor, points: Array) -> Array:
+    """How much lower each row's log density is expected to be once its missing cells are known.
+
+    Densities of different cells have different units, so without this the units would decide how a row with gaps ranks.
+    """
+    data, settings, fit = predictor
+    entropies = np.zeros(len(points))
+    incomplete = np.flatnonzero(np.isnan(points).any(axis=1))
+    if settings.missing != "keep" or not len(incomplete):
+        return entropies
+    shares = predictor.predict_proba(points[incomplete])
+    for observed, rows in patterns(~np.isnan(points[incomplete].T)):
+        # Given the observed cells, the precision of the missing ones is their block of the whole precision.
+        precisions = fit.moments.factors.precisions[:, ~observed][:, :, ~observed]
+        each = (precisions.shape[-1] * (LOG_TWO_PI + 1) - np.linalg.slogdet(precisions)[1]) / 2
+        if settings.noise:
+            each = np.append(each, np.log(noise_box(fit.family)[~observed]).sum())
+        entropies[incomplete[rows]] = shares[rows] @ each + np.log(data.scale[~observed]).sum()
+    return entropies

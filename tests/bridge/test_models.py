@@ -75,8 +75,11 @@ def test_two_new_rows_with_their_columns_swapped_get_what_the_library_gives_them
         assert (read_model(fit.model, "").predict(points) == fit.result.labels).all()
     else:
         assert [float(row["log_density"]) for row in rows] == pytest.approx(fit.result.score_samples(new), rel=1e-6)
-        lowest = np.sort(fit.result.score_samples())[:10]
-        assert [it["log_density"] for it in fit.ask("models.unlikely")[0]["rows"]] == pytest.approx(lowest, rel=1e-6)
+        scores, listed = fit.result.score_samples(), fit.ask("models.unlikely")[0]["rows"]
+        assert [it["log_density"] for it in listed] == pytest.approx([scores[it["row"]] for it in listed], rel=1e-6)
+        whole = ~np.isnan(points).any(axis=1)
+        lowest = [it["log_density"] for it in listed if whole[it["row"]]]
+        assert len(listed) == 10 and lowest == pytest.approx(np.sort(scores[whole])[: len(lowest)], rel=1e-6)
     assert sum(fit.ask("axes.separation")[0]["shares"]) == pytest.approx(sum(dict(fit.result.rank_columns()).values()))
 
 

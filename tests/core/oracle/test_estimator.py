@@ -116,3 +116,13 @@ print(pickle.loads(pickle.dumps(model)).predict([[7], [2]]))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=Path(__file__).parents[3])
     assert done.stdout == "[1 0]\n", done.stderr
+
+
+def test_a_row_with_no_values_has_no_score_and_changes_no_criterion(points):
+    model = GaussianMixture(3, random_state=0).fit(points)
+    rows = np.vstack([points, [np.nan, np.nan]])
+    assert np.isnan(model.score_samples(rows)[-1]) and model.predict(rows)[-1] == -1
+    for method in (model.score, model.bic, model.aic):
+        assert method(rows) == pytest.approx(method(points))
+    with pytest.raises(ValueError, match="nothing to score"):
+        model.score(rows[-1:])
