@@ -14,7 +14,7 @@ typedef unsigned char Bytes __attribute__((vector_size(16), aligned(1)));
 #define EACH(i, n) for (int i = 0; i < (n); i++)
 #define UNROLLED(i, n) _Pragma("unroll") EACH(i, n)
 
-// The first three also stand in simd.py, which allocates the memory.
+// The first three also stand in simd_job.py, which allocates the memory.
 enum { ROWS = 64, GROUP = 6, POWERS = 256, PAIRS = ROWS / 2, RUN = 8 };
 enum Products { NONE, SQUARES, ALL };
 
@@ -23,7 +23,7 @@ typedef union {
   double rows[ROWS];
 } Line;
 
-// `Workspace` in simd.py fills this in, in the same order.
+// `Workspace` in simd_job.py fills this in, in the same order.
 typedef struct {
   // The rows. Steps are counted in numbers, and `weights` may be null.
   const double *x;

@@ -14,6 +14,7 @@ from em_core.kernels import simd
 from em_core.kernels.base import MOST_CANCELLATION, Blocks, Bytes, Expectation
 from em_core.kernels.incomplete import IncompleteKernel
 from em_core.kernels.moments import MomentKernel
+from em_core.kernels.simd_job import address
 
 NO_LIMIT = np.zeros(1)
 
@@ -34,7 +35,7 @@ class SimdKernel(MomentKernel):
         terms = self._terms(mixture)
         for rows in chunks(self.data.n, len(terms)):
             block = np.empty((len(terms), rows.stop - rows.start))
-            self._run("responsibilities", terms, rows.start, block.shape[1], simd.address(block))
+            self._run("responsibilities", terms, rows.start, block.shape[1], address(block))
             yield rows, block
 
     def responsibility_bytes(self, mixture: Mixture) -> Bytes:
@@ -42,7 +43,7 @@ class SimdKernel(MomentKernel):
             return super().responsibility_bytes(mixture)
         terms = self._terms(mixture)
         out = np.empty((len(terms), self.data.n), dtype=np.uint8)
-        self._run("responsibility_bytes", terms, simd.address(out))
+        self._run("responsibility_bytes", terms, address(out))
         return out
 
     def _suits_features(self, mixture: Mixture) -> bool:
@@ -51,7 +52,7 @@ class SimdKernel(MomentKernel):
     def _run(self, function: str, terms: Array, *arguments: int) -> None:
         space = simd.workspace(len(terms), self.data.d, self.products, self.hard)
         space.terms[...] = terms
-        space.run(function, self.data, *arguments)
+        simd.run(space, function, self.data, *arguments)
 
 
 class SimdGaussianKernel(SimdKernel):
@@ -79,7 +80,7 @@ class SimdGaussianKernel(SimdKernel):
         space.bounds[...] = self._bounds[1]
         data = self.data
         colours = np.empty((len(weights), data.n), np.uint8) if self.colouring and data.weights is None else None
-        if not space.run("gaussian_pass", data, 0 if colours is None else simd.address(colours)):
+        if not simd.run(space, "gaussian_pass", data, 0 if colours is None else address(colours)):
             return None
         self._coloured = None if colours is None else (mixture, colours)
         (counts, means, covariances), (log_likelihood, objective) = space.found, space.totals.tolist()

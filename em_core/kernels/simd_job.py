@@ -1,0 +1,54 @@
+"""The memory that Python shares with simd.c."""
+
+import weakref
+from collections.abc import Callable
+
+import numpy as np
+
+from em_core.data.arrays import Array
+from em_core.data.dataset import Dataset
+from em_core.kernels.base import Bytes
+from em_core.kernels.features import Products, layout
+
+ROWS, GROUP, POWERS = 64, 6, 256
+"""As in simd.c."""
+POWERS_OF_TWO = np.exp2(np.arange(POWERS) / POWERS)
+
+
+class Workspace:
+    """The memory of simd.c's `Job`, for one shape of problem.
+
+    Finding an array's address takes as long as a pass over hundreds of rows. So the small arguments and results stay
+    in place here, and are copied in and out.
+    """
+
+    def __init__(self, k: int, d: int, products: Products, hard: bool) -> None:
+        m = 1 + d + len(layout(d, products).left)
+        padded = m + -m % GROUP
+        features, scores, lines = (np.zeros((height, ROWS)) for height in (padded, k, 3))
+        features[0] = 1.0
+        self.terms, self.sums, self.totals = np.zeros((k, m)), np.zeros((k, m)), np.zeros(2)
+        given, found, self.bounds = np.zeros(k * (1 + d + d * d)), np.zeros(k * (1 + d + d * d)), np.zeros(3 + d)
+        self.given, self.found = (
+            (it[:k], it[k : k + k * d].reshape(k, d), it[k + k * d :].reshape(k, d, d)) for it in (given, found)
+        )
+        self._arrays = (
+            *(POWERS_OF_TWO, features, scores, lines, np.zeros((k, padded, 2))),
+            *(self.terms, self.sums, self.totals, given, found, self.bounds, np.zeros((2, d, d))),
+        )
+        shape = k, d, m, ("none", "squares", "all").index(products), hard
+        self._job = np.array([*[0] * 6, *shape, *map(address, self._arrays)], dtype=np.uintp)
+        self._address = address(self._job)
+        self._data: Callable[[], Dataset | None] = lambda: None
+
+    def run(self, function: Callable[..., int], data: Dataset, *arguments: int) -> int:
+        """Call a function of simd.c on the rows of `data`."""
+        if self._data() is not data:
+            x, weights, self._data = data.x, data.weights, weakref.ref(data)
+            weighing = (0, 0) if weights is None else (address(weights), weights.strides[0] // 8)
+            self._job[:6] = np.array([address(x), x.strides[0] // 8, x.strides[1] // 8, *weighing, data.n], np.int64)
+        return function(self._address, *arguments)
+
+
+def address(array: "Array | Bytes | np.ndarray[tuple[int], np.dtype[np.uintp]]") -> int:
+    return int(array.__array_interface__["data"][0])
