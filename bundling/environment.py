@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from bundling.installing import NO_RELEASE, THIS_PYTHON, install
+from bundling.installing import NO_RELEASE, THIS_PYTHON, install, run_pip
 from bundling.stages import BuildError, say
 
 RECORD = "em-lab-pins.txt"
@@ -47,11 +47,10 @@ def prepare_environment(root: Path, pins: Mapping[str, Sequence[str]], groups: I
 
 def install_pins(python: Path, pins: list[str]) -> None:
     """Install exactly these releases. One that has no wheel for this Python is taken as a minimum instead."""
-    pip = [str(python), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary"]
     exact = [pin for pin in pins if "==" in pin]
     try:
         wheels_only = [f"--only-binary={pin.partition('==')[0]}" for pin in exact]
-        install([*pip, *wheels_only, *pins], "pip could not install them.")
+        run_pip("install", ["--quiet", "--prefer-binary", *wheels_only, *pins], "pip could not install them.", python)
     except BuildError as error:
         refused = re.search(r"No matching distribution found for (\S+)", str(error))
         if not (str(error).endswith(NO_RELEASE) and refused and refused[1] in exact):

@@ -2,9 +2,11 @@
 
 import platform
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from bundling.pip_settings import pip_environment
 from bundling.stages import BuildError, run
 
 THIS_PYTHON = f"Python {platform.python_version()} on {platform.system()} {platform.machine()}"
@@ -38,10 +40,15 @@ CAUSES = {
 }
 
 
-def install(command: Sequence[str | Path], failure: str) -> None:
+def install(command: Sequence[str | Path], failure: str, env: Mapping[str, str] | None = None) -> None:
     """If the tool fails, show its output, then `failure`, then the cause where the output shows one."""
     try:
-        run(command, failure)
+        run(command, failure, env)
     except BuildError as error:
         causes = (cause for sign, cause in CAUSES.items() if re.search(sign, str(error)))
         raise BuildError(f"{error} {next(causes, 'The reason is in the output above.')}") from None
+
+
+def run_pip(command: str, arguments: Sequence[str | Path], failure: str, python: str | Path = sys.executable) -> None:
+    """Run `pip COMMAND`, with only those of the user's settings that say how to reach a package index."""
+    install([python, "-m", "pip", command, *arguments], failure, pip_environment(python, command))

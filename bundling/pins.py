@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from bundling.installing import install
+from bundling.installing import run_pip
 from bundling.stages import stage
-from bundling.tools import PIP
 
 # What the pinned Pyodide is. The ABI also stands in web/transport/boot.js, and Pyodide refuses to start on another.
 PYTHON = "3.14"
@@ -29,7 +28,7 @@ def download_wheels(name: str, pins: Pins) -> dict[str, Path]:
         (folder / "requirements.txt").write_text(requirements)
         target = ["--only-binary", ":all:", "--python-version", PYTHON, "--platform", PLATFORM]
         wanted = ["--no-deps", "--require-hashes", "--requirement", str(folder / "requirements.txt")]
-        install([*PIP, "download", *target, *wanted, "--dest", folder], "Could not download the wheels.")
+        run_pip("download", [*target, *wanted, "--dest", folder], "Could not download the wheels.")
 
     folder = stage(name, [requirements, PYTHON, PLATFORM], f"Downloading {', '.join(pins)} for WebAssembly", download)
     return {path.name.split("-")[0]: path for path in sorted(folder.glob("*.whl"))}

@@ -3,10 +3,11 @@
 docs/development.md lists the programs that this needs. Its Python packages go into an environment of their own.
 """
 
-import os
 import subprocess
 import sys
 from pathlib import Path
+
+from bundling.pip_settings import pip_environment
 
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / ".build" / "compat"
@@ -14,9 +15,8 @@ WORK = ROOT / ".build" / "compat"
 
 def main(arguments: list[str]) -> int:
     python = WORK / "environment" / "bin" / "python"
-    install = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     steps: list[list[str | Path]] = [
-        [*install, "--requirement", ROOT / "compat" / "requirements.txt"],
+        [python, "-m", "pip", "install", "--quiet", "--requirement", ROOT / "compat" / "requirements.txt"],
         [sys.executable, ROOT / "build.py", "site", WORK / "site"],
         [sys.executable, ROOT / "build.py", "site", "--runtime-only", WORK / "runtime"],
         [python, "-m", "pytest", "-v", ROOT / "compat", f"--ignore={ROOT}/compat/notebooks", *arguments],
@@ -24,7 +24,7 @@ def main(arguments: list[str]) -> int:
     if not python.exists():
         steps.insert(0, [sys.executable, "-m", "venv", WORK / "environment"])
     # Selenium would otherwise look for drivers on the web, and report its use.
-    environment = {**os.environ, "SE_OFFLINE": "true", "SE_AVOID_STATS": "true"}
+    environment = pip_environment(sys.executable, "install") | {"SE_OFFLINE": "true", "SE_AVOID_STATS": "true"}
     for step in steps:
         if failed := subprocess.call(step, cwd=ROOT, env=environment):
             return failed

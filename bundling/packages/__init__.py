@@ -5,9 +5,10 @@ import tempfile
 import tomllib
 from pathlib import Path
 
+from bundling.installing import run_pip
 from bundling.site import build_site
 from bundling.stages import ROOT, Files, run, write_files
-from bundling.tools import PIP, node_and_npm
+from bundling.tools import node_and_npm
 from em_core.cli.runtime import runtime_of
 
 
@@ -37,7 +38,7 @@ def write_packages(folder: Path) -> list[Path]:
     with tempfile.TemporaryDirectory() as name:
         source, packed = Path(name, "source"), Path(name, "packed")
         write_files(source, npm_package(build_site()))
-        run([*PIP, "wheel", "--no-deps", "--wheel-dir", packed, ROOT], "pip could not build the wheel.")
+        run_pip("wheel", ["--no-deps", "--wheel-dir", packed, ROOT], "pip could not build the wheel.")
         run([*node_and_npm()[1], "pack", source, "--pack-destination", packed], "npm could not pack the element.")
         packages = {path.name: path.read_bytes() for path in sorted(packed.iterdir())}
     write_files(folder, packages)

@@ -1,18 +1,22 @@
 """Making .venv and installing into it, with the real pip and npm and no network."""
 
+import hashlib
+import json
 import os
 import shutil
 import socket
+import subprocess
 import sys
 
 import pytest
 
-from bundling import environment
+from bundling import environment, stages, tools
 from bundling.archives import zipped
 from bundling.environment import RECORD, prepare_environment
-from bundling.installing import install
+from bundling.installing import install, run_pip
+from bundling.pins import download_wheels
 from bundling.stages import BuildError, read_files, write_files
-from bundling.tools import PIP, find_program, node_and_npm
+from bundling.tools import find_program, node_and_npm
 
 THIS_ABI = "py3-none-any"
 OLDER_ABI = "cp39-cp39-any"
@@ -64,6 +68,54 @@ def test_only_a_pin_with_no_wheel_is_taken_as_a_minimum(tmp_path, capsys):
     assert capsys.readouterr().err == ""
 
 
+@pytest.mark.parametrize("place", ["variables", "global", "install"])
+def test_the_users_settings_for_pip_say_where_packages_come_from_and_nothing_else(index, tmp_path, monkeypatch, place):
+    write_files(tmp_path, {"constraints.txt": b"other==1", "requirements.txt": b"example==9"})
+    settings = {
+        **dict.fromkeys(("user", "require-virtualenv", "require-hashes", "dry-run", "no-index"), "yes"),
+        **dict.fromkeys(("target", "prefix", "root"), tmp_path / "elsewhere"),
+        "constraint": tmp_path / "constraints.txt",
+        "requirement": tmp_path / "requirements.txt",
+        "no-binary": ":all:",
+        "quiet": 3,
+        "find-links": index.as_uri(),
+    }
+    if place == "variables":
+        for name, value in settings.items():
+            monkeypatch.setenv(f"PIP_{name.upper().replace('-', '_')}", str(value))
+    else:
+        lines = [f"[{place}]", *(f"{name} = {value}" for name, value in settings.items())]
+        (tmp_path / "pip.conf").write_text("\n".join(lines))
+        monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.conf"))
+        monkeypatch.delenv("PIP_FIND_LINKS")
+    monkeypatch.setattr(stages, "BUILD", tmp_path / "build")
+
+    assert (tools.install_tool("tool", "other==2", "") / "other-2.dist-info").is_dir()
+    wanted = (index / f"other-2-{THIS_ABI}.whl").read_bytes()
+    assert download_wheels("wheels", {"other==2": hashlib.sha256(wanted).hexdigest()})["other"].read_bytes() == wanted
+    assert not (tmp_path / "elsewhere").exists()
+
+
+def test_the_environment_is_filled_although_pip_is_set_to_install_for_the_user(tmp_path, monkeypatch):
+    monkeypatch.setenv("PIP_USER", "yes")
+    prepare_environment(tmp_path, {"site": ["other==1"]}, ["site"])
+    assert list(tmp_path.glob(".venv/**/site-packages/other-1.dist-info"))
+
+
+def test_the_users_settings_for_npm_cannot_leave_out_a_package(tmp_path, monkeypatch):
+    manifest = {"name": "project", "optionalDependencies": {"program": "file:program"}}
+    program = b'{"name": "program", "version": "1.0.0"}'
+    write_files(tmp_path, {"package.json": json.dumps(manifest).encode(), "program/package.json": program})
+    subprocess.run([*node_and_npm()[1], "install", "--package-lock-only", "--offline"], cwd=tmp_path, check=True)
+    for name, value in {"omit": "optional", "global": "true", "dry_run": "true", "offline": "true"}.items():
+        monkeypatch.setenv(f"npm_config_{name}", value)
+    for module in (stages, tools):
+        monkeypatch.setattr(module, "ROOT", tmp_path)
+    monkeypatch.setattr(tools, "NODE_MODULES", tmp_path / "node_modules")
+    tools.install_npm_packages()
+    assert (tmp_path / "node_modules/program/package.json").exists()
+
+
 THIS_PYTHON = f'#!/bin/sh\nexec "{sys.executable}" "$@"'
 OTHER_PYTHONS = ["#!/bin/sh\necho another Python", "#!/bin/sh\nexit 1", "#!/removed/python"]
 
@@ -80,6 +132,7 @@ def tools_run(monkeypatch):
     """The names of the modules that would have been run, in place of running them."""
     names = []
     monkeypatch.setattr(environment, "install", lambda command, _failure: names.append(command[2]))
+    monkeypatch.setattr(environment, "run_pip", lambda *_: names.append("pip"))
     return names
 
 
@@ -118,12 +171,21 @@ def test_a_package_that_does_not_compile_is_not_blamed_on_the_connection(index, 
     write_files(source, {"pyproject.toml": project, "backend.py": b"raise SystemExit('Unknown compiler')"})
     shutil.make_archive(index / source.name, "gztar", tmp_path, source.name)
     with pytest.raises(BuildError, match=r"(?s)Unknown compiler.*has no wheel for Python 3\."):
-        install([*PIP, "install", "--dry-run", "example==3"], "It failed.")
+        run_pip("install", ["--dry-run", "example==3"], "It failed.")
 
 
 def test_a_server_that_does_not_answer_is_named_as_the_cause(dead_server, monkeypatch):
     monkeypatch.delenv("PIP_NO_INDEX")
-    pip = [*PIP, "install", "--dry-run", "--retries=1", f"--index-url={dead_server}", "example==4"]
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--dry-run",
+        "--retries=1",
+        f"--index-url={dead_server}",
+        "example==4",
+    ]
     npm = [*node_and_npm()[1], "view", "example", "--fetch-retries=0", "--noproxy=*", f"--registry={dead_server}"]
     for command in (pip, npm):
         with pytest.raises(BuildError, match=r"It failed\. The server could not be reached"):
