@@ -4,6 +4,8 @@ from argparse import Namespace
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from em_core.algorithms.axes import FEW_COLUMNS
 from em_core.algorithms.printing import table_lines
 from em_core.algorithms.result import Result, run_of
@@ -14,7 +16,7 @@ from em_core.cli.unlikely import listing
 from em_core.data.arrays import Array, Indices
 from em_core.io.tables import PickedRows
 from em_core.messages import InputError, Message, message_of
-from em_core.search.agreement import contingency
+from em_core.search.agreement import contingency, fitted_weights
 from em_core.search.resampling import bootstrap
 
 NAME_CHARACTERS = 24
@@ -29,12 +31,15 @@ class Findings:
     notes: list[Message] = field(default_factory=list)
     stability: "Array | None" = None
 
-    def add_truth(self, rows: PickedRows, column: str | None, labels: Indices, settings: Settings) -> None:
+    def add_truth(
+        self, rows: PickedRows, column: str | None, labels: Indices, settings: Settings, weights: "Array | None" = None
+    ) -> None:
         if rows.truth is None or column is None:
             return
-        counted = slice(None) if rows.weights is None else rows.weights > 0
+        if weights is None:
+            weights = np.ones(len(labels))
         try:
-            groups, counts = contingency(rows.truth[counted], labels[counted], settings.k, settings.noise)
+            groups, counts = contingency(rows.truth, labels, weights, settings.k, settings.noise)
         except InputError as error:
             self.notes.append(message_of(error))
             return
@@ -44,9 +49,10 @@ class Findings:
         stub = [rows.table.columns[rows.table.index(column)].name, *(name or "(missing)" for name in names)]
         stub = [name if len(name) <= NAME_CHARACTERS else f"{name[: NAME_CHARACTERS - 3]}..." for name in stub]
         titles = [*map(str, range(1, settings.k + 1)), "noise"]
-        table = [[title, *map(str, cells)] for title, cells in zip(titles, zip(*counts, strict=True), strict=False)]
+        table = [[title, *map(_count, cells)] for title, cells in zip(titles, zip(*counts, strict=True), strict=False)]
         lines = table_lines([[name.ljust(max(map(len, stub))) for name in stub], *table])
-        self.paragraphs.append("\n".join(["Rows by true group and cluster:", *lines]))
+        heading = "Rows" if rows.weights is None else "Weight of the rows"
+        self.paragraphs.append("\n".join([f"{heading} by true group and cluster:", *lines]))
 
     def add_bootstrap(self, result: Result, rows: PickedRows, arguments: Namespace) -> None:
         """A bootstrap that fails is a note, so that it does not cost the user the fit."""
@@ -66,9 +72,13 @@ class Findings:
         self.stability = found.stability
 
 
+def _count(count: float) -> str:
+    return f"{count:.0f}" if count >= 1000 else f"{count:.4g}"
+
+
 def findings_of(result: Result, rows: PickedRows, arguments: Namespace) -> Findings:
     findings, run = Findings(), run_of(result)
-    findings.add_truth(rows, arguments.truth, result.labels, run.settings)
+    findings.add_truth(rows, arguments.truth, result.labels, run.settings, fitted_weights(run.data))
     if run.data.d > FEW_COLUMNS and result.k > 1 and run.settings.kind.modelled == slice(None):
         best = ", ".join(f"{name} ({share:.0%})" for name, share in result.rank_columns()[:FEW_COLUMNS])
         findings.paragraphs.append(report.wrapped(f"Columns with the most variance between the clusters: {best}"))

@@ -17,6 +17,7 @@ from em_core.cli.progress import showing
 from em_core.cli.voice import flag_of
 from em_core.io.tables import PickedRows
 from em_core.messages import listed, refusal
+from em_core.search.agreement import fitted_weights
 
 EXAMPLES = """examples:
   em-lab fit faithful.csv -k 2
@@ -66,8 +67,7 @@ def _fit(rows: PickedRows, settings: dict[str, Any], arguments: Namespace) -> No
         result = em_core.fit(rows.points, arguments.k, columns=rows.columns, progress=progress, **settings)
     ari = None
     if rows.truth is not None:
-        counted = slice(None) if rows.weights is None else rows.weights > 0
-        ari = em_core.adjusted_rand_index(rows.truth[counted], result.labels[counted])
+        ari = em_core.adjusted_rand_index(rows.truth, result.labels, sample_weight=fitted_weights(run_of(result).data))
 
     def plot() -> Iterator[bytes]:
         from em_core.pictures.fit import fit_picture

@@ -1,15 +1,16 @@
 """How good a partition is: by its own distances, or against known labels."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from em_core.algorithms.distances import Space, space_of
-from em_core.algorithms.settings import check_metric
+from em_core.algorithms.settings import check_metric, make_settings
 from em_core.data import sampling
-from em_core.data.arrays import CHUNK_CELLS, Indices
+from em_core.data.arrays import CHUNK_CELLS, Array, Indices
 from em_core.data.checks import as_points
-from em_core.data.dataset import make_dataset
+from em_core.data.dataset import Dataset, make_dataset
 from em_core.data.work import Progress, Work, drain
 from em_core.messages import refusal
 
@@ -31,31 +32,66 @@ def encode(labels: Any, name: str = "labels") -> Indices:
         raise refusal("data.labels", name=name) from None
 
 
-def adjusted_rand_index(first: Any, second: Any) -> float:
-    """How far two labellings agree: 1 for the same partition, about 0 for chance (Hubert and Arabie, 1985)."""
+def adjusted_rand_index(first: Any, second: Any, *, sample_weight: Any = None) -> float:
+    """How far two labellings agree: 1 for the same partition, about 0 for chance (Hubert and Arabie, 1985).
+
+    `sample_weight` says how many times each row counts.
+    """
     a, b = encode(first), encode(second)
     if len(a) != len(b) or not len(a):
         raise refusal("data.labellings", first=len(a), second=len(b))
+    weights = _checked_weights(sample_weight, len(a))
+    if weights is None:
+        weights = np.ones(len(a))
+    else:
+        a, b, weights = encode(a[weights > 0]), encode(b[weights > 0]), weights[weights > 0]
+    if np.array_equal(a, b):
+        return 1.0
+    # Weights that are shares are scaled to add up to the number of rows.
+    weights = weights / min(1.0, weights.mean())
+    total = weights.sum()
+    # A row of weight w stands for w copies, and no copy makes a pair with itself.
+    own_pairs = (weights / total) @ (np.minimum(weights, 1.0) / total)
 
-    def pairs(codes: Any) -> int:
-        ordered = np.sort(codes)
-        sizes = np.diff(np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]])))
-        return sum(size * (size - 1) // 2 for size in sizes.tolist())
+    def pairs(codes: Indices) -> float:
+        """Count the pairs of rows that have the same code, as a share of the squared total."""
+        return math.fsum((np.bincount(codes, weights) / total) ** 2) - float(own_pairs)
 
-    both, in_a, in_b = pairs(a.astype(np.int64) * (int(b.max()) + 1) + b), pairs(a), pairs(b)
-    every = len(a) * (len(a) - 1) // 2
-    room = every * (in_a + in_b) - 2 * in_a * in_b
+    cells = encode(a.astype(np.int64) * (int(b.max()) + 1) + b)
+    both, in_a, in_b, every = pairs(cells), pairs(a), pairs(b), pairs(np.zeros_like(a))
+    room = in_a * (every - in_b) + in_b * (every - in_a)
     return 2 * (every * both - in_a * in_b) / room if room else 1.0
 
 
-def contingency(groups: Indices, labels: Indices, k: int, noise: bool) -> tuple[list[int], list[list[int]]]:
-    """The true groups that have rows, and how many of each one's rows are in each cluster. The code -1 comes last."""
-    found = np.flatnonzero(np.bincount(groups + 1)[1:]).tolist()
+def _checked_weights(sample_weight: Any, n: int) -> "Array | None":
+    weights = make_settings(1, sample_weight=sample_weight).sample_weight
+    if weights is not None and len(weights) != n:
+        raise refusal("settings.weight_count", count=len(weights), n=n)
+    return weights
+
+
+def fitted_weights(data: Dataset) -> Array:
+    """Give each of the table's rows the weight that it has in the fit, which is 0 if it was left out."""
+    weights = np.zeros(len(data.points))
+    weights[slice(None) if data.kept is None else data.kept] = data.row_weights
+    return weights
+
+
+def contingency(
+    groups: Indices, labels: Indices, weights: Array, k: int, noise: bool
+) -> tuple[list[int], list[list[float]]]:
+    """List the true groups that have weight, and how much of it is in each cluster. The code -1 comes last."""
+    found = np.flatnonzero(np.bincount(groups + 1, weights)[1:]).tolist()
     if len(found) > MOST_TABLED:
         raise refusal("search.groups_untabled", count=len(found), most=MOST_TABLED)
-    found += [-1] * bool((groups < 0).any())
-    counts = [np.bincount(labels[groups == group] % (k + 1), minlength=k + 1)[: k + noise].tolist() for group in found]
-    return found, counts
+    if weights[groups < 0].any():
+        found.append(-1)
+    table = []
+    for group in found:
+        members = groups == group
+        counts = np.bincount(labels[members] % (k + 1), weights[members], minlength=k + 1)[: k + noise]
+        table.append([int(count) if count.is_integer() else count for count in counts.tolist()])
+    return found, table
 
 
 def mean_silhouette(space: Space, labels: Indices, most: int | None = None, seed: int = 0) -> Work[float | None]:
@@ -87,7 +123,9 @@ def mean_silhouette(space: Space, labels: Indices, most: int | None = None, seed
     return total / float(weights.sum())
 
 
-def silhouette(points: Any, labels: Any, metric: Any = "euclidean", *, progress: Progress = None) -> float:
+def silhouette(
+    points: Any, labels: Any, metric: Any = "euclidean", *, sample_weight: Any = None, progress: Progress = None
+) -> float:
     """The mean silhouette of all the rows, from -1 to 1 (Rousseeuw, 1987). Time grows with the square of the rows."""
     table, codes, metric = as_points(points), encode(labels), check_metric(metric)
     if len(codes) != len(table):
@@ -96,8 +134,9 @@ def silhouette(points: Any, labels: Any, metric: Any = "euclidean", *, progress:
         raise refusal("settings.matrix_size", count=len(metric), n=len(table))
     if len(table) > MAX_SILHOUETTE_ROWS:
         raise refusal("data.silhouette_rows", count=len(table), limit=MAX_SILHOUETTE_ROWS)
-    space = space_of(make_dataset(table, None, "common", None), metric, standardize=False)
-    value = drain(mean_silhouette(space, codes), progress)
+    data = make_dataset(table, _checked_weights(sample_weight, len(table)), "common", None)
+    members = codes if data.kept is None else codes[data.kept]
+    value = drain(mean_silhouette(space_of(data, metric, standardize=False), members), progress)
     if value is None:
         raise refusal("data.one_cluster")
     return value

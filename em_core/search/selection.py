@@ -213,7 +213,7 @@ def _candidate(data: Dataset, settings: Settings, truth: "Indices | None") -> Wo
         data = replace(data, points=fit.impute(), memo={})
     space, members = space_of(data, settings.metric, settings.standardize), fit.labels[counted]
     width = yield from part(mean_silhouette(space, members, SILHOUETTE_ROWS, settings.seed), 0.9, 1.0)
-    ari = None if truth is None else adjusted_rand_index(truth[counted], members)
+    ari = None if truth is None else adjusted_rand_index(truth[counted], members, sample_weight=data.weights)
     criteria = fit.variance_explained, fit.bic, fit.aic, fit.icl, width, ari
     return Candidate(
         settings.k,

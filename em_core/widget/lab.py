@@ -58,8 +58,8 @@ class Lab(anywidget.AnyWidget):
         """
         columns = names_of(X) or getattr(fitted, "feature_names_in_", None)
         found = diagnose(fitted, X, columns=columns)
-        strength = run_of(found).settings.strength
-        lab = cls(X, found.k, columns=columns, start=fitted, remedy="ridge", strength=strength)
+        strength, missing = run_of(found).settings.strength, run_of(found).settings.missing
+        lab = cls(X, found.k, columns=columns, start=fitted, remedy="ridge", strength=strength, missing=missing)
         lab._diagnosed = lab._document.run, found
         terms = [str(Message("widget.in_scikit_terms", strength=strength))] if found.degenerate else []
         lab._diagnosis = [*found.notes, *terms] or [str(Message("widget.sound"))]

@@ -59,3 +59,15 @@ def test_a_collapsed_row_wins_nothing():
     best = line.ask("selection.winners", {}, rows=rows)["best"]
     assert "bic" in best
     assert 2 not in best.values()
+
+
+def test_the_agreement_and_the_table_of_groups_count_each_row_by_its_weight():
+    points, counts = np.array([[0], [1], [2], [20], [21], [22], [23.0]]), [40, 30, 1, 50, 20, 2, 0]
+    origins = np.array([0, 0, 1, 1, 1, 0, 2], dtype=np.int32)
+    expected = adjusted_rand_score(np.repeat(origins, counts), np.repeat(points[:, 0] > 10, counts))
+    line, settings = Line(points), {**SEARCH, "k": 2}
+    line.unsent["row_weights"] = np.array(counts, dtype=float)
+    row = row_of(line, settings, {"origins": origins})
+    table = line.ask("truth.table", settings, {"origins": origins}, state=line.replay(settings, row["start"]))
+    assert (table["groups"], table["counts"]) == ([0, 1], [[70, 2], [1, 70]])
+    assert [row["ari"], table["agreement"]] == pytest.approx([expected, expected])

@@ -51,3 +51,13 @@ def test_select_warns_of_units_but_not_of_clusters_that_lie_in_a_row(em_lab):
     points = np.random.default_rng(0).normal(size=(90, 2)) + np.outer(np.arange(90) % 3, [40, 0])
     np.savetxt("row.csv", points, delimiter=",")
     assert "of the variance" not in em_lab("select row.csv -k 4 --algorithm kmeans").out
+
+
+def test_rows_with_weights_agree_with_the_truth_as_if_they_were_written_out(em_lab):
+    rows = [(0, 40, "a"), (1, 30, "a"), (2, 1, "b"), (20, 50, "b"), (21, 20, "b"), (22, 2, "a"), (23, 0, "c")]
+    Path("counts.csv").write_text("x,n,g\n" + "".join(f"{x},{n},{group}\n" for x, n, group in rows))
+    Path("long.csv").write_text("x,g\n" + "".join(f"{x},{group}\n" * n for x, n, group in rows))
+    weighted = json.loads(em_lab("fit counts.csv -k 2 --sample-weight n --truth g --json").out)
+    plain = json.loads(em_lab("fit long.csv -k 2 --truth g --json").out)
+    assert weighted["contingency"] == plain["contingency"] == {"groups": ["a", "b"], "counts": [[70, 2], [1, 70]]}
+    assert np.isclose(weighted["ari"], plain["ari"])

@@ -15,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 
 import em_core
 from bundling.stages import ROOT
+from em_core import estimators
 from em_core.widget import Lab
 from em_core.widget.table import LIMITS
 
@@ -231,3 +232,10 @@ def test_the_example_notebook_runs():
             exec("".join(cell["source"]), names)
     assert names["lab"].result.iterations == 10
     assert Lab.from_estimator(names["model"], names["typed"]).result.degenerate
+
+
+def test_an_estimator_that_fitted_gaps_opens_with_them():
+    points = POINTS.copy()
+    points[::9, 1] = np.nan
+    model = estimators.GaussianMixture(2, random_state=0).fit(points)
+    assert Lab.from_estimator(model, points).result.log_likelihood == pytest.approx(model.score(points) * len(points))

@@ -126,3 +126,12 @@ def test_a_row_with_no_values_has_no_score_and_changes_no_criterion(points):
         assert method(rows) == pytest.approx(method(points))
     with pytest.raises(ValueError, match="nothing to score"):
         model.score(rows[-1:])
+
+
+def test_diagnose_scores_the_gaps_that_the_estimator_fitted():
+    points = np.random.default_rng(0).normal(size=(120, 2)) + np.repeat([[0, 0], [8, 8]], 60, axis=0)
+    points[::7, 0] = np.nan
+    model = GaussianMixture(2, random_state=0).fit(points)
+    found = em_core.diagnose(model, points)
+    assert found.log_likelihood == pytest.approx(model.score_samples(points).sum())
+    assert not found.degenerate

@@ -11,7 +11,7 @@ from em_core.lab.bridge.voice import DialogVoice
 from em_core.lab.call import Call, snapshot_of, start_of
 from em_core.lab.explain.facts import in_use
 from em_core.lab.protocol import IntegerBuffer, SessionRequest, Start
-from em_core.search.agreement import adjusted_rand_index
+from em_core.search.agreement import adjusted_rand_index, fitted_weights
 from em_core.search.selection import Candidate, compare, conclude
 
 
@@ -82,9 +82,10 @@ def fit(call: Call[FitRequest]) -> FitReply:
         del row["strength"]
     if "origins" in call.args:
         origins = np.frombuffer(call.args["origins"], dtype=np.int32)
-        known = origins >= 0
+        weights = fitted_weights(run.data)
+        known = (origins >= 0) & (weights > 0)
         if known.any() and np.ptp(origins[known]):
-            row["ari"] = adjusted_rand_index(origins[known], candidate.fit.labels[known])
+            row["ari"] = adjusted_rand_index(origins[known], candidate.fit.labels[known], sample_weight=weights[known])
     return {"progress": 1, "row": row}
 
 

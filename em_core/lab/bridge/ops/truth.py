@@ -7,10 +7,10 @@ import numpy as np
 from em_core.algorithms.preparation import prepare
 from em_core.algorithms.run import algorithm_for, first_state
 from em_core.algorithms.settings import make_settings
-from em_core.data.arrays import Indices
+from em_core.data.arrays import Array, Indices
 from em_core.lab.call import Call
 from em_core.lab.protocol import IntegerBuffer, Start, StateRequest
-from em_core.search.agreement import adjusted_rand_index, contingency
+from em_core.search.agreement import adjusted_rand_index, contingency, fitted_weights
 
 
 class TruthRequest(StateRequest):
@@ -48,26 +48,25 @@ def score(call: Call[ScoreRequest]) -> Score:
 
 
 class Contingency(TypedDict):
-    """For each of `groups`, its rows in each cluster, and then in the noise if the model has any."""
+    """For each of `groups`, the weight of its rows in each cluster, and then in the noise if the model has any."""
 
     groups: list[int]
-    counts: list[list[int]]
+    counts: list[list[float]]
     agreement: float | None
 
 
 def table(call: Call[TruthRequest]) -> Contingency:
-    origins, found = _labellings(call)
-    groups, counts = contingency(origins, found, call.settings.k, call.settings.noise)
-    return {"groups": groups, "counts": counts, "agreement": _agreement(origins, found)}
+    origins, found, weights = _labellings(call)
+    groups, counts = contingency(origins, found, weights, call.settings.k, call.settings.noise)
+    return {"groups": groups, "counts": counts, "agreement": _agreement(origins, found, weights)}
 
 
-def _labellings(call: Call[TruthRequest]) -> tuple[Indices, Indices]:
-    """The true group and the cluster of each row that the fit has not dropped."""
+def _labellings(call: Call[TruthRequest]) -> tuple[Indices, Indices, Array]:
+    """Give the true group, the cluster and the weight of each row."""
     origins = np.frombuffer(call.args["origins"], dtype=np.int32).astype(np.intp)
-    kept = slice(None) if call.data.dropped is None else ~call.data.dropped
-    return origins[kept], call.algorithm.labels(call.state(call.args["state"]).fit)[kept]
+    return origins, call.algorithm.labels(call.state(call.args["state"]).fit), fitted_weights(call.data)
 
 
-def _agreement(origins: Indices, found: Indices) -> float | None:
-    known = origins >= 0
-    return adjusted_rand_index(origins[known], found[known]) if known.sum() > 1 else None
+def _agreement(origins: Indices, found: Indices, weights: Array) -> float | None:
+    known = (origins >= 0) & (weights > 0)
+    return adjusted_rand_index(origins[known], found[known], sample_weight=weights[known]) if known.sum() > 1 else None

@@ -65,6 +65,9 @@ export function unstableTable(rows, lab) {
   </table>`;
 }
 
+/** @param {number} count Rows with weights need not add up to a whole number. */
+const rounded = (count) => (count >= 1000 ? Math.round(count) : Number(count.toPrecision(4)));
+
 /**
  * @param {Contingency} table
  * @param {Lab} lab
@@ -73,7 +76,7 @@ export function contingencyTable({ groups, counts, agreement }, lab) {
   const row = (/** @type {number} */ group, /** @type {number} */ at) => {
     const total = counts[at].reduce((sum, count) => sum + count, 0);
     return html`<tr><th scope="row">${group < 0 ? "unknown" : groupName(lab.doc.data, group, at)}</th>${counts[at].map(
-      (count) => html`<td class=${count ? "" : "muted"} .style=${`--share: ${percent(count / total)}`}>${count}</td>`,
+      (count) => html`<td class=${count ? "" : "muted"} .style=${`--share: ${percent(count / total)}`}>${rounded(count)}</td>`,
     )}</tr>`;
   };
   return html`
