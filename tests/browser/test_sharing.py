@@ -170,3 +170,25 @@ def test_the_dialog_offers_the_preset_the_file_and_a_way_round_the_clipboard(new
     assert "src=em-lab-scene.json" in copied(lab, "Iframe snippet")
     page.goto(serve({"index.html": HEAD + copied(lab, "Script snippet"), "em-lab-scene.json": saved}).url)
     wait_for_points(Figure(page), points)
+
+
+def test_loop_repeats_the_authors_run_unless_new_starts_are_asked_for(new_page, serve, pythonless):
+    lab = Figure(new_page())
+    lab.page.goto(pythonless)
+    start = lab.scene["settings"]["start"]
+    lab.press("Share")
+    for name in ("Autoplay", "Loop"):
+        lab.element.get_by_role("switch", name=name).check()
+    lab.wait_until("/loop.*#s=/.test(el.shadowRoot.querySelector('#copy-script').value)")
+    snippet = copied(lab, "Script snippet")
+    lab.element.get_by_role("switch", name="New starts").check()
+    expect(lab.element.get_by_text("Counting the runs that collapse")).to_be_visible()
+    lab.element.get_by_label("Caption", exact=True).fill("This run finds all three.")
+    expect(lab.element.get_by_role("switch", name="New starts")).to_have_count(0)
+
+    page = new_page()
+    page.goto(serve({"index.html": HEAD + snippet}).url)
+    figure = Figure(page)
+    figure.wait_until("el.result?.status === 'converged'")
+    figure.wait_until("el.result?.iterations < 3")
+    assert figure.scene["settings"]["start"] == start

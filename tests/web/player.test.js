@@ -102,3 +102,21 @@ test("the loop replays a start that was placed, and tallies nothing", async () =
   await wait(1000);
   assert.deepEqual([run.ended, run.start, player.tally.runs], [true, start, 0]);
 });
+
+test("the loop replays a drawn start under its author's caption, or in a figure that shows one run", async () => {
+  const start = { means: [0, 1].map((j) => [j, j]) };
+  const options = { loop: true, speed: Infinity };
+  const captioned = await playing({ start, caption: "This run gets stuck." }, options);
+  const single = await playing({ start }, { ...options, oneRun: true });
+  const [plain, startless] = [await playing({ start }, options), await playing({ caption: "Any start." }, options)];
+  await wait(4000);
+  const counted = [captioned, single, plain, startless].map(({ player }) => player.tally.runs);
+  assert.deepEqual([captioned.run.start, single.run.start, counted], [start, start, [0, 0, 1, 1]]);
+});
+
+test("a pause before Python has answered keeps the iteration that the scene asks for", async () => {
+  const figure = new TestFigure({ iteration: 4 });
+  figure.player.play();
+  figure.player.pause();
+  assert.equal((await figure.settled()).run.iteration, 4);
+});

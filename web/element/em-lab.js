@@ -1,4 +1,5 @@
 /** <em-lab>: the public face of a figure. docs/embedding.md is its manual. */
+/** @import {Contents} from "../state/types.js" */
 /** @import {Transport} from "../transport/transport.js" */
 
 import { listenToKeys } from "../plot/keyboard.js";
@@ -26,6 +27,7 @@ import { readControls } from "./controls.js";
 import { watchSurroundings } from "./host-page.js";
 import { labs } from "./labs.js";
 import { SceneLoader } from "./scene-loader.js";
+import { Turns } from "./turns.js";
 
 /**
  * @param {unknown} value
@@ -41,9 +43,8 @@ class EmLab extends HTMLElement {
   #lab;
   #layout;
   #loader;
+  #turns;
   #connection = new AbortController();
-  /** @type {Promise<unknown>} Calls take turns, so that two steps not awaited are still two steps. */
-  #turn = Promise.resolve();
   /** How many callers are waiting for Python. */
   #waiting = 0;
   #words = "";
@@ -62,7 +63,8 @@ class EmLab extends HTMLElement {
     const named = () => ({ url: this.getAttribute("recording")?.trim(), redirect: lab.redirect });
     if (transport === engine) lab.runner.recordings = new Recordings(named);
     this.#layout = new Layout(lab);
-    this.#loader = new SceneLoader(lab);
+    this.#turns = new Turns(lab);
+    this.#loader = new SceneLoader(lab, this.#turns);
     labs.set(this, lab);
     for (const css of [base, widgets, dialog, stage, panels, layoutStyles, whole, phone]) lab.adopt(css);
   }
@@ -99,6 +101,7 @@ class EmLab extends HTMLElement {
     lab.player.loop = this.hasAttribute("loop");
     // HTML minifiers take `controls` for the boolean of <video>, and drop its value.
     lab.setContext({ controls: readControls(this.dataset.controls ?? this.getAttribute("controls"), lab.player.loop) });
+    lab.player.oneRun = lab.shows("replay");
     lab.plot.gestures.mayPaint = lab.shows("brush");
     this.#loader.follow();
     this.#readWords();
@@ -135,30 +138,43 @@ class EmLab extends HTMLElement {
   }
 
   /**
-   * Makes a change once the scene is there, and resolves when its outcome is drawn.
+   * Makes a change, and resolves when its outcome is drawn.
    * @param {() => void} change
-   * @param {() => void} [refused] Called if Python will not have it.
    */
-  #perform(change, refused) {
+  async #perform(change) {
     const lab = this.#lab;
-    const done = this.#turn.then(async () => {
-      await lab.opening;
-      lab.player.pause();
-      change();
-      lab.runner.wake();
-      await this.#settled({ live: false });
-      const { error } = lab.run;
-      if (error && lab.run.problem) refused?.();
-      if (error) throw error;
-    });
-    this.#turn = done.catch(() => {});
-    return done;
+    lab.player.pause();
+    change();
+    lab.runner.wake();
+    await this.#settled({ live: false });
+    if (lab.run.error) throw lab.run.error;
   }
 
-  /** Resolves when Python is up and the scene is drawn. Reading it starts the load. */
+  /** @param {Contents} contents If Python refuses them, the figure goes back to what it showed. */
+  async #open(contents) {
+    const lab = this.#lab;
+    const { doc, run, view, player } = lab;
+    const { tally, playing } = player;
+    const { brush, staging } = view;
+    try {
+      await this.#perform(() => lab.open(contents));
+    } catch (error) {
+      // Without a `problem` it is Python that failed. The scene then stays, for the retry.
+      if (!run.problem || doc.opened !== contents) throw error;
+      lab.showNotice({ message: run.problem, error: true });
+      while (doc.opened === contents && doc.canUndo) doc.undo({ redoable: false });
+      view.set({ brush, ...staging });
+      player.tally = tally;
+      await this.#settled({ live: false });
+      if (playing) player.play();
+      throw error;
+    }
+  }
+
+  /** Resolves when Python is up, the calls before it have ended and the scene is drawn. Reading it starts the load. */
   get ready() {
     this.#loader.follow();
-    return this.#settled();
+    return this.#turns.ended.then(() => this.#settled());
   }
 
   get scene() {
@@ -172,29 +188,28 @@ class EmLab extends HTMLElement {
 
   /** @param {unknown} scene One that is refused leaves the figure as it was. */
   async load(scene) {
-    const lab = this.#lab;
+    const loader = this.#loader;
+    loader.follow();
     let contents;
     try {
       contents = readScene(scene);
     } catch (error) {
-      lab.complain(error);
+      this.#lab.complain(error);
       throw error;
     }
-    this.#loader.follow();
-    await this.#perform(
-      () => lab.open(contents),
-      () => {
-        lab.showNotice({ message: lab.run.problem, error: true });
-        lab.doc.undo({ redoable: false });
-      },
-    );
+    // If `preset` or `src` changes before this call has its turn, the attribute came later, and wins.
+    const { revision } = loader;
+    const opened = this.#turns.take(() => revision === loader.revision && this.#open(contents));
+    loader.autoplay(contents);
+    await opened;
   }
 
   async step(n = 1) {
     checkCount(n, "step");
     const { view } = this.#lab;
     this.#loader.follow();
-    await this.#perform(() => view.seek(view.goal + Math.min(n, LIMITS.iterations)));
+    const forward = () => view.seek(view.goal + Math.min(n, LIMITS.iterations));
+    await this.#turns.take(() => this.#perform(forward));
   }
 
   /** @param {number} iteration One that the run has not reached is computed; one past its end shows the end. */
@@ -202,7 +217,8 @@ class EmLab extends HTMLElement {
     checkCount(iteration, "seek");
     const { run, player } = this.#lab;
     this.#loader.follow();
-    await this.#perform(() => player.goTo(Math.min(iteration, run.iteration + LIMITS.iterations)));
+    const go = () => player.goTo(Math.min(iteration, run.iteration + LIMITS.iterations));
+    await this.#turns.take(() => this.#perform(go));
   }
 
   play() {
@@ -211,6 +227,7 @@ class EmLab extends HTMLElement {
   }
 
   pause() {
+    this.#loader.follow();
     this.#loader.pause();
   }
 }

@@ -1,21 +1,26 @@
 /** Opens what the attributes `preset` and `src` name, and plays it if `autoplay` asks. */
 /** @import {Contents} from "../state/types.js" */
 /** @import {Lab} from "../ui/lab.js" */
+/** @import {Turns} from "./turns.js" */
 import { fetchPreset, loadPreset, presetContents, TITLE_PRESET } from "../state/presets.js";
 import { fetchScene } from "./fetch-scene.js";
 
 export class SceneLoader {
   /** @type {string | null} The attributes last acted on. */
   #followed = null;
-  /** Goes up to disown a scene that is on its way. */
-  #turn = 0;
+  /** Goes up whenever the attributes name another scene, which replaces any that is on its way. */
+  revision = 0;
   #autoplay = false;
-  /** Whether to play once the scene has come. */
-  #wanted = false;
+  /** Goes up to cancel a `play` that is waiting for its turn. */
+  #playRequest = 0;
 
-  /** @param {Lab} lab */
-  constructor(lab) {
+  /**
+   * @param {Lab} lab
+   * @param {Turns} turns
+   */
+  constructor(lab, turns) {
     this.lab = lab;
+    this.turns = turns;
   }
 
   /** Acts on whatever has changed among the attributes. */
@@ -29,24 +34,36 @@ export class SceneLoader {
     this.#followed = key;
     this.#autoplay = autoplay !== undefined;
     if (fresh) {
-      this.#turn++;
-      this.#wanted = false;
+      this.revision++;
+      this.#playRequest++;
       lab.setContext({ fetching: false });
       const id = preset?.toLowerCase();
       if (src) this.#openLater(() => fetchScene(src, lab.redirect), undoable, !src.includes("#"));
       else if (id && loadPreset(id)?.catch(() => {})) this.#openLater(() => fetchPreset(id), undoable, false);
       else this.#openPreset(id, undoable);
     }
-    if (asked && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.play();
+    if (asked) this.autoplay();
   }
 
-  play() {
-    this.#wanted = this.lab.fetching;
-    if (!this.lab.fetching) this.lab.player.play();
+  /**
+   * Plays if the attribute asks for that, and the reader has not asked for reduced motion.
+   * @param {Contents} [contents] As for `play`.
+   */
+  autoplay(contents) {
+    if (this.#autoplay && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.play(contents);
+  }
+
+  /** @param {Contents} [contents] With this, it plays only if that scene has opened. */
+  play(contents) {
+    const { doc, player } = this.lab;
+    const request = ++this.#playRequest;
+    this.turns.take(() => {
+      if (request === this.#playRequest && (!contents || doc.opened === contents)) player.play();
+    });
   }
 
   pause() {
-    this.#wanted = false;
+    this.#playRequest++;
     this.lab.player.pause();
   }
 
@@ -74,17 +91,19 @@ export class SceneLoader {
    */
   #openLater(fetch, undoable, retry) {
     const { lab } = this;
-    const turn = ++this.#turn;
+    const { revision } = this;
     /** @type {(outcome: Contents | Error) => unknown} */
     const finish = (outcome) => {
-      if (turn !== this.#turn) return lab.opening;
+      if (revision !== this.revision) return lab.opening;
       lab.setContext({ fetching: false });
       if (outcome instanceof Error) {
-        const run = () => this.#openLater(fetch, undoable, retry);
+        const run = () => {
+          this.#openLater(fetch, undoable, retry);
+          this.autoplay();
+        };
         return lab.complain(outcome, retry ? { label: "Try again", run } : undefined);
       }
       lab.open(outcome, { undoable: undoable || lab.doc.data.n > 0 });
-      if (this.#wanted) this.play();
     };
     lab.setContext({ fetching: true, opening: fetch().then(finish, finish) });
   }

@@ -7,7 +7,7 @@ import { homeBox } from "./box.js";
 import { pairFor } from "./families.js";
 
 /**
- * @typedef {Pick<Doc, "data" | "settings" | "origin" | "pinned" | "preset" | "code" | "driver" | "caption" | "names">} Fields
+ * @typedef {Pick<Doc, "data" | "settings" | "origin" | "pinned" | "preset" | "code" | "driver" | "caption" | "names" | "opened">} Fields
  * @typedef {Pick<View, "goal" | "poster"> & Pick<Run, "history">} Position
  * @typedef {Fields & Position & Pick<View, "box" | "pair"> & {staging?: Staging}} Checkpoint
  */
@@ -30,6 +30,7 @@ export function checkpointOf({ data, settings, start = null, pinned = false, fir
     preset,
     code: code ?? null,
     driver: null,
+    opened: null,
     caption: rest.caption ?? "",
     names: rest.names ?? { texts: [] },
     staging: rest.staging,

@@ -28,6 +28,8 @@ export class Doc {
   code = null;
   /** @type {Driver | null} The user's code, while it takes the steps instead of the library. */
   driver = null;
+  /** @type {Contents | null} The scene that was opened last, as it came. Undoing that brings back the one before. */
+  opened = null;
   /** Goes up whenever replies to earlier requests no longer apply. */
   revision = 0;
   /** @type {UndoStack<Checkpoint>} */
@@ -68,7 +70,7 @@ export class Doc {
    */
   open(contents, { undoable = true } = {}) {
     if (undoable) this.#record();
-    this.#load({ ...checkpointOf(contents), code: contents.code ?? this.code }, true, contents.brush);
+    this.#load({ ...checkpointOf(contents), code: contents.code ?? this.code, opened: contents }, true, contents.brush);
     if (contents.code && !contents.staging) this.#view.set({ tab: "code" });
   }
 
@@ -77,7 +79,9 @@ export class Doc {
     const kept = String(bounds) === String(CANVAS_SETTINGS.bounds) ? this.settings : { k, algorithm, covariance };
     // An example may have narrow starts on purpose. They are not kept, so that Play succeeds on the user's own points.
     const spread = this.preset || kept !== this.settings ? CANVAS_SETTINGS.start_spread : start_spread;
+    const { opened } = this;
     this.open({ data: blankData(), settings: { ...CANVAS_SETTINGS, ...kept, start_spread: spread } });
+    this.opened = opened;
     this.#view.set({ tool: "brush" });
   }
 
@@ -260,7 +264,7 @@ export class Doc {
     const { goal, poster, box, pair, staging } = this.#view;
     const position = { history: outdated ? [] : history, goal: poster ? goal : (entry?.iteration ?? goal), poster };
     const made = { data, settings, origin: { start, first, earlier }, pinned, preset, code, driver, caption, names };
-    return { ...made, box, pair, staging, ...position };
+    return { ...made, opened: this.opened, box, pair, staging, ...position };
   }
 
   /** @param {unknown} [gesture] */

@@ -14,6 +14,8 @@ const [END_MS, START_MS] = [2800, 900];
 export class Player {
   playing = false;
   loop = false;
+  /** Whether the figure is there to show one run, so that the loop draws no other start. */
+  oneRun = false;
   /** Playing waits while the figure is off screen or in a hidden tab. */
   suspended = false;
   /** The brush is down, so a run that has ended will soon continue. */
@@ -39,9 +41,12 @@ export class Player {
     return this.figure.view.speed;
   }
 
-  /** Whether the loop draws a fresh start each time, rather than replaying a chosen one. */
+  /** Whether the loop draws a fresh start each time, rather than replaying the run. */
   get tallying() {
-    return this.loop && !this.figure.doc.pinned;
+    const { pinned, opened } = this.figure.doc;
+    // An author's caption tells of the run from their start, even if that start was drawn at random.
+    const captioned = !!opened?.start && !!opened.caption?.trim();
+    return this.loop && !this.oneRun && !pinned && !captioned;
   }
 
   play() {
@@ -143,7 +148,7 @@ export class Player {
     clearTimeout(this.#timer);
     this.#turn++;
     // A scene that is still being replayed keeps the iteration that it asked for.
-    if (view.poster) this.figure.notify();
+    if (view.poster || !run.entry) this.figure.notify();
     else view.seek(run.iteration, view.next);
   }
 

@@ -56,8 +56,6 @@ export class Lab extends FigureState {
   /** @readonly @type {boolean} */
   presenting = false;
 
-  /** @type {Contents | null} The scene that was opened last. */
-  #opened = null;
   /** The example that was asked for last. Another that is still on its way must not replace it. */
   #askedPreset = "";
   #drawPanels;
@@ -242,7 +240,6 @@ export class Lab extends FigureState {
     this.player.pause();
     this.player.tally = { runs: 0, collapsed: 0 };
     this.#show({ notice: null });
-    this.#opened = contents;
     this.doc.open(contents, options);
   }
 
@@ -262,9 +259,10 @@ export class Lab extends FigureState {
 
   /** Draws a new start. A figure with the control `replay` shows one run, so it goes back to that run's start. */
   restart() {
-    if (!this.shows("replay") || !this.#opened) return this.doc.restart();
-    const staging = this.#opened.staging && { ...this.view.staging, next: /** @type {const} */ ("E") };
-    this.open({ ...this.#opened, iteration: undefined, poster: undefined, staging });
+    const { opened } = this.doc;
+    if (!this.shows("replay") || !opened) return this.doc.restart();
+    const staging = opened.staging && { ...this.view.staging, next: /** @type {const} */ ("E") };
+    this.open({ ...opened, iteration: undefined, poster: undefined, staging });
   }
 
   /** Shows the run that has just begun: by playing it or, if the user wants less motion, by going to its end. */

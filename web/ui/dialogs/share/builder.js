@@ -55,6 +55,7 @@ export class Builder {
     theme: "",
     autoplay: false,
     loop: false,
+    newStarts: false,
     rewound: false,
     place: "snippet",
     file: SCENE_FILE,
@@ -81,7 +82,9 @@ export class Builder {
     // A run that plays by itself should have something left to play.
     const rewound = this.#chosen.rewound || autoplay;
     const options = { controls, autoplay, loop, theme };
-    const { sharedScene, preview } = this.#make(shared, rewound, options);
+    const mayDrawStarts = loop && !doc.pinned && !doc.caption.trim();
+    const newStarts = mayDrawStarts && this.#chosen.newStarts;
+    const { sharedScene, preview } = this.#make(shared, { rewound, pinned: loop && !newStarts }, options);
     const { preset, fragment } = sharedScene;
     const filed = !preset && (place === "file" || fragment === null);
     const scene = preset ? { preset } : filed ? file.trim() && { file: file.trim() } : fragment && { fragment };
@@ -98,7 +101,8 @@ export class Builder {
           ${select("Theme", THEMES, theme, (theme) => this.#choose({ theme }))}
           <div class="switches">
             ${toggle("Autoplay", autoplay, (autoplay) => this.#choose({ autoplay }), "Runs from its start once it is in view.")}
-            ${toggle("Loop", loop, (loop) => this.#choose({ loop }), "Begins again a few seconds after it ends.")}
+            ${toggle("Loop", loop, (loop) => this.#choose({ loop }), "Plays this run again a few seconds after it ends.")}
+            ${mayDrawStarts ? toggle("New starts", newStarts, (newStarts) => this.#choose({ newStarts }), "Each later run begins from a new random start, and a tally counts the collapses.") : nothing}
             ${run.iteration > run.first && !autoplay ? toggle("From the start", rewound, (rewound) => this.#choose({ rewound }), "Opens before the first iteration.") : nothing}
           </div>
           ${preset || fragment === null ? nothing : select("Points", PLACES, place, (place) => this.#choose({ place }))}
@@ -139,15 +143,16 @@ export class Builder {
   /**
    * Each choice makes a new preview, so that it opens as the user of the embed will find it.
    * @param {SharedScene} shared
-   * @param {boolean} rewound
+   * @param {{rewound: boolean, pinned: boolean}} changes How the embed's scene differs from that.
    * @param {ConstructorParameters<typeof Preview>[2]} options
    */
-  #make(shared, rewound, options) {
-    const key = [shared, rewound, ...Object.values(options)];
+  #make(shared, changes, options) {
+    const key = [shared, ...Object.values(changes), ...Object.values(options)];
     if (this.#made && sameItems(key, this.#made.key)) return this.#made;
     this.#made?.preview.close();
     const refresh = () => this.lab.refresh();
-    const sharedScene = rewound ? new SharedScene(this.lab, { ...shared.options, rewound }, refresh) : shared;
+    const differs = changes.rewound || changes.pinned;
+    const sharedScene = differs ? new SharedScene(this.lab, { ...shared.options, ...changes }, refresh) : shared;
     this.#made = { key, sharedScene, preview: new Preview(this.lab.createFigure(), sharedScene, options, refresh) };
     return this.#made;
   }

@@ -9,8 +9,8 @@ import { sceneOf } from "../../../state/scene.js";
 const MOST_NUMBERS = 200_000;
 
 /** @param {Scene} scene */
-const runOf = ({ settings, position, view, code, staging }) =>
-  JSON.stringify([settings, position, view, code, staging]);
+const runOf = ({ settings, restart, position, view, code, staging }) =>
+  JSON.stringify([settings, restart.pinned, position, view, code, staging]);
 
 export class SharedScene {
   /** @type {string | null | undefined} Null if it is too long for a link, and undefined until that is known. */
@@ -18,8 +18,9 @@ export class SharedScene {
 
   /**
    * @param {FigureState} figure
-   * @param {{code: boolean, hideSolution?: boolean, rewound?: boolean}} options Whether the user's code goes too, whether
-   *   its exercise then offers no solution, and whether the run opens at its start.
+   * @param {{code: boolean, hideSolution?: boolean, rewound?: boolean, pinned?: boolean}} options Whether the user's code
+   *   goes too, whether its exercise then offers no solution, whether the run opens at its start, and whether that start
+   *   counts as chosen, so that a loop replays it.
    * @param {() => void} packed Called once `fragment` is known.
    */
   constructor(figure, options, packed) {
@@ -49,6 +50,7 @@ export class SharedScene {
     const { first } = scene.position;
     const position = this.options.rewound ? { first, iteration: first } : scene.position;
     if (this.options.rewound) delete scene.staging.next;
+    if (this.options.pinned) scene.restart.pinned = true;
     if (code?.exercise && this.options.hideSolution) code.solution = false;
     return { ...scene, position, ...(code && this.options.code && { code }) };
   }
