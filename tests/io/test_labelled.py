@@ -60,3 +60,9 @@ def test_points_from_no_file_are_written_to_the_last_bit():
     assert "".join(points_csv(points, ["=x", "y"], [1, 0])) == (
         "'=x,y,cluster\n0.30000000000000004,-1e-20,2\n3.0,4.0,1\n"
     )
+
+
+@pytest.mark.parametrize("above", ["kind,x,y\n", "kind,x,y\n,cm,kg\n", "Survey,,\nkind,x,y\n\n", "", "Survey,,\n"])
+def test_first_rows_with_no_measurements_keep_their_places(above):
+    _, *rows = written(f"{above}big,,\nsmall,,\nsmall,1.5,3\nbig,-2,4\n", [0, 1]).splitlines()
+    assert rows == ["big,,,", "small,,,", "small,1.5,3,1", "big,-2,4,2"]

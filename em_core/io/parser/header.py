@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from em_core.io.parser.cells import UNITS, is_number, spelling_of
+from em_core.io.parser.cells import UNITS, is_number, is_value, spelling_of
 from em_core.io.parser.pattern import Pattern
 from em_core.io.parser.records import Source, trimmed
 from em_core.io.parser.text import MAX_COLUMNS
@@ -72,6 +72,11 @@ def find_layout(source: Source, header: bool | None, pointed_at: bool, codes: se
         start = next((at for at, found in enumerate(is_row) if found and at > top), len(lines))
         if start == len(lines):
             raise source.error("tables.no_rows_below", lines[-1].number)
+    # Under a header, a name with empty cells is a row. With none, it is a title unless other rows have that name.
+    while start > (0 if top is None else top + 1) and pattern.is_unmeasured(rows[start - 1]):
+        if top is None and not any(row[0] == rows[start - 1][0] for row in rows[start:]):
+            break
+        start -= 1
     titles, headings = (lines[:start], []) if top is None else (lines[:top], lines[top:start])
     notes = [*_skipped(titles, headings, pattern), *notes]
     if header is None and not headings:
@@ -138,10 +143,22 @@ def _find_header(
         return len(above)
     if pattern.compare(row)[1]:
         raise source.error("tables.names_or_data", first.number)
-    short = [line for line in plain if line.paragraph == first.paragraph and sum(map(bool, line.cells)) > 1]
-    if short and not source.aligned:
+    if short := [line for line in plain if _could_be_short_header(line, first, source, pattern)]:
         raise _wrong_count(source, short[-1], pattern)
     return None
+
+
+def _could_be_short_header(line: _Line, first: _Line, source: Source, pattern: Pattern) -> bool:
+    """Tell whether a line above the data may name some of the columns, and so must not be skipped as a title."""
+    words = [cell for cell in line.cells if cell]
+    if len(words) < 2:
+        return False
+    if line.paragraph == first.paragraph and not source.aligned:
+        return True
+    if any(map(is_value, words)) or words[0].endswith(":"):
+        return False
+    names_the_numbers = len(words) == len(pattern.numeric) < pattern.width
+    return names_the_numbers or (not source.aligned and (first.is_prose or not line.is_prose))
 
 
 def _likeliest(lines: list[_Line], names: dict[int, list[str]], first: _Line, pattern: Pattern) -> list[_Line]:

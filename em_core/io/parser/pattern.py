@@ -48,6 +48,11 @@ class Pattern:
         is_title = not any(cells[1:]) and spelling_of(cells[0]).kind == "word"
         return not strays and len(cells) >= self.width and not is_title and not all(map(RULE.fullmatch, cells))
 
+    def is_unmeasured(self, cells: list[str]) -> bool:
+        """Whether a row has a word in a first column of words, and an empty cell in each of the others."""
+        is_remark = cells[0].startswith("#") or cells[0].endswith(":")
+        return 1 < self.width <= len(cells) and 0 not in self.typed and not any(cells[1:]) and not is_remark
+
     def is_mistyped_data(self, cells: list[str]) -> bool:
         """Whether a row has only cells such as "72 kg" or "2.O" where its values should be."""
         strays = self.compare(cells)[1]
