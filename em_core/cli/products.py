@@ -1,5 +1,6 @@
 """The files that can be made of one fit."""
 
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from importlib.util import find_spec
@@ -11,6 +12,7 @@ from em_core.algorithms.result import Result, run_of
 from em_core.algorithms.settings import Settings, check_value
 from em_core.cli.outputs import Maker
 from em_core.cli.progress import showing
+from em_core.cli.terminal import is_terminal
 from em_core.cli.voice import flag_of
 from em_core.data.arrays import Array, Indices
 from em_core.io.labelled import Responsibilities, labelled_csv
@@ -61,17 +63,18 @@ def makers_of(result: Result, rows: PickedRows, arguments: Namespace, stability:
 def table_makers(
     predictor: Predictor, rows: PickedRows, labels: Indices, arguments: Namespace, **always: Any
 ) -> dict[str, Maker]:
-    def labelled(responsibilities: Responsibilities = None, **more: Any) -> Iterator[str]:
+    def labelled(flag: str, responsibilities: Responsibilities = None, **more: Any) -> Iterator[str | bytes]:
+        is_on_screen = getattr(arguments, flag) == "-" and is_terminal(sys.stdout)
         with showing("Writing", arguments.quiet or any(getattr(arguments, it) == "-" for it in TABLES)) as progress:
             done = 0
             for piece in labelled_csv(rows, labels, responsibilities, noise=predictor.settings.noise, **always, **more):
-                yield piece
+                yield piece if is_on_screen else rows.table.encode(piece)
                 done += piece.count("\n")
                 progress(done / len(rows.table))
 
     return {
-        "labels": labelled,
-        "responsibilities": lambda: labelled(predictor.predict_proba),
-        "imputed": lambda: labelled(imputed=predictor.impute(rows.points)),
-        "densities": lambda: labelled(log_densities=predictor.score_samples(rows.points)),
+        "labels": lambda: labelled("labels"),
+        "responsibilities": lambda: labelled("responsibilities", predictor.predict_proba),
+        "imputed": lambda: labelled("imputed", imputed=predictor.impute(rows.points)),
+        "densities": lambda: labelled("densities", log_densities=predictor.score_samples(rows.points)),
     }

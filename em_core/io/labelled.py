@@ -43,14 +43,15 @@ def labelled_csv(
 
     `labels` count from 0, as a result's do, and noise stays -1. With `noise`, the last responsibility is that of the
     noise. `imputed` is the points with their gaps filled, and `dropped` marks those that the fit left out.
-    A table with decimal commas keeps them, between semicolons.
+    A table with decimal commas keeps them, between semicolons. `Table.encode` turns each piece into the file's bytes.
     """
     table = picked.table
+    spelled = {column.name: name for column, name in zip(table.columns, table.spelled_names, strict=True)}
     separator = ";" if table.decimal == "," else ","
     names, added = _added_cells(picked.points, labels, responsibilities, noise, dropped)
     names, added = _with_scores(names, added, log_density=log_densities, stability=stability)
     if imputed is not None:
-        names, added = _with_imputed(names, added, picked.points, picked.columns, imputed)
+        names, added = _with_imputed(names, added, picked.points, [spelled[it] for it in picked.columns], imputed)
     if separator == ";":
         added = (text.replace(",", ";").replace(".", ",") for text in added)
     kept = np.zeros(len(table), bool)
@@ -62,7 +63,7 @@ def labelled_csv(
         f"{empty_row * count}{_joined(cells, separator)}{separator}{next(added) if keep else blank}"
         for cells, keep, count in zip(table.text_rows(), kept, map(int, empty_above), strict=True)
     )
-    return _pieces([*(column.name for column in table.columns), *names], lines, separator, table.is_ascii)
+    return _pieces([*spelled.values(), *names], lines, separator, table.needs_byte_order_mark)
 
 
 def points_csv(
@@ -91,7 +92,7 @@ def points_csv(
             more, added = _with_imputed(more, added, points, columns, imputed)
         names += more
         lines = map(",".join, zip(lines, added, strict=True))
-    return _pieces([*columns, *names], lines, ",", all(map(str.isascii, columns)))
+    return _pieces([*columns, *names], lines, ",", not all(map(str.isascii, columns)))
 
 
 def spreadsheet_cell(cell: str, separator: str = ",") -> str:
@@ -164,9 +165,9 @@ def _with_imputed(
     return names + [f"{columns[at]}_{ending}" for at in lacking for ending in ("filled", "is_imputed")], cells
 
 
-def _pieces(names: list[str], lines: Iterable[str], separator: str, is_ascii: bool) -> Iterator[str]:
+def _pieces(names: list[str], lines: Iterable[str], separator: str, with_mark: bool) -> Iterator[str]:
     header = separator.join(spreadsheet_cell(name, separator) for name in unique_names(names))
-    yield f"{'' if is_ascii else BYTE_ORDER_MARK}{header}\n"
+    yield f"{BYTE_ORDER_MARK if with_mark else ''}{header}\n"
     rest = iter(lines)
     while block := list(islice(rest, BLOCK_ROWS)):
         yield "\n".join(block) + "\n"

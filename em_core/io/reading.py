@@ -52,6 +52,8 @@ def scan_table(
         raise refusal("tables.too_many_cells", name=name, most=MAX_CELLS)
     scans = [Scan([it for it in codes if it.column in ("", key.casefold())]) for key in unique_names(layout.names)]
     lines, empty_lines, notes = yield from _scan_rows(layout, scans, mark)
+    if source.text.is_assumed:
+        notes.insert(0, Message("tables.assumed_encoding", encoding=source.text.encoding))
     notes += [Message("tables.code_not_found", code=code.declaration) for code in codes if not code.is_found]
 
     # Separators at the start or end of every line leave columns that are not part of the table.

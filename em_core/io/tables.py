@@ -1,6 +1,5 @@
 """A table that was read from a file, and the rows and columns of it that are picked for a fit."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ import numpy as np
 from em_core.data.arrays import Array, Indices
 from em_core.io.parser.body import Body
 from em_core.io.parser.columns import Column, hides_counts
-from em_core.io.parser.header import Layout
+from em_core.io.parser.header import Layout, tidy_name
 from em_core.messages import Message, refusal
 
 MOST_NOTED_APART = 10  # More columns than this that are left out for one reason share a note.
@@ -57,8 +56,27 @@ class Table:
         return [self._layout.names[column.position] for column in self.columns]
 
     @property
-    def is_ascii(self) -> bool:
-        return all(map(str.isascii, self._layout.source.text.pieces()))
+    def spelled_names(self) -> list[str]:
+        """The columns' names for writing back. In an assumed encoding, what looks like a space may be a letter."""
+        if not self._layout.source.text.is_assumed:
+            return [column.name for column in self.columns]
+        _, header = next(self._layout.source.records())
+        spellings = {tidy_name(cell): cell.strip(" \t") for cell in header}
+        return [spellings.get(column.name, column.name) for column in self.columns]
+
+    @property
+    def needs_byte_order_mark(self) -> bool:
+        """Whether the table goes back as UTF-8 that is more than ASCII."""
+        text = self._layout.source.text
+        return not text.is_assumed and not text.is_ascii
+
+    def encode(self, piece: str) -> bytes:
+        """Turn text that is made of this table's cells into UTF-8, or into the encoding that was assumed for them.
+
+        If that assumption was wrong, only the same encoding gives back the bytes that came.
+        """
+        text = self._layout.source.text
+        return piece.encode(text.encoding if text.is_assumed else "utf-8", errors="replace")
 
     def text_rows(self) -> Iterator[list[str]]:
         """Every row as text, read afresh from the file."""
@@ -75,7 +93,7 @@ class Table:
         names = [column.name for column in self.columns]
         if isinstance(column, int):
             return column
-        wanted = " ".join(unicodedata.normalize("NFC", column).split())
+        wanted = tidy_name(column)
         if wanted in names:
             return names.index(wanted)
         # A header that is written as a comment loses its "#".

@@ -30,6 +30,8 @@ WORDING = {
     "arff": "{name} is an ARFF file, which EM Lab does not read. Save it as CSV, as Weka and OpenML can.",
     "undecodable": "{name} is not text in one known encoding. " + SAVE_AS_UTF8,
     "not_text": "{name} is not text in UTF-8, UTF-16 or Windows-1252. " + SAVE_AS_UTF8,
+    "assumed_encoding": "Assumed the encoding {encoding}, since the file is not UTF-8. "
+    "If its letters look wrong, set <encoding>.",
     "empty": "{name} is empty.",
     # Rows and cells
     "open_quote": ON_LINE + 'a quote (") opens here and is not closed. Close or remove it.',

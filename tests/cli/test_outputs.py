@@ -116,3 +116,23 @@ def test_a_plot_names_what_it_shows_and_column_names_stay_text(em_lab, line, wor
     assert (done.code, done.err) == (0, "")
     drawn = "".join(ElementTree.parse("a.svg").getroot().itertext())
     assert [word for word in words if word not in drawn] == []
+
+
+# In the last two, a byte of the name is the one that Windows-1252 has for a space that does not break.
+TOWNS = [("cp1252", "Größe", "Köln"), ("cp1251", "Город", "Южная"), ("cp866", "масса", "ара"), ("cp932", "あい", "あ")]
+
+
+@pytest.mark.parametrize(("encoding", "name", "town"), TOWNS)
+def test_text_in_an_assumed_encoding_goes_back_as_it_came_with_a_note(em_lab, encoding, name, town):
+    Path("towns.csv").write_bytes(f"{name},x\n{town},1.5\nOslo,4\n".encode(encoding))
+    done = em_lab("fit towns.csv -k 1 --labels a.csv")
+    assert Path("a.csv").read_bytes() == f"{name},x,cluster\n{town},1.5,1\nOslo,4,1\n".encode(encoding)
+    assert "Assumed the encoding Windows-1252" in done.out and "--encoding" in done.out
+
+
+@pytest.mark.parametrize(("encoding", "flag"), [("cp1251", "--encoding cp1251"), ("utf-8", ""), ("utf-16", "")])
+def test_text_in_a_known_encoding_goes_back_as_utf_8_with_no_note(em_lab, encoding, flag):
+    Path("towns.csv").write_bytes("Город,x\nЮжная,1.5\nOslo,4\n".encode(encoding))
+    done = em_lab(f"fit towns.csv -k 1 --labels a.csv {flag}")
+    assert Path("a.csv").read_bytes() == "Город,x,cluster\nЮжная,1.5,1\nOslo,4,1\n".encode("utf-8-sig")
+    assert "Assumed" not in done.out

@@ -66,7 +66,7 @@ def find_layout(source: Source, header: bool | None, pointed_at: bool, codes: se
         names = _names_in(lines[top].cells, source, pattern)
         if len(names) < pattern.width or (source.aligned and len(names) > pattern.width):
             raise _wrong_count(source, lines[top], pattern)
-        names = [" ".join(unicodedata.normalize("NFC", name).split()) for name in names]
+        names = list(map(tidy_name, names))
         names = names[: max(len(trimmed(names)), pattern.width)]
         is_row = (not pattern.typed or pattern.could_be_data(row) or pattern.is_mistyped_data(row) for row in rows)
         start = next((at for at, found in enumerate(is_row) if found and at > top), len(lines))
@@ -87,6 +87,11 @@ def find_layout(source: Source, header: bool | None, pointed_at: bool, codes: se
     spans = source.spans_of(full.number) if full and source.aligned else ()
     source = replace(source, spans=spans, first_line=lines[len(titles)].number)
     return Layout(source, names, lines[start].number, [trimmed(it.cells) for it in headings], pattern, notes)
+
+
+def tidy_name(name: str) -> str:
+    """Give a column's name single spaces, and one spelling of each accent."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def _lines_of(source: Source) -> list[_Line]:

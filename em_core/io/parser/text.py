@@ -46,6 +46,7 @@ class Text:
     content: bytes = field(repr=False)
     name: str
     encoding: str
+    is_named: bool  # Whether the user gave the encoding.
 
     def pieces(self) -> Iterator[str]:
         """Runs of whole lines, each line ending in a line feed."""
@@ -65,6 +66,15 @@ class Text:
         return next(self.pieces(), "")[:PIECE]
 
     @cached_property
+    def is_ascii(self) -> bool:
+        return all(map(str.isascii, self.pieces()))
+
+    @cached_property
+    def is_assumed(self) -> bool:
+        """Whether the letters may be wrong. Unicode shows itself in the bytes, but code pages all look alike."""
+        return not self.is_named and not self.encoding.lower().startswith("utf") and not self.content.isascii()
+
+    @cached_property
     def line_count(self) -> int:
         return sum(piece.count("\n") for piece in self.pieces())
 
@@ -75,7 +85,7 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> Text:
     for signature, code in SIGNATURES.items():
         if re.match(signature, content, re.DOTALL):
             raise refusal(code, name=name)
-    text = Text(content, name, encoding or _encoding_of(content))
+    text = Text(content, name, encoding or _encoding_of(content), is_named=bool(encoding))
     try:
         head = text.head
     except LookupError:

@@ -16,7 +16,7 @@ class Job(TypedDict):
 
 
 class TextSlice(TypedDict):
-    """More of a file, as UTF-8. `first` says that the file begins here, as it does again after a restart."""
+    """More of a file's bytes. `first` says that the file begins here, as it does again after a restart."""
 
     text: Bytes
     lines: int
@@ -24,15 +24,15 @@ class TextSlice(TypedDict):
     done: bool
 
 
-def next_slice(call: Call[Job], pieces: Callable[[], Iterable[str]]) -> TextSlice:
+def next_slice(call: Call[Job], pieces: Callable[[], Iterable[str | bytes]]) -> TextSlice:
+    """Give the next of the `pieces`. Those that are text go as UTF-8."""
     first = False
 
-    def begin() -> Generator[str, None, Any]:
+    def begin() -> Generator[str | bytes, None, Any]:
         nonlocal first
         first = True
         yield from pieces()
 
     made = call.work("export", call.args["job"], begin)
-    text = "".join(made.yielded)
-    encoded = np.frombuffer(text.encode(errors="replace"), np.uint8)
-    return {"text": encoded, "lines": text.count("\n"), "first": first, "done": made.done}
+    text = b"".join(piece.encode(errors="replace") if isinstance(piece, str) else piece for piece in made.yielded)
+    return {"text": np.frombuffer(text, np.uint8), "lines": text.count(b"\n"), "first": first, "done": made.done}

@@ -81,7 +81,7 @@ def cancel(call: Call[SessionRequest]) -> Nothing:
     return {}
 
 
-def _labelled_rows(call: Call[LabelledRequest]) -> Iterable[str]:
+def _labelled_rows(call: Call[LabelledRequest]) -> Iterable[str | bytes]:
     args, algorithm, fit, slot = call.args, call.algorithm, call.state(call.args["state"]).fit, call.slot
     dropped = call.data.dropped
 
@@ -103,4 +103,4 @@ def _labelled_rows(call: Call[LabelledRequest]) -> Iterable[str]:
     picked = held_file.rows_of(args["file"], args["columns"], args.get("weights"), has_gaps, known=slot.points)
     if picked.points is not slot.points and not np.array_equal(picked.points, slot.points, equal_nan=True):
         raise refusal("lab.file_changed", name=picked.table.name)
-    return labelled_csv(picked, *added, **more)
+    return map(picked.table.encode, labelled_csv(picked, *added, **more))

@@ -144,11 +144,11 @@ class LabelledFileRequest(LabelRequest, Job):
 
 
 def labelled(call: Call[LabelledFileRequest]) -> TextSlice:
-    def pieces() -> Iterable[str]:
+    def pieces() -> Iterable[bytes]:
         model, rows = _picked(call.args)
         (labels, scores), settings = _judged(model, rows), predictor_in(model).settings
         shares = model.predict_proba if settings.traits.soft else None
-        return labelled_csv(rows, labels, shares, noise=settings.noise, log_densities=scores)
+        return map(rows.table.encode, labelled_csv(rows, labels, shares, noise=settings.noise, log_densities=scores))
 
     return next_slice(FileCall(call.args), pieces)
 
