@@ -10,7 +10,7 @@ from em_core.data.arrays import Indices
 from em_core.data.work import Progress, Work, drain
 from em_core.io.parser.body import Body
 from em_core.io.parser.cells import WORD
-from em_core.io.parser.columns import Column, judge, unique_names, with_something_used
+from em_core.io.parser.columns import Column, judge, unique_names, with_something_used, without_results
 from em_core.io.parser.header import Layout, find_layout
 from em_core.io.parser.missing import declared_codes
 from em_core.io.parser.numbers import MARKS, settle, shared_mark
@@ -73,7 +73,7 @@ def scan_table(
         problem = fault and Message("tables.bad_cell", name=name, line=line, column=unique, fault=fault)
         how = (reading.notes, reading.mark) if scan.is_numeric() else ([], "")
         columns.append(Column(unique, kind, reason, scan.kinds()["missing"], problem, *how, at, scan))
-    return Table(name, with_something_used(columns), notes, lines, empty_lines, layout)
+    return Table(name, with_something_used(without_results(columns)), notes, lines, empty_lines, layout)
 
 
 def _scan_rows(layout: Layout, scans: list[Scan], mark: str | None) -> Work[tuple[Indices, Indices, list[Message]]]:

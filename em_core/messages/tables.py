@@ -107,6 +107,7 @@ WORDING = {
     "row_counter": "it counts the rows",
     "row_numbers": "it numbers the rows",
     "class_labels": "it looks like class labels",
+    "earlier_fit": "it is a result of an earlier fit",
     "long_numbers": "its numbers are too long to be measurements",
     "codes": "it holds codes such as {cell:quoted}",
     # Picking columns and rows

@@ -66,3 +66,16 @@ def test_points_from_no_file_are_written_to_the_last_bit():
 def test_first_rows_with_no_measurements_keep_their_places(above):
     _, *rows = written(f"{above}big,,\nsmall,,\nsmall,1.5,3\nbig,-2,4\n", [0, 1]).splitlines()
     assert rows == ["big,,,", "small,,,", "small,1.5,3,1", "big,-2,4,2"]
+
+
+@pytest.mark.parametrize("largest_count", [None, 100])
+def test_a_labelled_file_opens_with_the_measurements_alone_however_often_it_was_labelled(largest_count):
+    content = b"stability,y\n15,3\n2,\n7,9\n4,1\n"
+    scores, shares = np.array([0.5, 0.7, 0.2, 0.9]), np.array([[0.7, 0.2, 0.1], [0.1, 0.6, 0.3]] * 2)
+    for _ in range(2):
+        rows = read_table(content, "a").select(keep_gaps=True)
+        more = {"imputed": np.nan_to_num(rows.points), "log_densities": -scores, "stability": scores}
+        content = "".join(labelled_csv(rows, [0, 1, 0, 1], shares, noise=True, **more)).encode()
+        table = read_table(content, "a")
+        assert table.select(largest_count=largest_count).columns == ["stability", "y"]
+    assert table.select(["responsibility_1"]).points.ravel().tolist() == [0.7, 0.1, 0.7, 0.1]

@@ -1,4 +1,4 @@
-"""Rule: a column is fitted by default if it holds numbers that vary, unless they are dates or identifiers."""
+"""Rule: a column is fitted by default if it holds numbers that vary, unless they are dates, identifiers or results."""
 
 import re
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from em_core.data.arrays import Array
 from em_core.io.parser.scanning import Scan
 from em_core.messages import Message
 
-Kind = Literal["number", "text", "id", "date", "constant", "empty"]
+Kind = Literal["number", "text", "id", "date", "constant", "empty", "result"]
 
 SHORTEST_COUNTER = 8
 ID_NAME = re.compile(
@@ -27,6 +27,9 @@ EVENT_NAME = re.compile(
     r"(?:.* )?(?:day|tag|jour|when|start|end|since|until|due|born|birthday|at|on"
     r"|joined|hired|created|updated|modified|opened|closed|started|ended|recorded|registered|visited|collected)"
 )
+# The columns that `labelled_csv` adds. `unique_names` numbers them in a file that is labelled twice.
+CLUSTER_NAME = re.compile(r"cluster(?: \(\d+\))?")
+RESULT_NAME = re.compile(r"(?:responsibility_(?:\d+|noise)|log_density|stability|.+_filled|.+_is_imputed)(?: \(\d+\))?")
 SERIAL_DAYS = 15_000, 55_000  # 1941 to 2050, as a spreadsheet counts days.
 CALENDAR = {"year": (1800, 2200), "jahr": (1800, 2200), "month": (1, 12), "day": (1, 31)}
 
@@ -125,6 +128,21 @@ def hides_counts(column: Column, largest: float, is_weighted: bool) -> bool:
     is_tally = is_weighted and column.reason.code in ("tables.row_counter", "tables.row_numbers")
     most = largest if column.kind == "constant" or is_tally else 1
     return bool(values.min() >= 0 and values.max() <= most and not (values % 1).any())
+
+
+def without_results(columns: list[Column]) -> list[Column]:
+    """Leave out what an earlier fit added to the rows: its clusters, and the results that directly follow them.
+
+    Elsewhere in a table, a name such as "stability" may well be that of a measurement.
+    """
+    judged = []
+    follows_clusters = False
+    for column in columns:
+        is_clusters = bool(CLUSTER_NAME.fullmatch(column.name))
+        is_result = follows_clusters and bool(RESULT_NAME.fullmatch(column.name))
+        judged.append(replace(column, kind="result", reason=Message("tables.earlier_fit")) if is_result else column)
+        follows_clusters = is_clusters or is_result
+    return judged
 
 
 def with_something_used(columns: list[Column]) -> list[Column]:
