@@ -6,9 +6,10 @@ Each subcommand is a module of this package with `add_arguments(parser)` and `ru
 import argparse
 import importlib
 import io
+import re
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from em_core.cli.terminal import write_error
 from em_core.cli.voice import TerminalVoice
@@ -37,6 +38,11 @@ BROKEN_PIPE = 141
 
 class Parser(argparse.ArgumentParser):
     """Reports a mistake in one line, where argparse would bury it under the usage of thirty flags."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        # By itself, argparse may take "-7,-8" and "-1e9" for flags. None of ours begins with a digit.
+        self._negative_number_matcher = re.compile(r"-\.?\d")
 
     def error(self, message: str) -> NoReturn:
         raise refusal("command.usage", mistake=message.rstrip("."), program=self.prog)

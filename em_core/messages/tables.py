@@ -91,8 +91,8 @@ WORDING = {
     "accounting": "has negative numbers written like {cell:quoted}.",
     "unit_removed": "was read without its unit, {unit:quoted}.",
     "could_be_dates": "could hold dates as a spreadsheet counts days. If it does, leave it out.",
-    "missing_code": "has {value:.15g} on {lines:lines}, far from its other values. "
-    "If that means missing, add it to <missing_values>.",
+    "missing_codes": "has {values:and .15g} on {lines:lines}, apart from its other values. "
+    "If {count:one that means|they mean} missing, add {count:one it|them} to <missing_values>.",
     # A column that is not fitted. The entries after the first are its `reason`.
     "left_out": "Left out column {column:quoted}: {reason}.",
     "many_left_out": "Left out columns {columns:names}, each because {reason}.",

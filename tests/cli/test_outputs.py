@@ -136,3 +136,9 @@ def test_text_in_a_known_encoding_goes_back_as_utf_8_with_no_note(em_lab, encodi
     done = em_lab(f"fit towns.csv -k 1 --labels a.csv {flag}")
     assert Path("a.csv").read_bytes() == "Город,x,cluster\nЮжная,1.5,1\nOslo,4,1\n".encode("utf-8-sig")
     assert "Assumed" not in done.out
+
+
+def test_the_codes_that_a_note_names_can_be_declared_in_one_flag(em_lab):
+    content = b"x\n1.5\n-7\n2.5\n-8\n2\n-9\n3\n1\n"
+    assert "has -9, -8 and -7 on lines 3, 5 and 7" in em_lab("fit - -k 1", content).out
+    assert json.loads(em_lab("fit - -k 1 --missing-values -9,-8,-7 --json", content).out)["means"] == [[2.0]]

@@ -17,7 +17,7 @@ def column(values, **options):
 
 def suspected(rows):
     notes = [note.parameters["note"] for note in rows.notes if note.code == "tables.column"]
-    return {note.parameters["value"] for note in notes if note.code == "tables.missing_code"}
+    return {value for note in notes if note.code == "tables.missing_codes" for value in note.parameters["values"]}
 
 
 @pytest.mark.parametrize(
@@ -31,6 +31,12 @@ def suspected(rows):
         (SKEWED, [-200] * 9),
         (ANSWERS, [98, 99] * 2),
         (ANSWERS, [9] * 5),
+        (CO2, [-7, -8, -9] * 2),
+        (CO2, [-7, -8, -9]),
+        (CO2, [-1, -2, -3, -4, -5, -999, 9998, 9999]),
+        (ANSWERS, [77, 88, 88, 99]),
+        (ANSWERS, [96, 97, 98, 99] * 2),
+        (SKEWED, [-1, -8, -9, -9]),
     ],
 )
 def test_a_value_that_is_repeated_and_far_from_the_rest_gets_a_note(values, codes):
@@ -45,6 +51,11 @@ def test_a_value_that_is_repeated_and_far_from_the_rest_gets_a_note(values, code
 )
 def test_ordinary_ties_and_lone_outliers_get_none(values):
     assert suspected(column(values)) == set()
+
+
+@pytest.mark.parametrize("values", [[0, 1, 2, 3] * 5 + list(range(50, 70)), list(range(-9, 30)) * 2])
+def test_a_cluster_of_counts_and_whole_degrees_of_frost_get_none(values):
+    assert suspected(column(np.random.default_rng(0).permutation(values))) == set()
 
 
 @pytest.mark.parametrize(

@@ -94,5 +94,6 @@ def _check_values(values: Array, lines: Indices, reading: Reading) -> None:
         reading.faults.append((int(lines[infinite.argmax()]), Message("tables.infinite")))
     if RECENT_DAYS[0] <= np.fmin.reduce(values) < np.fmax.reduce(values) <= RECENT_DAYS[1]:
         reading.notes.append(Message("tables.could_be_dates"))
-    for code in suspected_codes(values):
-        reading.notes.append(Message("tables.missing_code", value=code, lines=lines[values == code]))
+    if codes := suspected_codes(values):
+        found = lines[np.isin(values, codes)]
+        reading.notes.append(Message("tables.missing_codes", values=codes, count=len(codes), lines=found))
