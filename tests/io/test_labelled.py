@@ -79,3 +79,8 @@ def test_a_labelled_file_opens_with_the_measurements_alone_however_often_it_was_
         table = read_table(content, "a")
         assert table.select(largest_count=largest_count).columns == ["stability", "y"]
     assert table.select(["responsibility_1"]).points.ravel().tolist() == [0.7, 0.1, 0.7, 0.1]
+
+
+def test_measurements_with_names_like_those_of_results_are_fitted():
+    content = b"responsibility_1,cluster,orders_filled,log_density\n4,1,30,0.5\n2,2,12,1.5\n5,1,17,0.7\n"
+    assert read_table(content, "a").select().columns == ["responsibility_1", "orders_filled", "log_density"]

@@ -53,7 +53,9 @@ def test_ordinary_ties_and_lone_outliers_get_none(values):
     assert suspected(column(values)) == set()
 
 
-@pytest.mark.parametrize("values", [[0, 1, 2, 3] * 5 + list(range(50, 70)), list(range(-9, 30)) * 2])
+@pytest.mark.parametrize(
+    "values", [[0, 1, 2, 3] * 5 + list(range(50, 70)), [*range(10, 30), *range(90, 100)] * 2, list(range(-9, 30)) * 2]
+)
 def test_a_cluster_of_counts_and_whole_degrees_of_frost_get_none(values):
     assert suspected(column(np.random.default_rng(0).permutation(values))) == set()
 

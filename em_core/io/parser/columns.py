@@ -29,7 +29,9 @@ EVENT_NAME = re.compile(
 )
 # The columns that `labelled_csv` adds. `unique_names` numbers them in a file that is labelled twice.
 CLUSTER_NAME = re.compile(r"cluster(?: \(\d+\))?")
-RESULT_NAME = re.compile(r"(?:responsibility_(?:\d+|noise)|log_density|stability|.+_filled|.+_is_imputed)(?: \(\d+\))?")
+RESULT_NAME = re.compile(
+    r"(?:responsibility_(?:\d+|noise)|log_density|stability|(?P<source>.+)_(?:filled|is_imputed))(?: \(\d+\))?"
+)
 SERIAL_DAYS = 15_000, 55_000  # 1941 to 2050, as a spreadsheet counts days.
 CALENDAR = {"year": (1800, 2200), "jahr": (1800, 2200), "month": (1, 12), "day": (1, 31)}
 
@@ -135,14 +137,15 @@ def without_results(columns: list[Column]) -> list[Column]:
 
     Elsewhere in a table, a name such as "stability" may well be that of a measurement.
     """
-    judged = []
-    follows_clusters = False
-    for column in columns:
-        is_clusters = bool(CLUSTER_NAME.fullmatch(column.name))
-        is_result = follows_clusters and bool(RESULT_NAME.fullmatch(column.name))
-        judged.append(replace(column, kind="result", reason=Message("tables.earlier_fit")) if is_result else column)
-        follows_clusters = is_clusters or is_result
-    return judged
+    names = [column.name for column in columns]
+    results: set[int] = set()
+    for at, name in enumerate(names[1:], 1):
+        match = RESULT_NAME.fullmatch(name)
+        is_result = match and (not match["source"] or match["source"] in names)
+        if is_result and (at - 1 in results or CLUSTER_NAME.fullmatch(names[at - 1])):
+            results |= {at - 1, at}
+    reason = Message("tables.earlier_fit")
+    return [replace(it, kind="result", reason=reason) if at in results else it for at, it in enumerate(columns)]
 
 
 def with_something_used(columns: list[Column]) -> list[Column]:

@@ -10,7 +10,9 @@ from em_core.io.parser.cells import interpret, shapes_of
 
 BETWEEN_CODES = re.compile(r";|,(?!\d)|(?<!\d),")  # A comma between digits is a decimal comma.
 NINES = re.compile(r"(?:-|9)9\.?9[9.]*|-99")
-CUSTOMARY = re.compile(r"-[1-9]|[7-9]|-?(?:9+\d|66+|77+|88+|9{2,}\.9+)")  # As surveys number their kinds of no answer.
+CUSTOMARY = re.compile(
+    r"-[1-9]|[7-9]|-?(?:9+[4-9]|66+|77+|88+|9{2,}\.9+)"
+)  # As surveys number their kinds of no answer.
 MOST_CODES = 12
 
 
