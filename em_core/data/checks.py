@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from em_core.data.arrays import Array
+from em_core.data.conversion import converted
 from em_core.messages import Message, refusal
 
 MAX_ROWS = 20_000_000
@@ -29,13 +30,13 @@ def as_numbers(value: Any, name: str, columns: Sequence[str] | None = None, gaps
         raise refusal("data.not_numbers", name=name, cause=cause) from None
     if gaps and array.dtype == object:  # pandas marks a missing cell with an object of its own.
         array = np.where(np.vectorize(lambda cell: type(cell).__name__ == "NAType", [bool])(array), np.nan, array)
-    if (numbers := _converted(array)) is not None:
+    if (numbers := converted(array)) is not None:
         # Converting a masked array uncovers whatever lies under the mask.
         return np.where(value.mask, np.nan, numbers) if hasattr(value, "filled") else numbers
     cells, low, high = array.reshape(-1), 0, array.size
     while high - low > 1:  # Halve the search for the first cell that is no number.
         middle = (low + high) // 2
-        low, high = (low, middle) if _converted(cells[low:middle]) is None else (middle, high)
+        low, high = (low, middle) if converted(cells[low:middle]) is None else (middle, high)
     shown = (
         repr(str(cells[low])[:40]) if array.dtype.kind in "US" or isinstance(cells[low], str) else str(cells[low])[:40]
     )
@@ -44,13 +45,6 @@ def as_numbers(value: Any, name: str, columns: Sequence[str] | None = None, gaps
     row, column = divmod(low, array.size // len(array))
     place = Message("data.cell" if array.ndim == 2 else "data.row", rows=[row], column=column_name(column, columns))
     raise refusal("data.not_a_number", name=name, place=place, cell=shown)
-
-
-def _converted(array: "np.ndarray[Any, Any]") -> "Array | None":
-    try:
-        return None if array.dtype.kind in "cmM" and array.size else array.astype(np.float64, copy=False)
-    except (TypeError, ValueError, OverflowError):
-        return None
 
 
 def names_of(table: Any) -> tuple[str, ...] | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from em_core.data.conversion import converted
 from em_core.messages import refusal
 
 CELLS_LOOKED_AT = 1_000
@@ -40,17 +41,10 @@ def _cells(column: Any) -> Any:
         return array.astype(np.float64, copy=False)
     cells = np.fromiter(column, object, len(column))
     cells[np.asarray(column.is_null() if is_polars else column.isna())] = np.nan
-    try:
-        return cells.astype(np.float64)
-    except (TypeError, ValueError, OverflowError):
-        return cells
+    numbers = converted(cells)
+    return cells if numbers is None else numbers
 
 
 def _has_number(cells: Any) -> bool:
-    def is_number(cell: Any) -> bool:
-        try:
-            return float(cell) == float(cell)
-        except (TypeError, ValueError, OverflowError):
-            return False
-
-    return any(map(is_number, cells[:CELLS_LOOKED_AT]))
+    values = (converted(cells[at : at + 1]) for at in range(min(len(cells), CELLS_LOOKED_AT)))
+    return any(value is not None and not np.isnan(value).all() for value in values)

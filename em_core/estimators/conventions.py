@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from em_core.data.arrays import Array
-from em_core.data.checks import as_points, check_order, is_frame, names_of
+from em_core.data.checks import as_numbers, as_points, check_order, is_frame, names_of
 from em_core.messages import refusal
 
 __all__ = ["ConvergenceWarning", "Estimator"]
@@ -62,4 +62,7 @@ else:
             if is_frame(X):
                 as_points(X, None, gaps=True)  # It names the columns of text or dates.
             rules = {"dtype": np.float64, "ensure_all_finite": "allow-nan", "ensure_min_samples": 1 + reset}
-            return validation.validate_data(self, X, reset=reset, **rules)
+            rows = validation.validate_data(self, X, reset=reset, **rules)
+            if not is_frame(X):
+                as_numbers(X, "points", (), gaps=True)  # scikit-learn takes the text "1_2" for 12.
+            return rows

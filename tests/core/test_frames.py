@@ -65,3 +65,35 @@ def test_a_saved_model_finds_a_frames_columns_by_name(library, points, tmp_path)
         model.predict(library.DataFrame({"mass": mass, "height": speed}))
     with pytest.raises(em_core.InputError, match="any of the columns 1 and 3"):
         model.predict(pd.DataFrame(points[:, [0, 1, 1]], columns=["mass", "top speed", "mass"]))
+
+
+CONTAINERS = {
+    "pandas": lambda cells: pd.DataFrame({"plot": cells}),
+    "categories": lambda cells: pd.Series(cells, dtype="category"),
+    "polars": lambda cells: pl.DataFrame({"plot": cells}),
+    "list": list,
+    "text": np.array,
+    "objects": lambda cells: np.array(cells, object),
+    "strings": lambda cells: np.array(cells, np.dtypes.StringDType()),
+    "bytes": lambda cells: np.array([cell.encode() for cell in cells]),
+    "records": lambda cells: np.array([(cell,) for cell in cells], [("plot", "U9")]),
+}
+
+
+@pytest.mark.parametrize("container", CONTAINERS.values(), ids=CONTAINERS)
+def test_text_is_a_number_only_if_it_is_spelled_as_one(container):
+    assert em_core.fit(container([" 1.5", "-2", "+.5e1"]), 1, start="points").means[0] == pytest.approx([1.5])
+    for cell in ("1_2", "1e1_0", "1\u0662"):
+        with pytest.raises(em_core.InputError, match=r"row 2 .*is not a real number"):
+            em_core.fit(container(["1.5", cell, "7"]), 1)
+
+
+def test_a_column_of_codes_with_underscores_is_refused_by_name():
+    with pytest.raises(em_core.InputError, match=r'column "plot" does not hold numbers.*"1_2"'):
+        em_core.fit(pd.DataFrame({"size": SIZES, "plot": ["1_2", "2_1"] * 4}), 1)
+
+
+@pytest.mark.parametrize("cell", [np.datetime64(5, "ns"), np.timedelta64(5, "ns"), np.complex128(1, 2)])
+def test_a_time_or_a_complex_number_among_objects_is_refused(cell):
+    with pytest.raises(em_core.InputError, match=r"row 2 .*is not a real number"):
+        em_core.fit(np.array([1.5, cell, 7], object), 1)

@@ -135,3 +135,8 @@ def test_diagnose_scores_the_gaps_that_the_estimator_fitted():
     found = em_core.diagnose(model, points)
     assert found.log_likelihood == pytest.approx(model.score_samples(points).sum())
     assert not found.degenerate
+
+
+def test_text_that_only_python_takes_for_a_number_is_refused():
+    with pytest.raises(em_core.InputError, match="'1_2' is not a real number"):
+        GaussianMixture(1).fit([["1_2"], ["3"], ["5"]])
