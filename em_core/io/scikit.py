@@ -3,6 +3,7 @@
 Only `to_scikit` imports scikit-learn, so the rest also works in the page.
 """
 
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,26 +12,33 @@ import numpy as np
 from em_core.algorithms.loop import State
 from em_core.algorithms.result import Result, Run, run_of
 from em_core.algorithms.settings import Settings
-from em_core.data.arrays import Array, chunks
+from em_core.data.arrays import Array, chunks, diagonals
 from em_core.data.dataset import Dataset
 from em_core.families.covariance import pack
-from em_core.messages import refusal
+from em_core.messages import Message, refusal
 
 INLINE_NUMBERS = 50_000
 """About as many numbers as sit well inside a script. For more, name a `rows_file`."""
 FAR_FROM_ZERO = 1e3
 """Deviations from 0 at which a script centres the data, since scikit-learn's sums of squares would cancel."""
+TOO_FAR_TO_SQUARE = 1e5
+"""A component's own deviations from 0 at which such sums keep only about five digits of a squared distance."""
 
 
 def to_scikit(result: Result) -> Any:
-    """A fitted GaussianMixture with the parameters of `result`. Fitting it again goes on from them."""
+    """A fitted GaussianMixture with the parameters of `result`. Fitting it again goes on from them.
+
+    Where scikit-learn would lose the digits of diagonal or spherical covariances, the model holds them as full ones.
+    """
     data, settings, _, last, *_ = run = _run(result)
     _check_model(data, settings)
     if not settings.is_mixture:
         raise refusal("scikit.not_a_mixture", algorithm=settings.algorithm)
     from sklearn.mixture import GaussianMixture
 
-    structure = _structure(settings)
+    structure = _scoring_structure(data, settings, last, np.zeros(data.d))
+    if structure != _structure(settings):
+        warnings.warn(str(Message("scikit.held_as_full", structure=_structure(settings))), stacklevel=2)
     model = GaussianMixture(
         settings.k,
         covariance_type=structure,
@@ -39,7 +47,7 @@ def to_scikit(result: Result) -> Any:
         means_init=result.means.copy(),
         precisions_init=_precisions(data, last, structure),
     )
-    vars(model).update(fitted_arrays(result))
+    vars(model).update(fitted_arrays(result, structure))
     model.converged_, model.n_iter_, model.n_features_in_ = result.status == "converged", result.iterations, data.d
     if data.names:
         model.feature_names_in_ = np.array(data.names, dtype=object)
@@ -48,10 +56,10 @@ def to_scikit(result: Result) -> Any:
     return model
 
 
-def fitted_arrays(result: Result) -> dict[str, Array]:
+def fitted_arrays(result: Result, structure: str | None = None) -> dict[str, Array]:
     """The parameters of a Gaussian mixture, with the names and shapes of scikit-learn's attributes."""
     data, settings, _, last, *_ = run_of(result)
-    structure = _structure(settings)
+    structure = structure or _structure(settings)
     return {
         "weights_": result.weights.copy(),
         "means_": result.means.copy(),
@@ -82,13 +90,15 @@ def write_script(
     _check_model(data, settings)
     if not isinstance(settings.metric, str):
         raise refusal("scikit.own_metric")
+    far = np.abs(data.origin / data.scale) > FAR_FROM_ZERO * data.spread
+    shifted = settings.metric != "cosine" and (bool(far.any()) or _loses_digits(data, settings, last, np.zeros(data.d)))
+    origin = data.origin if shifted else np.zeros(data.d)
     obstacle = _obstacle(settings, first, last)
+    if not obstacle and _loses_digits(data, settings, last, origin):
+        obstacle = "the clusters lie so far apart that scikit-learn's sums of squares would lose their digits"
     purpose = "Repeat a fit from EM Lab in scikit-learn, from the same start."
     if obstacle:
         purpose = f"Score a fit from EM Lab in scikit-learn.\n\nThe fit itself is not repeated: {obstacle}.\n"
-    far = np.abs(data.origin / data.scale) > FAR_FROM_ZERO * data.spread
-    shifted = settings.metric != "cosine" and bool(far.any())
-    origin = data.origin if shifted else np.zeros(data.d)
     write = _mixture_lines if settings.is_mixture else _centre_lines
     imports, *body = write(data, settings, None if obstacle else first, last, origin)
     rows = repr(str(rows_file)) if rows_file else f'"""{"".join(rows_text(data, settings, " "))}""".split()'
@@ -153,7 +163,7 @@ def _obstacle(settings: Settings, first: State[Any], last: State[Any]) -> str | 
 def _mixture_lines(
     data: Dataset, settings: Settings, first: State[Any] | None, last: State[Any], origin: Array
 ) -> list[str]:
-    structure, state = _structure(settings), first or last
+    structure, state = _scoring_structure(data, settings, last, origin), first or last
     means = (state.fit.means * data.scale + (data.origin - origin)).tolist()
     if first:
         model = [
@@ -218,6 +228,24 @@ def _centre_lines(
 def _structure(settings: Settings) -> str:
     """The structure that the covariances have in the data's own units."""
     return "diag" if settings.covariance == "spherical" and settings.standardize else settings.covariance
+
+
+def _scoring_structure(data: Dataset, settings: Settings, last: State[Any], origin: Array) -> str:
+    """Choose the structure under which scikit-learn scores the rows rightly, once `origin` is taken from them."""
+    structure = _structure(settings)
+    return "full" if structure != "tied" and _loses_digits(data, settings, last, origin) else structure
+
+
+def _loses_digits(data: Dataset, settings: Settings, last: State[Any], origin: Array) -> bool:
+    """Tell whether x^2 - 2xm + m^2 cancels. scikit-learn takes it for (x - m)^2, except with full covariances."""
+    means = last.fit.means + (data.origin - origin) / data.scale
+    if settings.traits.medoids or (settings.is_mixture and settings.covariance == "full"):
+        return False
+    if settings.is_mixture:
+        deviations = np.sqrt(diagonals(last.fit.moments.covariances))
+        return bool((np.abs(means) > TOO_FAR_TO_SQUARE * deviations).any())
+    distances = np.array([np.abs(means - mean).max(axis=1) for mean in means])
+    return bool(np.abs(means).max() > TOO_FAR_TO_SQUARE * distances[distances > 0].min(initial=np.inf))
 
 
 def _reg_covar(settings: Settings) -> float:

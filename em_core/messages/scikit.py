@@ -26,6 +26,11 @@ WORDING = {
         "Use the result's own methods, or its parameters as JSON."
     ),
     "no_values": "X holds only NaN, so there is nothing to score. Give rows that have a value.",
+    "held_as_full": (
+        'The means lie so far from 0 that scikit-learn would mislabel rows under covariance_type="{structure}". '
+        'The model holds the same covariances as "full", so its bic counts more parameters and a new fit is free of '
+        'the constraint. To keep "{structure}", centre the points before you fit them.'
+    ),
     "not_fitted": "This GaussianMixture is not fitted yet. Call its fit method first.",
     "init_shape": "{name}_init has the shape {found}. Give one of {shape}.",
     "init_precisions": "precisions_init must be symmetric and positive definite. Correct it, or leave it out.",

@@ -146,3 +146,39 @@ def test_a_fit_that_dropped_rows_does_all_that_one_of_the_whole_rows_does(points
         scores = result.score_samples(gappy)
         assert (np.isnan(scores) != whole).all()
         assert_allclose(em_core.to_scikit(result).score_samples(points[whole]), scores[whole])
+
+
+def timestamps(centres):
+    random = np.random.default_rng(0)
+    return np.repeat(centres, 40, axis=0) + random.normal(size=(40 * len(centres), 2)), {"means": centres}
+
+
+FAR = {"all": [[1.7e9, 0], [1.7e9 + 8, 0]], "some": [[0, 0], [0, 8], [0, 16], [1.7e9, 0], [1.7e9 + 8, 0]]}
+
+
+def fit_far(centres, **settings):
+    points, start = timestamps(centres)
+    if settings.get("algorithm") != "kmeans":
+        start["covariances"], settings["remedy"] = [np.eye(2)] * len(centres), "none"
+    result = em_core.fit(points, len(centres), start=start, **settings)
+    assert np.bincount(result.labels).tolist() == [40] * len(centres)
+    return points, result
+
+
+@pytest.mark.parametrize("centres", FAR.values(), ids=FAR)
+@pytest.mark.parametrize("covariance", ["diag", "spherical"])
+def test_an_exported_model_labels_timestamps_as_the_fit_does(covariance, centres):
+    points, result = fit_far(centres, covariance=covariance)
+    with pytest.warns(UserWarning, match='same covariances as "full"'):
+        model = em_core.to_scikit(result)
+    assert model.predict(points).tolist() == result.labels.tolist()
+    assert_allclose(model.score_samples(points), result.score_samples(), atol=1e-4)
+
+
+@pytest.mark.parametrize("centres", FAR.values(), ids=FAR)
+@pytest.mark.parametrize("settings", [*({"covariance": it} for it in STRUCTURES), {"algorithm": "kmeans"}], ids=str)
+def test_a_script_labels_timestamps_as_the_fit_does(settings, centres):
+    _, result = fit_far(centres, **settings)
+    found = execute(em_core.scikit_script(result))
+    assert found["labels"].tolist() == result.labels.tolist()
+    assert found["score"] == pytest.approx(result.log_likelihood or result.objective, rel=1e-6)
