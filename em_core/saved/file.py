@@ -40,7 +40,8 @@ def load(path: "str | PathLike[str]") -> Model:
         return read_model(file.read(MAX_BYTES + 1), str(path))
 
 
-def model_text(result: Result) -> str:
+def model_text(result: Result, note: str = "") -> str:
+    """Write the model as JSON. A `note` is for people who read the file, and has no effect."""
     data, settings, *_ = run_of(result)
     if not isinstance(settings.metric, str):
         raise refusal("model.own_metric")
@@ -50,6 +51,7 @@ def model_text(result: Result) -> str:
     content = {
         "format": FORMAT,
         "version": VERSION,
+        **({"note": note} if note else {}),
         "columns": data.names,
         "settings": _effective(settings),
         "scaling": _scaling(data, settings),

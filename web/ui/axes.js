@@ -2,11 +2,13 @@
 /** @import {PlaneReport, SeparationReport} from "../generated/protocol.js" */
 /** @import {Axes as Kind, Data, Entry} from "../state/types.js" */
 /** @import {Lab} from "./lab.js" */
+
 import { html, nothing } from "lit-html";
 import { Plane } from "../plot/plane.js";
 import { familyOf } from "../state/families.js";
 import { beside, percent } from "../state/format.js";
 import styles from "./axes.css";
+import { libraryNote } from "./parts/library-note.js";
 import { Query } from "./parts/query.js";
 import { button, select } from "./parts/widgets.js";
 
@@ -59,6 +61,7 @@ export default class Axes {
     return html`
       <div class="many-columns">
         ${familyOf(doc.settings).elliptical ? select("Axes", KINDS, view.axes, choose, HELP[view.axes]) : nothing}
+        ${view.axes === "discriminant" || this.#ranked ? libraryNote(lab, "The clusters that are separated here come from") : nothing}
         <details @toggle=${toggled}>
           <summary>Which columns separate the clusters?</summary>
           ${this.#ranked ? this.#ranking() : nothing}

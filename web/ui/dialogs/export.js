@@ -73,6 +73,9 @@ export default class Export {
     const script = lacking
       ? `There is none for this model: scikit-learn has ${lacking}. The result has all the parameters.`
       : "Repeats this fit from the same start, or scores it where scikit-learn has no such method.";
+    const aboutModel = doc.driver
+      ? "Holds your parameters, but not your code. It labels other tables with the library's E-step, which may give other clusters."
+      : "Labels other tables later: open it here, or give it to em-lab predict.";
     const vectors = dotsAreAnImage(doc)
       ? "With so many points, an SVG has them as one image, and all else as shapes and text."
       : "An SVG has shapes and text that you can edit.";
@@ -95,10 +98,10 @@ export default class Export {
         </section>
         <section aria-labelledby="numbers-title">
           <h3 id="numbers-title">For your own analysis</h3>
-          ${doc.driver ? html`<p class="aside muted small">The parameters, labels and responsibilities are your code's. The script only scores those parameters.</p>` : nothing}
+          ${doc.driver ? html`<p class="aside muted small">The parameters, labels and responsibilities are your code's. The library works out the log-densities from those parameters, and the script only scores them.</p>` : nothing}
           ${this.#offer("Labelled rows", { CSV: files.saveLabelledRows }, this.#aboutRows(), fitted)}
           ${data.gaps.length ? this.#offer("Imputed rows", { CSV: files.saveImputedRows }, keeps ? "The same, with each gap's expected value, marked as an estimate." : "Only a fit that keeps the rows with gaps can fill them.", fitted && keeps) : nothing}
-          ${this.#offer("Model", { JSON: files.saveModel }, "Labels other tables later: open it here, or give it to em-lab predict.", fitted)}
+          ${this.#offer("Model", { JSON: files.saveModel }, aboutModel, fitted)}
           ${this.#offer("Points", { CSV: files.savePoints }, "The points alone, to full precision.", data.n > 0)}
           ${this.#offer("Result", { JSON: files.saveResult }, "Parameters, labels, criteria and history, as em_core gives them.", fitted)}
           ${this.#offer("scikit-learn script", { Python: files.saveScript }, script, fitted && !lacking)}

@@ -4,9 +4,9 @@
 /** @import {Contingency, Sureness} from "../../generated/protocol.js" */
 
 import { html, nothing } from "lit-html";
+import { libraryNote } from "../parts/library-note.js";
 import { Query } from "../parts/query.js";
 import { button, select } from "../parts/widgets.js";
-import { ownCode } from "../tabs/studies/controls.js";
 import { Capture } from "./export/capture.js";
 import { saveLabelledRows } from "./export/files.js";
 import { bringToRest } from "./fit.js";
@@ -17,6 +17,8 @@ import { contingencyTable, intervalTable, unstableTable } from "./sure/tables.js
 const RESAMPLES = [100, 200, 1000].map((count) => ({ value: `${count}`, label: count.toLocaleString("en") }));
 /** Up to so many numbers, the refits begin unasked. */
 const SMALL_CELLS = 10_000;
+const OF_PLAIN_EM =
+  "They start from your parameters. The intervals and the rows' clusters and stability hold for your fit only if your code is plain EM.";
 
 export default class Sure {
   #resamples = 200;
@@ -52,7 +54,8 @@ export default class Sure {
     const { run, player } = lab;
     const entry = this.#fit;
     if (entry) {
-      return html`<div class="sure">${ownCode(lab)} ${this.#intervals(entry)} ${this.#stability()} ${this.#groups(entry)}</div>`;
+      const note = libraryNote(lab, "The refits use", OF_PLAIN_EM);
+      return html`<div class="sure">${note} ${this.#intervals(entry)} ${this.#stability()} ${this.#groups(entry)}</div>`;
     }
     const waiting = run.problem ? `There is no fit yet. ${run.problem}` : !run.entry && "Waiting for Python…";
     const running = lab.view.goal > run.iteration;

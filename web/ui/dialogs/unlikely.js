@@ -44,7 +44,7 @@ export default class Unlikely {
       entry &&
       query.ask(
         [entry],
-        async () => (await lab.runner.library.call("models.unlikely", data, settings, { state: entry.state })).reply,
+        async () => (await lab.runner.session.call("models.unlikely", data, settings, { state: entry.state })).reply,
       );
     const waiting = query.error
       ? html`<p class="refusal" role="alert">${query.error}</p>`
@@ -78,6 +78,7 @@ export default class Unlikely {
       ${unlikelyTable(numbered, theme, showsPoints ? ring : undefined)}
       <p class="muted small">
         ${caveat} ${doc.data.gaps.length && doc.settings.missing === "keep" ? "A row with gaps has the density of fewer cells." : nothing}
+        ${doc.driver ? "The clusters are your E-step's. The library works out the densities from your parameters." : nothing}
         Export has the log-density of every row, under Labelled rows.
       </p>
       ${showsPoints ? html`<div class="end">${button("Ring them on the plot", () => ring(null), { kind: "primary" })}</div>` : nothing}

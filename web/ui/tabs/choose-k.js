@@ -2,6 +2,7 @@
 /** @import {Lab} from "../lab.js" */
 /** @import {Data, Settings} from "../../state/types.js" */
 /** @import {Row} from "./choose-k/k-search.js" */
+
 import { html, nothing } from "lit-html";
 import { guard } from "lit-html/directives/guard.js";
 import { live } from "lit-html/directives/live.js";
@@ -9,13 +10,14 @@ import { LIMITS } from "../../state/limits.js";
 import { applies, changed, inEffect, isMixture, OPTIONS, traitsOf } from "../../state/settings.js";
 import { asSvg } from "../charts/marks.js";
 import { bestFit } from "../model.js";
+import { libraryNote } from "../parts/library-note.js";
 import { button, numberInput } from "../parts/widgets.js";
 import { colorOf, criterionCard, symbol } from "./choose-k/chart.js";
 import styles from "./choose-k/choose-k.css";
 import { absences, caveats, criteriaOf, finding, unitsWarning } from "./choose-k/criteria.js";
 import { KSearch, modelKey, SEED } from "./choose-k/k-search.js";
 import { table } from "./choose-k/table.js";
-import { jobControls, overlay, ownCode, revealPlot, segments, statusText } from "./studies/controls.js";
+import { jobControls, overlay, revealPlot, segments, statusText } from "./studies/controls.js";
 import { sameStart } from "./studies/inputs.js";
 import { Job } from "./studies/job.js";
 import common from "./studies/studies.css";
@@ -96,7 +98,7 @@ export default class ChooseK {
     const fading = `Variational Bayes begins with ${high} components, and lets the spare ones fade.`;
     return html`
       <div class="study choose-k" data-view=${view}>
-        ${ownCode(lab)}
+        ${libraryNote(lab, "These runs use")}
         <div class="top">
           <p class="finding">
             ${k ? html`<b>${k}</b> ${by} <span class="muted">${others}</span>` : "How many clusters do these points hold?"}

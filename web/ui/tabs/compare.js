@@ -3,6 +3,7 @@
 /** @import {Settings} from "../../state/types.js" */
 /** @import {Changes} from "./compare/presets.js" */
 /** @import {Lane} from "./compare/comparison.js" */
+
 import { html, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { sameItems } from "../../plot/painter.js";
@@ -10,6 +11,7 @@ import { UNIT_SQUARE } from "../../state/box.js";
 import { FigureState } from "../../state/figure.js";
 import { counted } from "../../state/numerals.js";
 import { applies, changed } from "../../state/settings.js";
+import { libraryNote } from "../parts/library-note.js";
 import { Query } from "../parts/query.js";
 import { button, inputOf, select } from "../parts/widgets.js";
 import { sharedView } from "./compare/axes.js";
@@ -110,7 +112,7 @@ export default class Compare {
     const notice = obstacle || this.strengths.error;
     return html`
       <div class="compare">
-        ${this.#controls(all)}
+        ${libraryNote(this.lab, "These runs use")} ${this.#controls(all)}
         <div class="lanes">
           ${all.map((_, i) => this.#card(all, i))} ${notice ? html`<p class="obstacle">${notice}</p>` : nothing}
         </div>

@@ -1,8 +1,10 @@
 /** Hundreds of starts, grouped by how they end, and how that depends on the way they are drawn. */
 /** @import {Lab} from "../lab.js" */
 /** @import {Trial} from "./restarts/census.js" */
+
 import { html, nothing } from "lit-html";
 import { isMixture, objectiveName } from "../../state/settings.js";
+import { libraryNote } from "../parts/library-note.js";
 import { select } from "../parts/widgets.js";
 import { hasSpread, kindOf, modelKey, RestartStudy } from "./restarts/census.js";
 import { Gallery } from "./restarts/gallery.js";
@@ -10,7 +12,7 @@ import { rates } from "./restarts/rates.js";
 import styles from "./restarts/restarts.css";
 import { shares } from "./restarts/shares.js";
 import { canCollapse, finding, trialWords } from "./restarts/text.js";
-import { jobControls, overlay, ownCode, revealPlot, segments, statusText } from "./studies/controls.js";
+import { jobControls, overlay, revealPlot, segments, statusText } from "./studies/controls.js";
 import { isCollapsible, sameStart } from "./studies/inputs.js";
 import { Job } from "./studies/job.js";
 import common from "./studies/studies.css";
@@ -64,7 +66,7 @@ export default class Restarts {
     };
     return html`
       <div class="study restarts">
-        ${ownCode(lab)}
+        ${libraryNote(lab, "These runs use")}
         <div class="top">
           <p class="finding">
             ${rate ? html`<b>${rate}</b> ${what} <span class="muted">${sure}</span>` : "Where do many different starts end?"}

@@ -1,7 +1,7 @@
 """Saving a fit as a model, labelling a held file with one, and listing the rows that a mixture explains worst."""
 
 from collections.abc import Iterable
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from em_core.lab.bridge.text_slices import Job, TextSlice, next_slice
 from em_core.lab.bridge.voice import DialogVoice
 from em_core.lab.call import Call
 from em_core.lab.protocol import ByteBuffer, Bytes, StateRequest
+from em_core.lab.user_steps import ReportedFit
 from em_core.messages import InputError, Message, message_of
 from em_core.saved.columns import largest_count, pick_rows
 from em_core.saved.file import model_text, read_model
@@ -25,15 +26,23 @@ from em_core.saved.model import Model, described, keeping_gaps, predictor_in, us
 from em_core.saved.unlikely import UnlikelyRow, least_likely
 
 LISTED = 10
+OWN_STEPS_NOTE = "Edited code fitted these parameters. The model labels rows with the library's E-step, not that code."
+
+
+class SaveRequest(StateRequest):
+    """`own_steps` says that the user's code took the steps."""
+
+    own_steps: NotRequired[bool]
 
 
 class ModelFile(TypedDict):
     model: Bytes
 
 
-def save(call: Call[StateRequest]) -> ModelFile:
+def save(call: Call[SaveRequest]) -> ModelFile:
     history = History(call.algorithm, call.state(call.args["state"]))
-    text = model_text(make_result(call.data, call.settings, history, [], 1))
+    note = OWN_STEPS_NOTE if call.args.get("own_steps") else ""
+    text = model_text(make_result(call.data, call.settings, history, [], 1), note)
     return {"model": np.frombuffer(text.encode(), np.uint8)}
 
 
@@ -76,7 +85,12 @@ class Densities(TypedDict):
 
 def unlikely(call: Call[StateRequest]) -> Densities:
     predictor = Predictor(call.data, call.settings, call.state(call.args["state"]).fit)
-    return _densities(predictor, call.slot.points, call.slot.columns, predictor.score_samples(None), None)
+    densities = _densities(predictor, call.slot.points, call.slot.columns, predictor.score_samples(None), None)
+    if isinstance(predictor.fit, ReportedFit):
+        labels = call.algorithm.labels(predictor.fit)
+        for listed in densities["rows"]:
+            listed["label"] = int(labels[listed["row"]])
+    return densities
 
 
 class LabelRequest(ModelRequest):

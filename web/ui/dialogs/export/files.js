@@ -80,8 +80,10 @@ export async function saveLabelledRows(capture, watch, { impute = false, stabili
       weights: picks?.weights,
       impute,
     };
+    // Stability is of the library's clusters, so it must not stand beside those of the user's code.
+    const session = stability ? runner.library : runner.session;
     const rows = await gather(capture, watch, (job) =>
-      runner.session.call("exports.labelled", data, settings, { ...request, job }, stability && { stability }),
+      session.call("exports.labelled", data, settings, { ...request, job }, stability && { stability }),
     );
     return save(capture.fileName(impute ? "-imputed.csv" : "-labelled.csv"), rows, "text/csv");
   } finally {
@@ -112,7 +114,8 @@ export async function saveResult(capture, watch) {
 /** @type {Saver} */
 export async function saveModel(capture, watch) {
   const { runner, data, settings } = capture;
-  const { buffers } = await watch.wait(runner.library.call("models.save", data, settings, { state: stateOf(capture) }));
+  const request = { state: stateOf(capture), own_steps: capture.ownCode };
+  const { buffers } = await watch.wait(runner.library.call("models.save", data, settings, request));
   return save(
     capture.fileName("-model.json"),
     /** @type {Uint8Array<ArrayBuffer>} */ (buffers.model),

@@ -2,9 +2,11 @@
 /** @import {LabelReport, ModelReport} from "../../../generated/protocol.js" */
 /** @import Label from "../label.js" */
 /** @import {Table} from "../open/table-file.js" */
+
 import { html, nothing } from "lit-html";
 import { plural } from "../../../state/format.js";
 import { counted } from "../../../state/numerals.js";
+import { libraryNote } from "../../parts/library-note.js";
 import { button, inputOf, select } from "../../parts/widgets.js";
 import { unfinishedRun } from "../fit.js";
 import { formatControls } from "../open/format.js";
@@ -147,6 +149,7 @@ export function form(dialog) {
   const asksForFormat = asked.some((option) => option !== "columns" && option !== "missing");
   return html`
     <div class="labelling">
+      ${libraryNote(dialog.lab, "These labels come from", "A row may get another cluster here than your E-step gives it.")}
       ${sources(dialog)}
       ${task.error ? html`<p class="refusal" role="alert">${task.error}</p>` : nothing}
       <div>

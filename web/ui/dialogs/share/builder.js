@@ -1,8 +1,10 @@
 /** The embed builder: its choices, its preview and its two snippets. */
 /** @import {Lab} from "../../lab.js" */
 /** @import {Embed} from "./snippets.js" */
+
 import { html, nothing } from "lit-html";
 import { sameItems } from "../../../plot/painter.js";
+import { libraryNote } from "../../parts/library-note.js";
 import { SCENE_FILE, saveScene } from "../../parts/scene-file.js";
 import { inputOf, select, toggle } from "../../parts/widgets.js";
 import { Copier } from "./copying.js";
@@ -95,6 +97,7 @@ export class Builder {
     const embed = scene && heights.length ? { ...options, site, scene, recording, title, heights } : null;
     const unreadableByIframe = (filed && !beside(file, site)) || !beside(recording, site);
     return html`
+      ${libraryNote(this.lab, "The embedded figure plays", "A reader can run your code from its Code tab, if you share both.")}
       <div class="builder">
         <div class="choices">
           ${select("Show", BASES, base, (base) => this.#choose({ base }))} ${base === "full" ? nothing : this.#extras()}

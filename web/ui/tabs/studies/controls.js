@@ -48,10 +48,6 @@ export function statusText(job) {
   return `${changed}${cost} Press Run: results show as they come, and you can stop at any time.`;
 }
 
-/** @param {Lab} lab */
-export const ownCode = ({ doc }) =>
-  doc.driver ? html`<p><b>These runs are the library's, not your code's.</b></p>` : nothing;
-
 /**
  * The excuse, laid over results that are missing or out of date.
  * @param {Job<any>} job

@@ -100,7 +100,13 @@ export class Landscape {
     return renderCard(lab, {
       ...card,
       draw,
-      words: mapWords(relief, basins, { settings, exact, held, iteration: basis.offset + relief.anchor.iteration }),
+      words: mapWords(relief, basins, {
+        settings,
+        exact,
+        held,
+        iteration: basis.offset + relief.anchor.iteration,
+        ownCode: !!lab.doc.driver,
+      }),
       working: this.#feeds.some((feed) => feed.working),
       controls: this.#controls(relief, exact, held),
       wrap: this.pointer.wrap,

@@ -25,10 +25,14 @@ function basinWords(basins) {
 /**
  * @param {Relief} relief
  * @param {Basins | null} basins
- * @param {{settings: Settings, exact: boolean, held: boolean, iteration: number}} state
+ * @param {{settings: Settings, exact: boolean, held: boolean, iteration: number, ownCode: boolean}} state
  *   `exact`: the run has only these two parameters. `held`: the path is of another run that has.
  */
-export function mapWords({ x, y, landmarks, rug, fixed, sample }, basins, { settings, exact, held, iteration }) {
+export function mapWords(
+  { x, y, landmarks, rug, fixed, sample },
+  basins,
+  { settings, exact, held, iteration, ownCode },
+) {
   const { mixture, medoids } = traitsOf(settings);
   const remedy = inEffect("remedy", settings);
   const [first, second] = landmarks.filter(({ kind }) => kind === "summit");
@@ -42,6 +46,7 @@ export function mapWords({ x, y, landmarks, rug, fixed, sample }, basins, { sett
       : held
         ? `The solid path is exact: a run${remedy === "ridge" ? ", without the ridge," : ""} in which only these two move. The dashed one is the plot's run, in which all do.`
         : moving,
+    ownCode && "The plot's run is your code's. The optima, the basins and any other path use the library's steps.",
     [x, y].some(({ kind }) => kind === "along") &&
       "An axis on the way from 1 to 2 has the place of the first at 0, and that of the second at 1.",
     fixed.length && `The settings hold ${fixed.join(" and ")} fixed.`,

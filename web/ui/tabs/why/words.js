@@ -40,7 +40,8 @@ function remarksOn({ data, settings, driver }) {
   const { mixture, soft, medoids, variational } = traitsOf(settings);
   const remedy = inEffect("fix_covariances", settings) ? "" : inEffect("remedy", settings);
   return [
-    driver && "Your code takes these steps. A right M-step ends at the top of the bound.",
+    driver &&
+      "Your code takes these steps, but the bound comes from the library's E-step. If both of yours are right, a step ends at its top.",
     medoids &&
       "The bound keeps each point in its cluster. A swap is judged by the cost itself, so it may raise the bound.",
     !mixture &&
