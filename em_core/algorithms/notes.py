@@ -1,6 +1,6 @@
 """All that is doubtful about a state."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from em_core.algorithms.settings import Settings
 from em_core.algorithms.widening import widening_notes
 from em_core.data.arrays import Array, Mask
 from em_core.data.checks import column_name
+from em_core.data.dataset import Dataset
+from em_core.data.inspection import common_value
 from em_core.families.degeneracy import Degeneracy, doubtful
 from em_core.families.mixture import Mixture, normalize
 from em_core.families.moments import Moments
@@ -24,6 +26,9 @@ def notes_on(algorithm: Clustering[Any], state: State[Any]) -> Iterator[Message]
     data, settings = algorithm.data, algorithm.settings
     yield from (*settings.notes, *data.notes)
     yield from (_fault_note(algorithm, fault, state) for fault in state.degenerate)
+    yield from _common_values(data, state.degenerate)
+    if unidentified := why_unidentified(algorithm):
+        yield unidentified
     if isinstance(algorithm, EM) and not settings.traits.variational:
         yield from _mixture_notes(algorithm, state)
     if state.reseeds and not settings.is_mixture:
@@ -35,6 +40,22 @@ def notes_on(algorithm: Clustering[Any], state: State[Any]) -> Iterator[Message]
     yield from algorithm.notes(state)
     if settings.standardize:
         yield Message("fit.standardised")
+
+
+def why_unidentified(algorithm: Clustering[Any]) -> Message | None:
+    """Say so if the model has more parameters than any number of such rows could determine."""
+    if not isinstance(algorithm, EM):
+        return None
+    settings = algorithm.settings
+    free_weights = 0 if settings.fix_weights else settings.k - 1 + settings.noise
+    return algorithm.family.unidentified(settings.k, free_weights)
+
+
+def _common_values(data: Dataset, faults: Sequence[Degeneracy]) -> Iterator[Message]:
+    """Name each value that many rows have in a column, and that a component has collapsed onto."""
+    found = (common_value(data, fault.rows) for fault in faults)
+    for column, value, share in dict.fromkeys(filter(None, found)):
+        yield Message("fit.common_value", column=column_name(column, data.names), value=value, share=min(share, 0.99))
 
 
 def is_held(settings: Settings, state: State[Any]) -> bool:

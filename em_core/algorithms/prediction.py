@@ -1,5 +1,6 @@
 """What a fit says of any rows. A result and a saved model share it."""
 
+import warnings
 from dataclasses import replace
 from random import Random
 from typing import Any, NamedTuple, TypeVar
@@ -13,13 +14,14 @@ from em_core.algorithms.preparation import rows_left_out
 from em_core.algorithms.run import algorithm_for
 from em_core.algorithms.settings import OPTIONS, Settings, check_value
 from em_core.algorithms.summary import filled, softened
+from em_core.algorithms.unseen_values import veto_notes
 from em_core.data import sampling
 from em_core.data.arrays import Array, Indices, Mask
 from em_core.data.checks import MAX_CELLS, as_points, check_order, names_of
 from em_core.data.dataset import Dataset
 from em_core.families.lines import Lines
 from em_core.families.mixture import noise_box, normalize
-from em_core.messages import refusal
+from em_core.messages import Message, refusal
 
 Values = TypeVar("Values", Array, Indices)
 
@@ -44,6 +46,17 @@ class Predictor(NamedTuple):
         em, (table, dropped) = self._em("score_samples"), self._checked(points)
         blocks = EM.scores(em, self.fit, table)
         return _without(dropped, np.concatenate([normalize(block) for _, block in blocks]), np.nan)
+
+    def notes(self, points: Any) -> list[Message]:
+        """Say what is doubtful about the labels of new points, which `predict` has accepted."""
+        if points is None or not isinstance(em := self._algorithm(), EM):
+            return []
+        return veto_notes(em, self.fit.mixture, points)
+
+    def warn(self, points: Any) -> None:
+        """Give the `notes` as warnings to the user's code, which is two calls up."""
+        for note in self.notes(points):
+            warnings.warn(str(note), stacklevel=3)
 
     def impute(self, points: Any) -> Array:
         table = self._checked(points)[0]

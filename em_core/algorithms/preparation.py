@@ -161,6 +161,8 @@ def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
         tilted = structure not in DIAGONAL and settings.kind.structure is None
         yield Message("data.too_few_rows", n=data.n, k=k, d=d, structure=structure, needed=needed, tilted=tilted)
     if settings.kind.discrete:
+        if not settings.noise and len(far := inspection.far_counts(data)):
+            yield Message("data.outliers", rows=far.tolist())
         return
     if not incomplete and len(copies := inspection.most_repeated(data)):
         yield Message("data.repeated", count=len(copies), rows=copies.tolist(), mixture=settings.is_mixture)

@@ -114,14 +114,18 @@ class Result:
 
     def predict(self, points: Any = None) -> Indices:
         """The best component for each of `points`, or for each row that was fitted."""
-        return self._run.predictor.predict(points)
+        labels = self._run.predictor.predict(points)
+        self._run.predictor.warn(points)
+        return labels
 
     def predict_proba(self, points: Any = None) -> Array:
         """(n, K): each component's probability under a mixture; ones and zeros for k-means and k-medoids.
 
         A noise component adds a last column. A row that was dropped has zeros.
         """
-        return self._run.predictor.predict_proba(points)
+        probabilities = self._run.predictor.predict_proba(points)
+        self._run.predictor.warn(points)
+        return probabilities
 
     def score_samples(self, points: Any = None) -> Array:
         """The natural logarithm of the mixture's density at each point. A row that was dropped has NaN."""

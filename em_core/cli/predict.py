@@ -56,10 +56,10 @@ def run(arguments: Namespace) -> int:
     if missing == "refuse":
         refuse_gaps(rows, None, settings)
     with report.errors_for_terminal(rows):
-        labels = model.predict(rows.points)
+        labels = predictor.predict(rows.points)
         densities = model.score_samples(rows.points) if settings.is_mixture else None
 
-    findings = Findings()
+    findings = Findings(notes=predictor.notes(rows.points))
     findings.add_truth(rows, arguments.truth, labels, settings)
     entries = {"columns": rows.columns, "labels": labels.tolist(), "lines": rows.lines.tolist(), **findings.entries}
     ari = None if rows.truth is None else adjusted_rand_index(rows.truth, labels)

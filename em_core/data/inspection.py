@@ -1,5 +1,7 @@
 """What is awkward about a data set, before any model is fitted to it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from em_core.data.arrays import Array, Indices, accumulate, chunks, middle
@@ -9,6 +11,10 @@ EXACTLY_DEPENDENT = 1e-12
 NEARLY_DEPENDENT = 1e-6
 FAR = 25.0
 """Typical deviations from the median beyond which a row is a far outlier."""
+FEW_COUNTS, COUNT_GAP = 5, 3.0
+"""At most so many counts are outliers, when their square roots lie so far (six deviations) from the others."""
+COMMON, COMMON_ROWS = 0.15, 10
+"""A value is common in a column if more than this share of the rows have it, and at least so many."""
 
 
 def count_distinct(x: Array, enough: int) -> int:
@@ -85,6 +91,41 @@ def far_outliers(data: Dataset) -> Indices:
     if (np.maximum(data.high - centre, centre - data.low) <= limit).all():
         return np.zeros(0, dtype=np.intp)
     return data.row_numbers(np.flatnonzero((np.abs(data.x - centre[:, None]) > limit[:, None]).any(axis=0)))
+
+
+def far_counts(data: Dataset) -> Indices:
+    """Find the few rows whose count, in some column, lies beyond a wide gap from all the others.
+
+    A count's deviation follows from its size. On the scale of square roots it is at most a half.
+    """
+    far = np.zeros(data.n, dtype=bool)
+    few = min(FEW_COUNTS, data.total / data.one_row / 20)
+    for column in np.flatnonzero(np.sqrt(data.high) - np.sqrt(data.low) > COUNT_GAP).tolist():
+        roots = np.sqrt(data.x[column])
+        for values in (roots, -roots):
+            last = min(FEW_COUNTS, data.n - 1)
+            top = np.argpartition(-values, range(last + 1))[: last + 1]
+            gaps, rest = values[top[:-1]] - values[top[1:]], values[top[1:]] - values.min()
+            is_few = data.row_weights[top[:-1]].cumsum() / data.one_row <= max(few, 1)
+            for place in np.flatnonzero(is_few & (gaps > np.maximum(COUNT_GAP, rest / 2))).tolist():
+                far[top[: place + 1]] = True
+    return data.row_numbers(np.flatnonzero(far)) if far.sum() < data.n / 2 else np.zeros(0, dtype=np.intp)
+
+
+def common_value(data: Dataset, rows: Sequence[int]) -> tuple[int, float, float] | None:
+    """Find a column in which these `rows` of the table have a value that is common: its index, the value, its share."""
+    found, most = None, COMMON
+    for column in np.flatnonzero(data.high > data.low).tolist():
+        own = data.points[list(rows), column]
+        own = np.sort(own[~np.isnan(own)])
+        if not len(own) or (own == (value := float(own[len(own) // 2]))).mean() < 0.9:
+            continue
+        values = data.points[slice(None) if data.kept is None else data.kept, column]
+        weight = float(data.row_weights @ (values == value))
+        share = weight / float(data.row_weights @ ~np.isnan(values))
+        if share > most and weight >= COMMON_ROWS * data.one_row:
+            found, most = (column, value, share), share
+    return found
 
 
 def most_repeated(data: Dataset) -> Indices:

@@ -134,6 +134,14 @@ class Family(ABC, Generic[C]):
         """What a user should know about components that a run ended with."""
         return []
 
+    def unidentified(self, k: int, weights: int) -> Message | None:
+        """Say so if no number of rows could determine k components and so many free `weights`."""
+        return None
+
+    def allow_unseen(self, components: C, rows: Array) -> C | None:
+        """Give a small chance to each value that a component, fitted to `rows` (K,), rules out. None if none does."""
+        return None
+
     def describe(self, components: C) -> dict[str, Array]:
         """Its `parameters`, in the user's units."""
         return components.as_dict()

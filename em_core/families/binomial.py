@@ -10,6 +10,10 @@ from em_core.data.special import log_gamma
 from em_core.families.base import Parameter
 from em_core.families.counts import LEAST, Counts, independent
 from em_core.families.moments import Moments
+from em_core.messages import Message
+
+DEFECTIVE = ((4, 1, 3), (2, 2, 3), (3, 2, 7))
+"""The columns, trials and k of models that have cells enough for their parameters, and still cannot be identified."""
 
 
 @dataclass(eq=False)
@@ -39,6 +43,14 @@ class Binomial(Counts[Probabilities]):
 
     def degenerate(self, components: Probabilities) -> Mask:
         return np.asarray(((components.probabilities < 0) | (components.probabilities > 1)).any(axis=-1))
+
+    def unidentified(self, k: int, weights: int) -> Message | None:
+        """The data say no more than how often each possible row occurs. A constant column adds nothing to that."""
+        d, trials = int((self.data.high > self.data.low).sum()), self.model.trials
+        parameters, cells = k * d + weights, (trials + 1) ** d - 1
+        if parameters > cells or (weights >= k - 1 and (d, trials, k) in DEFECTIVE):
+            return Message("fit.unidentified", k=k, parameters=parameters, cells=cells, enough=parameters <= cells)
+        return None
 
     @property
     def largest(self) -> int:

@@ -18,6 +18,8 @@ C = TypeVar("C", bound=Record)
 LARGEST_COUNT = 10**9
 LEAST = 1e-15
 """Stands for a rate or probability of 0, whose logarithm would be infinite."""
+UNSEEN = 0.01
+"""A component has not seen a value if it expects fewer than so many among all its rows."""
 
 
 class Counts(ExponentialFamily[C]):
@@ -59,6 +61,15 @@ class Counts(ExponentialFamily[C]):
                 logs = linear[component, column] * counts + self.log_base(counts[None])
                 rows[members, column] = counts[sampling.pick(rng, np.exp(logs - logs.max()), len(members))]
         return rows
+
+    def allow_unseen(self, components: C, rows: Array) -> C | None:
+        moments, rows = self.moments(components), rows[:, None]
+        unseen = np.minimum(moments.means, self.largest - moments.means) * rows < UNSEEN
+        if not unseen.any():
+            return None
+        half_count = 0.5 / (rows + 1)
+        means = np.where(unseen, np.clip(moments.means, half_count, self.largest - half_count), moments.means)
+        return self.from_moments(Moments(means, moments.covariances))
 
     def start(self, moments: Moments) -> C:
         """EM never leaves a mean of 0, so each mean is moved a little towards that of the data.

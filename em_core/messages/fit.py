@@ -44,6 +44,20 @@ WORDING = {
         "The rows of component {component:component} have no value in {columns:and}. "
         "Its mean and spread there, and the values that it fills in, are arbitrary."
     ),
+    "unidentified": (
+        "With k = {k}, {parameters:plural parameter} cannot be identified from {cells:plural free cell} (the "
+        "frequencies of the possible rows){enough:if , because one parameter is redundant in this model|}. Very "
+        "different values fit equally well, however many rows there are. Use a lower k, or more columns."
+    ),
+    "common_value": (
+        "In {column}, {share:.0%} of the rows have the one value {value:.10g}, and a component collapses onto it. "
+        "Leave that column out, or fit the rows with {value:.10g} and the other rows separately."
+    ),
+    "vetoed": (
+        "An unseen value decided the label of {rows:rows}. {count:one It|The first} fits component "
+        "{component:component} best, but has {value:.10g} in {column}, which no fitted row of that component had. "
+        'That alone rules the component out. To leave such values a small chance, fit with the remedy "prior".'
+    ),
     "not_converged": "The run had not converged after {iterations:plural iteration}. Raise `max_iter` to go on.",
     "ridge_fell": "The objective fell in the last iteration. A ridge can do that; a floor or a prior cannot.",
     "sampled_medoids": (

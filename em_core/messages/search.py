@@ -17,6 +17,14 @@ WORDING = {
     "k_left_out": "k above {count} was left out: the data have only {count:plural distinct row}.",
     "sampled_silhouette": "The silhouette is that of a random sample of {count:,} rows.",
     "degenerate": "Degenerate, and so never a winner: {fits:and}.",
+    "by_default": (
+        "k = {k} wins only by default: every fit with another k is degenerate. "
+        'Remove what they collapse onto, or try the remedy "prior".'
+    ),
+    "bootstrap_unidentified": (
+        "These intervals mean little: {parameters:plural parameter} cannot be identified from "
+        "{cells:plural free cell}, and every refit starts from this fit and stays near it."
+    ),
     "largest_k": "BIC is best at the largest k that was tried. A larger one may be better still.",
     "ruled": (
         "The column {column:quoted} has {all:if over |}{share:.1%} of the variance, so "

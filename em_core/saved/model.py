@@ -30,11 +30,17 @@ class Model:
 
     def predict(self, points: Any) -> Indices:
         """The best component for each point, counting from 0. Noise and dropped rows get -1."""
-        return self._predictor.predict(self._table(points))
+        table = self._table(points)
+        labels = self._predictor.predict(table)
+        self._predictor.warn(table)
+        return labels
 
     def predict_proba(self, points: Any) -> Array:
         """(n, K): each component's probability. A noise component adds a last column."""
-        return self._predictor.predict_proba(self._table(points))
+        table = self._table(points)
+        probabilities = self._predictor.predict_proba(table)
+        self._predictor.warn(table)
+        return probabilities
 
     def score_samples(self, points: Any) -> Array:
         """The natural logarithm of the mixture's density at each point."""

@@ -11,6 +11,7 @@ import numpy as np
 from em_core.algorithms.clustering import Clustering, snapshot
 from em_core.algorithms.explicit import read_start
 from em_core.algorithms.loop import State, iterate
+from em_core.algorithms.notes import why_unidentified
 from em_core.algorithms.options import OPTIONS
 from em_core.algorithms.printing import table_lines
 from em_core.algorithms.result import Result, run_of
@@ -157,6 +158,8 @@ def run_bootstrap(
     notes += [Message("search.held")] * (settings.fix_weights or settings.fix_covariances)
     if settings.is_mixture and (small := np.flatnonzero(fitted["weights"] * _rows(data, settings) < 30).tolist()):
         notes.append(Message("search.small_components", components=small, count=len(small)))
+    if cause := why_unidentified(algorithm):
+        notes.insert(0, Message("search.bootstrap_unidentified", **cause.parameters))
     lines = lines_of(intervals, data, settings)
     words = [str(note) for note in notes]
     return Bootstrap(level, resamples, failed, intervals, stayed / len(refits), words, _lines=lines, _messages=notes)

@@ -180,7 +180,22 @@ def compare(
         raise refusals[0]
     if widest := conclude(rows).best.get("silhouette"):
         notes += _units_note(widest.fit)
+    if doubt := next(filter(None, (model_doubt(row.fit) for row in rows)), None):
+        notes.append(doubt)
     return conclude(rows, list({str(note): note for note in notes}.values()))
+
+
+def model_doubt(fit: Result) -> Message | None:
+    """Find the fit's note that holds for any larger k too, and so bears on the choice among them."""
+    return next((note for note in run_of(fit).notes if note.code in ("fit.unidentified", "fit.common_value")), None)
+
+
+def by_default(rows: Sequence[Candidate]) -> Message | None:
+    """Say so if several k were tried, and only one has a sound fit."""
+    sound = {row.k for row in rows if not row.collapsed}
+    if len(sound) == 1 and any(row.k not in sound for row in rows):
+        return Message("search.by_default", k=sound.pop())
+    return None
 
 
 def _units_note(fit: Result) -> list[Message]:
@@ -239,6 +254,8 @@ def conclude(rows: Sequence[Candidate], notes: Sequence[Message] = ()) -> Select
         best["elbow"] = bend
     if collapsed := [f"k = {row.k}{f' ({row.covariance})' * bool(row.covariance)}" for row in rows if row.collapsed]:
         notes.append(Message("search.degenerate", fits=collapsed))
+    if unopposed := by_default(rows):
+        notes.insert(0, unopposed)
     if "bic" in best and len({row.k for row in rows}) > 1 and best["bic"].k == max(row.k for row in rows):
         notes.append(Message("search.largest_k"))
     return Selection(list(rows), best, [str(note) for note in notes], notes)

@@ -71,3 +71,12 @@ def test_the_agreement_and_the_table_of_groups_count_each_row_by_its_weight():
     table = line.ask("truth.table", settings, {"origins": origins}, state=line.replay(settings, row["start"]))
     assert (table["groups"], table["counts"]) == ([0, 1], [[70, 2], [1, 70]])
     assert [row["ari"], table["agreement"]] == pytest.approx([expected, expected])
+
+
+def test_the_page_is_told_of_a_common_value_and_of_a_winner_by_default():
+    rng = np.random.default_rng(0)
+    line = Line(np.column_stack([rng.normal(size=200), rng.exponential(50, 200) * (rng.random(200) < 0.2)]))
+    rows = [row_of(line, {**SEARCH, "k": k, "remedy": "floor"}) for k in (1, 2)]
+    assert not rows[0]["doubt"] and 'In column "x1"' in rows[1]["doubt"]
+    assert line.ask("selection.winners", SEARCH, rows=rows)["by_default"].startswith("k = 1 wins only by default")
+    assert not line.ask("selection.winners", SEARCH, rows=rows[:1])["by_default"]

@@ -61,3 +61,20 @@ def test_rows_with_weights_agree_with_the_truth_as_if_they_were_written_out(em_l
     plain = json.loads(em_lab("fit long.csv -k 2 --truth g --json").out)
     assert weighted["contingency"] == plain["contingency"] == {"groups": ["a", "b"], "counts": [[70, 2], [1, 70]]}
     assert np.isclose(weighted["ari"], plain["ari"])
+
+
+def test_select_says_when_its_choice_is_only_by_default(em_lab):
+    rng = np.random.default_rng(0)
+    rows = zip(rng.normal(size=200), rng.exponential(50, 200) * (rng.random(200) < 0.2), strict=True)
+    Path("claims.csv").write_text("age,claim\n" + "".join(f"{age},{claim}\n" for age, claim in rows))
+    text = " ".join(em_lab("select claims.csv -k 2").out.split())
+    assert "k = 1 wins only by default" in text and 'In column "claim"' in text
+
+
+def test_predict_notes_the_line_whose_label_an_unseen_answer_decided(em_lab):
+    answers = ["1,1,1,1,1,0"] * 40 + ["0,0,0,0,0,1", "0,0,0,0,0,0"] * 20 + ["1,1,0,0,0,1", "0,0,1,1,0,1", "0,0,0,0,1,1"]
+    Path("answers.csv").write_text("\n".join(["a,b,c,d,e,f", *answers]))
+    Path("new.csv").write_text("a,b,c,d,e,f\n0,0,0,0,0,1\n1,1,1,1,1,1\n")
+    em_lab("fit answers.csv -k 2 --family binomial --save m.json")
+    (note,) = json.loads(em_lab("predict m.json new.csv --json").out)["notes"]
+    assert "the label of line 3" in note and 'has 1 in column "f"' in note

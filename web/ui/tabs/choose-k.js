@@ -14,7 +14,7 @@ import { libraryNote } from "../parts/library-note.js";
 import { button, numberInput } from "../parts/widgets.js";
 import { colorOf, criterionCard, symbol } from "./choose-k/chart.js";
 import styles from "./choose-k/choose-k.css";
-import { absences, caveats, criteriaOf, finding, unitsWarning } from "./choose-k/criteria.js";
+import { absences, caveats, criteriaOf, doubts, finding, unitsWarning } from "./choose-k/criteria.js";
 import { KSearch, modelKey, SEED } from "./choose-k/k-search.js";
 import { table } from "./choose-k/table.js";
 import { jobControls, overlay, revealPlot, segments, statusText } from "./studies/controls.js";
@@ -94,6 +94,7 @@ export default class ChooseK {
       revealPlot(lab);
     };
     const warning = !job.stale && unitsWarning(search);
+    const doubt = !job.stale && doubts(search);
     const standardise = () => lab.doc.configure({ standardize: true });
     const fading = `Variational Bayes begins with ${high} components, and lets the spare ones fade.`;
     return html`
@@ -111,6 +112,7 @@ export default class ChooseK {
           </div>
           ${hasStructures(settings) ? this.#structures(structures) : nothing} ${jobControls(job, "Fits made")}
         </div>
+        ${doubt ? html`<div class="warning"><p>${doubt}</p></div>` : nothing}
         ${warning ? html`<div class="warning"><p>${warning}</p>${button("Standardise", standardise, { help: OPTIONS.standardize.help })}</div>` : nothing}
         <div class="results">
           <div class="panes" ?inert=${job.stale}>${this.#panes(search)}</div>

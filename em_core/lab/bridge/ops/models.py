@@ -144,7 +144,7 @@ def label(call: Call[LabelRequest]) -> LabelReply:
         "n": len(labels),
         "counts": counts,
         "noise": noise if predictor.settings.noise else None,
-        "notes": list(map(voice.say, rows.notes)),
+        "notes": list(map(voice.say, [*rows.notes, *predictor.notes(rows.points)])),
         "file_options": held_file.file_options(rows.notes),
         "mean": None if scores is None else float(scores.mean()),
         "usual": usual_density(model),
@@ -161,7 +161,7 @@ def labelled(call: Call[LabelledFileRequest]) -> TextSlice:
     def pieces() -> Iterable[bytes]:
         model, rows = _picked(call.args)
         (labels, scores), settings = _judged(model, rows), predictor_in(model).settings
-        shares = model.predict_proba if settings.traits.soft else None
+        shares = predictor_in(model).predict_proba if settings.traits.soft else None
         return map(rows.table.encode, labelled_csv(rows, labels, shares, noise=settings.noise, log_densities=scores))
 
     return next_slice(FileCall(call.args), pieces)
@@ -182,7 +182,7 @@ def _picked(args: LabelRequest) -> tuple[Model, PickedRows]:
 
 def _judged(model: Model, rows: PickedRows) -> "tuple[Indices, Array | None]":
     has_density = predictor_in(model).settings.is_mixture
-    return model.predict(rows.points), model.score_samples(rows.points) if has_density else None
+    return predictor_in(model).predict(rows.points), model.score_samples(rows.points) if has_density else None
 
 
 def _densities(

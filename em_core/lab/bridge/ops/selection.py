@@ -12,7 +12,7 @@ from em_core.lab.call import Call, snapshot_of, start_of
 from em_core.lab.explain.facts import in_use
 from em_core.lab.protocol import IntegerBuffer, SessionRequest, Start
 from em_core.search.agreement import adjusted_rand_index, fitted_weights
-from em_core.search.selection import Candidate, compare, conclude
+from em_core.search.selection import Candidate, by_default, compare, conclude, model_doubt
 
 
 class Criteria(TypedDict):
@@ -34,6 +34,7 @@ class CandidateRow(Criteria):
     """`start` replays the fit, with `strength` if the search had to lower the floor. `fit` is where it ends.
 
     `used` counts the components that variational Bayes has not let fade. `ruled` is any warning about units.
+    `doubt` is any reason to distrust this k and all larger ones.
     """
 
     status: str
@@ -44,6 +45,7 @@ class CandidateRow(Criteria):
     fit: Start
     strength: NotRequired[float]
     ruled: str
+    doubt: str
 
 
 class FitRequest(SessionRequest):
@@ -71,6 +73,7 @@ def fit(call: Call[FitRequest]) -> FitReply:
         **cast(Criteria, {name: getattr(candidate, name) for name in Criteria.__annotations__}),
         "strength": run.settings.strength,
         "ruled": " ".join(DialogVoice().say(note) for note in work.result._messages if note.code == "search.ruled"),
+        "doubt": DialogVoice().say(doubt) if (doubt := model_doubt(candidate.fit)) else "",
         "status": candidate.fit.status,
         "objective": candidate.fit.objective,
         "iterations": candidate.fit.iterations,
@@ -94,12 +97,14 @@ class WinnersRequest(SessionRequest):
 
 
 class Winners(TypedDict):
-    """For each criterion that has a winner, the index of its row."""
+    """For each criterion that has a winner, the index of its row. `by_default` says if the winner had no rival."""
 
     best: dict[str, int]
+    by_default: str
 
 
 def winners(call: Call[WinnersRequest]) -> Winners:
     rows = call.args["rows"]
     candidates = [Candidate(*(row.get(field.name) for field in fields(Candidate))) for row in rows]  # type: ignore[arg-type]
-    return {"best": {name: candidates.index(row) for name, row in conclude(candidates).best.items()}}
+    best = {name: candidates.index(row) for name, row in conclude(candidates).best.items()}
+    return {"best": best, "by_default": str(by_default(candidates) or "")}

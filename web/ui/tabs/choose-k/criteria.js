@@ -118,6 +118,10 @@ export function finding(search) {
 /** @param {KSearch} search A warning, if one column's units rule the distances. Drawn points have no units. */
 export const unitsWarning = (search) => !search.data.drawn && !whyNoDistances(search) && search.best.silhouette?.ruled;
 
+/** @param {KSearch} search Why the comparison may not show how many clusters there are; empty if nothing suggests so. */
+export const doubts = ({ complete, byDefault, rows }) =>
+  [complete && byDefault, rows.find(({ doubt }) => doubt)?.doubt].filter(Boolean).join(" ");
+
 /** @param {KSearch} search What a user should know before trusting the winners. */
 export function caveats({ candidates, rows, ks, best, complete }) {
   const [lowest, highest] = [ks[0], ks.at(-1)];

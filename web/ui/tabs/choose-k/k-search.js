@@ -27,6 +27,8 @@ export class KSearch {
   settings;
   /** @type {Record<string, Row>} The winner by each criterion. */
   best = {};
+  /** Python's note, if the winner had no sound rival. */
+  byDefault = "";
   #ranked = false;
   /** How far the fit that is under way has got. */
   #progress = 0;
@@ -101,6 +103,7 @@ export class KSearch {
     const scores = rows.map(({ start, fit, ...row }) => row);
     const { reply } = await session.call("selection.winners", this.data, this.settings, { rows: scores });
     this.best = Object.fromEntries(Object.entries(reply.best).map(([name, index]) => [name, rows[index]]));
+    this.byDefault = reply.by_default;
     this.#ranked = true;
   }
 
