@@ -197,3 +197,23 @@ def test_a_file_that_is_chosen_after_the_dialog_was_closed_opens_it_again(page, 
     expect(lab.element.get_by_role("dialog")).to_be_hidden()
     choosing.value.set_files({"name": "late.csv", "mimeType": "text/csv", "buffer": MEASURES.encode()})
     expect(lab.element.get_by_role("dialog")).to_contain_text("late.csv")
+
+
+def test_a_file_in_another_code_page_comes_back_as_it_came_and_opens_again(page, site):
+    lines = ["Город,Масса,Скорость", *(f"Южная {row},{row * 7 % 11}.5,{row * 5 % 13}.25" for row in range(12))]
+    lab = open_lab(page, site)
+    dialog = give(lab, "towns.csv", "\n".join(lines).encode("cp1251"))
+    expect(dialog).to_contain_text("Assumed the encoding Windows-1252")
+    expect(dialog.get_by_role("combobox", name="Encoding")).to_be_visible()
+    points = plot(lab)["points"]
+    labelled = export(lab, "Labelled rows as CSV")
+    assert [",".join(line.split(",")[:3]) for line in labelled.decode("cp1251").splitlines()] == lines
+
+    page.keyboard.press("Escape")
+    give(lab, "towns-labelled.csv", labelled)
+    lab.choose("Encoding", "Cyrillic")
+    expect(dialog.get_by_role("checkbox", name="Масса")).to_be_checked()
+    expect(dialog).not_to_contain_text("Assumed")
+    shares = dialog.get_by_role("checkbox", name="responsibility_1")
+    expect(shares).to_have_accessible_description("Left out: it is a result of an earlier fit")
+    assert plot(lab)["points"] == points
