@@ -84,3 +84,9 @@ def test_a_labelled_file_opens_with_the_measurements_alone_however_often_it_was_
 def test_measurements_with_names_like_those_of_results_are_fitted():
     content = b"responsibility_1,cluster,orders_filled,log_density\n4,1,30,0.5\n2,2,12,1.5\n5,1,17,0.7\n"
     assert read_table(content, "a").select().columns == ["responsibility_1", "orders_filled", "log_density"]
+
+
+@pytest.mark.parametrize("blank", ["Rio de Janeiro,,", "Rio de Janeiro"])
+def test_a_name_that_other_rows_have_is_neither_a_remark_nor_a_footer(blank):
+    _, *rows = written(f"city,x,y\n{blank}\nRio de Janeiro,1.5,3\nOslo,-2,4\n{blank}\n", [0, 1]).splitlines()
+    assert rows == ["Rio de Janeiro,,,", "Rio de Janeiro,1.5,3,1", "Oslo,-2,4,2", "Rio de Janeiro,,,"]

@@ -93,6 +93,8 @@ class Body:
             return False
         if CAPTION.match(words[0]):
             return True
+        if not self._source.aligned and self._layout.pattern.has_known_name(cells):
+            return False
         if self._source.aligned and len(cells) > 2 and not any(map(is_number, cells[:2])):
             return set_apart or len(cells) != self._width
         if 1 < self._width == len(cells) and all(cells[at].strip() for at in self._numeric):

@@ -72,9 +72,10 @@ def find_layout(source: Source, header: bool | None, pointed_at: bool, codes: se
         start = next((at for at, found in enumerate(is_row) if found and at > top), len(lines))
         if start == len(lines):
             raise source.error("tables.no_rows_below", lines[-1].number)
-    # Under a header, a name with empty cells is a row. With none, it is a title unless other rows have that name.
-    while start > (0 if top is None else top + 1) and pattern.is_unmeasured(rows[start - 1]):
-        if top is None and not any(row[0] == rows[start - 1][0] for row in rows[start:]):
+    while start > (0 if top is None else top + 1) and not source.aligned:
+        cells = rows[start - 1]
+        # Under a header, a name with empty cells is a row. With no header, it could as well be a title.
+        if not pattern.has_known_name(cells) and (top is None or not pattern.is_unmeasured(cells)):
             break
         start -= 1
     titles, headings = (lines[:start], []) if top is None else (lines[:top], lines[top:start])

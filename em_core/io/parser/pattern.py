@@ -53,6 +53,11 @@ class Pattern:
         is_remark = cells[0].startswith("#") or cells[0].endswith(":")
         return 1 < self.width <= len(cells) and 0 not in self.typed and not any(cells[1:]) and not is_remark
 
+    def has_known_name(self, cells: list[str]) -> bool:
+        """Whether a row has only its first cell, a word with which rows that have values also begin."""
+        is_alone = self.width > 1 and 0 not in self.typed and not any(cells[1:])
+        return is_alone and any(row[0] == cells[0].strip() for row in self.rows)
+
     def is_mistyped_data(self, cells: list[str]) -> bool:
         """Whether a row has only cells such as "72 kg" or "2.O" where its values should be."""
         strays = self.compare(cells)[1]
