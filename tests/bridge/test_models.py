@@ -44,9 +44,9 @@ class Fit:
         return ask(op, **self.common, state=self.state)
 
 
-def label(model, text, columns=(), keep_gaps=False):
+def label(model, text, columns=(), keep_gaps=False, encoding="utf-8"):
     """The reply, and the labelled rows if there are any."""
-    file = SentFile(text)
+    file = SentFile(text.encode(encoding))
     file.read()
     request = {"name": "model.json", "file": file.number, "columns": list(columns), "keep_gaps": keep_gaps}
     reply, job, pieces = ask("models.label", {"model": model}, **request)[0], next(_jobs), []
@@ -55,7 +55,7 @@ def label(model, text, columns=(), keep_gaps=False):
         pieces.append(arrays["text"].tobytes())
         if piece["done"]:
             break
-    return reply, list(csv.DictReader(io.StringIO(b"".join(pieces).decode())))
+    return reply, list(csv.DictReader(io.StringIO(b"".join(pieces).decode(encoding))))
 
 
 @pytest.mark.parametrize("settings", MODELS, ids=lambda it: " ".join(map(str, it.values()))[:40])
@@ -101,6 +101,12 @@ def test_a_row_with_a_gap_is_left_unlabelled_or_kept_and_a_mistyped_one_is_named
     worst = reply["report"]["densities"]["rows"][0]
     assert (worst["line"], worst["column"], worst["value"]) == (5, "b", 700)
     assert label(model, text, keep_gaps=True)[1][1]["cluster"] == label(model, "a,b,c\n6,1,0")[1][0]["cluster"]
+
+
+def test_text_in_an_assumed_encoding_is_labelled_as_it_came():
+    reply, rows = label(Fit(clusters()).model, "Город,a,b,c\nЮжная,0,0,5\nOslo,6,1,0\n", encoding="cp1251")
+    assert [row["Город"] for row in rows] == ["Южная", "Oslo"]
+    assert reply["report"]["file_options"] == ["encoding"]
 
 
 def test_a_row_that_the_family_cannot_have_is_named_by_its_line():
