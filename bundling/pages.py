@@ -26,6 +26,23 @@ EARLY_WORKER = """<script>if (origin !== "null") {
 }</script>
 """
 
+# A page names its parts relative to its folder. Some hosts serve index.html at the folder's address without the final
+# slash, and some add a slash to the other pages. This puts the address right before any part is asked for. It cannot
+# redirect, since the host would redirect back. A sandboxed frame may not change its address, and gets a <base>.
+CHARSET = '<meta charset="utf-8">\n'
+FIND_FOLDER = r"""<script data-page="%s">{
+  const { page } = document.currentScript.dataset;
+  const address = new URL(location);
+  if (page !== "index") address.pathname = address.pathname.replace(RegExp(`(/${page}([.]html)?)/$`), "$1");
+  else if (!/(\/|\/index|\.html?)$/.test(address.pathname)) address.pathname += "/";
+  try {
+    if (address.pathname !== location.pathname) history.replaceState(history.state, "", address);
+  } catch {
+    document.head.append(Object.assign(document.createElement("base"), { href: address }));
+  }
+}</script>
+"""
+
 
 def read_pages() -> dict[str, str]:
     """The source of each page, by file name, with the articles filled in and typeset."""
@@ -72,8 +89,9 @@ def link_page(name: str, html: str, scripts: Scripts, runtime: Runtime) -> Files
     html = html.replace(STARTS_PYTHON, early_worker(scripts, runtime) + STARTS_PYTHON)
     html = REFERENCE.sub(lambda match: f'{match[1]}="{urls[match[2]]}"' if match[2] in urls else match[0], html)
 
-    if "</head>" not in html:
-        raise BuildError(f"web/pages/{name} needs a </head>, before which the build adds its links.")
+    if CHARSET not in html or "</head>" not in html:
+        raise BuildError(f"web/pages/{name} needs {CHARSET.strip()} and </head>, between which the build adds to it.")
+    html = html.replace(CHARSET, CHARSET + FIND_FOLDER % name.removesuffix(".html"), 1)
     head = [f'<link rel="modulepreload" href="{url}">' for url in dict.fromkeys(preloads)]
     head.append(f'<script defer src="{scripts.file_fallback}" data-element="{scripts.classic_element}"></script>')
     return files | {name: html.replace("</head>", "\n".join([*head, "</head>"]), 1).encode()}

@@ -19,7 +19,8 @@ def runtime_of(site: Mapping[str, bytes]) -> dict[str, bytes]:
     runtime = {path: content for path, content in site.items() if path in ENTRIES or path.startswith(RECORDINGS)}
     runtime["embed.html"] = FILE_FALLBACK.sub(b"", runtime["embed.html"])
     # A figure's Share button makes links to the folder itself, so a page there has to open them.
-    runtime["index.html"] = runtime["embed.html"].replace(b"<em-lab>", b'<em-lab controls="full">')
+    index = runtime["embed.html"].replace(b'data-page="embed"', b'data-page="index"')
+    runtime["index.html"] = index.replace(b"<em-lab>", b'<em-lab controls="full">')
 
     unnamed = {basename(path).encode(): path for path in site if path.startswith("assets/")}
     unread = list(runtime)

@@ -97,12 +97,12 @@ def test_faulty_tex_stops_the_build(tmp_path):
 @BOTH
 def test_links_resolve_and_reach_every_exercise(article, page, site_files):
     links = [urlsplit(link) for link in re.findall(r'href="([^"]*)"', page)]
-    assert {link.netloc for link in links} == {""}
+    assert {link.netloc + link.query for link in links} == {""}
     assert {link.path for link in links} - {"", "./"} <= set(site_files)
-    assert {link.fragment for link in links} - {""} <= set(re.findall(r' id="([^"]*)"', page))
+    assert {link.fragment for link in links if not link.path} - {""} <= set(re.findall(r' id="([^"]*)"', page))
 
     def asked(name):
-        return {value for link in links for value in parse_qs(link.query).get(name, [])}
+        return {value for link in links for value in parse_qs(link.fragment).get(name, [])}
 
     exercises = {"learn.html": {"e-step", "m-step", "log-space", "collapse", "k-means"}}
     assert asked("exercise") == exercises.get(article, {"poisson-m-step"})

@@ -2,10 +2,13 @@
 /** @import {Lab} from "../ui/lab.js" */
 import "../element/em-lab.js";
 import { labs } from "../element/labs.js";
-import { packedScene } from "../state/link.js";
 import { naturalHeight, watchHeight } from "../ui/parts/natural-height.js";
+import { hostDropsQueries, mayHaveLostQuery, QUERY_DROPPED, queryOfFrame } from "./dropped-query.js";
+import { optionsIn, sceneBesideOptions } from "./options.js";
 
-const query = new URLSearchParams(location.search);
+const search = mayHaveLostQuery() ? queryOfFrame() : location.search;
+const readOptions = () => optionsIn({ search, hash: location.hash });
+const query = readOptions();
 const placeholder = document.querySelector("em-lab");
 const figure = document.createElement("em-lab");
 const lab = /** @type {Lab} */ (labs.get(figure));
@@ -24,8 +27,18 @@ function onThisOrigin(src) {
 }
 
 function followFragment() {
-  const packed = packedScene(location.hash);
-  if (packed !== null) figure.setAttribute("src", `#s=${packed}`);
+  const packed = sceneBesideOptions(location);
+  if (String(readOptions()) !== String(query)) location.reload();
+  else if (packed !== null) figure.setAttribute("src", `#s=${packed}`);
+}
+
+/** Show no example until it is clear that the address named none. */
+async function checkForLostQuery() {
+  const hasScene = figure.hasAttribute("src");
+  if (!hasScene) figure.setAttribute("preset", "blank");
+  if (!(await hostDropsQueries())) figure.removeAttribute("preset");
+  else if (hasScene) console.warn(`EM Lab: this figure may have lost its options. ${QUERY_DROPPED}`);
+  else lab.complain(QUERY_DROPPED);
 }
 
 let reported = 0;
@@ -52,6 +65,7 @@ if (refused && !query.get("preset")) figure.setAttribute("preset", "blank");
 lab.setContext({ redirect: "error" });
 followFragment();
 addEventListener("hashchange", followFragment);
+if (mayHaveLostQuery() && !String(query)) checkForLostQuery();
 
 // A frame whose scheme differs from its page's gets an opaque backdrop, which shows at the figure's corners.
 document.documentElement.style.colorScheme = query.get("theme")?.match(/^(light|dark)$/i)?.[0] ?? "";

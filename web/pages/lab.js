@@ -8,6 +8,7 @@ import { followAddress } from "./address.js";
 import { Autosave } from "./autosave.js";
 import { openExercise } from "./code.js";
 import "./offline.js";
+import { followOptionsInFragment } from "./options.js";
 
 const lab = /** @type {Lab} */ (labs.get(/** @type {Element} */ (document.querySelector("em-lab"))));
 
@@ -21,6 +22,7 @@ async function openServedFile() {
   else lab.complain("The server has no file to open. Start it with: em-lab serve FILE");
 }
 
+followOptionsInFragment();
 const autosave = new Autosave(lab);
 lab.setContext({ standalone: true, listKeptWork: () => autosave.others() });
 lab.plot.engaged = true;

@@ -63,7 +63,7 @@ const contained = (markup, height) =>
 export function scriptSnippet({ site, scene, recording, controls, autoplay, loop, theme, title, heights }) {
   const height = reservedHeight(heights);
   const source = "preset" in scene ? scene : { src: "file" in scene ? scene.file : scene.fragment };
-  const lab = site + ("preset" in scene ? `?preset=${scene.preset}` : "fragment" in scene ? scene.fragment : "");
+  const lab = site + ("preset" in scene ? `#preset=${scene.preset}` : "fragment" in scene ? scene.fragment : "");
   const figure = [
     `<em-lab ${attributes({ controls, autoplay, loop, theme, style: `display:block;height:${height}`, recording, ...source })}>`,
     `  ${escaped(title)}. If it does not appear, <a ${attributes({ href: lab })}>open EM Lab</a>.`,
@@ -93,7 +93,8 @@ export function iframeSnippet({ site, scene, recording, controls, autoplay, loop
     width: "100%",
     height: heights[1],
     style: `display:block;border:0;height:${height}`,
-    src: `${site}embed.html?${query}${"fragment" in scene ? scene.fragment : ""}`,
+    // Not after "?", which some hosts drop.
+    src: `${site}embed.html#${[String(query), "fragment" in scene && scene.fragment.slice(1)].filter(Boolean).join("&")}`,
   });
   return contained(`<iframe ${frame}></iframe>`, height);
 }
