@@ -2,6 +2,7 @@
 
     python build.py serve [FILE] [--port N] [--no-browser]   build the lab and open it
     python build.py site [--runtime-only] DIR                write the static site, or only what embeds need
+    python build.py fetch-assets URL DIR                     copy a published site's assets, for `site DIR` to keep
     python build.py packages DIR                             write the wheel and the npm package to DIR
     python build.py test [PYTEST ARGUMENTS]                  run the tests, those in a browser too
     python build.py test --quick                             run the quick ones, with no browser and no site
@@ -23,6 +24,7 @@ ROOT = Path(__file__).resolve().parent
 GROUPS = {
     "serve": ["site"],
     "site": ["site"],
+    "fetch-assets": ["site"],
     "packages": ["site"],
     "run": ["site"],
     "test": ["site", "dev"],

@@ -36,6 +36,18 @@ def site_command(name: str, arguments: list[str]) -> int:
         return 2
 
 
+def fetch_published_assets(arguments: list[str]) -> int:
+    from bundling.published import fetch_assets
+
+    parser = argparse.ArgumentParser(prog="python build.py fetch-assets")
+    parser.add_argument("site", metavar="URL", help="the address of the published site")
+    parser.add_argument("folder", metavar="DIR", type=Path, help="a new folder, for `site DIR` to write into next")
+    given = parser.parse_args(arguments)
+    count = fetch_assets(given.site, given.folder)
+    print(f"Copied {count} assets to {given.folder}." if count else f"No site is published at {given.site} yet.")
+    return 0
+
+
 def packages(arguments: list[str]) -> int:
     from bundling.packages import write_packages
 
@@ -139,6 +151,7 @@ def bench(arguments: list[str]) -> int:
 COMMANDS: dict[str, Callable[[list[str]], int]] = {
     "serve": partial(site_command, "serve"),
     "site": partial(site_command, "site"),
+    "fetch-assets": fetch_published_assets,
     "packages": packages,
     "run": run_script,
     "test": test,

@@ -1,8 +1,10 @@
 """The Pages workflow and the two packages, made from a fresh clone of the last commit. Nothing is uploaded."""
 
+import hashlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -12,10 +14,12 @@ from pathlib import Path
 import pytest
 import yaml
 
+from bundling.stages import write_files
 from compat.__main__ import ROOT
 from compat.browsers import find_program
 
 WORKFLOW = Path(".github", "workflows", "pages.yml")
+OLD_ASSET = "assets/old.js"
 OLD_FAITHFUL = pytest.approx(-1130.264, abs=1e-3)  # As mclust finds.
 
 
@@ -26,11 +30,16 @@ def clone(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="session")
-def pages(clone):
-    """The folder that the workflow would upload, once its own commands have run."""
+@pytest.fixture
+def pages(clone, serve, tmp_path):
+    """The folder that the workflow would upload, once its own commands have run after an earlier release."""
+    shutil.rmtree(clone / "dist" / "site", ignore_errors=True)
+    listed = {OLD_ASSET: hashlib.sha256(b"old").hexdigest()}
+    record = json.dumps({"current": listed, "previous": {}})
+    write_files(tmp_path, {OLD_ASSET: b"old", "em-lab-files.json": record.encode()})
     steps = yaml.safe_load((clone / WORKFLOW).read_text("utf-8"))["jobs"]["build"]["steps"]
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    environment["SITE"] = serve(tmp_path)
     for command in (step["run"] for step in steps if "run" in step):
         subprocess.run(["bash", "-e", "-c", command], cwd=clone, env=environment, check=True)
     (upload,) = (step for step in steps if step.get("uses", "").startswith("actions/upload-pages-artifact@"))
@@ -46,6 +55,10 @@ def packages(clone):
 
 def test_the_workflow_passes_actionlint():
     subprocess.run([find_program("conda-forge has it.", "actionlint"), WORKFLOW], cwd=ROOT, check=True)
+
+
+def test_the_workflow_keeps_the_published_assets(pages):
+    assert (pages / OLD_ASSET).read_bytes() == b"old"
 
 
 def test_the_workflows_site_works_under_a_repositorys_name(figure, serve, pages):

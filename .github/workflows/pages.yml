@@ -20,6 +20,7 @@ jobs:
     timeout-minutes: 20
     permissions:
       contents: read
+      pages: read
     steps:
       - uses: actions/checkout@v6
         with:
@@ -27,13 +28,16 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      - id: pages
+        uses: actions/configure-pages@v5
       # An export over the last one keeps its assets, for readers whose cached script still names them.
-      - name: Restore the last export
-        uses: actions/cache@v5
-        with:
-          path: dist/site
-          key: site-${{ github.run_id }}
-          restore-keys: site-
+      # If the published site cannot be read, that must not stop a new one from replacing it.
+      - name: Fetch the published assets
+        env:
+          SITE: ${{ steps.pages.outputs.base_url }}
+        run: >
+          python build.py fetch-assets "$SITE" dist/site ||
+          echo "::warning::The published assets are not kept. Readers with the old page open must reload it."
       - name: Build the site
         run: python build.py site dist/site
       - uses: actions/upload-pages-artifact@v5
