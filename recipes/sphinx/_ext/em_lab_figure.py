@@ -25,7 +25,7 @@ class FigureNode(nodes.container):
 class Figure(SphinxDirective):
     has_content = True
     option_spec: ClassVar = {
-        **dict.fromkeys(("preset", "controls", "theme", "words", *FILES), directives.unchanged_required),
+        **dict.fromkeys(("preset", "controls", "theme", "words", "lang", *FILES), directives.unchanged_required),
         **dict.fromkeys(("autoplay", "loop"), directives.flag),
         "height": lambda text: directives.positive_int((text or "").removesuffix("px")),
     }
