@@ -7,6 +7,9 @@ import tomllib
 from bundling.archives import zipped
 from bundling.stages import ROOT, Files, read_files
 
+NAME = "em-lab"
+"""This wheel is installed by its address on the site, which holds the name. It never goes to an index."""
+
 
 def library_files(for_lab: bool = True) -> Files:
     """All of em_core that can run in a browser. The lab itself has neither matplotlib nor scikit-learn."""
@@ -19,10 +22,10 @@ def library_files(for_lab: bool = True) -> Files:
 def pure_wheel() -> tuple[str, bytes]:
     """The wheel's file name and contents."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    stem = f"{project['name'].replace('-', '_')}-{project['version']}"
+    stem = f"{NAME.replace('-', '_')}-{project['version']}"
     metadata = [
         "Metadata-Version: 2.4",
-        f"Name: {project['name']}",
+        f"Name: {NAME}",
         f"Version: {project['version']}",
         f"Summary: {project['description']}",
         f"License-Expression: {project['license']}",

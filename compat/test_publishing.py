@@ -87,7 +87,8 @@ def test_the_installed_npm_package_serves_a_figure_to_another_origin(figure, vis
     npm = find_program("On Debian: apt-get install npm", "npm")
     subprocess.run([npm, "install", "--offline", "--no-audit", "--prefix", project, tarball], check=True)
     with tarfile.open(tarball) as archive:
-        assert wheel.name.startswith(f"em_lab-{json.load(archive.extractfile('package/package.json'))['version']}-")
+        version = json.load(archive.extractfile("package/package.json"))["version"]
+    assert wheel.name.startswith(f"em_mixture_lab-{version}-")
 
     lab = f"{serve(project)}node_modules/em-lab/"
     visit(f'<script type="module" src="{lab}em-lab.js"></script><em-lab preset="faithful"></em-lab>')

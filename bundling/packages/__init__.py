@@ -13,10 +13,10 @@ from em_core.cli.runtime import runtime_of
 
 
 def npm_package(site: Files) -> Files:
-    """What an embed needs, under the Python package's name and version."""
+    """What an embed needs, under the element's name and the Python package's version."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     manifest = {
-        "name": project["name"],
+        "name": "em-lab",
         "version": project["version"],
         "description": "The <em-lab> element: live figures of how EM fits a mixture, and how it fails",
         "keywords": [*project["keywords"], "web-component"],

@@ -1,7 +1,7 @@
 """What the lab in a notebook says to Python."""
 
 WORDING = {
-    "no_anywidget": 'The lab in a notebook needs anywidget. Install it with: pip install "em-lab[notebook]"',
+    "no_anywidget": "The lab in a notebook needs anywidget. Install it with: pip install anywidget",
     "no_script": "The lab cannot be shown, because its script could not be built from this clone. {cause}",
     "no_points": "The lab has no points yet. Paint some, or set lab.points.",
     "too_many": "There are {count:,} {noun}, and the lab takes at most {limit:,}. em_core.fit takes more.",

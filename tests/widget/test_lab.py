@@ -219,10 +219,10 @@ def test_the_limits_are_those_of_the_page():
     assert {name: int(written[name]) for name in LIMITS} == LIMITS
 
 
-def test_without_anywidget_the_error_names_the_extra():
+def test_without_anywidget_the_error_says_how_to_install_it():
     code = "import sys; sys.modules['anywidget'] = None; import em_core.widget"
     failed = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
-    assert 'pip install "em-lab[notebook]"' in failed.stderr
+    assert "pip install anywidget" in failed.stderr
 
 
 def test_the_example_notebook_runs():
