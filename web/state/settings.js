@@ -40,6 +40,9 @@ export const CANVAS_SETTINGS = {
   ],
 };
 
+/** @param {Settings} settings Whether its starts are drawn on the canvas. */
+export const isOnCanvas = ({ bounds }) => String(bounds) === String(CANVAS_SETTINGS.bounds);
+
 /** @type {Settings} For somebody's own table. */
 export const TABLE_SETTINGS = { ...PAGE_SETTINGS, start: "kmeans", remedy: "floor" };
 
@@ -52,12 +55,14 @@ export const traitsOf = ({ algorithm }) => TRAITS[algorithm];
 /** @param {Pick<Settings, "algorithm">} settings */
 export const isMixture = (settings) => traitsOf(settings).mixture;
 
+/** @param {Settings} settings Returns "none" for a model that takes no remedy, whatever the library's default is. */
+export const remedyOf = (settings) => (applies("remedy", settings) ? inEffect("remedy", settings) : "none");
+
 /** @param {Settings} settings Whether the remedy keeps a collapsing component from vanishing, and leaves it degenerate. */
-export const holdsUp = (settings) =>
-  applies("remedy", settings) && generated.remedies.holding.includes(inEffect("remedy", settings));
+export const holdsUp = (settings) => generated.remedies.holding.includes(remedyOf(settings));
 
 /** @param {Settings} settings Whether the remedy adds a term to the objective. */
-export const isPenalised = (settings) => generated.remedies.penalising.includes(inEffect("remedy", settings));
+export const isPenalised = (settings) => generated.remedies.penalising.includes(remedyOf(settings));
 
 /** @type {Partial<Settings>} What the user's code decides for itself. While it runs, the settings are these. */
 export const PLAIN_SETTINGS = {

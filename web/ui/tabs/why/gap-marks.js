@@ -6,7 +6,7 @@ import { extent } from "d3-array";
 import { scaleLinear } from "d3-scale";
 import { css } from "../../../plot/theme.js";
 import { Sketch, warm, widthOf } from "./sketch.js";
-import { splitOf } from "./words.js";
+import { scaleOf, splitOf } from "./words.js";
 
 const HEAD = 30;
 
@@ -22,7 +22,9 @@ export function gapMarks(shown, phase, { width, height }, theme) {
   const sketch = new Sketch({ left: 0, top: 0, right: width, bottom: height }, theme);
   const rows = splitOf(shown);
   const [low = 0, high = 0] = extent(rows.flatMap(({ bound, objective }) => [bound, objective]));
-  const toX = scaleLinear([low - 0.35 * (high - low || 1), high], [2, width - 4]);
+  // The bars are magnified no further than the numbers under them, or rounding would be drawn as a gap.
+  const span = Math.max(high - low, scaleOf(shown));
+  const toX = scaleLinear([high - 1.35 * span, high], [2, width - 4]);
   const pitch = (height - HEAD) / 3;
   const thickness = Math.max(10, Math.min(26, pitch - 50));
 

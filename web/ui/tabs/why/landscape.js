@@ -77,6 +77,7 @@ export class Landscape {
 
     const { plane, relief } = this.map.value;
     const { settings, basis } = plane;
+    this.#noticeLifting();
     const exact = !!relief.holding?.every((name) => settings[/** @type {keyof Settings} */ (name)]);
     const held = this.#held && !relief.holding && !traitsOf(settings).medoids;
     const current = live && basis === this.#basis;
@@ -95,6 +96,7 @@ export class Landscape {
         ...paths,
         cursor: saving ? null : this.pointer.cursor,
         unbounded: isUnbounded(settings),
+        optimum: termsOf({ settings }).optimum,
       });
     };
     return renderCard(lab, {
@@ -149,6 +151,14 @@ export class Landscape {
     if (this.#imposed.length)
       this.lab.doc.configure(Object.fromEntries(this.#imposed.splice(0).map((it) => [it, false])));
     this.lab.refresh();
+  }
+
+  /** A hold that is lifted elsewhere, as on the plot or by Clear, is not the switch's to keep or to take back. */
+  #noticeLifting() {
+    if (this.#holdingSoon) return;
+    const kept = this.#imposed.filter((name) => this.lab.doc.settings[/** @type {keyof Settings} */ (name)]);
+    if (kept.length < this.#imposed.length) this.#held = false;
+    this.#imposed = kept;
   }
 
   #sliceHere() {

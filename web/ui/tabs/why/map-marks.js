@@ -1,14 +1,13 @@
 /** The landscape as marks: the ground, which is costly and seldom changes, and the paths and labels on it. */
-/** @import {Basins, End, Relief} from "../../../generated/protocol.js" */
-/** @import {Rgb, Theme} from "../../../plot/theme.js" */
+/** @import {Basins, Relief} from "../../../generated/protocol.js" */
+/** @import {Theme} from "../../../plot/theme.js" */
 /** @import {Point, Size} from "./sketch.js" */
-import { blur2, maxIndex, range } from "d3-array";
-import { contours } from "d3-contour";
 import { scaleLinear } from "d3-scale";
 import { css, mix } from "../../../plot/theme.js";
-import { beside } from "../../../state/format.js";
 import { circle } from "../../charts/marks.js";
-import { Sketch, ticksOf, trace, warm } from "./sketch.js";
+import { drawBasins, drawKey, KEY_LINE, layOutKey, tintedBasins } from "./basin-marks.js";
+import { outline, Sketch, ticksOf, trace, warm } from "./sketch.js";
+import { scoreWords } from "./words.js";
 
 /**
  * @typedef {object} Overlay What moves on the map. Places are in the units of its axes.
@@ -16,54 +15,10 @@ import { Sketch, ticksOf, trace, warm } from "./sketch.js";
  * @property {number[][]} shadow The real run, when `path` is a held one.
  * @property {number[] | null} cursor
  * @property {boolean} unbounded Whether ridges go on rising past the map's edge.
+ * @property {string} optimum What the best point of its surroundings is called.
  *
  * @typedef {ReturnType<typeof groundOf>} Ground
  */
-
-/** Basins get other colours than components do. @type {Rgb[]} */
-export const TINTS = [
-  [84, 96, 226],
-  [26, 170, 160],
-  [222, 180, 40],
-  [176, 92, 204],
-  [110, 170, 60],
-  [70, 160, 230],
-];
-const MOST_NAMED = 4;
-
-/**
- * The outline of the cells of a grid that reach a level, as a path.
- * @param {number[]} values
- * @param {number} level
- * @param {number[]} xs The pixel of each column, and in `ys` of each row.
- * @param {number[]} ys
- */
-function outline(values, level, xs, ys) {
-  // d3 puts a grid's values at the middles of cells. The half cell that is left at each edge falls outside the map.
-  const pixel = (/** @type {number[]} */ lines, /** @type {number} */ at) => {
-    const i = Math.max(0, Math.min(lines.length - 2, Math.floor(at - 0.5)));
-    return lines[i] + (lines[i + 1] - lines[i]) * (at - 0.5 - i);
-  };
-  const rings = contours().size([xs.length, ys.length]).contour(values, level).coordinates.flat();
-  return rings.map((ring) => `${trace(ring.map(([x, y]) => [pixel(xs, x), pixel(ys, y)]))}Z`).join("");
-}
-
-/** @param {Basins} basins Its ends with their shares of the starts, the commonest first. */
-export function rankedEnds({ ends, labels }) {
-  const counted = ends.map((end, label) => ({
-    ...end,
-    label,
-    share: labels.filter((it) => it === label).length / labels.length,
-  }));
-  return counted.sort((a, b) => b.share - a.share);
-}
-
-/** @type {(end: End) => string} */
-const endWords = ({ status, objective }) =>
-  ({ collapsed: "collapses", max_iter: "does not settle" })[status] ?? `ends at ${scoreWords(objective)}`;
-
-/** @param {number} objective */
-const scoreWords = (objective) => beside(objective, Math.min(50, Math.abs(objective)));
 
 /**
  * @param {Relief} relief
@@ -73,7 +28,10 @@ const scoreWords = (objective) => beside(objective, Math.min(50, Math.abs(object
  */
 export function groundOf(relief, basins, { width, height }, theme) {
   const { xs, ys, heights, levels } = relief;
-  const [top, bottom, right] = [22, height - 36, width - 8];
+  const tinted = basins ? tintedBasins(basins, theme) : [];
+  const key = layOutKey(tinted, width);
+  const keyHeight = KEY_LINE * new Set(key.map(({ line }) => line)).size;
+  const [top, bottom, right] = [22, height - 36 - keyHeight, width - 8];
   const toY = scaleLinear([ys[0], ys[ys.length - 1]], [bottom, top]);
   const upright = ticksOf(toY, (bottom - top) / 50);
   const left = 10 + 6.6 * Math.max(3, ...upright.map(({ text }) => text.length));
@@ -90,34 +48,8 @@ export function groundOf(relief, basins, { width, height }, theme) {
     sketch.shape(path, { fill: shade(i + 1), stroke: css(hue, basins ? 0.18 : 0.35), width: 0.6, name: "contour" });
   }
 
-  /** @type {{text: string, places: Point[], color: Rgb}[]} */
-  const regions = [];
-  if (basins) {
-    const side = Math.sqrt(basins.labels.length);
-    const [across, up] = [
-      [left, right],
-      [bottom, top],
-    ].map(([from, to]) => range(side).map((i) => from + ((to - from) * i) / (side - 1)));
-    let tints = 0;
-    for (const [rank, end] of rankedEnds(basins).entries()) {
-      const failed = end.status === "collapsed";
-      const tint = failed ? theme.danger : TINTS[tints++];
-      if (!tint) continue;
-      /** @type {(radius: number) => number[]} */
-      const blurred = (radius) => {
-        const data = basins.labels.map((it) => Number(it === end.label));
-        blur2({ data, width: side }, radius);
-        return data;
-      };
-      const style = { fill: css(tint, 0.27), stroke: css(paper, 0.9), width: 1.25, name: "basin" };
-      sketch.shape(outline(blurred(0.3), 0.5, across, up), style);
-      const depths = blurred(side / 8).map((it, i) => (basins.labels[i] === end.label ? it : 0));
-      const cell = maxIndex(depths, (it, i) => it - 0.2 * Math.hypot((i % side) / side - 0.5, i / side / side - 0.5));
-      if (end.share < 0.02 || (rank >= MOST_NAMED && !failed)) continue;
-      const places = /** @type {Point[]} */ ([[across[cell % side], up[Math.floor(cell / side)]]]);
-      regions.push({ text: endWords(end), places, color: failed ? theme.danger : ink });
-    }
-  }
+  const regions = basins ? drawBasins(sketch, basins, tinted) : [];
+  drawKey(sketch, key, height - keyHeight);
   sketch.shape(whole, { stroke: css(ink, 0.25) });
   sketch.axes(ticksOf(toX, width / 80), upright, { x: relief.x.label, y: relief.y.label, grid: false });
   return { relief, basins, width, height, theme, toX, toY, regions, area: sketch.area, marks: sketch.marks };
@@ -127,7 +59,8 @@ export function groundOf(relief, basins, { width, height }, theme) {
  * @param {Ground} ground
  * @param {Overlay} overlay
  */
-export function mapMarks({ relief, theme, toX, toY, regions, area, marks }, { path, shadow, cursor, unbounded }) {
+export function mapMarks({ relief, basins, theme, toX, toY, regions, area, marks }, overlay) {
+  const { path, shadow, cursor, unbounded, optimum } = overlay;
   const sketch = new Sketch(area, theme);
   const { ink, paper } = theme;
   /** @type {(place: number[]) => Point} */
@@ -159,9 +92,12 @@ export function mapMarks({ relief, theme, toX, toY, regions, area, marks }, { pa
   }
 
   const plain = { color: ink, weight: 400, backed: true, optional: true };
-  for (const { text, places, color } of regions) sketch.label(text, places, { ...plain, color, weight: 600 });
+  for (const { text, places, color } of regions)
+    sketch.label(text, places, { ...plain, color, weight: 600, centred: true });
   for (const { kind, objective, point } of landmarks) {
-    if (!regions.length || kind === "saddle") sketch.label(`${kind} ${scoreWords(objective)}`, [point], plain);
+    // Among basins, a score that lies beside its point would be taken for the name of the basin under it.
+    if (!basins) sketch.label(`${kind === "summit" ? optimum : kind} ${scoreWords(objective)}`, [point], plain);
+    else if (kind === "saddle") sketch.label(kind, [point], plain);
   }
   if (unbounded && rug.length) {
     const places = [0, -1, rug.length >> 1].map((i) => /** @type {Point} */ (rug.at(i)));

@@ -2,15 +2,15 @@
 /** @import {Basins, Relief} from "../../../generated/protocol.js" */
 /** @import {Settings} from "../../../state/types.js" */
 import { percent, plural } from "../../../state/format.js";
-import { inEffect, traitsOf } from "../../../state/settings.js";
-import { rankedEnds, TINTS } from "./map-marks.js";
+import { inEffect, remedyOf, traitsOf } from "../../../state/settings.js";
+import { rankedEnds, TINTS } from "./basin-marks.js";
 
 /** @type {(settings: Settings) => boolean} Whether the objective has no ceiling as a variance goes to 0. */
 export const isUnbounded = (settings) =>
   settings.k > 1 &&
   !traitsOf(settings).variational &&
   inEffect("covariance", settings) !== "tied" &&
-  !["floor", "prior"].includes(inEffect("remedy", settings));
+  !["floor", "prior"].includes(remedyOf(settings));
 
 /** @param {Basins} basins */
 function basinWords(basins) {
@@ -34,7 +34,7 @@ export function mapWords(
   { settings, exact, held, iteration, ownCode },
 ) {
   const { mixture, medoids } = traitsOf(settings);
-  const remedy = inEffect("remedy", settings);
+  const remedy = remedyOf(settings);
   const [first, second] = landmarks.filter(({ kind }) => kind === "summit");
   const swapped =
     x.kind === y.kind && x.component !== y.component && second && (first.x - first.y) * (second.x - second.y) < 0;

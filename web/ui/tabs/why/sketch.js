@@ -1,6 +1,7 @@
 /** What the four figures are drawn with: lines, dots, arrows, axes, and labels that keep clear of all those. */
 /** @import {Rgb, Theme} from "../../../plot/theme.js" */
 /** @import {Area, Label, Mark, Shape} from "../../charts/marks.js" */
+import { contours } from "d3-contour";
 import { css } from "../../../plot/theme.js";
 import { beside } from "../../../state/format.js";
 import { circle } from "../../charts/marks.js";
@@ -33,6 +34,23 @@ export function trace(points) {
   return points
     .map((it, i) => (drawable(it) ? (drawable(points[i - 1]) ? "L" : "M") + it.map(near).join(" ") : ""))
     .join("");
+}
+
+/**
+ * The outline of the cells of a grid that reach a level, as a path.
+ * @param {number[]} values
+ * @param {number} level
+ * @param {number[]} xs The pixel of each column, and in `ys` of each row.
+ * @param {number[]} ys
+ */
+export function outline(values, level, xs, ys) {
+  // d3 puts a grid's values at the middles of cells. The half cell that is left at each edge falls outside the map.
+  const pixel = (/** @type {number[]} */ lines, /** @type {number} */ at) => {
+    const i = Math.max(0, Math.min(lines.length - 2, Math.floor(at - 0.5)));
+    return lines[i] + (lines[i + 1] - lines[i]) * (at - 0.5 - i);
+  };
+  const rings = contours().size([xs.length, ys.length]).contour(values, level).coordinates.flat();
+  return rings.map((ring) => `${trace(ring.map(([x, y]) => [pixel(xs, x), pixel(ys, y)]))}Z`).join("");
 }
 
 /**
@@ -126,16 +144,18 @@ export class Sketch {
    * Names one of some points, in the first place beside one that is clear, or else in the least crowded.
    * @param {string} text
    * @param {Point[]} points
-   * @param {{color: Rgb, sides?: (keyof typeof SIDES)[], weight?: number, backed?: boolean, optional?: boolean}} style
-   *   A `backed` label lies on a patch of paper. An `optional` one is left out if no place is clear.
+   * @param {{color: Rgb, sides?: (keyof typeof SIDES)[], weight?: number, backed?: boolean, optional?: boolean, centred?: boolean}} style
+   *   A `backed` label lies on a patch of paper. An `optional` one is left out if no place is clear. A `centred` one
+   *   lies on a point, and not beside it.
    */
-  label(text, points, { color, sides = [], weight = 600, backed = false, optional = false }) {
+  label(text, points, { color, sides = [], weight = 600, backed = false, optional = false, centred = false }) {
     const [w, h, { area, theme }] = [widthOf(text, weight) / 2 + 3, 9, this];
     const [all, visible] = [Object.values(SIDES), points.filter((it) => this.holds(it))];
-    const rounds = [
+    const around = [
       { reach: 1, ways: sides.map((it) => SIDES[it]) },
       ...REACHES.map((reach) => ({ reach, ways: all })),
     ];
+    const rounds = centred ? [{ reach: 0, ways: [[0, 0]] }] : around;
     const options = rounds.flatMap(({ reach, ways }) =>
       visible.flatMap((point) => ways.map((way) => ({ reach, point, way }))),
     );

@@ -3,10 +3,13 @@
 /** @import {Shown} from "./bound-marks.js" */
 import { familyName, hasNoise } from "../../../state/families.js";
 import { beside, significant } from "../../../state/format.js";
-import { inEffect, isPenalised, objectiveName, traitsOf } from "../../../state/settings.js";
+import { inEffect, isPenalised, objectiveName, remedyOf, traitsOf } from "../../../state/settings.js";
 
 /** @typedef {ReturnType<typeof termsOf>} Terms */
 /** @typedef {Pick<Lab["doc"], "data" | "settings" | "driver">} Model */
+
+/** A gap below this share of the objective is the rounding of two long sums. */
+const ROUNDING = 1e-12;
 
 /** @param {Pick<Model, "settings">} model `sign` is −1 where the objective is a cost. */
 export function termsOf({ settings }) {
@@ -22,23 +25,38 @@ export function termsOf({ settings }) {
     gap: soft ? "KL gap" : "gap",
     move: medoids ? "swap" : "M-step",
     top: mixture ? "top" : "bottom",
+    optimum: mixture ? "summit" : "minimum",
   };
 }
 
+/** @param {number} objective */
+export const scoreWords = (objective) => beside(objective, Math.min(50, Math.abs(objective)));
+
+/** @param {Shown} shown Returns the size of change that the numbers of this step are shown to a thousandth of, or so. */
+export function scaleOf({ split: [, [, before], [, after]] }) {
+  const gain = Math.abs((after ?? NaN) - (before ?? NaN));
+  return Math.max(1e-5, Math.min(0.5, gain || 0.5));
+}
+
 /** @param {Shown} shown The bound and the objective at each phase, with `words` for them and for the gap between. */
-export function splitOf({ split, terms }) {
+export function splitOf(shown) {
+  const { split, terms } = shown;
   const rows = split.map(([bound, objective]) => ({ bound: bound ?? NaN, objective: objective ?? NaN }));
-  const scale = Math.max(1e-5, Math.min(0.5, Math.abs(rows[2].objective - rows[1].objective) || 0.5));
+  const scale = scaleOf(shown);
   return rows.map(({ bound, objective }) => {
-    const gap = Math.max(0, terms.sign * (objective - bound));
+    const difference = Math.max(0, terms.sign * (objective - bound));
+    const gap = difference < ROUNDING * Math.abs(objective) ? 0 : difference;
     return { bound, objective, gap, words: [bound, gap, objective].map((value) => beside(value, scale)) };
   });
 }
 
+/** @param {Model["settings"]} settings Returns the remedy that acts on the M-step. Held covariances leave it nothing to do. */
+const stepRemedy = (settings) => (inEffect("fix_covariances", settings) ? "none" : remedyOf(settings));
+
 /** @param {Model} model What sets this model's bound apart from the textbook's. */
 function remarksOn({ data, settings, driver }) {
   const { mixture, soft, medoids, variational } = traitsOf(settings);
-  const remedy = inEffect("fix_covariances", settings) ? "" : inEffect("remedy", settings);
+  const remedy = stepRemedy(settings);
   return [
     driver &&
       "Your code takes these steps, but the bound comes from the library's E-step. If both of yours are right, a step ends at its top.",
@@ -69,11 +87,35 @@ function remarksOn({ data, settings, driver }) {
 /** @type {(from: number, to: number) => string} */
 const change = (from, to) => `${to < from ? "falls" : "rises"} by ${significant(Math.abs(to - from))}`;
 
-/** @param {Shown} shown For a step that is not an ordinary one. */
-function mishap({ outcome, terms }) {
+/** @param {Pick<Model, "settings">} model Returns what the next move does with the bound, and why a run rests. */
+function movesOf({ settings }) {
+  const { top } = termsOf({ settings });
+  if (traitsOf(settings).medoids) return { next: "move one medoid", rest: "No swap lowers the cost" };
+  if (stepRemedy(settings) === "ridge") {
+    return {
+      next: "go to the bound's top, and the ridge will push it off",
+      rest: "The ridge undoes what the M-step gains",
+    };
+  }
+  const holds = inEffect("fix_weights", settings) || inEffect("fix_covariances", settings);
+  if (holds || stepRemedy(settings) === "floor") {
+    return {
+      next: "climb the bound as far as the settings allow",
+      rest: "The parameters are as high on their own bound as the settings allow",
+    };
+  }
+  return { next: `go to the bound's ${top}`, rest: `The parameters are at the ${top} of their own bound` };
+}
+
+/**
+ * Returns the words for a step that is not an ordinary one.
+ * @param {Shown} shown
+ * @param {Model} model
+ */
+function mishap({ outcome }, model) {
   return {
     moves: "",
-    stays: `The parameters are at the ${terms.top} of their own bound, so the next step stays here. This is convergence.`,
+    stays: `${movesOf(model).rest}, so the next step stays here. This is convergence.`,
     collapses: "This step collapses: a component has one place left, or none, to fit. Its bound has no highest point.",
     reseeds: "This step put a component somewhere new. That is no M-step, so the bound promises nothing about it.",
   }[outcome];
@@ -86,18 +128,18 @@ function mishap({ outcome, terms }) {
  */
 export function boundWords(shown, phase, model) {
   const { terms, objective, old, first, axis, bounds } = shown;
-  const { short, top, move } = terms;
+  const { short, move } = terms;
   const [before, after, reached] = [objective[old], objective[shown.new], bounds[1][shown.new]].map((it) => it ?? NaN);
   const touching = `The E-step has built a bound that touches the ${short} here, and never crosses it.`;
   const lead = [
     first
       ? `The ${short} along one line through the parameters. The E-step will build a bound that touches it here.`
       : "",
-    `${touching} Next the ${move} will ${move === "swap" ? "move one medoid" : `go to the bound's ${top}`}.`,
+    `${touching} Next the ${move} will ${movesOf(model).next}.`,
     `In the ${move} the bound ${change(before, reached)}, and the ${short}, which it never crosses, ${change(before, after)}. The next E-step builds a new bound there.`,
   ][phase];
   const alone = axis && shown.outcome === "moves" && `Only this parameter moves here. The real ${move} moves them all.`;
-  return [(phase && mishap(shown)) || lead, ...(alone ? [alone] : []), ...remarksOn(model)];
+  return [(phase && mishap(shown, model)) || lead, ...(alone ? [alone] : []), ...remarksOn(model)];
 }
 
 /**
@@ -105,17 +147,18 @@ export function boundWords(shown, phase, model) {
  * @param {number} phase
  * @param {Model} model
  */
-export function gapWords(shown, phase, { settings }) {
+export function gapWords(shown, phase, model) {
   const { short, move } = shown.terms;
   const [before, touching, after] = splitOf(shown);
-  const closed = shown.first ? "leaves no gap" : `closed a gap of ${significant(before.gap)}`;
+  const closed = shown.first || !before.gap ? "leaves no gap" : `closed a gap of ${significant(before.gap)}`;
+  const opened = after.gap ? `a gap of ${significant(after.gap)}` : "no gap";
   const lead = [
     "There is no bound until the first E-step.",
     `The E-step ${closed}. It moves no parameter, so the ${short} stays as it was.`,
-    `In the ${move} the bound ${change(touching.bound, after.bound)}, and a gap of ${significant(after.gap)} opens.`,
+    `In the ${move} the bound ${change(touching.bound, after.bound)}, and ${opened} opens.`,
   ][phase];
-  const meaning = traitsOf(settings).soft
+  const meaning = traitsOf(model.settings).soft
     ? "The gap is the Kullback–Leibler divergence of the E-step's shares from the present ones. It is never negative."
     : "The gap is what relabelling the points would gain. It is never negative.";
-  return [(phase === 2 && mishap(shown)) || lead, meaning];
+  return [(phase === 2 && mishap(shown, model)) || lead, meaning];
 }
