@@ -28,6 +28,14 @@ export function significant(value, digits = 3) {
   return typeset(value.toFixed(Math.max(0, digits - 1 - Math.floor(Math.log10(rounded)))));
 }
 
+/** @param {number} value A setting or a limit, with the digits that it has and no more. */
+export function plainNumber(value) {
+  if (Number.isSafeInteger(value)) return counted(value).replace("-", "−");
+  const size = Math.abs(value);
+  const short = Number(value.toPrecision(6));
+  return typeset(size < 1e-4 || size >= 1e7 ? short.toExponential() : String(short));
+}
+
 /**
  * To a thousandth of `scale` or so, however far from zero the value lies.
  * @param {number} value

@@ -1,16 +1,20 @@
 /** A scene's `truth`: each row's true group, and what the rows were drawn from. */
 /** @import {Scene} from "./scene.js" */
-/** @import {Data} from "./types.js" */
+/** @import {Data, Generated} from "./types.js" */
 import { checkVariances, need, numbers, parameters, setting, text, whole } from "./checks.js";
 import { LIMITS } from "./limits.js";
 import { PAGE_SETTINGS } from "./settings.js";
+
+/** The most that generated points are rounded to. */
+export const MOST_DECIMALS = 3;
 
 /**
  * @param {Data} data
  * @param {boolean} packed
  */
-export const writeTruth = ({ sources, origins, groupNames: names, mixture }, packed) => ({
+export const writeTruth = ({ sources, origins, groupNames: names, mixture, generated }, packed) => ({
   ...structuredClone({ sources, ...(names.length > 0 && { names }), ...(mixture && { mixture }) }),
+  ...(mixture && generated && { generated: structuredClone(generated) }),
   labels: packed ? origins : Array.from(origins ?? []),
 });
 
@@ -18,7 +22,7 @@ export const writeTruth = ({ sources, origins, groupNames: names, mixture }, pac
  * @param {Scene} truth
  * @param {Data} data
  */
-export function readTruth({ sources = [], labels, names = [], mixture }, { n, d }) {
+export function readTruth({ sources = [], labels, names = [], mixture, generated }, { n, d }) {
   need(Array.isArray(names) && names.length <= LIMITS.rows, '"names" of "truth"', "a list");
   need(Array.isArray(sources) && sources.length <= LIMITS.rows, '"sources"', "a list");
   need((Array.isArray(labels) || labels instanceof Int32Array) && labels.length === n, '"labels"', "one for each row");
@@ -27,6 +31,7 @@ export function readTruth({ sources = [], labels, names = [], mixture }, { n, d 
   return {
     origins,
     mixture: mixture ? readMixture(mixture, origins, d) : null,
+    ...(mixture && generated && { generated: readGenerated(generated, d) }),
     groupNames: Array.from(names, (name) => text(name, "each group's name")),
     sources: Array.from(sources, (source) => {
       const covariance = numbers(source?.covariance, [d, d], "a source's covariance");
@@ -52,6 +57,20 @@ function readMixture({ family: name = "gaussian", ...given }, origins, d) {
   return {
     family,
     ...parameters(given, { n: origins.length, d }, { ...PAGE_SETTINGS, k, family }, "the true mixture"),
+  };
+}
+
+/**
+ * @param {Scene} generated
+ * @param {number} d
+ * @returns {Generated}
+ */
+function readGenerated({ seed, trials, decimals, range }, d) {
+  return {
+    ...(seed !== undefined && { seed: Number(setting("seed", seed, d)) }),
+    ...(trials !== undefined && { trials: Number(setting("trials", trials, d)) }),
+    ...(decimals !== undefined && { decimals: whole(decimals, 0, MOST_DECIMALS, '"decimals" of "generated"') }),
+    ...(range !== undefined && { range: numbers(range, [2], '"range" of "generated"') }),
   };
 }
 

@@ -5,6 +5,8 @@
  * @typedef {{mean: number[], covariance: number[][], dof?: number}} Source
  */
 
+/** @typedef {{seed?: number, trials?: number, decimals?: number, range?: number[]}} Generated `range` is of a line's x. */
+
 /**
  * A table of points. It never changes: an edit makes a new one.
  * @typedef {object} Data
@@ -20,6 +22,7 @@
  * @property {Int32Array | null} origins Each row's true group (an index of `sources` if there are any), or -1.
  * @property {string[]} groupNames What the file calls each true group, if it does.
  * @property {(Start & {family: string}) | null} mixture The typed one that all the rows were drawn from, until they are edited.
+ * @property {Generated} [generated] How they were drawn from it.
  * @property {Float64Array | null} weights How many times each row counts, above 0. Null if each counts once.
  * @property {string} name
  * @property {string} credit

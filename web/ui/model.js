@@ -4,11 +4,12 @@
 /** @import {Settings} from "../state/types.js" */
 import { html, nothing } from "lit-html";
 import { familyName } from "../state/families.js";
-import { significant } from "../state/format.js";
+import { plural, significant } from "../state/format.js";
 import { LIMITS } from "../state/limits.js";
-import { applies, choiceOf, isMixture, OPTIONS, PLAIN_SETTINGS } from "../state/settings.js";
+import { applies, choiceOf, inEffect, isMixture, OPTIONS, PLAIN_SETTINGS } from "../state/settings.js";
+import { numberInput } from "./parts/number-input.js";
 import { spansOf } from "./parts/parameter-text.js";
-import { button, numberInput, select, slider, toggle } from "./parts/widgets.js";
+import { button, select, slider, toggle } from "./parts/widgets.js";
 
 /** The settings that `controls` can name one by one. */
 export const SETTINGS =
@@ -27,6 +28,9 @@ const ORDER = ["k", "algorithm", ...FAMILY].concat(
 const SLIDERS = { dof: [0.5, 100], concentration: [1e-3, 1e3] };
 /** Where the slider begins when the degrees of freedom are no longer estimated. */
 const USUAL_DOF = 4;
+
+/** @type {(lab: Lab, name: string) => boolean} Whether the figure's `controls` name this setting. */
+export const offers = (lab, name) => lab.shows(WORDS[name] ?? name);
 
 /**
  * Runs the library's default search, and goes to the end of the best run.
@@ -57,7 +61,7 @@ export class Model {
   render() {
     const { lab } = this;
     if (lab.shows("model")) return this.#all();
-    const offered = ORDER.filter((name) => lab.shows(WORDS[name] ?? name));
+    const offered = ORDER.filter((name) => offers(lab, name));
     return offered.length ? html`<div class="settings">${this.#fields(offered)}</div>` : nothing;
   }
 
@@ -78,6 +82,7 @@ export class Model {
       .filter((name) => applies(name, settings) && !lab.doc.driver)
       .map((name) => choiceOf(/** @type {"remedy"} */ (name), settings))
       .map(({ value, label }) => (value === "none" ? "no remedy" : label));
+    if (applies("trials", settings)) chosen.push(plural(inEffect("trials", settings), "trial"));
     return html`
       <div class="settings">
         <div class="heading"><h2>Model</h2><span class="muted">${chosen.join(" · ")}</span></div>
@@ -192,7 +197,8 @@ export class Model {
     }
     const [low, most] = /** @type {number[]} */ (range);
     const high = name === "k" ? LIMITS.k : name === "max_iter" ? LIMITS.iterations : most;
-    const input = numberInput(name === "k" ? "k" : label, value, change, { low, high, whole: type === "integer" });
+    const limits = { low, high, whole: type === "integer" };
+    const input = numberInput(this.lab, name === "k" ? "k" : label, value, change, limits);
     if (name !== "k") return html`<label class="field" title=${help}><span>${label}</span>${input}</label>`;
     return html`
       <div class="field" title=${help}>

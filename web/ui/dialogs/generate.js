@@ -7,7 +7,9 @@ import { familyOf } from "../../state/families.js";
 import { plural } from "../../state/format.js";
 import { LIMITS } from "../../state/limits.js";
 import { OPTIONS, PAGE_SETTINGS } from "../../state/settings.js";
-import { numberInput, select } from "../parts/widgets.js";
+import { MOST_DECIMALS } from "../../state/truth.js";
+import { formNumber } from "../parts/number-input.js";
+import { select } from "../parts/widgets.js";
 import { Task } from "./open/task.js";
 import { typedForm } from "./typed/form.js";
 import { mapCells, TypedTable, typable } from "./typed/table.js";
@@ -15,7 +17,7 @@ import styles from "./typed/typed.css";
 
 const MOST_COLUMNS = 4;
 const REMEMBERED = 8;
-const ROUNDINGS = ["all", "0", "1", "2", "3"].map((value) => ({ value, label: value }));
+const ROUNDINGS = ["all", ...Array(MOST_DECIMALS + 1).keys()].map(String).map((value) => ({ value, label: value }));
 
 /** @type {Record<string, (index: number[], k: number) => number>} Components that are easy to tell apart. */
 const SUGGESTED = {
@@ -45,9 +47,14 @@ export default class Generate {
     this.lab = lab;
     this.task = new Task(lab);
     lab.adopt(styles);
-    const { mixture, n, d } = lab.doc.data;
+    const { mixture, generated, n, d } = lab.doc.data;
     const { family, ...known } = mixture && d <= MOST_COLUMNS ? mixture : { family: "" };
-    if (family) Object.assign(this.#chosen, { family, k: mixture?.weights?.length, d, n });
+    if (family) {
+      const { seed = 0, trials = lab.doc.settings.trials ?? this.#chosen.trials, decimals = "all" } = generated ?? {};
+      const [low, high] = generated?.range ?? [this.#chosen.low, this.#chosen.high];
+      const k = mixture?.weights?.length;
+      Object.assign(this.#chosen, { family, k, d, n, seed, trials, decimals: String(decimals), low, high });
+    }
     this.#table = this.#tableWith([
       Object.fromEntries(Object.entries(known).map(([name, it]) => [name, mapCells(it, (value) => typable(value))])),
     ]);
@@ -71,7 +78,7 @@ export default class Generate {
     };
     /** @type {(label: string, name: "k" | "d" | "n" | "seed" | "trials" | "low" | "high", low: number, high: number, whole?: boolean) => unknown} */
     const number = (label, name, low, high, whole) =>
-      html`<label class="field" @input=${typing(name)}><span>${label}</span>${numberInput(label, chosen[name], (value) => this.#choose({ [name]: value }), { low, high, whole })}</label>`;
+      html`<label class="field" @input=${typing(name)}><span>${label}</span>${formNumber(label, chosen[name], (value) => this.#choose({ [name]: value }), { low, high, whole })}</label>`;
     const rangeOf = (/** @type {string} */ name) => /** @type {[number, number]} */ (OPTIONS[name].range);
     const fields = html`
       <div class="fields">
@@ -123,11 +130,13 @@ export default class Generate {
     const [table, settings, { family, d, n, seed, decimals, low, high }] = [this.#table, this.#settings, this.#chosen];
     const { conditional, discrete, elliptical } = familyOf(settings);
     const { columns } = table;
-    const request = {
-      ...{ typed: table.texts, columns, family, n, seed, trials: settings.trials },
-      ...(conditional && { bounds: [String(low), String(high)] }),
+    const drawing = {
+      seed,
+      ...(settings.trials && { trials: settings.trials }),
       ...(!discrete && decimals !== "all" && { decimals: Number(decimals) }),
     };
+    const bounds = conditional && { bounds: [String(low), String(high)] };
+    const request = { typed: table.texts, columns, family, n, ...drawing, ...bounds };
     this.task.run("generate", async (watch) => {
       const { reply, buffers } = await watch.wait(lab.transport.call("typed.generate", request));
       if (reply.fault) return table.refuse(reply.fault);
@@ -144,6 +153,7 @@ export default class Generate {
         origins: buffers.groups,
         sources: elliptical ? truth.means.map(source) : [],
         mixture: { family, ...truth },
+        generated: { ...drawing, ...(conditional && { range: [low, high] }) },
         name: "Generated points",
       });
       lab.open({ data, settings });

@@ -59,23 +59,6 @@ export const select = (label, choices, value, change, help) => html`
 `;
 
 /**
- * A number that is typed. One that is out of range is refused with the browser's own message.
- * @param {string} label
- * @param {number} value
- * @param {(value: number) => void} change
- * @param {{low: number, high: number, whole?: boolean}} range
- */
-export function numberInput(label, value, change, { low, high, whole = true }) {
-  const changed = (/** @type {Event} */ event) =>
-    inputOf(event).reportValidity() && change(inputOf(event).valueAsNumber);
-  const restore = (/** @type {Event} */ event) => {
-    if (!inputOf(event).validity.valid) inputOf(event).value = String(value);
-  };
-  return html`<input type="number" required aria-label=${label} min=${low} max=${high} step=${whole ? 1 : "any"}
-    .value=${String(value)} @change=${changed} @blur=${restore} />`;
-}
-
-/**
  * @param {string} label
  * @param {number} value
  * @param {(value: number) => void} change

@@ -11,7 +11,8 @@ import { applies, changed, inEffect, isMixture, OPTIONS, traitsOf } from "../../
 import { asSvg } from "../charts/marks.js";
 import { bestFit } from "../model.js";
 import { libraryNote } from "../parts/library-note.js";
-import { button, numberInput } from "../parts/widgets.js";
+import { numberInput } from "../parts/number-input.js";
+import { button } from "../parts/widgets.js";
 import { colorOf, criterionCard, symbol } from "./choose-k/chart.js";
 import styles from "./choose-k/choose-k.css";
 import { absences, caveats, criteriaOf, doubts, finding, unitsWarning } from "./choose-k/criteria.js";
@@ -106,9 +107,9 @@ export default class ChooseK {
           </p>
           <div class="range" role="group" aria-label="Range of k">
             <span class="muted">k</span>
-            ${numberInput("Lowest k", low, (to) => this.#choose({ low: to, high: Math.max(to, high) }), { low: 1, high: LIMITS.k })}
+            ${numberInput(lab, "Lowest k", low, (to) => this.#choose({ low: to, high: Math.max(to, high) }), { low: 1, high: LIMITS.k })}
             <span class="muted">to</span>
-            ${numberInput("Highest k", high, (to) => this.#choose({ low: Math.min(to, low), high: to }), { low: 1, high: LIMITS.k })}
+            ${numberInput(lab, "Highest k", high, (to) => this.#choose({ low: Math.min(to, low), high: to }), { low: 1, high: LIMITS.k })}
           </div>
           ${hasStructures(settings) ? this.#structures(structures) : nothing} ${jobControls(job, "Fits made")}
         </div>

@@ -44,8 +44,9 @@ export function formatControls(format, needed, change) {
       set(name === "header" ? { header: value && value === "true", header_line: "" } : { [name]: value }),
     );
   });
+  // An impossible line is passed on too, so that the parser refuses it before any rows are plotted.
   const setLine = (/** @type {Event} */ event) =>
-    inputOf(event).reportValidity() && set({ header_line: inputOf(event).valueAsNumber || "", header: "" });
+    set({ header_line: inputOf(event).value && inputOf(event).valueAsNumber, header: "" });
   const setCodes = (/** @type {Event} */ event) => {
     const codes = inputOf(event).value.trim();
     set({ missing_values: codes && [codes] });

@@ -2,6 +2,7 @@
 /** @import {Task} from "../open/task.js" */
 /** @import {TypedTable} from "./table.js" */
 import { html, nothing } from "lit-html";
+import { demandOf } from "../../parts/number-input.js";
 
 /**
  * @param {unknown} above
@@ -11,13 +12,25 @@ import { html, nothing } from "lit-html";
  * @param {() => void} submit
  */
 export function typedForm(above, table, task, action, submit) {
-  const error = table.fault?.message ?? task.error;
+  const { lab } = table;
+  /** @type {HTMLInputElement | null} */
+  const refused = lab.root.querySelector('.typed input[type="number"][aria-invalid]');
+  const error = refused ? demandOf(refused) : (table.fault?.message ?? task.error);
+  const typing = (/** @type {Event} */ event) => {
+    if (event.target !== refused) return;
+    refused?.removeAttribute("aria-invalid");
+    lab.refresh();
+  };
   const submitted = (/** @type {Event} */ event) => {
     event.preventDefault();
-    submit();
+    const outOfRange = /** @type {HTMLFormElement} */ (event.target).querySelector("input:invalid");
+    if (!(outOfRange instanceof HTMLElement)) return submit();
+    outOfRange.setAttribute("aria-invalid", "true");
+    outOfRange.focus();
+    lab.refresh();
   };
   return html`
-    <form class="typed" @submit=${submitted}>
+    <form class="typed" novalidate @input=${typing} @submit=${submitted}>
       ${above} ${table.render()}
       <div class="end">
         ${error ? html`<p class="refusal" role="alert">${error}</p>` : nothing} ${task.name ? task.progress("Working") : nothing}

@@ -10,6 +10,7 @@ import { beside, significant } from "../../../state/format.js";
 import { listed } from "../../../state/numerals.js";
 import { isMixture, traitsOf } from "../../../state/settings.js";
 import { picksOf } from "../../dialogs/open/table-file.js";
+import { acceptNumber } from "../../parts/number-input.js";
 import { meanWords, plotted } from "../../parts/parameter-text.js";
 import { Query } from "../../parts/query.js";
 import { badge, button, inputOf } from "../../parts/widgets.js";
@@ -142,9 +143,10 @@ export class Bayes {
    */
   #pickers(row, contested) {
     const { doc, view, plot } = this.lab;
+    const shown = row === null ? "" : String(row + 1);
     const typed = (/** @type {Event} */ event) => {
       const input = inputOf(event);
-      if (input.reportValidity()) view.set({ picked: input.value ? input.valueAsNumber - 1 : null });
+      if (acceptNumber(this.lab, input, shown)) view.set({ picked: input.value ? input.valueAsNumber - 1 : null });
     };
     const onPlot = () => {
       this.#awaiting = true;
@@ -152,7 +154,6 @@ export class Bayes {
       plot.canvas.focus({ preventScroll: true });
       this.lab.scrollTo(plot.element);
     };
-    const shown = row === null ? "" : String(row + 1);
     // What is being typed is left alone while the run redraws the tab.
     const typing = this.lab.shadow.activeElement?.matches(".bayes input");
     return html`
