@@ -12,6 +12,8 @@ const BESIDE = [{ value: "", label: "Model" }, ...TABS.map(({ id, label }) => ({
 export default class Presenting {
   #listening = new AbortController();
   #takeFocus = false;
+  /** Whether the focus was moved with Tab. Only then is Space meant for the control that has it. */
+  #tabbed = false;
 
   /** @param {Lab} lab */
   constructor(lab) {
@@ -25,11 +27,15 @@ export default class Presenting {
     const { signal } = this.#listening;
     addEventListener("resize", () => this.#enlarge(), { signal });
     addEventListener("keydown", (event) => this.#keydown(event), { signal, capture: true });
+    // Firefox presses a control when Space is let go, even if the key's going down was taken.
+    addEventListener("keyup", (event) => this.#playsOn(event) && event.preventDefault(), { signal, capture: true });
+    addEventListener("pointerdown", () => (this.#tabbed = false), { signal, capture: true });
     document.addEventListener("fullscreenchange", () => document.fullscreenElement || lab.present(false), { signal });
     lab.root.toggleAttribute("data-presenting", true);
     lab.restyle();
     lab.announce("Presenting. Page Down steps, Page Up goes back, and Escape leaves.");
     this.#takeFocus = true;
+    this.#tabbed = false;
   }
 
   hide() {
@@ -69,16 +75,25 @@ export default class Presenting {
     plot.magnification = times;
   }
 
+  /** @param {KeyboardEvent} event Whether it is a Space that means Play, and not the control that was clicked last. */
+  #playsOn(event) {
+    const [target] = event.composedPath();
+    const typing = target instanceof Element && target.closest("input[type=text], textarea, [contenteditable]");
+    return event.key === " " && !this.#tabbed && !typing && !this.lab.dialog;
+  }
+
   /** @param {KeyboardEvent} event A clicker sends its keys to whatever has the focus, so they are taken on the way there. */
   #keydown(event) {
     const { lab } = this;
     const editing = event.composedPath().some((node) => node instanceof HTMLElement && node.isContentEditable);
+    if (event.key === "Tab") this.#tabbed = true;
     if (lab.dialog || editing || event.ctrlKey || event.metaKey) return;
     if (event.key === "Escape" && !lab.root.querySelector(".fold[open]") && lab.plot.gestures.mean === null)
       lab.present(false);
     else if (event.key === "PageDown") lab.player.step();
     else if (event.key === "PageUp") lab.player.back();
-    else return;
+    else if (!this.#playsOn(event)) return;
+    else if (!event.repeat) lab.player.toggle();
     event.preventDefault();
     event.stopPropagation();
   }
