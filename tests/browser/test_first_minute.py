@@ -148,3 +148,35 @@ def test_on_a_phone_the_plot_stays_in_view_and_no_control_moves_under_the_finger
     use(lab.button("More components"))
     use(lab.control("slider", "Elongation"))
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE[0]
+
+
+def test_while_presenting_space_plays_unless_the_control_was_reached_with_tab(page, site):
+    lab = open_lab(page, site + "?preset=overlap")
+    lab.press("Present")
+    expect(lab.button("Stop presenting")).to_be_visible()
+    lab.press("Restart")
+    seed = lab.ready().scene["settings"]["seed"]
+    for shown in ("Pause", "Play"):
+        page.keyboard.press("Space")
+        expect(lab.button(shown)).to_be_visible()
+    assert lab.scene["settings"]["seed"] == seed
+
+    page.keyboard.press("Tab")
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Space")
+    lab.wait_until("el.scene.settings.seed !== arg", seed)
+
+
+def test_when_the_last_point_is_erased_the_plot_offers_the_brush(page, site):
+    lab = open_lab(page, site)
+    lab.load([[0.5, 0.5]])
+    prompt = lab.element.locator(".problem")
+    lab.press("Erase")
+    page.mouse.move(*lab.at(0.5, 0.5))
+    page.mouse.down()
+    lab.wait_until("!el.scene.points.length")
+    page.mouse.up()
+    expect(prompt).to_have_text("No points yet. Paint with the brush")
+    lab.press("Paint with the brush")
+    expect(prompt).to_have_text("No points yet. Press and hold here to paint some.")
+    lab.paint(0.5, 0.5, 3)

@@ -9,7 +9,7 @@ import { familyOf, pairFor, startFor, startOf } from "./families.js";
 import { LIMITS } from "./limits.js";
 import { located } from "./names.js";
 import { originAfter } from "./run.js";
-import { CANVAS_SETTINGS, changed, freshSeed, isPlain, needsNewStart } from "./settings.js";
+import { CANVAS_SETTINGS, changed, freshSeed, isOnCanvas, isPlain, needsNewStart } from "./settings.js";
 import { UndoStack } from "./undo.js";
 
 export class Doc {
@@ -74,11 +74,13 @@ export class Doc {
     if (contents.code && !contents.staging) this.#view.set({ tab: "code" });
   }
 
-  clear() {
-    const { k, algorithm, covariance, bounds, start_spread } = this.settings;
-    const kept = String(bounds) === String(CANVAS_SETTINGS.bounds) ? this.settings : { k, algorithm, covariance };
+  /** @param {Partial<Settings>} [lifted] Changes to the settings that go with it. */
+  clear(lifted = {}) {
+    const settings = changed(this.settings, lifted);
+    const { k, algorithm, covariance, start_spread } = settings;
+    const kept = isOnCanvas(settings) ? settings : { k, algorithm, covariance };
     // An example may have narrow starts on purpose. They are not kept, so that Play succeeds on the user's own points.
-    const spread = this.preset || kept !== this.settings ? CANVAS_SETTINGS.start_spread : start_spread;
+    const spread = this.preset || kept !== settings ? CANVAS_SETTINGS.start_spread : start_spread;
     const { opened } = this;
     this.open({ data: blankData(), settings: { ...CANVAS_SETTINGS, ...kept, start_spread: spread } });
     this.opened = opened;

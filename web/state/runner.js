@@ -26,19 +26,18 @@ const [SLOW_REPLY_MS, REST_MS] = [20, 120];
  */
 export function shortage(data, settings) {
   const { k } = settings;
-  if (data.n === 0) return "No points yet. Press and hold here to paint some.";
-  if (data.n === 1) return "One point has no spread to fit. Press and hold to paint more.";
+  if (data.n === 0) return "No points yet.";
+  if (data.n === 1) return "One point has no spread to fit.";
   if (refusesGaps(data, settings)) {
     const verb = data.gaps.length > 1 ? "lack" : "lacks";
     return `${plural(data.gaps.length, "row")} ${verb} a value, and only EM with Gaussians can keep such rows.`;
   }
   const distinct = distinctRows(data, Math.max(k, 3));
-  const more = data.d === 2 ? "Paint more" : "Add rows";
   if (distinct < k) {
-    return `k = ${k} needs at least ${k} distinct points, and there ${distinct > 1 ? "are" : "is"} ${distinct}. ${more}, or lower k.`;
+    return `k = ${k} needs at least ${k} distinct points, and there ${distinct > 1 ? "are" : "is"} ${distinct}. Lower k, or add points.`;
   }
   const shape = familyOf(settings).elliptical ? "An ellipse" : "A component";
-  return data.drawn && distinct < 3 && isMixture(settings) ? `${shape} needs three distinct points. Paint more.` : "";
+  return data.drawn && distinct < 3 && isMixture(settings) ? `${shape} needs three distinct points.` : "";
 }
 
 export class Runner {

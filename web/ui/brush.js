@@ -4,6 +4,7 @@
 import { html, nothing } from "lit-html";
 import { BRUSH_RANGES, HEAVY_TAILS } from "../state/brush.js";
 import { fixed } from "../state/format.js";
+import { clearPlot } from "./in-force.js";
 import { icon } from "./parts/icons.js";
 import { button, slider, toggle } from "./parts/widgets.js";
 
@@ -56,7 +57,7 @@ export const toolButtons = ({ view, words }) =>
  * @param {"clear"} [icon]
  */
 export const clearButton = (lab, icon) =>
-  button(lab.words.say("clear", "Clear"), () => lab.clear(), {
+  button(lab.words.say("clear", "Clear"), () => clearPlot(lab), {
     icon,
     help: lab.words.help("Remove all the points. Undo brings them back."),
   });

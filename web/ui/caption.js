@@ -38,7 +38,7 @@ export function caption(lab, verdict) {
     return data.credit ? html`<p class=${under ? "credit-under" : "credit"}>${data.credit}</p>` : nothing;
   }
   const title = PRESETS.find(({ id }) => id === intactPreset)?.title ?? (data.name || "Your points");
-  const story = captionOf(lab.doc) || `${pointCount(data)}. ${data.credit ? "" : advice(lab)}`;
+  const story = captionOf(lab.doc) || `${pointCount(data)}. ${data.credit || !data.n ? "" : advice(lab)}`;
   const [heading, words] = colourWords(lab) ?? [verdict ? "" : `${title}.`, story];
   return html`<p class="caption"><b>${heading}</b> ${verdict || html`${words} <small>${data.credit}</small>`}</p>`;
 }

@@ -1,6 +1,6 @@
 /** One figure: its state, the objects that work on it, and the services that every panel may use. */
 /** @import {Theme} from "../plot/theme.js" */
-/** @import {Contents} from "../state/types.js" */
+/** @import {Contents, Settings} from "../state/types.js" */
 /** @import {KeptWork} from "./dialogs/open/recent-work.js" */
 /** @import {Transport} from "../transport/transport.js" */
 import { loadDrawing } from "../plot/families/index.js";
@@ -252,9 +252,10 @@ export class Lab extends FigureState {
     else open();
   }
 
-  clear() {
+  /** @param {Partial<Settings>} [lifted] Changes to the settings that go with it. */
+  clear(lifted) {
     this.player.pause();
-    this.doc.clear();
+    this.doc.clear(lifted);
   }
 
   /** Draws a new start. A figure with the control `replay` shows one run, so it goes back to that run's start. */

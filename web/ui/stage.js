@@ -6,6 +6,7 @@ import { capitalised, percent, plural } from "../state/format.js";
 import { counted } from "../state/numerals.js";
 import { applies, choiceOf, refusesGaps } from "../state/settings.js";
 import { callouts } from "./callouts.js";
+import { tags } from "./in-force.js";
 import { icon } from "./parts/icons.js";
 import { button, progress } from "./parts/widgets.js";
 import { counter, playButton, status } from "./playback.js";
@@ -97,11 +98,24 @@ function hint(lab) {
     : nothing;
 }
 
+/** @param {Lab} lab Says how to add points, if that can be done here, and offers the brush if another tool is on. */
+function paintingAdvice({ doc, view, plot }) {
+  const { mayPaint, paintable, tool } = plot.gestures;
+  if (!mayPaint || !paintable) return nothing;
+  if (tool === "brush") return doc.data.n ? "Press and hold to paint more." : "Press and hold here to paint some.";
+  const takeBrush = () => {
+    view.set({ tool: "brush" });
+    plot.canvas.focus({ preventScroll: true });
+  };
+  return button("Paint with the brush", takeBrush, { icon: "brush" });
+}
+
 /**
  * Why there is no run. Points that another family refuses are one press away from Gaussians.
  * @param {Lab} lab
  */
-function problem({ doc, run }) {
+function problem(lab) {
+  const { doc, run } = lab;
   if (refusesGaps(doc.data, doc.settings)) {
     const algorithm = applies("missing", { ...doc.settings, family: undefined, missing: "keep" })
       ? {}
@@ -110,7 +124,8 @@ function problem({ doc, run }) {
     const drop = () => doc.configure({ missing: "drop" });
     return html`<p class="problem">${run.problem}${button("Fit without them", drop)}${button("Keep them, with Gaussians", keep)}</p>`;
   }
-  const refused = run.error && familyName(doc.settings) !== "gaussian";
+  if (!run.error) return html`<p class="problem">${run.problem} ${paintingAdvice(lab)}</p>`;
+  const refused = familyName(doc.settings) !== "gaussian";
   const back = () => doc.configure({ family: undefined });
   if (!refused) return html`<p class="problem">${run.problem}</p>`;
   const reason = capitalised(run.problem.replace(/^points, /, ""));
@@ -140,7 +155,7 @@ export function stage(lab) {
     <div class="stage" ?data-engaged=${plot.engaged}>
       ${plot.element} ${zoomable ? viewButtons(lab) : nothing} <div class="callouts" lang=${lang}>${callouts(lab)}</div>
       ${run.problem && !plot.gestures.pressed && !lab.fetching ? problem(lab) : nothing}
-      <div class="corner top" lang=${lang}>${driver(lab)} ${tally(lab)} ${activity(lab)} ${hint(lab)}</div>
+      <div class="corner top" lang=${lang}>${tags(lab)} ${driver(lab)} ${tally(lab)} ${activity(lab)} ${hint(lab)}</div>
       ${
         lab.shows("transport")
           ? nothing

@@ -45,7 +45,11 @@ export default class Examples {
 
   render() {
     const { lab } = this;
-    const blank = this.#card("Blank canvas", "Paint your own points.", icon("brush"), false, () => lab.clear());
+    const beginAfresh = () => {
+      lab.openPreset("blank");
+      lab.view.set({ tool: "brush" });
+    };
+    const blank = this.#card("Blank canvas", "Paint your own points.", icon("brush"), false, beginAfresh);
     const card = (/** @type {typeof PRESETS[number]} */ { id, title, caption }) =>
       this.#card(title, caption, this.#canvases.get(id), lab.doc.intactPreset === id, () => lab.openPreset(id));
     return html`
