@@ -1,16 +1,15 @@
 """Each recipe passes on every attribute that docs/embedding.md lists. MkDocs has no shortcode, and takes plain HTML."""
 
 import re
-import subprocess
 from urllib.parse import urljoin
 from urllib.request import urlopen
 
 import pytest
 
 from compat.__main__ import ROOT
-from compat.browsers import find_program
 from compat.recipes import Tags
-from compat.test_recipes import jekyll, sphinx
+from compat.test_quarto import render
+from compat.test_recipes import hugo, jekyll, sphinx
 
 TEXTS = {"preset": "faithful", "controls": "transport chart", "words": "#deutsch", "theme": "dark", "lang": "de"}
 FILES = {"src": "mine.json", "recording": "mine.bin"}
@@ -46,14 +45,13 @@ def test_these_checks_cover_every_attribute_in_the_manual():
 def test_hugo_passes_them_on(recipe, page):
     source, built, url = recipe("hugo", "static")
     write_post(source / "content" / "all" / "index.md", SHORTCODE)
-    hugo = find_program("On Debian: apt-get install hugo", "hugo")
-    subprocess.run([hugo, "--minify", "--baseURL", url, "--destination", built], cwd=source, check=True)
+    hugo(source, built, url)
     check_attributes(built, url, page)
 
 
 def test_jekyll_passes_them_on(recipe):
     source, built, url = recipe("jekyll", ".")
-    write_post(source / "all.md", f"---\n---\n{{% include em-lab.html {PARAMETERS} %}}")
+    write_post(source / "all.md", f"---\npermalink: /all.html\n---\n{{% include em-lab.html {PARAMETERS} %}}")
     jekyll(source, built)
     check_attributes(built, url, "all.html")
 
@@ -61,8 +59,7 @@ def test_jekyll_passes_them_on(recipe):
 def test_quarto_passes_them_on(recipe):
     source, built, url = recipe("quarto", ".")
     write_post(source / "posts" / "all.qmd", SHORTCODE)
-    quarto = find_program("conda-forge has it.", "quarto")
-    subprocess.run([quarto, "render", "posts/all.qmd", "--output-dir", built], cwd=source, check=True)
+    render(source, "posts/all.qmd", "--output-dir", built)
     check_attributes(built, url, "posts/all.html")
 
 

@@ -14,14 +14,27 @@ from compat.figure import TIMEOUT_SECONDS
 from compat.recipes import HARD_TEXT, Tags, check_figures
 
 
+def hugo(source, built, url):
+    program = find_program("On Debian: apt-get install hugo", "hugo")
+    subprocess.run([program, "--minify", "--baseURL", url, "--destination", built], cwd=source, check=True)
+
+
 def test_hugo(figure, recipe):
     source, built, url = recipe("hugo", "static")
-    hugo = find_program("On Debian: apt-get install hugo", "hugo")
-    subprocess.run([hugo, "--minify", "--baseURL", url, "--destination", built], cwd=source, check=True)
+    hugo(source, built, url)
     # The front page shows the post too, at another depth.
     for page in ("", "collapse/"):
         figure.driver.get(url + page)
         check_figures(figure)
+
+
+def test_hugo_passes_text_on_as_text(recipe):
+    source, built, url = recipe("hugo", "static")
+    shortcode = f'{{{{< em-lab preset=`{HARD_TEXT}` src="#s=abc" loop=false height="300px" >}}}}'
+    (source / "content" / "more.md").write_text(f"---\ntitle: More\n---\n{shortcode}")
+    hugo(source, built, url)
+    expected = {"preset": HARD_TEXT, "src": "#s=abc", "style": "display:block;height:300px"}
+    assert Tags(built / "more" / "index.html").figures == [expected]
 
 
 def test_mkdocs(figure, recipe):
