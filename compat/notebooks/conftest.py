@@ -12,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from bundling.browser import launch_browser
 from compat.notebooks.__main__ import WORK
+from compat.notebooks.jupyter import notebook, server  # noqa: F401
 
 TIMEOUT_MS = 40_000
 expect.set_options(timeout=TIMEOUT_MS)
@@ -48,14 +49,14 @@ def start_server():
         kept = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "JUPYTER_"))}
         environment = {**kept, "HOME": str(folder), "MARIMO_SKIP_UPDATE_CHECK": "1"}
         command = [sys.executable, "-m", *arguments, "--port", str(port)]
-        with subprocess.Popen(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL) as server:
+        with subprocess.Popen(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL) as process:
             try:
                 while not is_listening(port):
-                    assert server.poll() is None, "The server did not start."
+                    assert process.poll() is None, "The server did not start."
                     time.sleep(0.2)
                 yield f"http://127.0.0.1:{port}/"
             finally:
-                server.terminate()
+                process.terminate()
 
     return start
 

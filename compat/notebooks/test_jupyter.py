@@ -3,106 +3,13 @@
 import json
 import os
 import re
-import secrets
 import signal
 
 import pytest
 from playwright.sync_api import expect
 
 from bundling.stages import ROOT
-from tests.browser.figure import Figure
-
-TOKEN = secrets.token_hex()
-OPTIONS = [
-    "--no-browser",
-    "--allow-root",
-    "--ip=127.0.0.1",
-    f"--IdentityProvider.token={TOKEN}",
-    "--LabApp.expose_app_in_browser=True",
-    "--JupyterNotebookApp.expose_app_in_browser=True",
-    # The server would otherwise ask the web for news, updates and extensions.
-    "--LabApp.news_url=None",
-    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    "--LabApp.extension_manager=readonly",
-]
-SET_UP = """
-import numpy as np, pandas as pd, em_core
-from em_core.widget import Lab
-random = np.random.default_rng(0)
-X = np.concatenate([random.normal(size=(150, 2)), random.normal(size=(150, 2)) + 2])
-"""
-FRAMES = ("framesent", "framereceived")
-KERNEL = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
-EXECUTE = f"""async (code) => {{
-  const future = {KERNEL}.requestExecute({{ code, stop_on_error: false }});
-  let printed = "";
-  future.onIOPub = ({{ content }}) => (printed += content.name === "stdout" ? content.text : "");
-  const {{ content }} = await future.done;
-  if (content.status !== "ok") throw new Error(content.traceback.join("\\n"));
-  return printed;
-}}"""
-
-
-@pytest.fixture(scope="module")
-def server(start_server, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("jupyter")
-    # Jupyter's question about news would cover a corner of the page.
-    settings = folder / ".jupyter/lab/user-settings/@jupyterlab/apputils-extension"
-    settings.mkdir(parents=True)
-    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
-    with start_server(folder, "jupyterlab", *OPTIONS) as url:
-        yield folder, url
-
-
-class Notebook:
-    def __init__(self, page):
-        self.page = page
-        self.cells = page.locator(".jp-Notebook .jp-Cell")
-
-    def command(self, name, **arguments):
-        self.page.evaluate("([name, it]) => void jupyterapp.commands.execute(name, it)", [name, arguments])
-
-    def run(self, code):
-        return self.page.evaluate(EXECUTE, code)
-
-    def value(self, expression):
-        return json.loads(self.run(f"import json; print(json.dumps({expression}))"))
-
-    def wait_until(self, condition):
-        for _ in range(200):
-            if self.value(f"bool({condition})"):
-                return
-            self.page.wait_for_timeout(100)
-        pytest.fail(f"Never true in Python: {condition}")
-
-    def figure(self, index=0):
-        figure = Figure(self.page, self.page.locator(".jp-OutputArea-output em-lab").nth(index))
-        figure.element.wait_for(state="attached")
-        figure.plot.evaluate("(plot) => plot.scrollIntoView({ block: 'center' })")
-        return figure.ready()
-
-
-@pytest.fixture
-def notebook(server, page, request):
-    """`notebook(cell, ...)` opens a notebook with these cells, and runs them all."""
-    folder, url = server
-    name = re.sub(r"\W", "_", request.node.name)
-
-    def open_and_run(*sources, app="lab", content=None):
-        cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
-        metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-        cells = [{**cell, "source": source} for source in sources]
-        made = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4}
-        (folder / f"{name}.ipynb").write_text(content or json.dumps(made), "utf-8")
-        route = f"lab/workspaces/{name}/tree" if app == "lab" else "notebooks"
-        page.goto(f"{url}{route}/{name}.ipynb?token={TOKEN}")
-        page.wait_for_function(f"window.jupyterapp && {KERNEL}?.status === 'idle'")
-        opened = Notebook(page)
-        opened.command("notebook:run-all-cells")
-        return opened
-
-    yield open_and_run
-    page.evaluate(f"{KERNEL}?.shutdown()")
+from compat.notebooks.jupyter import KERNEL, SET_UP
 
 
 @pytest.mark.parametrize("app", ["lab", "notebook"])
@@ -157,6 +64,8 @@ def test_every_tab_and_dialog_works_and_no_code_is_run(notebook, page):
     scene = json.loads(figure.download(figure.button("Save scene file")))
     assert scene["points"] == book.value("X.tolist()")
     figure.press("Close")
+    book.run(f"open('saved.json', 'w').write({json.dumps(scene)!r}); again = Lab('saved.json')")
+    assert book.value("again.result.objective") == pytest.approx(figure.result["objective"], rel=1e-12)
 
     def open_file(name, text):
         figure.press("Open")
@@ -215,17 +124,56 @@ def test_a_busy_kernel_and_a_restarted_one_are_said_plainly(notebook, page, serv
     assert len(figure.scene["points"]) == 300
 
 
-def test_100_000_rows_travel_as_buffers(notebook, page):
-    sizes = []
-    page.on("websocket", lambda line: [line.on(way, lambda it: sizes.append(len(it))) for way in FRAMES])
-    book = notebook(SET_UP, "lab = Lab(random.normal(size=(100_000, 2)), start='points'); lab")
+@pytest.mark.parametrize("shape", [(140_000, 10), (1_000_000, 5)], ids=str)
+def test_a_table_up_to_the_limit_goes_both_ways_on_one_connection(notebook, page, shape):
+    book = notebook(SET_UP, f"big = random.normal(size={shape}); lab = Lab(big, k=2, start='points'); lab")
+    reconnections = []
+    page.on("websocket", lambda line: "/kernels/" in line.url and reconnections.append(line.url))
     figure = book.figure()
     figure.ask("el.step(2)")
     book.wait_until("lab.result.iterations == 2")
-    assert figure.result["n"] == 100_000
-    assert figure.result["objective"] == pytest.approx(book.value("lab.result.objective"), rel=1e-12)
-    # As text, the points alone would take 4 MB.
-    assert 1_600_000 < max(sizes) < 3_000_000
+    assert figure.ask("el.result.objective") == pytest.approx(book.value("lab.result.objective"), rel=1e-12)
+
+    book.run("lab.points = X")
+    figure.wait_until("el.result?.n === 300")
+    figure.press("Undo")
+    book.wait_until("np.array_equal(lab.points, big)")
+    figure.wait_until("el.result?.n === arg", shape[0])
+    assert not reconnections
+
+
+def test_a_large_file_opened_in_the_page_reaches_python(notebook, tmp_path):
+    book = notebook(SET_UP, "lab = Lab(X, k=2); lab")
+    figure, path = book.figure(), tmp_path / "large.csv"
+    book.run(
+        f"big = pd.DataFrame(random.normal(size=(400_000, 2)), columns=['a', 'b']); big.to_csv('{path}', index=False)"
+    )
+    assert path.stat().st_size > 10 * 2**20
+    figure.press("Open")
+    figure.element.locator("input[type=file]").set_input_files(path)
+    figure.element.locator(".foot .primary").click()
+    book.wait_until("np.array_equal(lab.points, big)")
+
+
+def test_labels_join_back_after_erasing_painting_a_reload_and_undo(notebook, page):
+    made = "frame = pd.DataFrame(np.tile(X, (2, 1)), columns=['a', 'b'], index=[f'row {i}' for i in range(600)])"
+    book = notebook(SET_UP, f"{made}; lab = Lab(frame, k=2); lab")
+    figure = book.figure()
+    figure.press("Erase")
+    figure.plot.click()
+    book.wait_until("len(lab.points) < 600")
+    assert book.value("lab.points.equals(frame.loc[lab.points.index])")
+    book.run("erased = lab.points")
+
+    book.save()
+    page.reload()
+    figure = book.figure()
+    figure.press("Brush")
+    figure.paint(0.1, 0.9, count=3)
+    book.wait_until("len(lab.points) > len(erased)")
+    assert book.value("lab.points[:len(erased)].equals(erased) and lab.points.index[len(erased)] == 'new 1'")
+    figure.press("Undo")
+    book.wait_until("lab.points.equals(erased)")
 
 
 def test_the_example_runs_and_shows_a_diagnosis(notebook, page):

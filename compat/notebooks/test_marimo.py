@@ -33,7 +33,7 @@ def _(mo, painted):
 
 @app.cell
 def _(Lab, np):
-    large = Lab(np.random.default_rng(0).normal(size=(100_000, 2)), start="points")
+    large = Lab(np.random.default_rng(0).normal(size=(140_000, 10)), start="points")
     large
     return (large,)
 
@@ -67,7 +67,7 @@ def test_two_labs_go_both_ways_and_follow_the_theme(figures, page):
     page.get_by_role("button", name="Step in Python").click()
     large.plot.scroll_into_view_if_needed()
     large.wait_until("el.result?.iterations === 2")
-    assert (large.result["n"], painted.result["iterations"]) == (100_000, 1)
+    assert (large.result["n"], painted.result["iterations"]) == (140_000, 1)
 
     expect(painted.tab("Explain")).to_contain_text("iteration 1")
     page.emulate_media(color_scheme="dark")

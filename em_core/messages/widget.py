@@ -15,5 +15,15 @@ WORDING = {
         "It counts components from 0, so component 1 is means_[0]."
     ),
     "sound": "No fault was found. It has converged, no component has collapsed, and other starts do no better.",
+    "picture": "EM Lab: {summary}. To use the lab, run this cell in a notebook with a kernel.",
+    "scene_unreadable": "{path}: the scene file cannot be read: {cause}. Check the path.",
+    "not_a_scene": (
+        '{path} is not a scene: JSON with "version" and "points", as Share saves it. '
+        "For a table, read it first, and give Lab the array or data frame."
+    ),
+    "scene_version": "{path}: the scene is of version {version}, and this EM Lab reads 1 to {newest}. Update EM Lab.",
+    "bad_scene": "{path}: the scene cannot be opened. {cause}",
+    "scene_key": '"{key}" must be {wanted}.',
+    "scene_columns": "A scene file names its own columns. Leave `columns` out.",
     "continued": "The points changed at iteration {first} of the lab. This result counts its iterations from there.",
 }

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
-from uuid import uuid4
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from em_core.algorithms.options import OPTIONS
 from em_core.algorithms.settings import applicable, make_settings
 from em_core.data.checks import check_order
 from em_core.messages import InputError, refusal
+from em_core.widget.source import new_id
 from em_core.widget.table import Table, check_limit
 
 DEFAULTS = {"start": "kmeans", "remedy": OPTIONS["remedy"].default}
@@ -31,8 +31,10 @@ class Document:
     first: int = 0
     """The number of the start's iteration. It is above 0 if the points were edited in the middle of a run."""
     iteration: int = 0
-    run: str = field(default_factory=lambda: uuid4().hex)
+    run: str = field(default_factory=new_id)
     """Stays the same while only the iteration changes, so that the page keeps its history."""
+    presentation: Mapping[str, Any] = field(default_factory=dict)
+    """How a scene file asks to be shown, such as its view and caption. Only the page reads it."""
 
     def keywords(self, explicit: bool) -> dict[str, Any]:
         """The arguments of `fit` that have an effect, with the start's parameters if `explicit`."""
@@ -73,6 +75,7 @@ class Document:
         settings = self.keywords(True)
         settings.pop("sample_weight", None)
         return {
+            **self.presentation,
             "run": self.run,
             "table": self.table.id,
             "settings": settings,

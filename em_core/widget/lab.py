@@ -1,53 +1,69 @@
 """The widget: one document, which Python and the page both change.
 
-Each side writes two traits, a scene and its table, so that a step does not send the points again. Python numbers its
-scenes. The page says which of them it has changed, and a change to an older one is dropped.
+Each side writes its scene to a trait. Python numbers its scenes. The page says which of them it has changed, and a
+change to an older one is dropped. A scene names its table, which travels as a request of the page's. Notebooks store
+traits, so no table is ever one, and the traits stay empty until a page has spoken.
 """
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from os import PathLike
 from typing import Any
 
 import anywidget
 import traitlets
+from IPython import get_ipython
+from IPython.display import display
 
 from em_core.algorithms.result import Result, run_of
 from em_core.algorithms.settings import OPTIONS, check_value
+from em_core.data.arrays import Array
 from em_core.data.checks import names_of
 from em_core.messages import InputError, Message, plural, refusal
 from em_core.search.diagnosis import diagnose
-from em_core.widget.channel import Channel
+from em_core.widget.channel import Channel, Reply
 from em_core.widget.document import Document, document_of, from_page
+from em_core.widget.live_settings import LiveSettings
+from em_core.widget.output import WIDGET, OutputPicture, draw
+from em_core.widget.parts import Parts
 from em_core.widget.replay import Replay
+from em_core.widget.scene_file import read_scene_file
 from em_core.widget.script import script
+from em_core.widget.shared_tables import SharedTables
 from em_core.widget.table import LIMITS, table_of
 
 
 class Lab(anywidget.AnyWidget):
     """The lab, with this Python doing its work. `points` is an array or a data frame; None is a blank canvas.
 
-    The settings are those of `em_core.fit`, except that the default start is "kmeans" and not a search. The lab
-    stands at iteration 0. Raises InputError, here and on any change, for what cannot be used; nothing then changes.
+    The settings are those of `em_core.fit`, except that `k` is 3 and the start is "kmeans" by default. The lab stands
+    at iteration 0. `points` may also be the path of a scene file, which opens as it was saved unless settings are
+    given. Raises InputError, here and on any change, for what cannot be used; nothing then changes.
     """
 
     _scene: Any = traitlets.Dict().tag(sync=True)
-    _table: Any = traitlets.Dict().tag(sync=True)
     _page_scene: Any = traitlets.Dict().tag(sync=True, echo_update=False)
-    _page_table: Any = traitlets.Dict().tag(sync=True, echo_update=False)
     _diagnosis: Any = traitlets.List().tag(sync=True)
+    _picture_id: Any = traitlets.Unicode().tag(sync=True)
 
     def __init__(
-        self, points: Any = None, k: int = 3, *, columns: Sequence[str] | None = None, **settings: Any
+        self, points: Any = None, k: int | None = None, *, columns: Sequence[str] | None = None, **settings: Any
     ) -> None:
         # The page's changes may arrive on another thread.
         self._changing = threading.RLock()
         self._channel = Channel()
+        self._parts = Parts()
+        self._tables = SharedTables()
+        self._picture = OutputPicture()
+        self._picture_is_due = False
+        self._revision = 0
         self._replay: Replay | None = None
         self._diagnosed: tuple[str, Result] | None = None
-        self._stand_at(document_of(table_of(points, columns), {**settings, "k": k}))
+        self._notes: list[str] = []
+        self._stand_at(_first_document(points, columns, settings if k is None else {**settings, "k": k}))
         self._esm = script()
-        super().__init__(_scene=self._next_scene(0), _table=self._document.table.for_page())
+        super().__init__(_picture_id=self._picture.id)
         self.on_msg(self._answer)
 
     @classmethod
@@ -62,26 +78,31 @@ class Lab(anywidget.AnyWidget):
         lab = cls(X, found.k, columns=columns, start=fitted, remedy="ridge", strength=strength, missing=missing)
         lab._diagnosed = lab._document.run, found
         terms = [str(Message("widget.in_scikit_terms", strength=strength))] if found.degenerate else []
-        lab._diagnosis = [*found.notes, *terms] or [str(Message("widget.sound"))]
+        lab._notes = [*found.notes, *terms] or [str(Message("widget.sound"))]
         return lab
 
     @property
     def points(self) -> Any:
         """The points on show: a data frame if one was given, or else a read-only array. Setting them begins again."""
         table = self._document.table
-        return table.make_frame(table) if table.make_frame else table.points
+        return table.source.as_given(table.points, table.columns, table.positions)
 
     @points.setter
     def points(self, points: Any) -> None:
         with self._changing:
             self._show(self._document.with_table(table_of(points)))
-            self._diagnosis = []
+            self._drop_notes()
+
+    @property
+    def rows(self) -> Array:
+        """Each point's position in the table that was given. Points that were not given count on from its end."""
+        return self._document.table.positions
 
     @property
     def settings(self) -> dict[str, Any]:
         """`k` and the other keywords of `em_core.fit`. Setting them all, or one of their keys, begins again."""
         document = self._document
-        return _Settings(deepcopy(document.keywords(document.pinned)), lambda it: setattr(self, "settings", it))
+        return LiveSettings(deepcopy(document.keywords(document.pinned)), lambda it: setattr(self, "settings", it))
 
     @settings.setter
     def settings(self, settings: Mapping[str, Any]) -> None:
@@ -112,8 +133,17 @@ class Lab(anywidget.AnyWidget):
             goal = min(document.iteration + n, document.first + LIMITS["iterations"])
             self._show(self._replay_of(document).seek(goal))
 
+    def open(self) -> None:
+        """Do nothing. ipywidgets calls this for each new widget, but a lab waits until `model_id` is asked for."""
+
+    @property
+    def model_id(self) -> str:
+        """Whatever shows a widget asks for this, so here the page first hears of the lab."""
+        super().open()
+        return str(self.comm.comm_id)
+
     def close(self) -> None:
-        """Take the lab out of the page, and free what was kept for it."""
+        """Leave only the lab's picture in the page, and free what was kept for it."""
         self._channel.release()
         super().close()
 
@@ -124,9 +154,17 @@ class Lab(anywidget.AnyWidget):
         super().__setattr__(name, value)
 
     def __repr__(self) -> str:
+        return f"<Lab: {self._summary()}>"
+
+    def _ipython_display_(self) -> None:
+        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
+        display({WIDGET: view, "text/plain": ""}, raw=True)
+        self._picture.show(draw(self.result), self._summary(), self._notes)
+
+    def _summary(self) -> str:
         document = self._document
         n, k = len(document.table.points), document.controls["k"]
-        return f"<Lab: {plural(n, 'point')}, k={k}, iteration {document.iteration}>"
+        return f"{plural(n, 'point')}, k={k}, iteration {document.iteration}"
 
     def _replay_of(self, document: Document) -> Replay:
         if not (self._replay and self._replay.is_of(document)):
@@ -138,56 +176,75 @@ class Lab(anywidget.AnyWidget):
         blank = not len(document.table.points)
         self._document = document if blank else self._replay_of(document).seek(document.iteration)
 
-    def _next_scene(self, revision: int) -> dict[str, Any]:
-        document = self._document
-        shown = self._replay.parameters if self._replay and document.iteration > document.first else None
-        return {**document.for_page(shown), "revision": revision}
-
     def _show(self, document: Document) -> None:
         self._stand_at(document)
-        with self.hold_sync():
-            if self._table["id"] != document.table.id:
-                self._table = document.table.for_page()
-            self._scene = self._next_scene(self._scene["revision"] + 1)
+        self._revision += 1
+        if self._scene:
+            self._send_scene()
+        # Drawing takes longer than most steps, so it is done once for a cell.
+        if self._picture.is_shown and not self._picture_is_due and (shell := get_ipython()):
+            self._picture_is_due = True
+            shell.events.register("post_run_cell", self._redraw_picture)
 
-    @traitlets.observe("_page_scene", "_page_table")
-    def _follow_page(self, _change: object) -> None:
+    def _redraw_picture(self, _cell: object) -> None:
+        get_ipython().events.unregister("post_run_cell", self._redraw_picture)
+        self._picture_is_due = False
+        self._picture.update(draw(self.result), self._summary(), self._notes)
+
+    def _send_scene(self) -> None:
+        document = self._document
+        shown = self._replay.parameters if self._replay and document.iteration > document.first else None
+        self._scene = {**document.for_page(shown), "revision": self._revision}
+
+    def _drop_notes(self) -> None:
+        self._notes = []
+        self._diagnosis = []
+
+    @traitlets.observe("_page_scene")
+    def _follow_page(self, _change: object = None) -> None:
         with self._changing:
-            scene, table = self._page_scene, self._document.table
-            if scene.get("revision") != self._scene["revision"]:
+            scene, present = self._page_scene, self._document.table
+            if scene.get("revision") != self._revision:
                 return
-            if scene["table"] != table.id:
-                if scene["table"] != self._page_table.get("id"):
-                    return  # The table is yet to come.
-                table, self._diagnosis = table.edited(self._page_table), []
+            table = self._tables.find(scene["table"], present)
+            if table is None:
+                return  # It is yet to come.
+            if table is not present:
+                self._drop_notes()
             self._document = from_page(scene, table)
 
     def _answer(self, _widget: object, message: Mapping[str, Any], buffers: Sequence[Any]) -> None:
-        self.send(*self._channel.answer(message, buffers or []))
+        if not self._scene:
+            with self._changing:
+                self._diagnosis = self._notes
+                self._send_scene()
+        own_ops = {
+            "notebook.get_table": self._get_table,
+            "notebook.put_table": self._put_table,
+            "notebook.put_picture": self._put_picture,
+        }
+        if whole := self._parts.join(message, buffers or []):
+            self.send(*self._channel.answer(*whole, own_ops))
+
+    def _get_table(self, request: Mapping[str, Any], _buffers: object) -> Reply:
+        return self._tables.give(request["id"], self._document.table)
+
+    def _put_table(self, request: Mapping[str, Any], buffers: Mapping[str, Any]) -> Reply:
+        self._tables.take(request["table"], buffers, self._document.table)
+        self._follow_page()
+        return {}, {}
+
+    def _put_picture(self, request: Mapping[str, Any], buffers: Mapping[str, Any]) -> Reply:
+        with self._changing:
+            if (request["run"], request["iteration"]) == (self._document.run, self._document.iteration):
+                self._picture.update(bytes(buffers["png"]), self._summary(), self._notes)
+        return {}, {}
 
 
-class _Settings(dict[str, Any]):
-    """A plain copy would let `lab.settings["k"] = 4` pass without a word, and change nothing."""
-
-    def __init__(self, settings: Mapping[str, Any], apply: Callable[[dict[str, Any]], None]) -> None:
-        super().__init__(settings)
-        self._apply = apply
-
-    def update(self, *others: Any, **changes: Any) -> None:
-        self._apply({**self, **dict(*others, **changes)})
-        super().update(*others, **changes)
-
-    def __setitem__(self, name: str, value: Any) -> None:
-        self.update({name: value})
-
-    def __delitem__(self, name: str) -> None:
-        self.pop(name)
-
-    def pop(self, name: str, *default: Any) -> Any:
-        if name in self:
-            self._apply({other: value for other, value in self.items() if other != name})
-        return super().pop(name, *default)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A copy is an ordinary dict."""
-        return dict, (dict(self),)
+def _first_document(points: Any, columns: Sequence[str] | None, settings: Mapping[str, Any]) -> Document:
+    if not isinstance(points, str | PathLike):
+        return document_of(table_of(points, columns), {"k": 3, **settings})
+    if columns is not None:
+        raise refusal("widget.scene_columns")
+    document = read_scene_file(points)
+    return document.with_settings({**document.keywords(document.pinned), **settings}) if settings else document

@@ -1,15 +1,15 @@
 """A lab's points: as the caller gave them, and as the buffers that travel to the page and back."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
-from uuid import uuid4
 
 import numpy as np
 
 from em_core.data.arrays import Array
 from em_core.data.checks import as_points, names_of
 from em_core.messages import refusal
+from em_core.widget.source import Source, new_id, source_of
 
 LIMITS = {"rows": 1_000_000, "columns": 64, "cells": 5_000_000, "k": 20, "iterations": 100_000}
 """Those of web/state/limits.js. They are checked here too, so that the cell fails and not the picture."""
@@ -20,8 +20,8 @@ def check_limit(name: str, count: int, noun: str) -> None:
         raise refusal("widget.too_many", count=count, noun=noun, limit=LIMITS[name])
 
 
-def _new_id() -> str:
-    return uuid4().hex
+def lies_on_canvas(points: Array) -> bool:
+    return points.shape[1] == 2 and bool((np.abs(points - 0.5) < 0.8).all())
 
 
 def _plain_names(d: int) -> tuple[str, ...]:
@@ -33,17 +33,25 @@ class Table:
     """It never changes. Other points or weights make a table with another `id`."""
 
     points: Array
+    source: Source
+    row_ids: Array
+    """Each row keeps its id through every edit. They rise, since painted rows go last."""
     columns: tuple[str, ...] | None = None
     weights: "Array | None" = None
-    make_frame: Callable[["Table"], Any] | None = None
-    """Makes the kind of data frame that the caller gave."""
+    labels: "Array | None" = None
+    """Each row's true group."""
     about: Mapping[str, Any] = field(default_factory=dict)
-    """What only the page reads, such as the kind of axes and the true groups."""
-    id: str = field(default_factory=_new_id)
+    """What only the page reads, such as the kind of axes."""
+    id: str = field(default_factory=new_id)
 
     def __post_init__(self) -> None:
         # The page would not hear of a change made in place.
         self.points.flags.writeable = False
+
+    @property
+    def positions(self) -> Array:
+        """Where each row was in the caller's table. Other rows count on from its end."""
+        return self.row_ids.astype(np.int64) + self.source.first_row
 
     def weighted(self, weights: "Array | None") -> "Table":
         if weights is self.weights or np.array_equal(weights, self.weights):  # type: ignore[arg-type]
@@ -52,25 +60,30 @@ class Table:
             for row in np.flatnonzero(weights == 0)[:1].tolist():
                 raise refusal("widget.weightless", rows=[row])
             weights.flags.writeable = False
-        return replace(self, weights=weights, id=_new_id())
+        return replace(self, weights=weights, id=new_id())
 
-    def for_page(self) -> dict[str, Any]:
-        return {
-            **self.about,
-            "id": self.id,
-            "columns": list(self.columns or _plain_names(self.points.shape[1])),
-            "points": self.points.tobytes(),
-            "weights": None if self.weights is None else self.weights.tobytes(),
-        }
+    def for_page(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        """Return what web/notebook/table.js reads: a description, and the arrays."""
+        columns = list(self.columns or _plain_names(self.points.shape[1]))
+        arrays = {"points": self.points, "row_ids": self.row_ids, "weights": self.weights, "labels": self.labels}
+        description = {**self.about, "id": self.id, "source": self.source.id, "columns": columns}
+        return description, {name: array for name, array in arrays.items() if array is not None}
 
-    def edited(self, sent: Mapping[str, Any]) -> "Table":
-        """The table that the page has put in this one's place. It is the same kind of thing to the caller."""
-        about = dict(sent)
-        names, weights = tuple(about.pop("columns")), about.pop("weights")
-        points = np.frombuffer(bytes(about.pop("points"))).reshape(-1, len(names))
-        columns = names if names == self.columns or names != _plain_names(len(names)) else None
-        weights = None if weights is None else np.frombuffer(bytes(weights))
-        return Table(points, columns, weights, self.make_frame, about, about.pop("id"))
+    def edited(self, description: Mapping[str, Any], buffers: Mapping[str, Any], source: Source) -> "Table":
+        """Make the table that the page has put in this one's place. It is the opposite of `for_page`."""
+        about = {key: value for key, value in description.items() if key not in ("id", "source", "columns")}
+        names = tuple(description["columns"])
+        is_named = names in (self.columns, names_of(source.frame)) or names != _plain_names(len(names))
+        return Table(
+            points=np.frombuffer(buffers["points"]).reshape(-1, len(names)),
+            source=source,
+            row_ids=np.frombuffer(buffers["row_ids"], np.int32),
+            columns=names if is_named else None,
+            weights=np.frombuffer(buffers["weights"]) if "weights" in buffers else None,
+            labels=np.frombuffer(buffers["labels"], np.int32) if "labels" in buffers else None,
+            about=about,
+            id=description["id"],
+        )
 
 
 def table_of(given: Any, columns: Sequence[str] | None = None) -> Table:
@@ -88,23 +101,5 @@ def table_of(given: Any, columns: Sequence[str] | None = None) -> Table:
     check_limit("cells", n * d, "numbers")
     for row in np.flatnonzero(np.isnan(points).all(axis=1))[:1].tolist():
         raise refusal("widget.blank_row", rows=[row])
-    on_canvas = d == 2 and not names and bool((np.abs(points - 0.5) < 0.8).all())
-    about = {"axes": "equal" if on_canvas else "free"}
-    return Table(np.array(points, order="C"), names, None, _frame_maker(given, points), about)
-
-
-def _frame_maker(given: Any, points: Array) -> Callable[[Table], Any] | None:
-    """Neither library is imported. A pandas frame keeps its index and its labels for as long as they fit."""
-    kind = type(given)
-    if not hasattr(given, "columns"):
-        return None
-    if hasattr(given, "iloc"):
-        index, labels, names, first = given.index, given.columns, names_of(given), points.copy()
-        return lambda table: kind(
-            table.points.copy(),
-            columns=labels if table.columns == names else table.columns,
-            index=index if np.array_equal(table.points, first, equal_nan=True) else None,
-        )
-    if hasattr(given, "get_columns"):
-        return lambda table: kind(table.points.copy(), schema=table.columns and list(table.columns), orient="row")
-    return None
+    about = {"axes": "equal" if not names and lies_on_canvas(points) else "free"}
+    return Table(np.array(points, order="C"), source_of(given, n), np.arange(n, dtype=np.int32), names, about=about)

@@ -18,28 +18,12 @@ from bundling.stages import ROOT
 from em_core import estimators
 from em_core.widget import Lab
 from em_core.widget.table import LIMITS
+from tests.widget.page import ask, change_in_page, shown, table_in_page
 
 RANDOM = np.random.default_rng(0)
 POINTS = np.concatenate([RANDOM.normal(size=(80, 2)), RANDOM.normal(size=(60, 2)) + 2])
 COUNTS = RANDOM.poisson([[2]] * 60 + [[6]] * 60)
 START = {"weights": [0.3, 0.7], "means": [[-1, 1], [1, 0]], "covariances": [np.eye(2), 2 * np.eye(2)]}
-
-
-def change_in_page(lab, points=None, **changes):
-    """Send what the page does when the user has changed something."""
-    state = {"_page_scene": {**lab._scene, **changes}}
-    if points is not None:
-        state["_page_table"] = {**lab._table, "id": "painted", "points": memoryview(points.tobytes())}
-        state["_page_scene"] |= {"table": "painted", "run": "on painted"}
-    lab.set_state(state)
-
-
-def ask(lab, op, buffers=None, **args):
-    replies = []
-    lab.send = lambda content, buffers: replies.append((content, buffers))
-    message = {"id": 1, "request": json.dumps({"op": op, **args}), "buffers": list(buffers or ())}
-    lab._handle_custom_msg(message, list((buffers or {}).values()))
-    return replies[0]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +53,7 @@ def test_steps_are_those_of_fit_from_the_same_start(points, settings):
     assert (lab.result.status, lab.result.iterations) == (fitted.status, fitted.iterations)
     np.testing.assert_allclose(lab.result.means, fitted.means, rtol=1e-8)
     np.testing.assert_array_equal(lab.result.labels, em_core.fit(lab.points, **lab.settings).labels)
-    json.dumps(lab._scene, allow_nan=False)
+    json.dumps(shown(lab)._scene, allow_nan=False)
 
 
 def test_a_blank_lab_has_no_result_until_it_is_given_points():
@@ -111,7 +95,7 @@ def test_changing_settings_begins_again_and_drops_what_no_longer_fits():
     ],
 )
 def test_a_refused_change_loses_nothing(name, value, words):
-    lab = Lab(POINTS, k=2)
+    lab = shown(Lab(POINTS, k=2))
     lab.step(2)
     before = lab.result.objective, lab.settings, lab._scene
     with pytest.raises(em_core.InputError, match=words):
@@ -134,7 +118,7 @@ def test_a_data_frame_comes_back_as_one_with_its_names_even_after_painting(libra
     lab = Lab(library.DataFrame({"mass": POINTS[:, 0], "höhe": POINTS[:, 1]}), k=2)
     change_in_page(lab, POINTS[:90])
     assert isinstance(lab.points, library.DataFrame)
-    assert list(lab.points.columns) == list(lab.result.columns) == lab._table["columns"] == ["mass", "höhe"]
+    assert list(lab.points.columns) == list(lab.result.columns) == table_in_page(lab)[0]["columns"] == ["mass", "höhe"]
     np.testing.assert_array_equal(lab.points.to_numpy(), POINTS[:90])
 
 
@@ -150,26 +134,41 @@ def test_python_follows_the_page_and_steps_on_from_there():
     lab.step()
     assert lab.result.objective == em_core.fit(POINTS[20:], 2, start=START, max_iter=3).objective
     assert "changed at iteration 5" in lab.result.notes[-1]
-    assert lab._scene["position"]["iteration"] == 8 and lab._table["id"] == lab._scene["table"]
+    assert lab._scene["position"]["iteration"] == 8 and table_in_page(lab)[0]["id"] == lab._scene["table"]
     change_in_page(lab, position={"first": 5, "iteration": 6})
     assert lab.result.iterations == 1
 
 
 def test_a_change_that_the_page_made_to_an_older_scene_is_dropped():
     lab = Lab(POINTS, k=2)
-    old = lab._scene
+    old = shown(lab)._scene
     lab.settings["k"] = 3
-    change_in_page(lab, POINTS[:50], **old)
+    change_in_page(lab, POINTS[:50], revision=old["revision"])
     assert (lab.result.k, lab.result.n) == (3, 140)
 
 
-def test_points_travel_once_and_as_one_buffer():
-    lab, sent = Lab(k=2, start="points"), []
-    lab._send = lambda message, buffers=None: sent.append((len(json.dumps(message)), [len(it) for it in buffers]))
+def test_points_travel_as_a_buffer_and_not_with_each_step():
+    lab, sent = shown(Lab(k=2, start="points")), []
+    assert lab.model_id
+    lab._send = lambda message, buffers=None: sent.append((len(json.dumps(message)), buffers))
     lab.points = RANDOM.normal(size=(100_000, 2))
     lab.step()
-    assert [buffers for _, buffers in sent] == [[1_600_000], []]
-    assert all(characters < 2_000 for characters, _ in sent)
+    assert len(sent) == 2 and all(characters < 2_000 and not buffers for characters, buffers in sent)
+    assert table_in_page(lab)[1]["points"] == lab.points.tobytes()
+
+
+def test_the_parts_of_a_message_are_joined_in_any_order_and_an_unfinished_one_does_no_harm():
+    lab, replies = shown(Lab()), []
+    lab.send = lambda content, _buffers: replies.append(content)
+    request = {"op": "run.advance", "slot": 8, "table": {"id": 1, "columns": ["x", "y"]}, "steps": 1}
+    request |= {"settings": {"k": 2, "start": "kmeans"}, "frame": {"viewport": None, "always": True}}
+    text = json.dumps({"id": 3, "request": json.dumps(request), "buffers": ["points"]}).encode()
+    whole, sizes = text + POINTS.tobytes(), [len(text), POINTS.nbytes]
+    for id, part in ((2, 0), (3, 2), (3, 0), (3, 1)):
+        lab._handle_custom_msg({"id": id, "part": part, "parts": 3, "sizes": sizes}, [whole[part * 1001 :][:1001]])
+    [reply] = replies
+    expected = em_core.fit(POINTS, 2, start="kmeans", max_iter=1)
+    assert json.loads(reply["reply"])["summary"]["objective"] == pytest.approx(expected.objective)
 
 
 def test_the_page_is_answered_by_the_bridge_and_closing_frees_its_points():
@@ -189,7 +188,7 @@ def test_the_page_is_answered_by_the_bridge_and_closing_frees_its_points():
 def test_a_collapsed_estimator_opens_unchanged_with_its_diagnosis(structure):
     points = pd.DataFrame(np.concatenate([POINTS, [[9, 9]] * 3]), columns=["a", "b"])
     model = GaussianMixture(3, covariance_type=structure, random_state=0).fit(points)
-    lab = Lab.from_estimator(model, points)
+    lab = shown(Lab.from_estimator(model, points))
     assert lab.result.log_likelihood == pytest.approx(model.score(points) * len(points))
     assert [fault.rows for fault in lab.result.degenerate] == [(140, 141, 142)]
     assert lab._diagnosis[:-1] == lab.result.notes == em_core.diagnose(model, points).notes

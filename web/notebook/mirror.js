@@ -1,66 +1,70 @@
 /**
- * Keeps a figure and its Python object the same. em_core/widget/lab.py describes the four traits.
+ * Keeps a figure and its Python object the same. em_core/widget/lab.py describes the traits.
  * A scene here is a scene of docs/scenes.md, less its table.
  */
 /** @import {Scene} from "../state/scene.js" */
 /** @import {Data} from "../state/types.js" */
-/** @import {Model} from "../transport/channel.js" */
+/** @import {Channel, Model} from "../transport/channel.js" */
 /** @import {Lab} from "../ui/lab.js" */
+/** @import {Table} from "./table.js" */
 import { pairFor } from "../state/families.js";
-import { readScene, sceneOf } from "../state/scene.js";
-import { bytesOf, listen } from "../transport/channel.js";
+import { sceneOf } from "../state/scene.js";
+import { listen } from "../transport/channel.js";
+import { pictureOf } from "./picture.js";
+import { contentsOf, tableOf } from "./table.js";
 
 /** Python hears of changes no more often than this. */
 const REPORT_MS = 100;
+/** The picture for the notebook's file is taken when nothing has changed for this long. */
+const PICTURE_MS = 600;
 
 const newId = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
-/** @param {Float64Array | Int32Array | undefined} array */
-const bufferOf = (array) => (array ? new DataView(bytesOf(array)) : null);
-
-/**
- * @param {Scene} scene
- * @param {Scene} table
- */
-function contentsOf(scene, { points, weights, labels, sources, ...about }) {
-  return readScene({
-    ...scene,
-    ...about,
-    version: 2,
-    points: new Float64Array(bytesOf(points)),
-    settings: { ...scene.settings, sample_weight: weights && new Float64Array(bytesOf(weights)) },
-    truth: labels && { sources, labels: new Int32Array(bytesOf(labels)) },
-  });
-}
-
 export class Mirror {
-  /** @type {{id: string, data: Data} | null} The table that both sides know. */
+  /** @type {Table | null} The table that both sides know. */
   #table = null;
+  /** @type {Data | null} What the figure made of the table that it last opened or reported. */
+  #data = null;
+  /** The id of the table that is on its way from Python. */
+  #awaited = "";
+  /** @type {Map<number, string>} The source of each lineage. */
+  #sources = new Map();
   /** The run that both sides know, and what the figure was when it was that run. */
   #run = { id: "", key: "" };
   /** The last scene that was reported or followed, so that none is answered by itself. */
   #known = { run: "", revision: -1, iteration: -1 };
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #pictureTimer;
   #lab;
   #model;
+  #channel;
+  #opened;
 
   /**
    * @param {Lab} lab
    * @param {Model} model
+   * @param {Channel} channel
+   * @param {() => void} opened Called whenever the figure has something of Python's to show.
    * @param {AbortSignal} signal
    */
-  constructor(lab, model, signal) {
+  constructor(lab, model, channel, opened, signal) {
     this.#lab = lab;
     this.#model = model;
+    this.#channel = channel;
+    this.#opened = opened;
     this.#follow();
-    for (const name of ["_scene", "_table", "_page_scene", "_page_table"]) {
+    for (const name of ["_scene", "_page_scene"]) {
       listen(model, `change:${name}`, () => queueMicrotask(() => this.#follow()), signal);
     }
     lab.subscribe(() => this.#reportSoon(), signal);
     // The next thing that the user does may be to run a cell that reads the lab.
     lab.host.addEventListener("focusout", () => this.#report(), { signal });
-    signal.addEventListener("abort", () => clearTimeout(this.#timer));
+    signal.addEventListener("abort", () => {
+      clearTimeout(this.#timer);
+      clearTimeout(this.#pictureTimer);
+    });
   }
 
   get #runKey() {
@@ -68,13 +72,18 @@ export class Mirror {
     return `${doc.revision} ${doc.data.id} ${run.first} ${doc.settings.strength}`;
   }
 
-  /** Shows the newest scene: Python's, or a change to it from another view or from before the page was reloaded. */
-  #follow() {
-    const [lab, model] = [this.#lab, this.#model];
-    const [given, changed] = [model.get("_scene"), model.get("_page_scene")];
-    const scene = changed.revision === given.revision ? changed : given;
-    const table = [model.get("_table"), model.get("_page_table")].find(({ id }) => id === scene.table);
-    if (!table || !this.#isNews(scene)) return;
+  /** @returns {Scene} Python's, or a change to it from any view or from before the page was reloaded. */
+  get #newest() {
+    const [given, changed] = [this.#model.get("_scene"), this.#model.get("_page_scene")];
+    return changed.revision === given.revision ? changed : given;
+  }
+
+  /** @param {Table | null} table The one to show the newest scene on, if that is the one that it names. */
+  #follow(table = this.#table) {
+    const [lab, scene] = [this.#lab, this.#newest];
+    if (!scene.table) return;
+    if (scene.table !== table?.description.id) return void this.#fetch(scene.table);
+    if (!this.#isNews(scene)) return;
     const { iteration, shown } = scene.position;
     if (scene.run === this.#run.id && this.#runKey === this.#run.key) {
       lab.player.pause();
@@ -87,20 +96,50 @@ export class Mirror {
     } catch (error) {
       lab.complain(error);
     }
+    this.#opened();
+  }
+
+  /** @param {string} id */
+  async #fetch(id) {
+    if (id === this.#awaited) return;
+    this.#awaited = id;
+    const answer = await this.#call("notebook.get_table", { id });
+    if (id !== this.#awaited) return;
+    this.#awaited = "";
+    if (answer?.reply.table && id === this.#newest.table) {
+      this.#follow({ description: answer.reply.table, arrays: answer.buffers });
+    }
+  }
+
+  /**
+   * @param {string} op
+   * @param {object} args
+   * @param {object} [buffers]
+   */
+  async #call(op, args, buffers) {
+    try {
+      return await this.#channel.callUntilAnswered(op, args, buffers);
+    } catch (error) {
+      this.#lab.complain(error);
+      this.#opened();
+      return null;
+    }
   }
 
   /**
    * @param {Scene} scene
-   * @param {Scene} table
+   * @param {Table} table
    */
   #open(scene, table) {
     const { doc, view } = this.#lab;
     const contents = contentsOf(scene, table);
-    const same = this.#table?.id === table.id && this.#table?.data === doc.data;
+    const same = table === this.#table && this.#data === doc.data;
     const pair = pairFor(contents.settings, doc.data, view.pair);
     const kept = same && { data: doc.data, pair, view: pair === view.pair ? view.box : undefined };
     this.#lab.open({ ...contents, ...kept }, { undoable: !!this.#table });
-    this.#table = { id: table.id, data: doc.data };
+    this.#table = table;
+    this.#data = doc.data;
+    this.#sources.set(doc.data.lineage, table.description.source);
     this.#run = { id: scene.run, key: this.#runKey };
   }
 
@@ -122,32 +161,39 @@ export class Mirror {
     // A stroke is sent when it ends, and a scene that could not be opened is not replaced by a blank one.
     if (lab.player.painting) return this.#reportSoon();
     if (!this.#table) return;
-    const whole = sceneOf(lab, { packed: true });
-    const { sample_weight, ...settings } = whole.settings;
-    if (lab.doc.data !== this.#table.data) {
-      const { columns, axes, name = "", credit = "", truth } = whole;
-      const buffers = {
-        points: bufferOf(whole.points),
-        weights: bufferOf(sample_weight),
-        labels: bufferOf(truth?.labels),
-      };
-      this.#table = { id: newId(), data: lab.doc.data };
-      model.set("_page_table", {
-        id: this.#table.id,
-        columns,
-        axes,
-        name,
-        credit,
-        sources: truth?.sources ?? [],
-        ...buffers,
-      });
-    }
+    const table = lab.doc.data === this.#data ? this.#table : this.#sendTable(lab.doc.data);
     if (this.#runKey !== this.#run.key) this.#run = { id: newId(), key: this.#runKey };
+    const whole = sceneOf(lab, { packed: true });
+    const { sample_weight: _, ...settings } = whole.settings;
     const { unused, restart, position } = whole;
-    const ids = { run: this.#run.id, table: this.#table.id, revision: this.#known.revision };
+    const ids = { run: this.#run.id, table: table.description.id, revision: this.#known.revision };
     const scene = { ...ids, settings, unused, restart, position };
     if (!this.#isNews(scene)) return;
     model.set("_page_scene", scene);
     model.save_changes();
+    clearTimeout(this.#pictureTimer);
+    this.#pictureTimer = setTimeout(() => this.#sendPicture(), PICTURE_MS);
+  }
+
+  /** @param {Data} data */
+  #sendTable(data) {
+    const source = this.#sources.get(data.lineage) ?? newId();
+    const table = tableOf(data, newId(), source);
+    this.#sources.set(data.lineage, source);
+    this.#table = table;
+    this.#data = data;
+    this.#call("notebook.put_table", { table: table.description }, table.arrays).then(() => {
+      // marimo runs the cells that read a lab when a trait changes, and the scene may have overtaken its table.
+      this.#model.set("_page_scene", { ...this.#model.get("_page_scene"), delivered: table.description.id });
+      this.#model.save_changes();
+    });
+    return table;
+  }
+
+  async #sendPicture() {
+    const { run, iteration } = this.#known;
+    // The figure itself says why it cannot be drawn. The notebook then keeps the picture that it has.
+    const png = await pictureOf(this.#lab).catch(() => null);
+    if (png) await this.#call("notebook.put_picture", { run, iteration }, { png });
   }
 }

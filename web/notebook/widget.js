@@ -21,11 +21,25 @@ const diagnosis = (notes) =>
       </div>`
     : nothing;
 
+/** @param {string} picture The class of the picture in the output, which hides these words where it is shown. */
+const absence = (picture) => html`
+  <p class="em-lab-absent" data-picture=${picture}>
+    This lab needs a running kernel that is not busy. In a saved notebook, run its cell again.
+  </p>`;
+
+/** @param {string} picture Its class. */
+function hidePicture(picture) {
+  const selector = `.${CSS.escape(picture)}`;
+  const textContent = `${selector}, .jp-OutputArea-child:has(> * > ${selector}) { display: none }`;
+  return Object.assign(document.createElement("style"), { textContent });
+}
+
 /** @param {{model: Model, el: HTMLElement}} view */
 function show({ model, el }) {
   const life = new AbortController();
   const Element = /** @type {CustomElementConstructor} */ (customElements.get("em-lab"));
-  const element = new Element(new Channel(model, life.signal));
+  const channel = new Channel(model, life.signal);
+  const element = new Element(channel);
   const lab = labs.get(element);
   if (!lab) {
     el.textContent = "This page already holds another version of EM Lab. Reload the page to see this lab.";
@@ -35,13 +49,24 @@ function show({ model, el }) {
   element.setAttribute("preset", "blank");
   // Asking for the scene opens the preset now, so that it does not replace Python's when the element joins the page.
   Reflect.get(element, "scene");
-  new Mirror(lab, model, life.signal);
 
-  const draw = () => render(html`${diagnosis(model.get("_diagnosis"))}${element}`, el);
+  const picture = model.get("_picture_id");
+  const style = hidePicture(picture);
+  let live = false;
+  const draw = () =>
+    render(live ? html`${style}${diagnosis(model.get("_diagnosis"))}${element}` : absence(picture), el);
+  const opened = () => {
+    live = !life.signal.aborted;
+    draw();
+  };
   listen(model, "change:_diagnosis", draw, life.signal);
   draw();
+  // Python sends its scene when it first hears from a page. The figure itself reports a kernel that is gone.
+  channel.start().catch(() => {});
+  new Mirror(lab, model, channel, opened, life.signal);
   return () => {
     element.remove();
+    style.remove();
     life.abort();
   };
 }

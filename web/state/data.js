@@ -16,8 +16,16 @@ export function makeData(values, d, about = {}) {
   const id = ++lastId;
   const plain = { columns: columnNames(d), drawn: d === 2, weights: null, name: "", credit: "" };
   const truth = { sources: [], origins: null, groupNames: [], mixture: null };
-  return { ...plain, ...truth, ...about, id, lineage: id, values, d, n: values.length / d, gaps: gapsIn(values, d) };
+  const n = values.length / d;
+  const identity = { id, lineage: id, rowIds: null, nextRowId: n };
+  return { ...plain, ...truth, ...about, ...identity, values, d, n, gaps: gapsIn(values, d) };
 }
+
+/** @type {(first: number, length: number) => Int32Array} */
+const countFrom = (first, length) => new Int32Array(length).map((_, i) => first + i);
+
+/** @param {Data} data Returns a copy. */
+export const rowIdsOf = (data) => data.rowIds?.slice() ?? countFrom(0, data.n);
 
 /** @type {(values: Float64Array, d: number) => number[]} */
 function gapsIn(values, d) {
@@ -95,6 +103,8 @@ export function withPoints(data, values, origin, sources) {
     id: ++lastId,
     values: extended(data.values, values),
     n: data.n + added,
+    rowIds: data.rowIds && extended(data.rowIds, countFrom(data.nextRowId, added)),
+    nextRowId: data.nextRowId + added,
     origins,
     weights,
     sources,
@@ -113,18 +123,21 @@ export function withoutPoints(data, shouldRemove) {
   if (first === data.n) return data;
   const values = data.values.slice();
   const [origins, weights] = [data.origins?.slice(), data.weights?.slice()];
+  const rowIds = rowIdsOf(data);
   let n = first;
   for (let row = first + 1; row < data.n; row++) {
     if (shouldRemove(values[2 * row], values[2 * row + 1])) continue;
     values[2 * n] = values[2 * row];
     values[2 * n + 1] = values[2 * row + 1];
+    rowIds[n] = rowIds[row];
     if (origins) origins[n] = origins[row];
     if (weights) weights[n] = weights[row];
     n++;
   }
   const kept = { origins: origins?.subarray(0, n) ?? null, weights: weights?.subarray(0, n) ?? null, mixture: null };
   const left = values.subarray(0, 2 * n);
-  return { ...data, id: ++lastId, n, values: left, gaps: data.gaps.length ? gapsIn(left, 2) : data.gaps, ...kept };
+  const gaps = data.gaps.length ? gapsIn(left, 2) : data.gaps;
+  return { ...data, id: ++lastId, n, values: left, rowIds: rowIds.subarray(0, n), gaps, ...kept };
 }
 
 /**

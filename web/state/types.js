@@ -12,6 +12,8 @@
  * @typedef {object} Data
  * @property {number} id Unique in the page; the worker's cache is keyed by it.
  * @property {number} lineage Shared by tables that are edits of one another.
+ * @property {Int32Array | null} rowIds What each row is called in all those tables. Null while they are 0 to n - 1.
+ * @property {number} nextRowId For the next row that is painted.
  * @property {Float64Array} values Row after row. A missing cell is NaN.
  * @property {number[]} gaps The rows that have one.
  * @property {number} n

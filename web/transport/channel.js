@@ -2,6 +2,7 @@
 /** @import {TransportState} from "./transport.js" */
 
 import { EngineError, lastLine } from "./errors.js";
+import { partsOf } from "./parts.js";
 
 /**
  * The part of anywidget's model that every host has.
@@ -27,7 +28,7 @@ const GONE =
   "The kernel was restarted or disconnected, so this lab has lost its Python. Run the cell that made it again.";
 
 /** @type {(view: ArrayBufferView) => ArrayBuffer} A copy, since a part of a message may not be aligned. */
-export const bytesOf = (view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice().buffer;
+const bytesOf = (view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice().buffer;
 
 /** @type {(model: Model, event: string, listener: (...args: any[]) => void, signal: AbortSignal) => void} */
 export function listen(model, event, listener, signal) {
@@ -76,9 +77,7 @@ export class Channel {
       this.#set("loading", "Connecting to the kernel");
       this.#greet(true);
     }
-    while (this.state.stage === "loading") {
-      await new Promise((resolve) => this.#changes.addEventListener("change", resolve, { once: true }));
-    }
+    while (this.state.stage === "loading") await this.#nextChange();
     if (this.state.error) throw this.state.error;
   }
 
@@ -106,6 +105,26 @@ export class Channel {
     return { reply, buffers: Object.fromEntries(arrays) };
   }
 
+  /**
+   * Makes a call, and makes it again whenever it was lost on the way.
+   * @type {Channel["call"]}
+   */
+  async callUntilAnswered(op, args, buffers) {
+    while (true) {
+      try {
+        return await this.call(op, args, buffers);
+      } catch (error) {
+        const lost = error instanceof EngineError && ["restarted", "kernel"].includes(error.code);
+        if (!lost) throw error;
+      }
+      while (this.state.stage !== "ready") await this.#nextChange();
+    }
+  }
+
+  #nextChange() {
+    return new Promise((resolve) => this.#changes.addEventListener("change", resolve, { once: true }));
+  }
+
   /** Any answer makes the stage "ready". */
   #greet(first = false) {
     this.#ask({ first }, []).catch(() => {});
@@ -121,7 +140,9 @@ export class Channel {
       this.#pending.set(++this.#lastId, { resolve, reject });
       if (this.#pending.size === 1) this.#watch();
       try {
-        this.#model.send({ ...content, id: this.#lastId }, undefined, buffers);
+        for (const [part, bytes] of partsOf({ ...content, id: this.#lastId }, buffers)) {
+          this.#model.send(part, undefined, bytes);
+        }
       } catch {
         this.#fail();
       }

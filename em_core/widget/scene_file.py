@@ -1,0 +1,122 @@
+"""Reads a scene of docs/scenes.md, with no page. What is only about how it is shown is left for the page to check."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from em_core.algorithms.options import OPTIONS
+from em_core.algorithms.settings import applicable, check_value
+from em_core.data.arrays import Array
+from em_core.messages import InputError, refusal
+from em_core.widget.document import CANVAS_BOUNDS, Document, document_of
+from em_core.widget.table import LIMITS, Table, lies_on_canvas, table_of
+
+VERSION = 2
+PAGE_SETTINGS = {"k": 3, "start": "random", "remedy": "none", "seed": 0}
+CANVAS_SETTINGS = {"start_spread": 0.25, "bounds": CANVAS_BOUNDS}
+PRESENTATION = ("view", "pair", "brush", "staging", "preset", "code")
+
+
+def read_scene_file(path: str | PathLike[str]) -> Document:
+    try:
+        scene = json.loads(Path(path).read_bytes())
+    except OSError as error:
+        raise refusal("widget.scene_unreadable", path=str(path), cause=error.strerror) from error
+    except (ValueError, RecursionError) as error:
+        raise refusal("widget.not_a_scene", path=str(path)) from error
+    if not (isinstance(scene, dict) and type(scene.get("version")) is int and isinstance(scene.get("points"), list)):
+        raise refusal("widget.not_a_scene", path=str(path))
+    if not 1 <= scene["version"] <= VERSION:
+        raise refusal("widget.scene_version", path=str(path), version=scene["version"], newest=VERSION)
+    try:
+        return _document_of(scene)
+    except InputError as error:
+        raise refusal("widget.bad_scene", path=str(path), cause=str(error)) from error
+
+
+def _object(scene: Mapping[str, Any], key: str) -> dict[str, Any]:
+    value = scene.get(key) or {}
+    if not isinstance(value, dict):
+        raise refusal("widget.scene_key", key=key, wanted="an object")
+    return {name: it for name, it in value.items() if it is not None}
+
+
+def _whole(position: Mapping[str, Any], key: str, low: int, high: int) -> int:
+    value = position.get(key, low)
+    if type(value) is not int or not low <= value <= high:
+        raise refusal("widget.scene_key", key=key, wanted=f"a whole number from {low:,} to {high:,}")
+    return value
+
+
+def _has_like_ranges(points: Array) -> bool:
+    """Whether there are two columns, and one scale will do for both."""
+    if points.shape[1] != 2 or np.isnan(points).all(axis=0).any():
+        return False
+    ranges = np.nanmax(points, axis=0) - np.nanmin(points, axis=0)
+    return bool(ranges.max() <= 4 * ranges.min())
+
+
+def _table_of(scene: Mapping[str, Any]) -> Table:
+    rows = [[np.nan if it is None else it for it in row] if isinstance(row, list) else row for row in scene["points"]]
+    columns = scene.get("columns")
+    if not isinstance(columns, list | None):
+        raise refusal("widget.scene_key", key="columns", wanted="a list of names")
+    table = table_of(rows, columns)
+    about = {**table.about, **{key: scene[key] for key in ("axes", "name", "credit") if key in scene}}
+    if columns is None and "axes" not in scene and _has_like_ranges(table.points):
+        about["axes"] = "equal"
+    truth = _object(scene, "truth")
+    if not truth:
+        return replace(table, about=about)
+    labels = truth.pop("labels", None)
+    is_whole = isinstance(labels, list) and all(type(it) is int and -1 <= it < LIMITS["rows"] for it in labels)
+    if not is_whole or len(labels) != len(rows):
+        raise refusal("widget.scene_key", key="labels", wanted="a whole number from -1 up for each row")
+    return replace(table, about={**about, "truth": truth}, labels=np.array(labels, np.int32))
+
+
+def _size_of(start: Mapping[str, Any]) -> int:
+    """Count a start's components. Each of its lists has an item for each, which the library checks."""
+    for value in start.values():
+        if isinstance(value, list):
+            return len(value)
+    raise refusal("widget.scene_key", key="start", wanted="a kind of start, or the parameters of each component")
+
+
+def _document_of(scene: Mapping[str, Any]) -> Document:
+    table = _table_of(scene)
+    given, unused, restart, position = (_object(scene, key) for key in ("settings", "unused", "restart", "position"))
+    defaults = dict(PAGE_SETTINGS)
+    # A scene written by hand gets the canvas's defaults if it lies on the canvas. A saved one says all that it means.
+    if not restart and table.about["axes"] == "equal" and lies_on_canvas(table.points):
+        defaults |= CANVAS_SETTINGS
+    if np.isnan(table.points).any():
+        defaults["missing"] = "keep"
+    is_explicit = isinstance(given.get("start"), dict)
+    if is_explicit:
+        defaults["k"] = _size_of(given["start"])
+    settings = {**defaults, **unused, **given}
+    for name, value in settings.items():
+        if name in OPTIONS and name != "start":
+            check_value(OPTIONS[name], value)
+    # Settings that have no effect are kept for the controls. These are left in, so that the library refuses them.
+    strict = {name: it for name, it in given.items() if name not in OPTIONS or (it and name in ("family", "noise"))}
+    document = document_of(table, {**applicable(settings), **strict})
+    kept = {name: it for name, it in settings.items() if name in OPTIONS and name != "sample_weight"}
+    controls = {**document.controls, **kept}
+    if is_explicit:
+        controls["start"] = check_value(OPTIONS["start"], restart.get("start", defaults["start"]))
+    first = _whole(position, "first", 0, 10**9)
+    return replace(
+        document,
+        controls=controls,
+        pinned=is_explicit and restart.get("pinned") is not False,
+        first=first,
+        iteration=_whole(position, "iteration", first, first + LIMITS["iterations"]),
+        presentation={key: scene[key] for key in PRESENTATION if key in scene},
+    )
