@@ -20,6 +20,7 @@ from bundling.preset_data import (
     standardised,
     two_coins,
 )
+from em_core.algorithms.options import SCENE_VERSION
 from em_core.algorithms.settings import applicable
 from em_core.lab.call import start_of
 
@@ -43,9 +44,7 @@ def preset(name: str, title: str, caption: str, scene: dict[str, Any], **setting
     names = start_of(result["history"][0])
     start = chosen or {key: np.round(result["history"][0][key], 16).tolist() for key in names}
     scene = {
-        "version": 2
-        if "family" in result or "missing" in settings or settings.get("algorithm") == "variational"
-        else 1,
+        "version": SCENE_VERSION,
         **scene,
         "settings": {**settings, "start": start},
         "restart": {"start": settings["start"], "pinned": chosen is not None},

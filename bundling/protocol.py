@@ -16,7 +16,13 @@ from em_core.lab.code.service import Service
 from em_core.lab.protocol import Snapshot, Start
 
 SIMPLE = {str: "string", int: "number", float: "number", bool: "boolean", NoneType: "null", Any: "any"}
-OPTION_TYPES = {"integer": "number", "choice": "string", "bounds": "number[][]", "weights": "number[]"}
+OPTION_TYPES = {
+    "integer": "number",
+    "choice": "string",
+    "bounds": "number[][]",
+    "weights": "number[]",
+    "covariance": "string | number | number[][]",
+}
 ALWAYS_SET = ("k", "algorithm", "covariance", "start", "remedy", "metric", "seed")
 PARAMETERS = {
     f"{name}?": "number[]" + "[]" * len(parameter.axes)

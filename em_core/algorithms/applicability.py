@@ -3,7 +3,14 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from em_core.algorithms.options import HOLDING_REMEDIES, MAX_K, OPTIONS, PENALISING_REMEDIES
+from em_core.algorithms.options import (
+    DEFAULTS_BEFORE_3,
+    HOLDING_REMEDIES,
+    MAX_K,
+    OPTIONS,
+    PENALISING_REMEDIES,
+    SCENE_VERSION,
+)
 from em_core.algorithms.traits import TRAITS
 from em_core.data.checks import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 from em_core.families import FAMILIES
@@ -36,7 +43,7 @@ def applicable(raw: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def describe_options() -> dict[str, Any]:
-    """As strict JSON: the `options`, the traits of the `algorithms`, `families` and `remedies`, and the `limits`."""
+    """As strict JSON: the `options`, traits of `algorithms`, `families` and `remedies`, `limits` and `scenes`."""
 
     def plain(value: Any) -> Any:
         value = value._asdict() if hasattr(value, "_asdict") else value
@@ -57,4 +64,5 @@ def describe_options() -> dict[str, Any]:
     limits = {"rows": MAX_ROWS, "columns": MAX_COLUMNS, "cells": MAX_CELLS, "k": MAX_K}
     remedies = {"holding": HOLDING_REMEDIES, "penalising": PENALISING_REMEDIES}
     traits = {"algorithms": TRAITS, "families": families, "remedies": remedies}
-    return dict(plain({"options": OPTIONS, **traits, "limits": limits}))
+    scenes = {"version": SCENE_VERSION, "defaults_before_3": DEFAULTS_BEFORE_3}
+    return dict(plain({"options": OPTIONS, **traits, "limits": limits, "scenes": scenes}))

@@ -48,8 +48,10 @@ class MixtureFit:
 
     def describe(self, data: Dataset) -> dict[str, Any]:
         parameters = {name: value.tolist() for name, value in self.family.describe(self.mixture.components).items()}
-        noise = {"noise_weight": float(self.mixture.noise_weight)} if self.family.model.noise else {}
-        return {"log_likelihood": self.log_likelihood, **parameters, **noise}
+        if self.family.model.noise:
+            parameters["noise_weight"] = float(self.mixture.noise_weight)
+            parameters["noise_bounds"] = data.outward(data.noise_bounds).T.tolist()
+        return {"log_likelihood": self.log_likelihood, **parameters}
 
 
 class EM(Clustering[MixtureFit]):

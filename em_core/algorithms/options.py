@@ -14,6 +14,9 @@ HOLDING_REMEDIES = ("floor", "ridge")
 """They keep a collapsing component from vanishing, and it stays degenerate."""
 PENALISING_REMEDIES = ("prior",)
 """They add a term to the objective."""
+SCENE_VERSION = 3
+DEFAULTS_BEFORE_3 = {"mean_precision_prior": 1.0, "covariance_prior": "data", "noise_box": "all"}
+"""What a scene of an earlier version means by leaving these settings out."""
 
 
 class Strength(NamedTuple):
@@ -37,7 +40,9 @@ class Choice(NamedTuple):
 
 
 class Option(NamedTuple):
-    """One setting. `type` is choice, integer, number, boolean, bounds or weights.
+    """One setting. `type` is choice, integer, number, boolean, bounds, weights or covariance.
+
+    A covariance is a matrix, a number within `range` that stands for a multiple of the identity, or one of `choices`.
 
     `applies` maps other settings to the values under which this one has an effect; a start may be "explicit".
     """
@@ -56,6 +61,7 @@ class Option(NamedTuple):
 
 _FOR_MIXTURES = {"algorithm": MIXTURES}
 _FOR_EM = {"algorithm": tuple(name for name in MIXTURES if not TRAITS[name].variational)}
+_FOR_VARIATIONAL = {"algorithm": tuple(name for name in MIXTURES if TRAITS[name].variational)}
 _ELLIPTICAL = {"family": tuple(name for name, family in FAMILIES.items() if family.structure is None)}
 _CONTINUOUS = {"family": tuple(name for name, family in FAMILIES.items() if not family.discrete)}
 _ALGORITHMS = tuple(Choice(name, traits.label, traits.help) for name, traits in TRAITS.items())
@@ -96,6 +102,14 @@ _REMEDIES = (
         Strength(1.0, 1e-3, 10.0, "A multiple of the prior's covariance; 1 is mclust's default."),
     ),
     Choice("reseed", "Reseed", "Restart a collapsed component, wide, on a random point."),
+)
+_COVARIANCE_PRIORS = (
+    Choice("narrow", "Narrow", "The data's covariance, cut down to the scatter of a few rows of a typical group."),
+    Choice("data", "As wide as the data", "The data's covariance, as in scikit-learn. It widens groups far apart."),
+)
+_NOISE_BOXES = (
+    Choice("bulk", "Without far rows", "The box around the data, but for a few values that lie far beyond the rest."),
+    Choice("all", "Around all rows", "The box around every row. One far row can stretch it until the noise is lost."),
 )
 _METRICS = (
     Choice("euclidean", "Euclidean", "The straight-line distance."),
@@ -155,6 +169,15 @@ OPTIONS: dict[str, Option] = {
             range=(1e-300, 1e300),
             applies={"noise": (True,)},
         ),
+        Option(
+            "noise_box",
+            "choice",
+            "bulk",
+            "Noise box",
+            "The box over which the flat component is spread.",
+            _NOISE_BOXES,
+            applies={"noise": (True,)},
+        ),
         Option("missing", "choice", "refuse", "Empty cells", "What to do with a row that lacks a value.", _MISSING),
         Option(
             "concentration",
@@ -163,7 +186,26 @@ OPTIONS: dict[str, Option] = {
             "Concentration",
             "The prior's weight for each component, in rows. The lower, the sooner spare ones fade. By default 1 / k.",
             range=(1e-12, 1e6),
-            applies={"algorithm": tuple(name for name in MIXTURES if TRAITS[name].variational)},
+            applies=_FOR_VARIATIONAL,
+        ),
+        Option(
+            "mean_precision_prior",
+            "number",
+            None,
+            "Prior on means",
+            "How many rows at the data's mean each component's prior is worth. By default too few to widen any.",
+            range=(1e-30, 1e12),
+            applies=_FOR_VARIATIONAL,
+        ),
+        Option(
+            "covariance_prior",
+            "covariance",
+            "narrow",
+            "Prior on covariances",
+            "What is added to each component's scatter: a matrix or one variance, in the data's units, or a name.",
+            _COVARIANCE_PRIORS,
+            range=(1e-200, 1e200),
+            applies=_FOR_VARIATIONAL,
         ),
         Option(
             "covariance",

@@ -77,7 +77,7 @@ class Predictor(NamedTuple):
             x = family.sample(mixture.components, labels * ~noise, rng)
         if noise.any():
             box = noise_box(family)
-            uniform = data.low[family.modelled] + box * sampling.uniform(rng, int(noise.sum()), len(box))
+            uniform = data.noise_bounds[0, family.modelled] + box * sampling.uniform(rng, int(noise.sum()), len(box))
             x[noise, family.modelled], labels[noise] = np.floor(uniform) if family.discrete else uniform, -1
         return data.outward(x), labels
 

@@ -11,6 +11,7 @@ from em_core.algorithms.explicit import Start
 from em_core.algorithms.settings import Settings
 from em_core.data import inspection
 from em_core.data.arrays import Array, Mask, middle
+from em_core.data.bulk import bulk_of, rows_beyond
 from em_core.data.checks import as_points, check_order, column_name, names_of
 from em_core.data.dataset import Dataset, Scaling, make_dataset
 from em_core.families import family_for
@@ -46,6 +47,8 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
         data = replace(data, points=given, gaps=(gaps if data.kept is None else gaps[data.kept]).T.copy())
     if gaps is not None and left_out.any():
         data = replace(data, dropped=left_out)
+    if settings.noise and settings.noise_box == "bulk":
+        data = replace(data, bulk=bulk_of(data))
     if settings.is_mixture:
         family_for(settings.family, data, settings).check(table, columns)
     if (distinct := count_distinct(data, settings, settings.k)) < settings.k:
@@ -160,6 +163,8 @@ def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
     ):
         tilted = structure not in DIAGONAL and settings.kind.structure is None
         yield Message("data.too_few_rows", n=data.n, k=k, d=d, structure=structure, needed=needed, tilted=tilted)
+    if len(beyond := rows_beyond(data, settings.kind.modelled)):
+        yield Message("data.beyond_noise_box", rows=beyond.tolist(), count=len(beyond))
     if settings.kind.discrete:
         if not settings.noise and len(far := inspection.far_counts(data)):
             yield Message("data.outliers", rows=far.tolist())

@@ -15,6 +15,7 @@ from em_core.data.arrays import Array
 from em_core.data.checks import as_numbers
 from em_core.families import FAMILIES
 from em_core.families.base import Family
+from em_core.families.covariance import factorize
 from em_core.messages import Message, listed, refusal
 
 __all__ = ["OPTIONS", "Metric", "Settings", "applicable", "describe_options", "make_settings"]
@@ -33,8 +34,11 @@ class Settings:
     trials: int
     noise: bool
     noise_density: float | None
+    noise_box: str
     missing: str
     concentration: float | None
+    mean_precision_prior: float | None
+    covariance_prior: "str | float | Array"
     covariance: str
     start: str | Start
     remedy: str
@@ -110,6 +114,8 @@ def make_settings(k: Any, **raw: Any) -> Settings:
 def check_value(option: Option, value: Any) -> Any:
     """`value` as the option's type, if it is legal."""
     name, shown = option.name, repr(value)[:60]
+    if option.type == "covariance":
+        return _covariance(option, value)
     if option.type == "choice":
         choices = [choice.value for choice in option.choices]
         if not isinstance(value, str) or value not in choices:
@@ -168,6 +174,19 @@ def _strength(remedy: str, value: float | None) -> float:
     if remedy != "ridge" and not 1e-15 <= value <= 1e6:
         raise refusal("settings.strength", remedy=remedy, value=value)
     return value
+
+
+def _covariance(option: Option, value: Any) -> Any:
+    if isinstance(value, str | Real):
+        return check_value(option._replace(type="choice" if isinstance(value, str) else "number"), value)
+    matrix = np.atleast_2d(as_numbers(value, option.name))
+    if matrix.shape != (len(matrix), len(matrix)) or not matrix.size or not (np.abs(matrix) <= 1e200).all():
+        raise refusal("settings.prior_shape", shape=matrix.shape)
+    sizes = np.sqrt(np.abs(matrix.diagonal()))
+    is_symmetric = (np.abs(matrix - matrix.T) <= 1e-8 * np.outer(sizes, sizes)).all()
+    if not (is_symmetric and np.isfinite(factorize(matrix).precisions).all()):
+        raise refusal("settings.prior_definite")
+    return (matrix + matrix.T) / 2
 
 
 def _bounds(value: Any) -> Array:

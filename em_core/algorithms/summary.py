@@ -105,11 +105,11 @@ def _memberships(algorithm: Clustering[Any], state: State[Any]) -> tuple[Indices
 
 
 def imputed(algorithm: Any, fit: MixtureFit, x: Array) -> Array:
-    """(d, n) with each NaN replaced by its expected value. Noise expects the middle of the data's box."""
+    """(d, n) with each NaN replaced by its expected value. Noise expects the middle of its box."""
     data, k, blocks = algorithm.data, len(fit.weights), []
     for rows, shares in algorithm.kernel.log_joint(x, fit.mixture):
         normalize(shares)
-        noise = shares[k:].sum(axis=0) * ((data.low + data.high) / 2)[:, None]
+        noise = shares[k:].sum(axis=0) * data.noise_bounds.mean(axis=0)[:, None]
         blocks.append(algorithm.family.impute(x[:, rows], fit.mixture.components, shares[:k]) + noise)
     return np.where(np.isnan(x), np.concatenate(blocks, axis=1), x)
 

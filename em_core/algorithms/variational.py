@@ -1,27 +1,31 @@
 """Variational Bayes for Gaussians, as in Bishop (2006), section 10.2.
 
 The prior on the weights is a Dirichlet distribution. Each mean and precision has a Gaussian-Wishart prior, with the
-data's mean and covariance, the weight of one row for the mean, and d degrees of freedom. A component's posterior is
-then known from its expected mean and precision and its share of the rows, so a mixture's parameters can hold it.
+data's mean, `mean_precision_prior`, `covariance_prior` and d degrees of freedom. A component's posterior is then known
+from its expected mean and precision and its share of the rows, so a mixture's parameters can hold it.
 """
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from em_core.algorithms.em import EM, MixtureFit
 from em_core.algorithms.loop import Algorithm, State, Step
+from em_core.algorithms.rough_groups import definite
 from em_core.algorithms.settings import Settings
+from em_core.algorithms.variational_prior import prior_mean_precision, prior_scatter
+from em_core.algorithms.widening import widening_notes
 from em_core.data.arrays import Array, Mask
 from em_core.data.dataset import Dataset
 from em_core.data.special import digamma, log_gamma
 from em_core.families.covariance import factorize
 from em_core.families.mixture import Mixture
 from em_core.families.moments import LEAST_WEIGHT, Moments, outer
-from em_core.kernels.base import Blocks, Bytes
+from em_core.kernels.base import Blocks, Bytes, Expectation
 from em_core.messages import Message
 
 FADED = 0.5
@@ -38,23 +42,28 @@ class Variational(EM):
 
     def __init__(self, data: Dataset, settings: Settings) -> None:
         super().__init__(data, replace(settings, remedy="none"))
-        self.settings, n = settings, data.total / data.one_row
+        self.settings = settings
         self.concentration = settings.concentration or 1 / settings.k
-        self.scatter = data.covariance * (n / max(n - 1, 1))
+
+    @cached_property
+    def scatter(self) -> Array:
+        return prior_scatter(self.data, self.settings)
+
+    @cached_property
+    def mean_precision(self) -> float:
+        return self.settings.mean_precision_prior or prior_mean_precision(self.data, self.scatter)
 
     def step(self, state: State[MixtureFit]) -> Step[MixtureFit]:
-        data, before = self.data, state.fit.expectation or self.kernel.expect(self._assigning(state.fit).mixture)
+        data, before = self.data, self._expectation(state.fit)
         counts, offsets = before.counts, before.components.means - data.mean
-        trust = (counts / (counts + 1))[:, None]
-        scatter = (
-            self.scatter + counts[:, None, None] * before.components.covariances + trust[..., None] * outer(offsets)
-        )
+        trust = (counts / (counts + self.mean_precision))[:, None]
+        pull = self.mean_precision * trust[..., None] * outer(offsets)
+        scatter = definite(self.scatter + counts[:, None, None] * before.components.covariances + pull)
         components = Moments(data.mean + trust * offsets, scatter / (data.d + counts)[:, None, None])
         mixture = Mixture((self.concentration + counts) / (len(counts) * self.concentration + data.total), components)
 
         fit = Posterior(self.family, mixture, 0.0, float(self.kernel.expect(mixture).log_likelihood))
-        fit.expectation = self.kernel.expect(self._assigning(fit).mixture)
-        fit.objective = float(fit.expectation.log_likelihood - self.divergence(mixture))
+        fit.objective = float(self._expectation(fit).log_likelihood - self.divergence(mixture))
         return Step(fit)
 
     def step_many(self, states: Sequence[State[MixtureFit]]) -> list[Step[MixtureFit] | None]:
@@ -69,7 +78,9 @@ class Variational(EM):
     def rows_of(self, mixture: Mixture) -> Array:
         """Each component's share of the rows, from its expected weight."""
         everything = self.settings.k * self.concentration + self.data.total
-        return np.maximum(mixture.weights * everything - self.concentration, 0.0)
+        rows = mixture.weights * everything - self.concentration
+        # Beside a tiny prior on the means, what rounding leaves of no rows would count as evidence.
+        return np.where(rows > 1e-15 * self.concentration, rows, 0.0)
 
     def alive(self, fit: MixtureFit) -> Mask:
         """Which components have not faded."""
@@ -79,17 +90,27 @@ class Variational(EM):
         return int(self.alive(fit).sum())
 
     def scores(self, fit: MixtureFit, points: "Array | None" = None) -> Blocks:
-        return super().scores(self._assigning(fit), points)
+        for rows, block in super().scores(self._assigning(fit), points):
+            if isinstance(fit, Posterior):  # The rest of a discount that is too large for a weight to hold.
+                block += np.minimum(self._log_discounted(fit.mixture) - math.log(LEAST_WEIGHT), 0.0)[:, None]
+            yield rows, block
 
     def responsibilities(self, fit: MixtureFit, points: "Array | None" = None) -> Blocks:
-        return super().responsibilities(self._assigning(fit), points)
+        if points is None and self.data.kept is None:
+            return super().responsibilities(self._assigning(fit))
+        return super().responsibilities(fit, points)
 
     def responsibility_bytes(self, fit: MixtureFit) -> Bytes:
         return super().responsibility_bytes(self._assigning(fit))
 
     def notes(self, state: State[MixtureFit]) -> Iterator[Message]:
-        if state.iteration and state.status != "running" and (used := self.in_use(state.fit)) < self.settings.k:
+        if not state.iteration or state.status == "running":
+            return
+        if (used := self.in_use(state.fit)) < self.settings.k:
             yield Message("fit.faded", used=used, faded=self.settings.k - used)
+        if state.status == "converged":
+            components, cure = state.fit.mixture.components, Message("fit.narrower_prior")
+            yield from widening_notes(self, components, self._expectation(state.fit), cure)
 
     def restore(self, entry: Mapping[str, Any]) -> MixtureFit:
         fit = super().restore(entry)
@@ -102,6 +123,10 @@ class Variational(EM):
         fit: MixtureFit = packed[0](**vars(super().unpack(packed[1:])))
         return fit
 
+    def _expectation(self, fit: MixtureFit) -> Expectation:
+        fit.expectation = fit.expectation or self.kernel.expect(self._assigning(fit).mixture)
+        return fit.expectation
+
     def _assigning(self, fit: MixtureFit) -> MixtureFit:
         """The fit whose ordinary E-step is the variational one."""
         if not isinstance(fit, Posterior):
@@ -110,11 +135,13 @@ class Variational(EM):
 
     def discounted(self, mixture: Mixture) -> Mixture:
         """A posterior, or a batch, with each weight lowered by the component's uncertainty."""
+        return Mixture(np.maximum(np.exp(self._log_discounted(mixture)), LEAST_WEIGHT), mixture.components)
+
+    def _log_discounted(self, mixture: Mixture) -> Array:
         d, counts = self.data.d, self.rows_of(mixture)
-        logs = (
-            self._log_weights(counts) + (self._digammas(counts) + d * np.log(2 / (d + counts)) - d / (1 + counts)) / 2
-        )
-        return Mixture(np.maximum(np.exp(logs), LEAST_WEIGHT), mixture.components)
+        doubt = self._digammas(counts) + d * np.log(2 / (d + counts)) - d / (self.mean_precision + counts)
+        logs: Array = self._log_weights(counts) + doubt / 2
+        return logs
 
     def _log_weights(self, counts: Array) -> Array:
         return digamma(self.concentration + counts) - digamma((self.concentration + counts).sum(axis=-1, keepdims=True))
@@ -128,7 +155,8 @@ class Variational(EM):
         k, offsets, halves = self.settings.k, mixture.components.means - self.data.mean, (1 + np.arange(d)) / 2
         weights = counts * self._log_weights(counts) - log_gamma(a + counts) + math.lgamma(a)
         distances = ((factors.whiteners @ offsets[..., None]) ** 2).sum(axis=(-2, -1))
-        means = d * (np.log1p(counts) - counts / (1 + counts)) + distances
+        beta = self.mean_precision
+        means = d * (np.log1p(counts / beta) - counts / (beta + counts)) + beta * distances
         sizes = factors.log_determinants + d * np.log(d + counts) - factorize(self.scatter).log_determinants
         traces = ((factors.whiteners @ np.linalg.cholesky(self.scatter)) ** 2).sum(axis=(-2, -1))
         gammas = (log_gamma(halves + counts[..., None] / 2) - log_gamma(halves)).sum(axis=-1)

@@ -120,6 +120,9 @@ def _described(option: Option) -> dict[str, Any]:
         words += f" Default: {option.default}."
     if option.type == "choice":
         return {"type": str.lower, "metavar": "|".join(choices_of(option.name)), "help": words}
+    if option.type == "covariance":
+        metavar = "|".join([*choices_of(option.name), "X", "MATRIX"])
+        return {"type": _covariance, "metavar": metavar, "help": f"{words} A matrix is written '[[1,0],[0,4]]'."}
     if option.type == "bounds":
         return {"type": _bounds, "metavar": "[LOW,HIGH],...", "help": f"{words} Such as '[0,1],[-5,5]'."}
     return {"type": number, "metavar": "N" if option.type == "integer" else "X", "help": words}
@@ -137,6 +140,16 @@ def _count(text: str) -> int:
     if not text.isdecimal():
         raise ArgumentTypeError(str(Message("command.not_a_count", text=text)))
     return int(text)
+
+
+def _covariance(text: str) -> Any:
+    """A matrix as JSON, a name or a number. The library checks each."""
+    if not text.lstrip().startswith("["):
+        return text.lower() if text.isalpha() else number(text)
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise ArgumentTypeError(str(Message("command.bad_matrix"))) from None
 
 
 def _bounds(text: str) -> list[list[float]]:

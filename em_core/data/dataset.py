@@ -48,6 +48,8 @@ class Dataset:
     """(d, N): the missing cells, if the fit keeps them. In `x` they hold their column's median, for drawing starts."""
     dropped: "Mask | None" = None
     """Which of `points` were left out for missing cells. They have no label and no score."""
+    bulk: "Array | None" = None
+    """(2, d): `low` and `high` without a few far values, if a noise component leaves those out of its box."""
     memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @property
@@ -57,6 +59,11 @@ class Dataset:
     @property
     def n(self) -> int:
         return int(self.x.shape[1])
+
+    @property
+    def noise_bounds(self) -> Array:
+        """(2, d): the low and the high corner of the box that a noise component fills."""
+        return np.array([self.low, self.high]) if self.bulk is None else self.bulk
 
     @cached_property
     def observed(self) -> Array:

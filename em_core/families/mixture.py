@@ -39,13 +39,14 @@ def log_noise(family: Family[Any], mixture: Mixture, observed: "Mask | None" = N
 
 def noise_box(family: Family[Any]) -> Array:
     """The box's width in each modelled column: for counts, how many whole numbers it spans."""
-    widths = family.data.high - family.data.low + family.discrete
+    low, high = family.data.noise_bounds
+    widths = high - low + family.discrete
     return np.where(widths > 0, widths, 1.0)[family.modelled]
 
 
 def log_joint(family: Family[Any], x: Array, mixture: Mixture) -> Array:
     """ln(weight x density) as (K, n), for the rows `x` (d, n). A noise component adds a last row."""
-    with np.errstate(over="ignore", invalid="ignore"):
+    with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
         scores = family.log_density(x, mixture.components)
     scores += np.log(mixture.weights)[:, None]
     if family.model.noise:

@@ -66,6 +66,7 @@ class Snapshot(TypedDict):
     events: list[Event]
     log_likelihood: NotRequired[float]
     noise_weight: NotRequired[float]
+    noise_bounds: NotRequired[list[list[float]]]
     means: NotRequired[list[list[float]]]
     covariances: NotRequired[list[list[list[float]]]]
     floored: NotRequired[list[int]]

@@ -9,6 +9,7 @@ WORDING = {
     "no_command": "Name a command: {commands}",
     "not_a_number": '"{text}" is not a number',
     "not_a_count": '"{text}" is not a whole number from 0 up',
+    "bad_matrix": "write a matrix as a list of rows, such as '[[1,0],[0,4]]'",
     "bad_bounds": "give a low and a high for each column, such as [0,1],[-5,5]",
     "bad_range": '"{text}" is not a range within 1 to {most:,}. Give one such as 2-6 or 2,3,5',
     "unknown_start": '--start: "{value}" is neither a start nor a file. Use {starts:or}, or give parameters as JSON.',

@@ -125,6 +125,10 @@ WORDING = {
     "repeated": (
         "One row is repeated {count:,} times: {rows:rows}.{mixture:if  A component can collapse onto repeated rows.|}"
     ),
+    "beyond_noise_box": (
+        "Far from the rest: {rows:rows}. The noise's box leaves {count:one it|them} out, or the noise would be too "
+        "thin to take any other row. Check for a mistake, or a code that means missing."
+    ),
     "outliers": (
         "Far from the rest: {rows:rows}. "
         "An outlier can drag a mean or take a component for itself; check that it is not a mistake."

@@ -33,6 +33,7 @@ WORDING = {
         "wide as {count:one its|their} rows are. {cure}"
     ),
     "weaker_prior": 'Its scale is that of all the data, gaps included. Lower `strength`, or use the remedy "floor".',
+    "narrower_prior": "Give a smaller `covariance_prior` or `mean_precision_prior`.",
     "twins": (
         "Components {components:and component} are practically the same, so this is a fit with fewer components. "
         "Try a lower k, or another start."

@@ -20,6 +20,10 @@ WORDING = {
     "bounds": "bounds must be [[low, high], ...]: a finite pair for each column, the low one first.",
     "bounds_count": "bounds has {count:plural pair} for {d:plural column}. Give one each.",
     "out_of_proportion": "{name:setting}: out of all proportion to the data, by over {limit:g} times. Check the units.",
+    # The prior of variational Bayes
+    "prior_shape": "`covariance_prior` must be a square matrix of finite numbers. This one has the shape {shape}.",
+    "prior_definite": "`covariance_prior` is not symmetric and positive definite. Give a covariance, or one variance.",
+    "prior_size": "`covariance_prior` is {size} x {size}. The data need {d} x {d}.",
     # Row weights
     "weight_shape": "`sample_weight` has the shape {shape}. Give a flat list, one number for each row.",
     "weight": "`sample_weight`, {rows:rows}: {value:g} is not a weight. Give 0 to 1e30.",

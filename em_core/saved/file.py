@@ -5,6 +5,7 @@ Every later release must read what this one writes. A change that an older relea
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,9 @@ import numpy as np
 from em_core.algorithms.applicability import obstacle
 from em_core.algorithms.preparation import check_size
 from em_core.algorithms.result import Result, run_of
+from em_core.algorithms.run import algorithm_for
 from em_core.algorithms.settings import OPTIONS, Settings, make_settings
+from em_core.algorithms.variational import Variational
 from em_core.data.arrays import Array, diagonals
 from em_core.data.checks import LARGEST_VALUE, MAX_COLUMNS
 from em_core.data.dataset import Dataset
@@ -28,6 +31,8 @@ FORMAT, VERSION = "em-lab-model", 1
 MAX_BYTES = 400_000_000
 """Room for the most covariance entries that a fit may have."""
 SMALLEST, LARGEST = 1e-300, 1e300
+UNSTATED_MEAN_PRECISION = 1.0
+"""That of every variational model whose file gives none."""
 
 
 def save(result: Result, path: "str | PathLike[str]") -> None:
@@ -47,6 +52,8 @@ def model_text(result: Result, note: str = "") -> str:
         raise refusal("model.own_metric")
     if data.names and len(set(data.names)) < data.d:
         raise refusal("model.same_names", column=next(name for name in data.names if data.names.count(name) > 1))
+    if isinstance(algorithm := algorithm_for(data, settings), Variational):  # Its default depends on the rows.
+        settings = replace(settings, mean_precision_prior=algorithm.mean_precision)
     names = ["weights", *_parameters(settings), *["noise_weight"] * settings.noise]
     content = {
         "format": FORMAT,
@@ -94,7 +101,7 @@ def _parameters(settings: Settings) -> Mapping[str, Parameter]:
 
 
 def _effective(settings: Settings) -> dict[str, Any]:
-    """Without those that hold rows or parameters: the weights, the bounds and an explicit start."""
+    """Without those that hold rows or parameters: the weights, the bounds, a matrix and an explicit start."""
     values = {name: getattr(settings, name) for name in OPTIONS}
     plain = {name: value for name, value in values.items() if isinstance(value, str | int | float)}
     return {name: value for name, value in plain.items() if not obstacle(name, values)}
@@ -109,7 +116,7 @@ def _scaling(data: Dataset, settings: Settings) -> dict[str, Any]:
     if settings.kind.modelled != slice(None):
         scaling["covariance"] = data.covariance
     if settings.noise:
-        scaling["box"] = data.outward(np.array([data.low, data.high])).T
+        scaling["box"] = data.outward(data.noise_bounds).T
     return {name: (value + 0.0).tolist() for name, value in scaling.items()}
 
 
@@ -129,6 +136,9 @@ def _model(content: Mapping[str, Any]) -> Model:
         if not isinstance(value, str | int | float):
             raise _fault(name, "setting")
     settings = make_settings(**chosen)
+    if settings.traits.variational and settings.mean_precision_prior is None:
+        chosen = {**chosen, "mean_precision_prior": UNSTATED_MEAN_PRECISION}
+        settings = make_settings(**chosen)
     outline = _outline(scaling, settings)._replace(n=float(_numbers(fit, "n", (), SMALLEST)))
     k, d, names = settings.k, len(outline.origin), content.get("columns", ())
     check_size(k, d)

@@ -26,6 +26,7 @@ from em_core.search.budget import cost_of, exact_cost_of, kmeans_cost_of
 from em_core.search.centre_search import best_centres
 from em_core.search.mixture_search import BUDGET, best_attempts
 from em_core.search.momentum import Attempt
+from em_core.search.pruning import best_posterior
 from em_core.search.restarts import Ending, runs_of
 
 FEW_ITERATIONS = 20
@@ -51,8 +52,10 @@ def search(data: Dataset, settings: Settings) -> Work[Result]:
         run = yield from _best_of(data, settings, settings.restarts or 1)
     elif settings.traits.medoids:
         run = yield from _medoids(data, settings)
-    elif settings.max_iter < FEW_ITERATIONS or settings.traits.variational:
+    elif settings.max_iter < FEW_ITERATIONS:
         run = yield from _best_plain(data, settings)
+    elif settings.traits.variational:
+        run = yield from _variational(data, settings)
     elif not settings.is_mixture:
         run = yield from _centres(data, settings)
     else:
@@ -114,12 +117,10 @@ def _winner(data: Dataset, settings: Settings, count: int) -> Work[Ending]:
 def _best_plain(data: Dataset, settings: Settings) -> Work[Followed]:
     """The best of a few short runs, with all that the remedy does in them, taken to its end."""
     sample = subsample(data, max(3_000, 10 * settings.k * data.d), settings)
-    # Spare components fade slowly, so variational runs cannot be ranked early.
-    iterations, budget = (300, 3 * BUDGET) if settings.traits.variational else (FEW_ITERATIONS, BUDGET / 3)
-    affordable = int(budget / iterations / exact_cost_of(sample, settings))
+    affordable = int(BUDGET / 3 / FEW_ITERATIONS / exact_cost_of(sample, settings))
     # With held parameters, all starts must hold the same ones.
     kind = "kmeans++" if settings.fix_weights or settings.fix_covariances else "kmeans"
-    plan = replace(settings, start=kind, max_iter=min(settings.max_iter, iterations))
+    plan = replace(settings, start=kind, max_iter=min(settings.max_iter, FEW_ITERATIONS))
     count = settings.restarts or min(PLAIN_STARTS, max(1, affordable))
     start = (yield from part(_winner(sample, plan, count), 0.0, 0.6)).first.fit
     if settings.is_mixture:
@@ -153,6 +154,18 @@ def _centres(data: Dataset, settings: Settings) -> Work[Followed]:
     cost = kmeans_cost_of(data, settings)
     start = best.start if cost < 20_000 else best.means
     return (yield from part(_follow(data, _bounded(settings, cost), start[_order(best.means)], starts), 0.8, 1.0))
+
+
+def _variational(data: Dataset, settings: Settings) -> Work[Followed]:
+    """The run from the winner's own start if the spare components fade in it, and otherwise from its last merger."""
+    attempt, starts = yield from part(best_posterior(data, settings), 0.0, 0.8)
+    *retraces, (start, plan) = _routes(data, attempt, settings)
+    run = yield from part(_follow(data, plan, start, starts), 0.8, 0.9)
+    for start, plan in retraces:
+        whole = yield from part(_follow(data, plan, start, starts), 0.9, 1.0)
+        if whole.last.status == "converged" and whole.last.objective > run.last.objective - 1e-6 * data.total:
+            return whole
+    return run
 
 
 def _mixture(data: Dataset, settings: Settings, notes: list[Message]) -> Work[tuple[Followed, Settings]]:

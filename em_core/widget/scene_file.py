@@ -9,14 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from em_core.algorithms.options import OPTIONS
+from em_core.algorithms.options import DEFAULTS_BEFORE_3, OPTIONS, SCENE_VERSION
 from em_core.algorithms.settings import applicable, check_value
 from em_core.data.arrays import Array
 from em_core.messages import InputError, refusal
 from em_core.widget.document import CANVAS_BOUNDS, Document, document_of
 from em_core.widget.table import LIMITS, Table, lies_on_canvas, table_of
 
-VERSION = 2
 PAGE_SETTINGS = {"k": 3, "start": "random", "remedy": "none", "seed": 0}
 CANVAS_SETTINGS = {"start_spread": 0.25, "bounds": CANVAS_BOUNDS}
 PRESENTATION = ("view", "pair", "brush", "staging", "preset", "code")
@@ -31,8 +30,8 @@ def read_scene_file(path: str | PathLike[str]) -> Document:
         raise refusal("widget.not_a_scene", path=str(path)) from error
     if not (isinstance(scene, dict) and type(scene.get("version")) is int and isinstance(scene.get("points"), list)):
         raise refusal("widget.not_a_scene", path=str(path))
-    if not 1 <= scene["version"] <= VERSION:
-        raise refusal("widget.scene_version", path=str(path), version=scene["version"], newest=VERSION)
+    if not 1 <= scene["version"] <= SCENE_VERSION:
+        raise refusal("widget.scene_version", path=str(path), version=scene["version"], newest=SCENE_VERSION)
     try:
         return _document_of(scene)
     except InputError as error:
@@ -101,6 +100,8 @@ def _document_of(scene: Mapping[str, Any]) -> Document:
     if is_explicit:
         defaults["k"] = _size_of(given["start"])
     settings = {**defaults, **unused, **given}
+    if scene["version"] < 3:
+        settings = applicable({**DEFAULTS_BEFORE_3, **settings}) | settings
     for name, value in settings.items():
         if name in OPTIONS and name != "start":
             check_value(OPTIONS[name], value)

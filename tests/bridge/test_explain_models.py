@@ -84,7 +84,7 @@ def test_bayes_rule_has_the_models_own_density(name):
 
 
 def test_noise_has_a_row_of_its_own_in_bayes_rule_and_its_points_are_counted():
-    run = run_of("noise", {"means": BY_THE_STRAY["means"][:2]}, start_spread=0.05)
+    run = run_of("noise", {"means": BY_THE_STRAY["means"][:2]}, start_spread=0.05, noise_box="all")
     working = run.point(-1, 60)
     assert np.exp(working["cells"][2][:2]) == pytest.approx(
         [run.states[-1]["noise_weight"], 1 / np.ptp(STRAY, 0).prod()]
@@ -140,11 +140,11 @@ def test_the_bound_is_never_compared_with_a_likelihood_and_faded_components_are_
 
 
 def test_the_variational_discount_is_that_of_bishops_e_step():
-    run = run_of("variational", concentration=1)
+    run = run_of("variational", concentration=1, mean_precision_prior=0.3)
     weights = np.array(run.states[3]["weights"])
     rows = weights * (2 + 61) - 1
     precision = digamma((rows + 2) / 2) + digamma((rows + 1) / 2) + 2 * np.log(2 / (rows + 2))
-    expected = digamma(1 + rows) - digamma(63) - np.log(weights) + precision / 2 - 1 / (1 + rows)
+    expected = digamma(1 + rows) - digamma(63) - np.log(weights) + precision / 2 - 1 / (0.3 + rows)
     assert np.array(run.point(3, 5)["cells"])[:, 2] == pytest.approx(expected)
 
 

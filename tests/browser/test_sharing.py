@@ -75,7 +75,7 @@ def test_links_survive_their_travels_and_bad_ones_lose_nothing(page, pythonless)
     flipped = SAVED_LINK[:middle] + ("B" if SAVED_LINK[middle] == "A" else "A") + SAVED_LINK[middle + 1 :]
     for fragment, words in [
         (SAVED_LINK[:middle], "link is damaged"),
-        (fragment_of(SAVED | {"version": 3}), "version 3, newer"),
+        (fragment_of(SAVED | {"version": 99}), "version 99, newer"),
         (SAVED_LINK[:-3], "link is damaged"),
         (fragment_of(" " * 40_000_000), "larger than the limit of 10 MB"),
         (flipped, "link is damaged"),

@@ -134,7 +134,9 @@ def test_a_weight_counts_as_so_many_rows(model):
 def test_noise_takes_the_rows_that_fit_no_component(model):
     stray = [[0, 0], [12, 12]] if model.family == "binomial" else [[40, 2], [3, 45], [30, 45]]
     points = np.vstack([model.rows(200), stray])
-    result = model.fit(points, noise=True, start=model.truth, dof=30 if model.family == "student-t" else None)
+    result = model.fit(
+        points, noise=True, noise_box="all", start=model.truth, dof=30 if model.family == "student-t" else None
+    )
     assert (result.labels[200:] == -1).all() and (result.labels[:200] == -1).mean() < 0.05
     assert result.predict_proba().shape == (len(points), 3)
     assert result.n_parameters > model.fit(points, start=model.truth, dof=30, max_iter=0).n_parameters
@@ -212,7 +214,9 @@ def test_the_variational_bound_of_one_component_is_the_exact_evidence(points):
     gammas = sum(math.lgamma((d + n - j) / 2) - math.lgamma((d - j) / 2) for j in range(d))
     sizes = d * np.linalg.slogdet(scatter)[1] - (d + n) * np.linalg.slogdet(n * scatter)[1]
     evidence = gammas + (sizes - d * math.log(n + 1) - n * d * math.log(math.pi)) / 2
-    assert em_core.fit(points, 1, algorithm="variational").objective == pytest.approx(evidence, rel=1e-12)
+    assert em_core.fit(
+        points, 1, algorithm="variational", mean_precision_prior=1, covariance_prior="data"
+    ).objective == pytest.approx(evidence, rel=1e-12)
     assert em_core.select(points, 4, algorithm="variational", concentration=1).best["evidence"].k == 3
 
 

@@ -77,6 +77,11 @@ def test_the_frozen_models_give_what_their_formulas_give():
     assert em_core.load(FROZEN / "model-v1-medoids.json").predict([[1, 10], [10, 20]]).tolist() == [0, 1]
 
 
+def test_a_variational_model_that_states_no_prior_has_that_of_one_row():
+    model = em_core.load(FROZEN / "model-v1-variational.json")
+    assert model.predict_proba([[12]])[0] == pytest.approx([0.505987, 0.494013], abs=1e-6)
+
+
 def changed(**changes):
     content = json.loads((FROZEN / "model-v1-gaussian.json").read_text())
     for key, value in changes.items():

@@ -22,7 +22,7 @@ function opened(contents = parseScene(FROZEN)) {
 
 test("a scene of version 2 keeps its family's start", () => {
   const scene = sceneOf(opened());
-  assert.deepEqual([scene.version, scene.settings.family, scene.settings.start], [2, "lines", LINES]);
+  assert.deepEqual([scene.version, scene.settings.family, scene.settings.start], [3, "lines", LINES]);
   assert.deepEqual(sceneOf(opened(readScene(scene))), scene);
 });
 
@@ -35,8 +35,8 @@ test("a scene is of version 2 only while its run uses something new", () => {
   };
   assert.deepEqual(written({ algorithm: "kmeans", dof: 3 }), [1, []]);
   assert.deepEqual(written({ algorithm: "em", family: "gaussian", noise: false }), [1, []]);
-  assert.equal(written({ noise: true })[0], 2);
-  assert.equal(written({ algorithm: "variational" })[0], 2);
+  assert.equal(written({ noise: true })[0], 3);
+  assert.equal(written({ algorithm: "variational" })[0], 3);
 });
 
 test("lines put their response upright, until the user picks other columns", () => {

@@ -36,7 +36,7 @@ for (const changes of [{ algorithm: "kmeans" }, { algorithm: "variational" }, { 
     doc.configure(changes);
     assert.match(shortage(doc.data, doc.settings), /^2 rows lack a value/);
     const saved = sceneOf(figure);
-    assert.deepEqual([saved.version, saved.points, saved.unused.missing], [2, FROZEN.points, "keep"]);
+    assert.deepEqual([saved.points, saved.unused.missing], [FROZEN.points, "keep"]);
     doc.configure({ missing: "drop" });
     assert.equal(shortage(doc.data, doc.settings), "");
     assert.deepEqual(sceneOf(figure).points, FROZEN.points);

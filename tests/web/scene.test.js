@@ -93,7 +93,7 @@ test("a scene of an edited run holds the run since the edit, whether or not Pyth
 test("a fault in a scene is refused by name", () => {
   const faults = [
     [null, /must be an object/],
-    [scene({ version: 3 }), /version 3, newer/],
+    [scene({ version: 99 }), /version 99, newer/],
     [scene({ version: undefined }), /"version"/],
     [scene({ points: "1,2" }), /"points" must be a list/],
     [scene({ points: [[1, 2], [3]] }), /row 2 /],

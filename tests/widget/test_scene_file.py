@@ -32,6 +32,13 @@ def test_a_scene_written_by_hand_runs_to_its_known_end(name, means):
     np.testing.assert_allclose(sorted(lab.result.means.tolist()), means, atol=1e-2)
 
 
+@pytest.mark.parametrize(("name", "objective"), [("v2-variational", -56.779539), ("v2-far-noise", -47.452514)])
+def test_a_scene_of_version_2_keeps_its_priors_and_its_noise_box(name, objective):
+    lab = Lab(FROZEN / f"{name}.json")
+    lab.step(1000)
+    assert lab.result.objective == pytest.approx(objective, abs=1e-6)
+
+
 def test_the_page_is_given_a_scenes_staging_and_truth():
     scene = json.loads((FROZEN / "v1-staged.json").read_text("utf-8"))
     lab = shown(Lab(FROZEN / "v1-staged.json"))

@@ -3,6 +3,7 @@
 /** @import {Contents, Data} from "../state/types.js" */
 import { rowIdsOf } from "../state/data.js";
 import { readScene } from "../state/scene.js";
+import { SCENES } from "../state/settings.js";
 import { writeTruth } from "../state/truth.js";
 
 /**
@@ -28,7 +29,7 @@ export function contentsOf(scene, { description, arrays }) {
   const contents = readScene({
     ...scene,
     ...description,
-    version: 2,
+    version: SCENES.version,
     points: arrays.points,
     settings: { ...scene.settings, sample_weight: arrays.weights },
     truth: arrays.labels && { ...description.truth, labels: arrays.labels },

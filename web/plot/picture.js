@@ -9,7 +9,7 @@ import { PAGE_SETTINGS } from "../state/settings.js";
  * @property {Data} data
  * @property {Box} view
  * @property {[number, number]} pair
- * @property {(Start & {swap?: number[] | null, degenerate?: Degeneracy[]}) | null} parameters
+ * @property {(Start & {swap?: number[] | null, degenerate?: Degeneracy[], noise_bounds?: number[][]}) | null} parameters
  * @property {Settings} settings They say how the parameters are drawn.
  * @property {Responsibilities | null} [responsibilities]
  * @property {Colouring} [colouring] By default, the fit.

@@ -80,7 +80,9 @@ export function setting(name, value, d) {
   const values = choices.map((choice) => choice.value);
   if (type === "integer") return whole(value, low, high, place);
   if (type === "bounds") return numbers(value, [d, 2], place);
-  if (type === "choice") need(values.includes(/** @type {string} */ (value)), place, `one of ${values.join(", ")}`);
+  if (type === "covariance" && Array.isArray(value)) return numbers(value, [d, d], place);
+  const isChoice = type === "choice" || (type === "covariance" && typeof value === "string");
+  if (isChoice) need(values.includes(/** @type {string} */ (value)), place, `one of ${values.join(", ")}`);
   else if (type === "boolean") need(typeof value === "boolean", place, "true or false");
   else need(typeof value === "number" && value >= low && value <= high, place, `a number from ${low} to ${high}`);
   return value;

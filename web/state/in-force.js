@@ -44,7 +44,8 @@ function wordsFor(name, settings) {
     const { label: remedy, strength } = choiceOf(name, settings);
     return `${label}: ${remedy}${strength ? ` ${plainNumber(settingIn("strength", settings))}` : ""}`;
   }
-  if (type === "choice") return `${label}: ${choices.find((choice) => choice.value === value)?.label}`;
+  const chosen = choices.find((choice) => choice.value === value);
+  if (chosen) return `${label}: ${chosen.label}`;
   if (type === "boolean") return value ? label : `${label}: off`;
   return typeof value === "number" ? `${label}: ${plainNumber(value)}` : label;
 }

@@ -8,13 +8,32 @@ import { isCoordinate, isRecord, need, numbers, parameters, setting, text, whole
 import { hasLikeRanges, makeData, rowOf } from "./data.js";
 import { leadingParameter, startFor, startOf } from "./families.js";
 import { checkSize, LIMITS, Refusal } from "./limits.js";
-import { applies, CANVAS_SETTINGS, inEffect, OPTIONS, PAGE_SETTINGS, traitsOf, withDefaults } from "./settings.js";
+import {
+  applies,
+  CANVAS_SETTINGS,
+  inEffect,
+  OPTIONS,
+  PAGE_SETTINGS,
+  SCENES,
+  traitsOf,
+  withDefaults,
+} from "./settings.js";
 import { readStaging, writeStaging } from "./staging.js";
 import { readTails, readTruth, writeTruth } from "./truth.js";
 
-const VERSION = 2;
+const VERSION = SCENES.version;
 /** The settings that version 1 lacks. A site that reads only that version refuses them, even among the unused. */
-const SINCE_2 = ["family", "dof", "trials", "noise", "noise_density", "missing", "concentration", "relative_weights"];
+const SINCE_2 = [
+  "family",
+  "dof",
+  "trials",
+  "noise",
+  "noise_density",
+  "missing",
+  "concentration",
+  "relative_weights",
+  ...Object.keys(SCENES.defaults_before_3),
+];
 
 /** @typedef {Record<string, any>} Scene */
 
@@ -73,7 +92,7 @@ export function positionOf({ doc, run: { entry, first }, view }) {
  */
 function settingsOf(given, start, data) {
   const all = { ...withDefaults(given), start: start ?? given.start };
-  const version = data.gaps.length || data.weights ? 2 : versionFor(all);
+  const version = Math.max(data.gaps.length || data.weights ? 2 : 1, versionFor(all));
   const entries = Object.entries(all).filter(
     ([name, value]) => value !== undefined && (version > 1 || !SINCE_2.includes(name)),
   );
@@ -87,7 +106,8 @@ function settingsOf(given, start, data) {
 /** @param {Record<string, any>} settings Returns the lowest version that can hold the run. */
 function versionFor(settings) {
   const isNew = SINCE_2.some((name) => inEffect(name, settings) !== OPTIONS[name].default);
-  return isNew || traitsOf({ algorithm: settings.algorithm }).variational ? 2 : 1;
+  if (Object.keys(SCENES.defaults_before_3).some((name) => applies(name, settings))) return 3;
+  return isNew ? 2 : 1;
 }
 
 /**
@@ -216,7 +236,7 @@ function readWeights(weights, { n }) {
  * @param {Scene} scene
  * @param {Data} data
  */
-function readSettings({ settings: given = {}, unused = {}, restart }, data) {
+function readSettings({ settings: given = {}, unused = {}, restart, version }, data) {
   need(isRecord(given) && isRecord(unused), '"settings"', "an object");
   const explicit = isRecord(given.start);
   const named = { ...unused, ...given, start: explicit ? restart?.start : given.start, sample_weight: null };
@@ -228,6 +248,9 @@ function readSettings({ settings: given = {}, unused = {}, restart }, data) {
   /** @type {Settings} */
   const settings = { ...(onCanvas ? CANVAS_SETTINGS : PAGE_SETTINGS), ...Object.fromEntries(checked) };
   if (data.gaps.length) settings.missing ??= "keep";
+  for (const [name, value] of Object.entries(version < 3 ? SCENES.defaults_before_3 : {})) {
+    if (applies(name, settings) && !(name in settings)) Object.assign(settings, { [name]: value });
+  }
   for (const name of ["family", "noise", ...(traitsOf(settings).variational ? ["covariance"] : [])]) {
     if (!given[name] || applies(name, settings)) continue;
     throw new Refusal(

@@ -19,6 +19,9 @@ import generated from "../generated/options.json" with { type: "json" };
 /** @type {Record<string, Option>} */
 export const OPTIONS = generated.options;
 
+/** The newest version of scenes, and what earlier ones mean by leaving some settings out. */
+export const SCENES = generated.scenes;
+
 /** @type {Settings} The page teaches, so it takes one random start and lets it collapse. */
 export const PAGE_SETTINGS = {
   k: 3,

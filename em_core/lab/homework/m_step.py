@@ -96,7 +96,9 @@ class MStep:
         if (u := self.rows.influence) is not None:
             r, shares = f"{r} u", shares * u
             divisors = self._sum("U", r, shares)
-        shrinkage = 1.0 if self.variational else self.remedy.shrinkage if isinstance(self.remedy, Prior) else 0.0
+        shrinkage = self.remedy.shrinkage if isinstance(self.remedy, Prior) else 0.0
+        if self.variational:
+            shrinkage = self.variational.mean_precision
         names = [f"{self.rows.symbol(a).replace('x', 'x' + BAR)}" if shrinkage else f"μ{mark(a)}" for a in range(d)]
         centres = [self._centre(a, names[a], r, shares, divisors, final=not shrinkage) for a in range(d)]
         if shrinkage:

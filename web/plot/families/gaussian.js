@@ -64,7 +64,7 @@ function drawCurves(context, at, picture, theme, small, densityOf) {
   }));
   const colors = bells.map((_, j) => css(edgeOf(theme, j), opacities?.[j]));
   if (noise_weight) {
-    const [low, high] = extent(data, 0);
+    const [low, high] = parameters?.noise_bounds?.[0] ?? extent(data, 0);
     const level = settings.noise_density ?? 1 / (high - low);
     bells.push({ count: noise_weight * total, mean: low, density: (x) => (x >= low && x <= high ? level : 0) });
     colors.push(css(colorsWithNoise(theme, 0)[0]));
