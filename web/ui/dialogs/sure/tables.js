@@ -76,7 +76,8 @@ export function contingencyTable({ groups, counts, agreement }, lab) {
   const row = (/** @type {number} */ group, /** @type {number} */ at) => {
     const total = counts[at].reduce((sum, count) => sum + count, 0);
     return html`<tr><th scope="row">${group < 0 ? "unknown" : groupName(lab.doc.data, group, at)}</th>${counts[at].map(
-      (count) => html`<td class=${count ? "" : "muted"} .style=${`--share: ${percent(count / total)}`}>${rounded(count)}</td>`,
+      (count) =>
+        html`<td class=${count ? "" : "muted"} .style=${`--share: ${percent(count / total)}`}>${rounded(count)}</td>`,
     )}</tr>`;
   };
   return html`
