@@ -113,6 +113,14 @@ class Family(ABC, Generic[C]):
         """Components near these moments, from which EM can move in every direction."""
         return self.from_moments(moments)
 
+    def start_beside(self, moments: Moments, fitted: C) -> C:
+        """Like `start`, for a change to the `fitted` components. They supply whatever the moments leave open."""
+        return self.start(moments)
+
+    def pulls(self, x: Array, components: C) -> "Array | None":
+        """(K, n): how much each row counts in each component's moments. None if all rows count alike."""
+        return None
+
     def constrain(self, components: C, counts: Array) -> C:
         """The likeliest components that have the model's structure, given free ones and the rows behind each."""
         return components

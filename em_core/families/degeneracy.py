@@ -24,6 +24,8 @@ THIN = 1e-3
 """A variance, as a share of the components' average in that direction, that may be an accident of a few rows."""
 NEIGHBOURS = 3
 """From about how many components around it such an accident can take its rows."""
+REACH = 3.0
+"""How many deviations beyond its typical row a component still has rows that an accident can take."""
 SAME = 0.02
 """A difference between two components, in their deviations, that counts as none."""
 
@@ -104,7 +106,18 @@ def doubtful(weights: Array, moments: Moments, rows: Array, structure: str) -> l
         # Any d - q + 1 rows lie on a tilted flat with q thin directions; each further row has to fall into it.
         spare = m - (d - len(thin) + 1 if structure == "full" else 1)
         pool = min(n, m + NEIGHBOURS * n / len(weights))
+        if m > 2 * (d + 1):  # Fewer rows could be a choice among outliers, which no component reaches.
+            pool = min(pool, 2 * m + _rows_around(component, moments, rows))
         groups = math.lgamma(pool + 1) - math.lgamma(m + 1) - math.lgamma(max(pool - m, 0) + 1)
         if len(thin) and groups + 0.5 * spare * np.log(thin).sum() > math.log(0.01):
             found.append(component)
     return sorted(found)
+
+
+def _rows_around(component: int, moments: Moments, rows: Array) -> float:
+    """Count the rows of the other components that reach this one. A cluster that lies apart took none from them."""
+    offsets = moments.means - moments.means[component]
+    precisions = factorize(moments.covariances + moments.covariances[component]).precisions
+    distances = np.einsum("ki,kij,kj->k", offsets, precisions, offsets)
+    apart = distances > (math.sqrt(offsets.shape[1]) + REACH) ** 2
+    return float(rows[~apart].sum() - rows[component])

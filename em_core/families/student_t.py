@@ -86,6 +86,12 @@ class StudentT(Elliptical[Tails]):
     def from_moments(self, moments: Moments) -> Tails:
         return Tails(moments.means, moments.covariances, np.full(moments.means.shape[:-1], self.model.dof or FIRST_DOF))
 
+    def start_beside(self, moments: Moments, fitted: Tails) -> Tails:
+        return Tails(moments.means, moments.covariances, np.minimum(fitted.dof, self.model.dof or FIRST_DOF))
+
+    def pulls(self, x: Array, components: Tails) -> Array:
+        return self.influence(x, components)
+
     def degenerate(self, components: Tails) -> Mask:
         return super().degenerate(components) | np.not_equal(components.dof, self._allowed(components.dof))
 

@@ -69,15 +69,23 @@ def _views(data: Dataset, settings: Settings) -> list[Dataset]:
     return views
 
 
-def from_shares(em: EM, shares: Array, signal: "Array | float" = 1 - starts.FIRST_NOISE) -> Mixture:
+def from_shares(
+    em: EM,
+    shares: Array,
+    signal: "Array | float" = 1 - starts.FIRST_NOISE,
+    fitted: Mixture | None = None,
+    pulls: "Array | None" = None,
+) -> Mixture:
     """The mixture for a sharing (K, N). Each covariance borrows a row from the rest, so that none begins singular.
 
-    With a noise component, `signal` is the part of each row that is left for the others.
+    With a noise component, `signal` is the part of each row that is left for the others. For a change to a
+    `fitted` mixture, `pulls` says how much each row counts in the moments.
     """
     data, settings = em.data, em.settings
     shares = shares + 1e-9 * (shares @ data.row_weights < 1e-9 * data.total)[:, None]
     shares *= data.row_weights * signal if settings.noise else data.row_weights
-    counts, found = counts_of(shares), weighted_moments(data.x, shares, settings.covariance in DIAGONAL)
+    counts = counts_of(shares)
+    found = weighted_moments(data.x, shares if pulls is None else shares * pulls, settings.covariance in DIAGONAL)
     weights, covariances = counts / counts.sum(), found.covariances
     rows = (weights * data.n)[:, None, None]
     typical = np.einsum("k,kii->i", weights, covariances) + 1e-4 * data.spread**2
@@ -90,4 +98,6 @@ def from_shares(em: EM, shares: Array, signal: "Array | float" = 1 - starts.FIRS
     moments = Moments(found.means, constrain(covariances, weights, settings.covariance))
     if settings.noise:
         weights = weights * (1 - starts.FIRST_NOISE if settings.fix_weights else counts.sum() / data.total)
+    if fitted is not None:
+        return Mixture(weights, em.family.start_beside(moments, fitted.components))
     return Mixture(weights, em.family.start(moments))

@@ -16,6 +16,7 @@ from em_core.search.momentum import Attempt, climb
 from em_core.search.proposals import changes, repaired
 from em_core.search.race import in_order, is_clear, race, shortlist
 from em_core.search.samples import tiers
+from em_core.search.strays import covering_strays
 
 BUDGET = 1e8
 """The work allowed on a table of FEW_ROWS, in the units of `cost_of`. No table gets more than five times as much."""
@@ -25,6 +26,7 @@ ITERATIONS_A_START = 20
 """What a start takes in a race, on average."""
 LEAST_FIELD, FIRST_FIELD, MOST_FIELD = 4, 12, 96
 ELITE = 6
+STRAY_ITERATIONS = 15
 PATIENCE = 3
 """Rounds without a better fit after which the search ends; and one more for every three components."""
 
@@ -38,7 +40,9 @@ def best_attempts(data: Dataset, settings: Settings) -> Work[tuple[list[Attempt]
     for index, (sample, budget) in enumerate(zip(samples, budgets, strict=True)):
         em = EM(sample, settings)
         work = _refine(em, elite, budget, rng, samples[index - 1].n) if index else _explore(em, budget, rng)
-        elite = yield from part(work, index / len(samples), (index + 1) / len(samples))
+        low, high = index / len(samples), (index + 1) / len(samples)
+        elite = yield from part(work, low, high)
+        elite = yield from part(_cover_strays(em, elite, budget), high, high)
     return elite, budgets[0]
 
 
@@ -62,11 +66,16 @@ def _explore(em: EM, budget: Budget, rng: Random) -> Work[list[Attempt]]:
 def _refine(em: EM, elite: Sequence[Attempt], budget: Budget, rng: Random, rows: int) -> Work[list[Attempt]]:
     """Carry the fits of a sample of so many `rows` over to more, and search on if that is affordable and of use."""
     iterations = budget.allowed / (em.kernel.cost(em.settings.k) + CALL_COST)
-    field = [Attempt(attempt.mixture, attempt.mixture) for attempt in elite[: max(1, int(iterations / 60))]]
-    if len(field) > 2:
-        field = shortlist(em, (yield from climb(em, field, 12, budget)), [], 2)
-    field = yield from climb(em, field, int(min(200, max(30, iterations / 4))), budget)
-    found = in_order(em.data, shortlist(em, field, [], ELITE))
+    size, found = max(1, int(iterations / 60)), list[Attempt]()
+    # A component that rests on a few rows of a sample may collapse on more. Then the next best fits get their turn.
+    for low in range(0, len(elite), size):
+        field = [Attempt(attempt.mixture, attempt.mixture) for attempt in elite[low : low + size]]
+        if len(field) > 2:
+            field = shortlist(em, (yield from climb(em, field, 12, budget)), [], 2)
+        field = yield from climb(em, field, int(min(200, max(30, iterations / 4))), budget)
+        found = in_order(em.data, shortlist(em, field, [], ELITE))
+        if found or budget.share >= 1:
+            break
     if iterations < 2 * LEAST_FIELD * ITERATIONS_A_START:
         return found
     if em.data.n < 5 * rows and (yield from is_clear(em, found, budget)):
@@ -102,6 +111,22 @@ def _improve(
         iterations = int(min(500, max(20, budget.allowed / 5 / (em.kernel.cost(em.settings.k) + CALL_COST))))
         finished = yield from climb(em, elite[:2], iterations, budget)
         elite = in_order(em.data, shortlist(em, [*finished, *elite[2:]], [], ELITE))
+    return elite
+
+
+def _cover_strays(em: EM, elite: list[Attempt], budget: Budget) -> Work[list[Attempt]]:
+    """Look for groups that the best fit hides in its tails. In a small sample they gain no more than chance does."""
+    for _ in range(em.settings.k):
+        if not elite or (start := covering_strays(em, elite[0].mixture)) is None:
+            break
+        budget.starts += 1
+        tried = yield from climb(em, [Attempt(start, start)], STRAY_ITERATIONS, budget)
+        if not tried or tried[0].objective < elite[0].objective + 1e-5 * em.data.total:
+            break
+        found = yield from climb(em, tried, 3 * STRAY_ITERATIONS, budget)
+        best, elite = elite[0], in_order(em.data, shortlist(em, [*found, *elite], [], ELITE))
+        if elite[0] is best:
+            break
     return elite
 
 

@@ -30,14 +30,27 @@ def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
     # A component is easily spared if the others explain its rows nearly as well.
     loss = -np.log(np.maximum(1 - current, 1e-12)) @ data.row_weights / data.one_row
     spare = 1 / (loss + 1) + 0.5 * (1 / (loss + 1)).mean()
-    heights, misfits = _misfits(data, mixture.weights, moments, current, rng)
+    # Where tails are heavy, a few far rows would decide every moment and every cut. So rows count as in the fit.
+    pulls = em.family.pulls(data.x, mixture.components)
+    own_pull = None if pulls is None else (current * pulls).sum(axis=0)
+    counted = data.row_weights if own_pull is None else data.row_weights * own_pull
+    heights, misfits = _misfits(data, mixture.weights, moments, current * counted, rng)
+
+    def start(shares: Array, moved: int | slice = slice(None)) -> Mixture:
+        """Make the start for a sharing. The fit's pulls do not hold for a component that has `moved`."""
+        if pulls is None:
+            return from_shares(em, shares, signal, mixture)
+        changed = pulls.copy()
+        changed[moved] = own_pull
+        return from_shares(em, shares, signal, mixture, changed)
+
     while True:
         kind = rng.random()
         if kind < min(0.2, 0.015 * data.d):
-            yield from_shares(em, _simplified(em, mixture, rng), signal)
+            yield start(_simplified(em, mixture, rng))
             continue
         if kind < 0.1 + 0.6 / (k + 2):
-            yield from_shares(em, _shaken(data, joint, current, rng), signal)
+            yield start(_shaken(data, joint, current, rng))
             continue
         gone, shares = int(sampling.pick(rng, spare, 1)[0]), joint.copy()
         shares[gone] = -1e295
@@ -46,7 +59,7 @@ def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
             host = int(sampling.pick(rng, (misfits + 1e-9) * (np.arange(k) != gone), 1)[0])
             shares[gone] = shares[host] * (0.01 + 0.98 * (heights[host] > 0))
             shares[host] -= shares[gone]
-            yield from_shares(em, shares, signal)
+            yield start(shares, gone)
             continue
         row = int(worst_first[int(data.n ** rng.random()) - 1 if rng.random() < 0.5 else rng.randrange(data.n)])
         host = int(shares[:, row].argmax()) if kind > 0.6 or k == 2 else (gone + rng.randrange(1, k)) % k
@@ -54,10 +67,10 @@ def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
             taken = _neighbourhood(data, factors.whiteners[host], row, settings, rng)
             shares *= 1 - taken
         else:
-            taken = shares[host] * _one_side(data, shares[host], factors.whiteners[host], rng)
+            taken = shares[host] * _one_side(data, shares[host] * counted, factors.whiteners[host], rng)
             shares[host] -= taken
         shares[gone] = taken
-        yield from_shares(em, shares, signal)
+        yield start(shares, gone)
 
 
 def mergers(em: EM, mixture: Mixture) -> list[Mixture]:
@@ -67,12 +80,14 @@ def mergers(em: EM, mixture: Mixture) -> list[Mixture]:
     shared = accumulate(shares * data.row_weights, shares)
     counts = counts_of(shared)
     overlaps = np.triu(shared / np.minimum.outer(counts, counts), 1).ravel().round(9)
+    pulls = em.family.pulls(data.x, mixture.components)
+    own_pull = None if pulls is None else (shares * pulls).sum(axis=0) + 1e-12
     found = []
     for pair in (-overlaps).argsort(kind="stable")[:2].tolist():
         if overlaps[pair] > LEAST_OVERLAP:
             merged, both = shares.copy(), list(divmod(pair, k))
             merged[both] = merged[both].mean(axis=0)
-            found.append(from_shares(em, merged, 1.0))
+            found.append(from_shares(em, merged, 1.0, mixture, own_pull))
     return found
 
 
@@ -102,7 +117,7 @@ def _misfits(data: Dataset, weights: Array, moments: Moments, shares: Array, rng
     iteration finds, and the Jarque-Bera statistic (K,) of its own rows on that axis.
     """
     precision = factorize(np.einsum("k,kij->ij", weights, moments.covariances)).precisions
-    counts = counts_of(shares := shares * data.row_weights)
+    counts = counts_of(shares)
     means, heights = accumulate(shares, data.x) / counts[:, None], sampling.uniform(rng, 1, data.n) - 0.5
     with np.errstate(all="ignore"):
         for _ in range(4):
@@ -154,7 +169,7 @@ def _neighbourhood(data: Dataset, whitener: Array, row: int, settings: Settings,
 
 def _one_side(data: Dataset, shares: Array, whitener: Array, rng: Random) -> Array:
     """Ones for a part of a component: one side of a cut, or its core."""
-    weights = shares * data.row_weights + 1e-300
+    weights = shares + 1e-300
     offsets = combine(whitener, data.x - (data.x @ weights / weights.sum())[:, None])
     first, second = sampling.pick(rng, weights, 2).tolist()
     kind = rng.random()

@@ -1,5 +1,7 @@
 """Samples that stand for large data, so that a search's work does not grow with the rows."""
 
+import numpy as np
+
 from em_core.algorithms.settings import Settings
 from em_core.data import sampling
 from em_core.data.arrays import Array
@@ -11,6 +13,8 @@ from em_core.kernels import nearest
 FIRST_ROWS = 1_500
 GROWTH = 12
 """How many times larger the second sample is than the first."""
+FAR_SHARE = 0.2
+"""The share of a sample's draws that go by distance."""
 
 
 def tiers(data: Dataset, settings: Settings) -> list[Dataset]:
@@ -20,16 +24,30 @@ def tiers(data: Dataset, settings: Settings) -> list[Dataset]:
     sizes = [size for size in (first, first * GROWTH) if 2 * size <= data.n]
     if not sizes:
         return [data]
-    chances, samples = _importance(data, settings), list[Dataset]()
+    far, samples = _remoteness(data, settings), list[Dataset]()
     for size in sizes:
+        chances = _importance(data, far, size)
         rows, draws = sampling.sample(sampling.stream(settings.seed, 4 + len(samples)), data.n, chances, size)
         samples.append(data.take(rows, draws * data.row_weights[rows] / chances[rows]))
     return [*(sample for sample in samples if count_distinct(sample.x, 2 * settings.k) == 2 * settings.k), data]
 
 
-def _importance(data: Dataset, settings: Settings) -> Array:
-    """Chances that favour far rows, or a small, far cluster would be left out (Bachem and others, 2018)."""
+def _remoteness(data: Dataset, settings: Settings) -> Array:
+    """Weigh each row by its squared distance from the nearest of a few random rows."""
     landmarks = data.x[:, sampling.pick(sampling.stream(settings.seed, 6), data.row_weights, 8)].T
-    far = nearest.gaps_to(data.x, landmarks) * data.row_weights
-    result: Array = 0.8 * data.row_weights / data.total + 0.2 * far / max(float(far.sum()), 1e-300)
-    return result
+    return nearest.gaps_to(data.x, landmarks) * data.row_weights
+
+
+def _importance(data: Dataset, far: Array, size: int) -> Array:
+    """Give chances that favour far rows, or a small, far cluster would be left out (Bachem and others, 2018).
+
+    No row is favoured by more than one draw of the `size`. Otherwise a few outliers would take all the draws.
+    """
+    draws = int(FAR_SHARE * size)
+    nearer, farthest = np.split(np.partition(far, -draws), [-draws])
+    farthest.sort()
+    # If the rows above farthest[i] take one draw each, the others share i + 1 draws. This much is then worth one.
+    worth = (nearer.sum() + farthest.cumsum()) / np.arange(1, draws + 1)
+    capped = np.minimum(far, worth.min()) if worth.min() > 0 else far
+    result: Array = (1 - FAR_SHARE) * data.row_weights / data.total
+    return result + FAR_SHARE * capped / max(float(capped.sum()), 1e-300)

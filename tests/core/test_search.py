@@ -160,3 +160,24 @@ def test_a_few_rows_in_a_line_are_doubtful_whatever_their_weight(blobs, weight):
     weights = np.full(103, weight)
     result = em_core.fit(np.vstack([points, line]), 2, start=start, remedy="none", sample_weight=weights)
     assert "Component 2 rests on the weight of only 3.0 rows" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize("family", ["gaussian", "student-t"])
+def test_a_small_thin_cluster_that_lies_apart_is_not_taken_for_an_accident(family):
+    rng = np.random.default_rng(7)
+    truth = np.repeat([0, 1, 2], [200, 200, 15])
+    points = rng.normal(size=(415, 4)) + np.array([[0, 0, 0, 0], [9, 0, 0, 0], [0, 15, 0, 0]])[truth]
+    points[400:, 3] = 0.5 * points[400:, 2] + 0.025 * rng.normal(size=15)
+    fit = em_core.fit(points, 3, family=family)
+    assert em_core.adjusted_rand_index(fit.labels, truth) == 1
+    assert "accident" not in " ".join(fit.notes)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [0, 1])
+def test_student_t_finds_a_distant_group_that_is_smaller_than_its_outliers(seed):
+    rng = np.random.default_rng(seed)
+    truth = np.repeat(np.arange(4), [13_000, 13_000, 13_000, 100])
+    centres = np.array([[0, 0, 0], [2, 0, 5], [0, 2, -4], [-18, -18, -8]])
+    points = centres[truth] + rng.normal(size=(len(truth), 3)) / np.sqrt(rng.chisquare(1.5, (len(truth), 1)) / 1.5)
+    assert np.abs(em_core.fit(points, 4, family="student-t").means - centres[3]).max(axis=1).min() < 0.5
