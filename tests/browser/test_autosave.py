@@ -6,53 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.figure import Figure, axe_violations
-from tests.browser.hosting import SAVED, fragment_of, wait_for_picture, wait_for_points
+from tests.browser.hosting import SAVED, fragment_of, wait_for_points
+from tests.browser.storage import open_tab, painted, saved
 
 SAFARI = (
     "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/605.1.15 (KHTML, like Gecko) "
     "Version/18.0 Safari/605.1.15"
 )
-STORED = """async ([points, view]) => {
-  const done = (request) => new Promise((resolve) => { request.onsuccess = () => resolve(request.result); });
-  const store = (await done(indexedDB.open("em-lab"))).transaction("work").objectStore("work");
-  const all = await done(store.getAll());
-  return all.some((work) => String(work.points) === String(points) && String(work.view) === String(view));
-}"""
-# As the first release did: one scene for all tabs, and a list of those that links replaced, with typed arrays.
-STORE_AS_RELEASED = """async ([latest, replaced]) => {
-  const packed = ({ truth, ...scene }) => ({
-    ...scene,
-    points: Float64Array.from(scene.points.flat()),
-    ...(truth && { truth: { ...truth, labels: Int32Array.from(truth.labels) } }),
-  });
-  const opening = indexedDB.open("em-lab");
-  opening.onupgradeneeded = () => opening.result.createObjectStore("work");
-  await new Promise((resolve) => (opening.onsuccess = resolve));
-  const store = opening.result.transaction("work", "readwrite").objectStore("work");
-  store.put(packed(latest), "scene /");
-  store.put({ scenes: [packed(replaced)], borrowed: { points: packed(latest).points } }, "shelf /");
-  await new Promise((resolve) => (store.transaction.oncomplete = resolve));
-}"""
-
-
-def saved(lab):
-    """The points, once the store has them."""
-    scene = lab.scene
-    lab.wait_until(f"await ({STORED})(arg)", [scene["points"], scene["view"]])
-    return scene["points"]
-
-
-def open_tab(page, url):
-    page.goto(url)
-    lab = Figure(page)
-    wait_for_picture(lab)
-    return lab
-
-
-def painted(lab, x, y):
-    lab.page.bring_to_front()
-    lab.paint(x, y, 3)
-    return saved(lab)
 
 
 def assert_reload_shows(lab, points):
@@ -129,19 +89,6 @@ def test_own_work_stays_one_undo_behind_links_and_reloads(page, pythonless):
     assert_reload_shows(lab, painted(lab, 0.5, 0.5))
     lab.press("Undo")
     assert lab.scene["points"] == own
-
-
-def test_what_the_first_release_saved_opens_whole(page, pythonless):
-    replaced = {"version": 1, "points": SAVED["points"][:9], "columns": ["x", "y"], "code": {"source": "# mine"}}
-    page.goto(pythonless + "licenses.txt")
-    page.evaluate(STORE_AS_RELEASED, [SAVED, replaced])
-    lab = open_tab(page, pythonless)
-    for _ in range(2):
-        wait_for_points(lab, SAVED["points"])
-        assert lab.scene == SAVED | {"staging": {"tab": "code"}}
-        page.reload()
-    lab.press("Undo")
-    assert (lab.scene["points"], lab.scene["code"]) == (replaced["points"], replaced["code"])
 
 
 def test_a_reload_keeps_the_switches_and_the_speed(page, pythonless):

@@ -5,11 +5,12 @@
 import { sameItems } from "../plot/painter.js";
 import { packedScene, unpackScene } from "../state/link.js";
 import { fetchPreset } from "../state/presets.js";
+import { asImported } from "../state/work.js";
 
 /** @returns {Promise<Contents | null>} */
 async function named() {
   const packed = packedScene(location.hash);
-  if (packed !== null) return unpackScene(packed);
+  if (packed !== null) return asImported(await unpackScene(packed));
   const preset = new URLSearchParams(location.search).get("preset");
   return preset ? fetchPreset(preset.trim().toLowerCase()) : null;
 }

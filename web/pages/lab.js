@@ -24,7 +24,7 @@ async function openServedFile() {
 
 followOptionsInFragment();
 const autosave = new Autosave(lab);
-lab.setContext({ standalone: true, listKeptWork: () => autosave.others() });
+lab.setContext({ standalone: true, autosave });
 lab.plot.engaged = true;
 listenToShortcuts(lab, document);
 takeFiles(lab, document);

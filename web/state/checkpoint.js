@@ -25,7 +25,7 @@ export function checkpointOf({ data, settings, start = null, pinned = false, fir
   return {
     data,
     settings,
-    origin: { start, first, earlier },
+    origin: { start, first, earlier, ...(rest.reached && { reached: rest.reached }) },
     pinned,
     preset,
     code: code ?? null,

@@ -9,12 +9,12 @@ export const columnNames = (d) => (d <= 2 ? ["x", "y"].slice(0, d) : Array.from(
 /**
  * @param {Float64Array} values
  * @param {number} d
- * @param {Partial<Pick<Data, "columns" | "drawn" | "sources" | "origins" | "groupNames" | "mixture" | "generated" | "weights" | "name" | "credit">>} [about]
+ * @param {Partial<Pick<Data, "columns" | "drawn" | "sources" | "origins" | "groupNames" | "mixture" | "generated" | "weights" | "name" | "credit" | "imported">>} [about]
  * @returns {Data}
  */
 export function makeData(values, d, about = {}) {
   const id = ++lastId;
-  const plain = { columns: columnNames(d), drawn: d === 2, weights: null, name: "", credit: "" };
+  const plain = { columns: columnNames(d), drawn: d === 2, weights: null, name: "", credit: "", imported: false };
   const truth = { sources: [], origins: null, groupNames: [], mixture: null };
   const n = values.length / d;
   const identity = { id, lineage: id, rowIds: null, nextRowId: n };

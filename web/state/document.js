@@ -36,6 +36,7 @@ export class Doc {
   #undo = new UndoStack();
   /** @type {Checkpoint | null} The library's run that the user's code took the place of. */
   #beforeCode = null;
+  #onLeave = () => {};
   #run;
   #view;
   #notify;
@@ -62,6 +63,11 @@ export class Doc {
 
   get canRedo() {
     return this.#undo.future.length > 0;
+  }
+
+  /** @param {() => void} listener Called while all is still as it was, whenever other points are about to open. */
+  beforeOtherScene(listener) {
+    this.#onLeave = listener;
   }
 
   /**
@@ -111,7 +117,7 @@ export class Doc {
 
   /** Before Python has begun the run, its start may be of the old points: the best for them, or some of their rows. */
   #originForOtherPoints() {
-    const { origin } = this;
+    const { reached, ...origin } = this.origin;
     if (this.settings.start === "auto" && !this.pinned && !origin.first) return freshOrigin(null);
     return origin.start?.medoids ? { ...origin, start: { means: origin.start.means } } : origin;
   }
@@ -314,6 +320,7 @@ export class Doc {
    */
   #load({ history, goal, poster, box, pair, staging, ...fields }, otherScene, brush = this.#view.brush) {
     if (otherScene) {
+      this.#onLeave();
       const tool = !fields.data.drawn ? "move" : this.data.drawn ? this.#view.tool : "brush";
       this.#run.resetColours();
       this.#view.resetScene({ box, pair, brush, tool });

@@ -19,6 +19,8 @@ export class FigureState {
   run = this.#run;
   /** @readonly @type {Readonly<Omit<View, `reset${string}`>>} How it is shown. Its own methods change it. */
   view = this.#view;
+  /** @type {import("./cures.js").Attempts | null} The cures that were tried last. */
+  attempts = null;
 
   /**
    * @param {Session} session

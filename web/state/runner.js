@@ -146,7 +146,7 @@ export class Runner {
       if (starting && !recording) await this.#waitFor(starting, found);
       else if (!starting && run.recording) await this.#takeOver();
       else if (begins || steps) await this.#advance(begins, steps, recording);
-      else if (!(await this.#fetchFrame(recording))) return false;
+      else if (!(await this.#fetchFrame(recording)) && (starting || !(await this.#replayLater()))) return false;
       this.#run.error = null;
       const painted = !starting && doc.data !== data && doc.data.lineage === data.lineage;
       if (painted && performance.now() - began > SLOW_REPLY_MS) await new Promise((done) => setTimeout(done, REST_MS));
@@ -211,6 +211,16 @@ export class Runner {
     } while (states.length < history.length && states.at(-1)?.status === "running");
     const segment = { ...origin, data, start: start ?? {} };
     this.#publish({ history: states.map((state) => entryOf(state, segment)) });
+  }
+
+  /** Computes again the rows that the log had after the one on show. Returns false if it lacks none. */
+  async #replayLater() {
+    const { doc, run } = this.#figure;
+    const { iteration, state } = /** @type {Entry} */ (run.latest);
+    const steps = (doc.origin.reached ?? 0) - iteration;
+    if (steps <= 0 || state.status !== "running" || run.outdated) return false;
+    await this.#advance(false, steps);
+    return true;
   }
 
   /** @param {Partial<Run>} [changes] */

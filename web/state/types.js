@@ -28,6 +28,7 @@
  * @property {Float64Array | null} weights How many times each row counts, above 0. Null if each counts once.
  * @property {string} name
  * @property {string} credit
+ * @property {boolean} imported A table from a file, a paste or a link, or an edit of one. It may be confidential.
  */
 
 /**
@@ -53,6 +54,7 @@
  * @property {Start | null} start Null asks Python to draw one.
  * @property {number} first The number of the start's iteration. Above 0, the run continues one on other points.
  * @property {LogRow[]} earlier The log of the iterations on those other points.
+ * @property {number} [reached] The iteration up to which the log is computed again after a reload.
  */
 
 /**
@@ -97,7 +99,9 @@
  * @property {Start | null} [start]
  * @property {boolean} [pinned] The start was chosen, so it is not drawn again when the points change.
  * @property {number} [first] The number of the start's iteration.
- * @property {LogRow[]} [earlier] Only the autosave keeps these.
+ * @property {LogRow[]} [earlier] Only the autosave keeps these, and the next two.
+ * @property {number} [reached] The log's last iteration.
+ * @property {import("./cures.js").Attempts} [attempts]
  * @property {number} [iteration] The iteration to show.
  * @property {Start} [poster] That iteration's parameters, to draw until Python has replayed the run.
  * @property {Box} [view]

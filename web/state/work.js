@@ -1,12 +1,14 @@
 /** What a reload brings back: the scene, and what is personal or too long to go into a link. */
+/** @import {SavedAttempts} from "./cures.js" */
 /** @import {FigureState} from "./figure.js" */
 /** @import {Scene} from "./scene.js" */
 /** @import {Contents, LogRow, SavedCode} from "./types.js" */
+import { readAttempts, saveAttempts } from "./cures.js";
 import { positionOf, readScene, sceneOf } from "./scene.js";
 
 /**
  * @typedef {SavedCode & ReturnType<typeof positionOf>} Running The user's code that drives the figure, and how far it got.
- * @typedef {Scene & {earlier?: LogRow[], running?: Running}} Work
+ * @typedef {Scene & {earlier?: LogRow[], reached?: number, cures?: SavedAttempts, imported?: boolean, running?: Running}} Work
  */
 
 /**
@@ -14,17 +16,32 @@ import { positionOf, readScene, sceneOf } from "./scene.js";
  * @returns {Work}
  */
 export function workOf(figure) {
-  const saved = figure.doc.driver?.saved;
+  const { doc, run } = figure;
+  const saved = doc.driver?.saved;
   const running = saved && { running: { ...saved, ...positionOf(figure) } };
-  return { ...sceneOf(figure, { packed: true }), earlier: figure.run.origin.earlier, ...running };
+  return {
+    ...sceneOf(figure, { packed: true }),
+    earlier: run.origin.earlier,
+    reached: reachedBy(figure),
+    cures: saveAttempts(figure),
+    imported: doc.data.imported,
+    ...running,
+  };
+}
+
+/** @param {FigureState} figure Returns the log's last iteration, if a reload can replay the run. */
+function reachedBy({ doc, run }) {
+  if (run.outdated || (doc.driver && !doc.driver.saved)) return undefined;
+  return Math.max(run.latest?.iteration ?? 0, doc.origin.reached ?? 0);
 }
 
 /**
  * A list that is the same, item by item, for as long as `workOf` would give the same. It costs much less.
  * @param {FigureState} figure
  */
-export const workKey = ({ doc, run, view }) => [
+export const workKey = ({ doc, run, view, attempts }) => [
   ...[doc.data, doc.settings, doc.code, doc.driver, run.origin, run.entry, view.goal, doc.caption, doc.names],
+  ...[run.latest, attempts, ...(attempts?.tones.values() ?? [])],
   ...[view.box, view.pair, view.brush, ...Object.values(view.staging)],
 ];
 
@@ -35,5 +52,18 @@ export const workKey = ({ doc, run, view }) => [
 export function contentsOf({ switches, speed, ...work }) {
   const older = switches && { ...switches, field: switches.showField, truth: switches.showTruth };
   const staging = work.staging ?? (older && { ...older, speed: speed === Infinity ? "fastest" : speed });
-  return { ...readScene({ ...work, staging }), earlier: work.earlier };
+  const contents = asImported(readScene({ ...work, staging }), work.imported);
+  const attempts = work.cures && readAttempts(work.cures, contents);
+  return { ...contents, earlier: work.earlier, reached: work.reached, attempts };
+}
+
+/**
+ * Marks a scene's points as imported. By default they are, unless they were painted or generated, or are an example's.
+ * @param {Contents} contents
+ * @param {boolean} [imported]
+ * @returns {Contents}
+ */
+export function asImported(contents, imported) {
+  const { data, preset } = contents;
+  return { ...contents, data: { ...data, imported: imported ?? !(data.drawn || data.mixture || preset) } };
 }

@@ -1,7 +1,7 @@
 /** One figure: its state, the objects that work on it, and the services that every panel may use. */
 /** @import {Theme} from "../plot/theme.js" */
 /** @import {Contents, Settings} from "../state/types.js" */
-/** @import {KeptWork} from "./dialogs/open/recent-work.js" */
+/** @import {KeptWorks} from "./dialogs/open/recent-work.js" */
 /** @import {Transport} from "../transport/transport.js" */
 import { loadDrawing } from "../plot/families/index.js";
 import { sameItems } from "../plot/painter.js";
@@ -43,8 +43,8 @@ export class Lab extends FigureState {
   fetching = false;
   /** @readonly @type {RequestRedirect} Whether `src` may redirect. */
   redirect = "follow";
-  /** @readonly @type {(() => Promise<KeptWork[]>) | null} Only the lab page keeps work. */
-  listKeptWork = null;
+  /** @readonly @type {KeptWorks | null} Only the lab page keeps work. */
+  autosave = null;
 
   // What is open. Only this class's methods change it.
   /** @readonly @type {Notice | null} */
@@ -114,7 +114,7 @@ export class Lab extends FigureState {
     );
   }
 
-  /** @param {Partial<Pick<Lab, "controls" | "words" | "standalone" | "reducedMotion" | "signal" | "opening" | "fetching" | "redirect" | "listKeptWork">>} context */
+  /** @param {Partial<Pick<Lab, "controls" | "words" | "standalone" | "reducedMotion" | "signal" | "opening" | "fetching" | "redirect" | "autosave">>} context */
   setContext(context) {
     Object.assign(this, context);
   }
@@ -241,6 +241,7 @@ export class Lab extends FigureState {
     this.player.tally = { runs: 0, collapsed: 0 };
     this.#show({ notice: null });
     this.doc.open(contents, options);
+    if (contents.attempts) this.attempts = contents.attempts;
   }
 
   /** @param {string} id */

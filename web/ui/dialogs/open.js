@@ -10,10 +10,11 @@ import { checkSize, LIMITS, Refusal } from "../../state/limits.js";
 import { packedScene, unpackScene } from "../../state/link.js";
 import { readSceneStream } from "../../state/scene-stream.js";
 import { applies, TABLE_SETTINGS } from "../../state/settings.js";
+import { asImported } from "../../state/work.js";
 import { chooser } from "./open/chooser.js";
 import styles from "./open/open.css";
 import { MOST_PAIRED_COLUMNS, picker } from "./open/picker.js";
-import { RecentWork } from "./open/recent-work.js";
+import { keepTable, RecentWork } from "./open/recent-work.js";
 import { carriedOver, contentsOf, headOf, isJson, picksOf, TableFile } from "./open/table-file.js";
 import { Task } from "./open/task.js";
 
@@ -33,6 +34,8 @@ export default class Open {
   /** What is in the box for pasting and typing. */
   typed = "";
   dragging = false;
+  /** Whether the table is to stay in the browser after the tab is closed. */
+  keep = false;
   /** @type {Column[] | null} Those that `picks` refer to: of the last reading that succeeded. */
   #columns = null;
   /** @type {Element | null} The screen that last took the focus. */
@@ -75,7 +78,7 @@ export default class Open {
   reset() {
     this.task.cancel();
     this.picks?.file.release();
-    Object.assign(this, { picks: null, table: null, check: null, dragging: false });
+    Object.assign(this, { picks: null, table: null, check: null, dragging: false, keep: false });
     this.#columns = null;
   }
 
@@ -86,10 +89,10 @@ export default class Open {
       const { name } = given;
       const head = await watch.wait(headOf(given));
       if (/"format":\s*"em-lab-model"/.test(head)) return this.lab.showDialog("label", given);
-      if (isJson(name, head)) return this.#open(await watch.wait(readSceneStream(given.stream())), name);
+      if (isJson(name, head)) return this.#open(asImported(await watch.wait(readSceneStream(given.stream()))), name);
       const link =
         /^\s*https?:\S*\s*$/.test(head) && packedScene(await watch.wait(given.slice(0, LONGEST_LINK).text()));
-      if (link) return this.#open(await watch.wait(unpackScene(link)), "the link");
+      if (link) return this.#open(asImported(await watch.wait(unpackScene(link))), "the link");
       const file = new TableFile(new Blob([await watch.wait(contentsOf(given))]), name, this.lab.transport);
       this.#columns = [];
       await this.#read({ file, format: {}, columns: [], truth: null, weights: null, relative: false }, watch);
@@ -99,6 +102,7 @@ export default class Open {
   /** @param {Picks} picks Those of the points on the plot, to be changed. */
   revisit(picks) {
     this.reset();
+    this.keep = this.lab.autosave?.tabOnly === false;
     this.task.run("read", (watch) => this.#read(picks, watch));
   }
 
@@ -130,10 +134,12 @@ export default class Open {
         groupNames: (this.check?.group_names ?? []).map((name) => name.slice(0, LONGEST_NAME)),
         weights: weights ?? null,
         name: picks.file.name,
+        imported: true,
       });
       if (!data.gaps.length) delete settings.missing;
       picksOf.set(data, { ...picks, lines });
       this.#open({ data, settings }, data.name);
+      if (this.keep) keepTable(lab, true);
       if (origins) lab.view.set({ showTruth: true });
       if (data.d > MOST_PAIRED_COLUMNS) lab.view.set({ axes: "principal" });
     });

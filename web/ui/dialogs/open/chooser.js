@@ -6,6 +6,7 @@ import { plural } from "../../../state/format.js";
 import { LIMITS } from "../../../state/limits.js";
 import { counted } from "../../../state/numerals.js";
 import { button, inputOf } from "../../parts/widgets.js";
+import { keepSwitch, keepTable } from "./recent-work.js";
 import { picksOf } from "./table-file.js";
 
 const EXAMPLE = "height, weight\n172, 68.5\n158, 54.0\n181, 80.2";
@@ -25,13 +26,16 @@ const PICTURE = html`
 
 /** @param {Open} dialog */
 function onThePlot(dialog) {
-  const { data } = dialog.lab.doc;
+  const { lab } = dialog;
+  const { data } = lab.doc;
   const picks = picksOf.get(data);
-  if (!picks || dialog.task.name) return nothing;
+  const keepable = data.imported && lab.autosave;
+  if (!(picks || keepable) || dialog.task.name) return nothing;
   return html`
     <div class="current">
-      <p><b>${data.name}</b> <span class="muted">is on the plot, with ${plural(data.d, "column")}.</span></p>
-      ${button("Change columns", () => dialog.revisit(picks))}
+      <p><b>${data.name || "A table"}</b> <span class="muted">is on the plot, with ${plural(data.d, "column")}.</span></p>
+      ${picks ? button("Change columns", () => dialog.revisit(picks)) : nothing}
+      ${keepable ? keepSwitch(!keepable.tabOnly, (kept) => keepTable(lab, kept)) : nothing}
     </div>
   `;
 }

@@ -8,6 +8,7 @@ import { counted } from "../../../state/numerals.js";
 import { OPTIONS } from "../../../state/settings.js";
 import { button, inputOf, select, toggle } from "../../parts/widgets.js";
 import { formatControls } from "./format.js";
+import { keepSwitch } from "./recent-work.js";
 
 /** With more columns than this, ticking them one by one is a chore. */
 const FEW_COLUMNS = 6;
@@ -146,6 +147,15 @@ function gapRows(dialog, { columns }, picks) {
   `;
 }
 
+/** @param {Open} dialog */
+function keeping(dialog) {
+  if (!dialog.lab.autosave) return nothing;
+  return keepSwitch(dialog.keep, (keep) => {
+    dialog.keep = keep;
+    dialog.lab.refresh();
+  });
+}
+
 /** A table with more columns opens on its principal axes, since it has too many pairs to try. */
 export const MOST_PAIRED_COLUMNS = 5;
 
@@ -183,7 +193,7 @@ export function picker(dialog, picks) {
         table
           ? html`<div class="table" ?inert=${reading}>
               ${preview(table, picks)} ${columnList(dialog, table, picks)} ${otherColumns(dialog, table, picks)}
-              ${gapRows(dialog, table, picks)}
+              ${gapRows(dialog, table, picks)} ${keeping(dialog)}
             </div>`
           : nothing
       }

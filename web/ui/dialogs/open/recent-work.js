@@ -1,12 +1,36 @@
-/** The work of other tabs and earlier visits, which the lab page keeps in the browser. */
+/** The user's other work, which the lab page keeps in the browser, and the choice to keep a table there too. */
 /** @import {Lab} from "../../lab.js" */
 import { html, nothing } from "lit-html";
 import { plural } from "../../../state/format.js";
 import { Query } from "../../parts/query.js";
-import { button } from "../../parts/widgets.js";
+import { button, toggle } from "../../parts/widgets.js";
 import styles from "./recent-work.css";
 
-/** @typedef {{name: string, n: number, editedAt: number, open: () => Promise<void>, remove: () => Promise<void>}} KeptWork */
+/**
+ * @typedef {{name: string, n: number, editedAt: number, tabOnly?: boolean, open: () => Promise<void>, remove: () => Promise<void>}} KeptWork
+ *
+ * @typedef {object} KeptWorks What this dialog needs of the autosave.
+ * @property {() => Promise<KeptWork[]>} others
+ * @property {boolean} tabOnly Whether the table on the plot goes when the tab is closed.
+ * @property {(kept: boolean) => Promise<void>} keepTable
+ */
+
+/**
+ * @param {Lab} lab
+ * @param {boolean} kept Whether the table on the plot is to outlast the tab.
+ */
+export const keepTable = (lab, kept) => lab.autosave?.keepTable(kept).catch((error) => lab.complain(error));
+
+/**
+ * @param {boolean} kept
+ * @param {(kept: boolean) => void} change
+ */
+export const keepSwitch = (kept, change) => html`
+  <div class="keep-switch">
+    ${toggle("Keep in this browser", kept, change)}
+    <span class="muted small">${kept ? "Anyone who uses this browser can open it." : "The table goes when you close this tab."}</span>
+  </div>
+`;
 
 export class RecentWork {
   #removals = 0;
@@ -22,8 +46,8 @@ export class RecentWork {
   }
 
   render() {
-    const { dialog, listKeptWork } = this.lab;
-    const works = listKeptWork && this.query.ask([dialog, this.#removals], listKeptWork);
+    const { dialog, autosave } = this.lab;
+    const works = autosave && this.query.ask([dialog, this.#removals], () => autosave.others());
     if (!works?.length) return nothing;
     return html`
       <section class="recent-work" aria-labelledby="recent-work">
@@ -52,7 +76,8 @@ export class RecentWork {
     return html`
       <li>
         <button type="button" class="button quiet work" @click=${open}>
-          <b>${work.name || "Painted points"}</b> <span class="muted">${plural(work.n, "point")}, ${when}</span>
+          <b>${work.name || "Painted points"}</b>
+          <span class="muted">${plural(work.n, "point")}, ${when}${work.tabOnly ? ", in this tab only" : ""}</span>
         </button>
         ${button(this.#confirming === work ? "Delete for good" : "Delete", remove, { kind: "quiet" })}
       </li>

@@ -1,7 +1,5 @@
 /** The user's own texts, in the browser's storage. They are kept out of scenes, so an assignment holds no solution. */
 
-const MOST_EARLIER = 30;
-
 /**
  * @typedef {object} Version
  * @property {string} exercise "" for none.
@@ -45,7 +43,7 @@ export class Drafts {
     const kept = old && worthKeeping(old.source) && [old, ...earlier.filter(({ source }) => source !== old.source)];
     this.#held = {
       drafts: [version, ...drafts.filter((draft) => draft !== old)],
-      earlier: kept ? kept.slice(0, MOST_EARLIER) : earlier,
+      earlier: kept || earlier,
     };
     try {
       localStorage.setItem(this.#key, JSON.stringify(this.#held));

@@ -3,6 +3,8 @@
 import { createStore, get, set } from "idb-keyval";
 import { FigureState } from "../../../state/figure.js";
 import { readScene, sceneOf } from "../../../state/scene.js";
+import { asImported } from "../../../state/work.js";
+import { seal, unseal } from "../../parts/sealing.js";
 
 /** A table of more numbers than this is kept only as long as the page. */
 const MOST_STORED = 200_000;
@@ -39,8 +41,10 @@ export class LeftScenes {
 
   /** @param {string} id */
   async #read(id) {
-    const scene = await get(`${this.#key} ${id}`, this.#store);
-    if (scene && !this.#scenes.has(id)) this.#scenes.set(id, { ...readScene(scene), staging: undefined });
+    const stored = await get(`${this.#key} ${id}`, this.#store);
+    const scene = stored?.sealed ? unseal(stored.sealed) : stored;
+    if (!scene || this.#scenes.has(id)) return;
+    this.#scenes.set(id, { ...asImported(readScene(scene), scene.imported), staging: undefined });
   }
 
   /**
@@ -50,7 +54,9 @@ export class LeftScenes {
   async #write(id, contents) {
     const figure = new FigureState();
     figure.doc.open(contents);
-    const scene = contents.data.values.length > MOST_STORED ? null : sceneOf(figure, { packed: true });
-    await set(`${this.#key} ${id}`, scene, this.#store);
+    const { values, imported } = contents.data;
+    const scene = values.length > MOST_STORED ? null : { ...sceneOf(figure, { packed: true }), imported };
+    // Even a table that the user keeps is sealed here, so that deleting it under Open leaves no readable copy.
+    await set(`${this.#key} ${id}`, imported ? { sealed: seal(scene) } : scene, this.#store);
   }
 }

@@ -15,9 +15,9 @@ const MOST_COPIES = 20_000;
  */
 function openCopies(lab, copies) {
   const { data, settings, pinned } = lab.doc;
-  const { columns, name, credit, drawn } = data;
+  const { columns, name, credit, drawn, imported } = data;
   const rows = Array.from(copies, (count, row) => Array(count).fill(rowOf(data, row)));
-  const repeated = makeData(Float64Array.from(rows.flat(2)), data.d, { columns, name, credit, drawn });
+  const repeated = makeData(Float64Array.from(rows.flat(2)), data.d, { columns, name, credit, drawn, imported });
   lab.open({ data: repeated, settings, start: lab.run.start, pinned });
 }
 

@@ -1,24 +1,12 @@
 /** Cures to try one after another on the same troubled run, and how each came out. */
 /** @import {Lab} from "../../lab.js" */
-/** @import {Data, Settings, Start} from "../../../state/types.js" */
+/** @import {Attempts} from "../../../state/cures.js" */
 import { html, nothing } from "lit-html";
 import { Query } from "../../parts/query.js";
 import { isCollapsible } from "../studies/inputs.js";
 import { sentence, verdictOn } from "./common.js";
 
 /** @typedef {import("../../../generated/protocol.js").Cure} Cure */
-
-/**
- * The run that the cures are for.
- * @typedef {object} Attempts
- * @property {Data} data
- * @property {Settings} settings
- * @property {Start | null} start
- * @property {number} first The number of the start's iteration.
- * @property {Cure[]} cures
- * @property {Map<Settings, Cure>} runs Each try has settings of its own, by which it is known again after an Undo.
- * @property {Map<Cure, string>} tones
- */
 
 /** @type {Record<string, string>} */
 const MARKS = { good: "✓", partial: "~", bad: "✕" };
@@ -30,8 +18,6 @@ const UNCURED = { label: "No cure", help: "Each cure runs again to the end, and 
 const PLACEHOLDER = html`<p class="awaited muted">If a component collapses, cures appear here.</p>`;
 
 export class Cures {
-  /** @type {Attempts | null} */
-  #attempts = null;
   /** The line of help for the cure that is pointed at. */
   #help = "";
 
@@ -44,18 +30,17 @@ export class Cures {
 
   /** @param {Cure[]} offered For the iteration on show. */
   render(offered) {
-    const { doc, run, theme } = this.lab;
+    const { doc, run, theme, attempts: last } = this.lab;
     const { settings, data } = doc;
     const { start, first, latest } = run;
-    const known =
-      this.#attempts?.data === data && this.#attempts.first === first && !doc.driver ? this.#attempts : null;
+    const known = last?.data === data && last.first === first && !doc.driver ? last : null;
     const tried = known?.runs.get(settings);
-    const attempts = tried || (offered.length && known?.settings === settings) ? known : null;
+    const attempts = known?.runs.has(settings) || (offered.length && known?.settings === settings) ? known : null;
     const cures = attempts?.cures ?? offered;
     if (!cures.length) return isCollapsible(settings) && !doc.driver ? PLACEHOLDER : nothing;
     const ended = latest && latest.state.status !== "running";
-    const outcome = tried && tried !== UNCURED && ended ? verdictOn(this.verdict, this.lab, latest) : null;
-    const help = (tried !== UNCURED && tried?.help) || this.#help || UNCURED.help;
+    const outcome = tried && ended ? verdictOn(this.verdict, this.lab, latest) : null;
+    const help = tried?.help || this.#help || UNCURED.help;
     if (tried && outcome) attempts?.tones.set(tried, outcome.tone);
 
     const press = (/** @type {Cure} */ cure) =>
@@ -104,7 +89,7 @@ export class Cures {
       first: attempts.first,
     });
     player.finish();
-    attempts.runs.set(doc.settings, cure);
-    this.#attempts = attempts;
+    attempts.runs.set(doc.settings, cure === UNCURED ? null : cure);
+    this.lab.attempts = attempts;
   }
 }
