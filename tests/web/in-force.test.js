@@ -39,6 +39,14 @@ test("a setting that has no effect is not named", () => {
   assert.deepEqual(wordsOf(onCanvas({ algorithm: "kmeans", covariance: "tied", dof: 3 })), ["Algorithm: k-means"]);
 });
 
+test("a prior is named by its choice or its number, and a matrix by its label alone", () => {
+  const wordsFor = (covariance_prior) => wordsOf(onCanvas({ algorithm: "variational", covariance_prior })).slice(1);
+  assert.deepEqual(wordsFor("data"), ["Prior on covariances: As wide as the data"]);
+  assert.deepEqual(wordsFor(0.5), ["Prior on covariances: 0.5"]);
+  assert.deepEqual(wordsFor([[0.5]]), ["Prior on covariances"]);
+  assert.deepEqual(wordsFor(undefined), []);
+});
+
 test("a setting that is added to the library's table is named by itself", (context) => {
   OPTIONS.damping = { type: "number", default: 1, label: "Damping", choices: [], applies: {} };
   context.after(() => delete OPTIONS.damping);
