@@ -15,7 +15,7 @@ from sklearn.mixture import GaussianMixture
 from traitlets.config import Config
 
 from em_core.widget import Lab
-from em_core.widget.output import WIDGET
+from em_core.widget.output import WIDGET, draw
 from tests.widget.page import ask, shown
 
 POINTS = np.random.default_rng(0).normal(size=(50, 2)) + 1234
@@ -93,3 +93,27 @@ def test_a_blank_lab_shows_its_words_and_a_diagnosis_stays_text(shell):
     lab._notes = ['Column "<b>" is flat.']
     lab._ipython_display_()
     assert "&lt;b&gt;" in shell.outputs[-1][0]["text/html"]
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("points", "settings"),
+    [
+        (POINTS[:, :1], {"algorithm": "variational"}),
+        (POINTS, {"algorithm": "kmedoids"}),
+        (POINTS, {"family": "lines", "noise": True}),
+        (POINTS.round(), {"family": "poisson"}),
+        (np.random.default_rng(0).normal(size=(60, 9)), {"family": "student-t"}),
+        (np.where(np.eye(50, 2), np.nan, POINTS), {"missing": "keep"}),
+        (
+            np.concatenate([POINTS, [[1300, 1300]] * 2]),
+            {"remedy": "none", "start": {"means": [[1234] * 2, [1300] * 2]}},
+        ),
+    ],
+)
+def test_every_kind_of_run_has_a_picture_at_its_start_and_its_end(points, settings):
+    lab = Lab(points, k=2, **settings)
+    first = draw(lab.result)
+    lab.step(50)
+    assert first.startswith(b"\x89PNG") and draw(lab.result).startswith(b"\x89PNG")

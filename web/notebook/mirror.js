@@ -82,7 +82,10 @@ export class Mirror {
   #follow(table = this.#table) {
     const [lab, scene] = [this.#lab, this.#newest];
     if (!scene.table) return;
-    if (scene.table !== table?.description.id) return void this.#fetch(scene.table);
+    if (!table || scene.table !== table.description.id) {
+      this.#fetch(scene.table);
+      return;
+    }
     if (!this.#isNews(scene)) return;
     const { iteration, shown } = scene.position;
     if (scene.run === this.#run.id && this.#runKey === this.#run.key) {
