@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from em_core.data.arrays import Array
 from em_core.lab import sessions
 from em_core.lab.bridge import handle
 
@@ -17,7 +17,7 @@ _bridge = threading.RLock()
 
 ARRAYS = {"uint8": "Uint8Array", "int32": "Int32Array", "float32": "Float32Array", "float64": "Float64Array"}
 
-Reply = tuple[dict[str, Any], Mapping[str, Array]]
+Reply = tuple[dict[str, Any], Mapping[str, NDArray[Any]]]
 """Its JSON and its arrays."""
 Op = Callable[[Mapping[str, Any], Mapping[str, Any]], Reply]
 """It is given a request and its buffers."""
@@ -51,7 +51,7 @@ class Channel:
 
     def _handle(
         self, text: str, buffers: dict[str, memoryview], own_ops: Mapping[str, Op]
-    ) -> tuple[str, Mapping[str, Array]]:
+    ) -> tuple[str, Mapping[str, NDArray[Any]]]:
         request = json.loads(text)
         if request["op"] in own_ops:
             reply, arrays = own_ops[request["op"]](request, buffers)

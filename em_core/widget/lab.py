@@ -18,7 +18,7 @@ from IPython.display import display
 
 from em_core.algorithms.result import Result, run_of
 from em_core.algorithms.settings import OPTIONS, check_value
-from em_core.data.arrays import Array
+from em_core.data.arrays import Indices
 from em_core.data.checks import names_of
 from em_core.messages import InputError, Message, plural, refusal
 from em_core.search.diagnosis import diagnose
@@ -94,7 +94,7 @@ class Lab(anywidget.AnyWidget):
             self._drop_notes()
 
     @property
-    def rows(self) -> Array:
+    def rows(self) -> Indices:
         """Each point's position in the table that was given. Points that were not given count on from its end."""
         return self._document.table.positions
 

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from em_core.data.arrays import Array
+from em_core.data.arrays import Array, Indices
 from em_core.data.checks import names_of
 
 
@@ -33,7 +33,7 @@ class Source:
         """Make the source of a table that was opened in the page. None of its rows is the caller's."""
         return replace(self, first_row=self.size, id=id)
 
-    def as_given(self, points: Array, columns: tuple[str, ...] | None, positions: Array) -> Any:
+    def as_given(self, points: Array, columns: tuple[str, ...] | None, positions: Indices) -> Any:
         """Return the points as the kind of table that the caller gave."""
         if self.frame is None:
             return points
@@ -52,7 +52,7 @@ def source_of(given: Any, size: int) -> Source:
     return Source(size)
 
 
-def _index_at(index: Any, positions: Array) -> Any:
+def _index_at(index: Any, positions: Indices) -> Any:
     """Return the labels at these positions. Those past the end, which come last, get labels of their own."""
     if np.array_equal(positions, np.arange(len(index))):
         return index.copy()
@@ -63,7 +63,7 @@ def _index_at(index: Any, positions: Array) -> Any:
     return _with_new_labels(kept, index, positions[~is_given] - len(index) + 1)
 
 
-def _with_new_labels(kept: Any, index: Any, numbers: Array) -> Any:
+def _with_new_labels(kept: Any, index: Any, numbers: Indices) -> Any:
     """Append a label that `index` lacks for each of `numbers`, which count from 1."""
     import pandas as pd
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from em_core.data.arrays import Array
+from em_core.data.arrays import Array, Indices
 from em_core.data.checks import as_points, names_of
 from em_core.messages import refusal
 from em_core.widget.source import Source, new_id, source_of
@@ -34,11 +35,11 @@ class Table:
 
     points: Array
     source: Source
-    row_ids: Array
+    row_ids: NDArray[np.int32]
     """Each row keeps its id through every edit. They rise, since painted rows go last."""
     columns: tuple[str, ...] | None = None
     weights: "Array | None" = None
-    labels: "Array | None" = None
+    labels: NDArray[np.int32] | None = None
     """Each row's true group."""
     about: Mapping[str, Any] = field(default_factory=dict)
     """What only the page reads, such as the kind of axes."""
@@ -49,9 +50,9 @@ class Table:
         self.points.flags.writeable = False
 
     @property
-    def positions(self) -> Array:
+    def positions(self) -> Indices:
         """Where each row was in the caller's table. Other rows count on from its end."""
-        return self.row_ids.astype(np.int64) + self.source.first_row
+        return self.row_ids.astype(np.intp) + self.source.first_row
 
     def weighted(self, weights: "Array | None") -> "Table":
         if weights is self.weights or np.array_equal(weights, self.weights):  # type: ignore[arg-type]
@@ -62,10 +63,15 @@ class Table:
             weights.flags.writeable = False
         return replace(self, weights=weights, id=new_id())
 
-    def for_page(self) -> tuple[dict[str, Any], dict[str, Array]]:
+    def for_page(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         """Return what web/notebook/table.js reads: a description, and the arrays."""
         columns = list(self.columns or _plain_names(self.points.shape[1]))
-        arrays = {"points": self.points, "row_ids": self.row_ids, "weights": self.weights, "labels": self.labels}
+        arrays: dict[str, Any] = {
+            "points": self.points,
+            "row_ids": self.row_ids,
+            "weights": self.weights,
+            "labels": self.labels,
+        }
         description = {**self.about, "id": self.id, "source": self.source.id, "columns": columns}
         return description, {name: array for name, array in arrays.items() if array is not None}
 
