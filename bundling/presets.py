@@ -23,6 +23,7 @@ from bundling.preset_data import (
 from em_core.algorithms.options import SCENE_VERSION
 from em_core.algorithms.settings import applicable
 from em_core.lab.call import start_of
+from em_core.lab.code.exercises import describe_exercises
 
 CANVAS = {"start": "random", "remedy": "none", "bounds": [[0, 1], [0, 1]], "start_spread": 0.25}
 NARROW = {**CANVAS, "start_spread": 0.02}
@@ -30,8 +31,8 @@ KMEANS = {**CANVAS, "algorithm": "kmeans", "start": "kmeans++"}
 # A caption is shown only while these settings are the example's own.
 CAPTIONED = ("algorithm", "k", "family", "noise", "remedy")
 MEASURED = {"start": "random", "remedy": "floor"}
-IN_THE_SCRIPT = 12
-"""So many examples were released as part of the script, so `el.scene` must have them without a wait."""
+IN_THE_SCRIPT = ("three-clusters", "narrow-starts")
+"""What a figure shows if it names no scene, without and with `loop`. The first picture must not wait for a request."""
 
 
 def preset(name: str, title: str, caption: str, scene: dict[str, Any], **settings: Any) -> dict[str, Any]:
@@ -297,14 +298,15 @@ def build_presets() -> list[dict[str, Any]]:
 
 
 def preset_files() -> dict[str, Any]:
-    """The page's files, by name. To keep the first load small, each later example is a file of its own."""
-    files: dict[str, Any] = {"presets": [], "thumbnails": {}}
-    for place, it in enumerate(build_presets()):
+    """The page's files, by name. To keep the first load small, most examples are files of their own."""
+    files: dict[str, Any] = {"presets": [], "thumbnails": {}, "exercise-scenes": {}}
+    in_exercises = {exercise.get("preset") for exercise in describe_exercises()["exercises"]}
+    for it in build_presets():
         name, scene = it["id"], it["scene"]
         listed = {"id": name, "title": it["title"], "caption": it["caption"], "pinned": scene["restart"]["pinned"]}
         listed["about"] = {key: value for key, value in scene["settings"].items() if key in CAPTIONED}
         thumbnail = {"end": it["end"], "labels": it["labels"]}
-        if place < IN_THE_SCRIPT:
+        if name in IN_THE_SCRIPT:
             listed["scene"] = scene
             files["thumbnails"][name] = thumbnail
         else:
@@ -313,5 +315,7 @@ def preset_files() -> dict[str, Any]:
             rows = None if len(scene["points"][0]) <= 2 else 3
             shown = {**scene, "points": scene["points"][:rows], "truth": None}
             files["thumbnails"][name] = {**thumbnail, "scene": shown}
+        if name in in_exercises:
+            files["exercise-scenes"][name] = scene
         files["presets"].append(listed)
     return files

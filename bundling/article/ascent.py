@@ -9,6 +9,7 @@ import em_core
 from bundling.article.drawing import number, score
 from bundling.article.examples import parameters, points_of, scene_link
 from bundling.article.findings import Findings
+from em_core.algorithms.options import SCENE_VERSION
 from em_core.data.arrays import Array
 
 PLAIN: dict[str, Any] = {"k": 2, "remedy": "none"}
@@ -25,7 +26,7 @@ def _start(means: tuple[float, float], variances: tuple[float, float], weight: f
 
 def _run(points: Array, column: str, **settings: Any) -> tuple[str, em_core.Result]:
     """A figure's `src`, and the run that it makes."""
-    scene = {"version": 1, "points": points.tolist(), "columns": [column], "settings": PLAIN | settings}
+    scene = {"version": SCENE_VERSION, "points": points.tolist(), "columns": [column], "settings": PLAIN | settings}
     return scene_link(scene), em_core.fit(points, **PLAIN, **settings)
 
 

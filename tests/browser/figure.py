@@ -14,8 +14,9 @@ WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 
 @cache
 def example_titles():
+    """Each example's ID, by its title."""
     listed = Path(__file__).parents[2] / "web" / "generated" / "presets.json"
-    return {preset["title"] for preset in json.loads(listed.read_text("utf-8"))}
+    return {preset["title"]: preset["id"] for preset in json.loads(listed.read_text("utf-8"))}
 
 
 class Figure:
@@ -68,6 +69,7 @@ class Figure:
         self.control("button", name).click()
         if name in example_titles():
             expect(self.element.get_by_role("dialog")).to_be_hidden()
+            self.wait_until("el.scene.preset === arg", example_titles()[name])
         self.fold_away()
 
     def choose(self, label, option):

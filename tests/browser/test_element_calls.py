@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.figure import Figure
+from tests.browser.figure import Figure, example_titles
 from tests.browser.hosting import SAVED, article, fragment_of
 
 POINTS = [[i % 7, (i * i) % 11] for i in range(40)]
@@ -73,3 +73,20 @@ def test_restart_brings_back_the_scene_after_clear_and_not_one_that_was_undone(f
         figure.press(action)
         figure.press("Restart")
         assert figure.scene["points"] == points
+
+
+def test_an_example_that_comes_late_does_not_replace_what_was_chosen_after_it(page, pythonless, site_files):
+    page.goto(pythonless)
+    lab, held = Figure(page), []
+    for path, content in site_files.items():
+        if path.startswith("assets/part-") and content.count(b"restart:") == 1 and b'"overlap"' in content:
+            page.route(f"**/{path}", lambda route: held.append(route))
+    lab.press("Examples")
+    title = next(title for title, name in example_titles().items() if name == "overlap")
+    lab.button(title).click()
+    lab.press("Examples")
+    lab.button("Blank canvas").click()
+    held[0].continue_()
+    lab.ask("import(arg)", held[0].request.url)
+    lab.ask("new Promise(requestAnimationFrame)")
+    assert lab.scene["points"] == []

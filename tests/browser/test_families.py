@@ -21,7 +21,7 @@ def test_a_line_is_dragged_fitted_and_refused_by_another_family(page, site):
     lab.choose("Family", "Poisson")
     expect(lab.element.locator(".problem")).to_contain_text("is not a count")
     lab.press("Use Gaussians")
-    assert (len(lab.result["means"]), lab.result["n"], lab.scene["version"]) == (2, 72, 1)
+    assert (len(lab.result["means"]), lab.result["n"]) == (2, 72)
 
     lab.press("Variational Bayes")
     expect(lab.element.locator(".chart-aside")).to_have_text("It begins at iteration 1.")

@@ -53,7 +53,7 @@ def test_frozen_scenes_and_links_give_their_numbers(page, site, serve):
     for figure in (saved, linked):
         assert_numbers(figure.result)
         whole = figure.scene
-        for key in SAVED.keys() - {"position", "settings", "unused"}:
+        for key in SAVED.keys() - {"version", "position", "settings", "unused"}:
             assert whole[key] == SAVED[key]
         assert whole["settings"].items() >= SAVED["settings"].items()
     assert_numbers(kmeans.result, "v1-kmeans")

@@ -12,7 +12,9 @@ from em_core.lab.bridge import handle
 
 with open("web/generated/presets.json") as file:
     scenes = [it["scene"] for it in json.load(file) if "scene" in it]
-assert len(scenes) > 10
+for name in ("collapse-point", "collapse-line", "faithful", "outlier", "unequal-sizes", "unscaled", "one-column"):
+    with open(f"web/generated/presets/{name}.json") as file:
+        scenes.append(json.load(file))
 for slot, scene in enumerate(scenes):
     points = np.array(scene["points"], float)
     frame = {"viewport": {"box": [0, 1, 0, 1], "width": 80, "height": 60}, "always": True}

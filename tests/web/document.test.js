@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { blankData, withoutPoints, withPoints } from "../../web/state/data.js";
 import { FigureState } from "../../web/state/figure.js";
 import { beside, score, significant } from "../../web/state/format.js";
-import { presetContents } from "../../web/state/presets.js";
+import { fetchPreset, presetContents } from "../../web/state/presets.js";
 import { holdsUp, TABLE_SETTINGS } from "../../web/state/settings.js";
 import { TestFigure } from "./support/figure.js";
 
@@ -35,9 +35,9 @@ test("moves of one slider are undone as one, unless a run lies between them", as
   assert.deepEqual([doc.settings.start_spread, doc.canUndo], [0.25, false]);
 });
 
-test("a remedy keeps the start, and another k does not", () => {
+test("a remedy keeps the start, and another k does not", async () => {
   const { doc } = new FigureState();
-  doc.open(presetContents("collapse-point"));
+  doc.open(await fetchPreset("collapse-point"));
   const { start } = doc.origin;
   doc.configure({ remedy: "ridge", strength: 0.5 });
   doc.configure({ remedy: "prior" });

@@ -26,17 +26,11 @@ test("a scene of version 2 keeps its family's start", () => {
   assert.deepEqual(sceneOf(opened(readScene(scene))), scene);
 });
 
-test("a scene is of version 2 only while its run uses something new", () => {
+test("a scene keeps the family and its settings while k-means leaves them unused", () => {
   const figure = opened();
-  const written = (changes) => {
-    figure.doc.configure(changes);
-    const { version, settings, unused } = sceneOf(figure);
-    return [version, ["family", "noise", "dof"].filter((name) => name in settings || name in unused)];
-  };
-  assert.deepEqual(written({ algorithm: "kmeans", dof: 3 }), [1, []]);
-  assert.deepEqual(written({ algorithm: "em", family: "gaussian", noise: false }), [1, []]);
-  assert.equal(written({ noise: true })[0], 3);
-  assert.equal(written({ algorithm: "variational" })[0], 3);
+  figure.doc.configure({ algorithm: "kmeans", dof: 3 });
+  const { version, unused } = sceneOf(figure);
+  assert.deepEqual([version, unused.family, unused.dof], [3, "lines", 3]);
 });
 
 test("lines put their response upright, until the user picks other columns", () => {

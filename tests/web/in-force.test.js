@@ -1,15 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { idleStartSettings, pageDefaults, settingsInForce } from "../../web/state/in-force.js";
-import { presetContents } from "../../web/state/presets.js";
+import { fetchPreset } from "../../web/state/presets.js";
 import { CANVAS_SETTINGS, changed, OPTIONS, TABLE_SETTINGS, withDefaults } from "../../web/state/settings.js";
 
 const onCanvas = (changes) => settingsInForce({ ...CANVAS_SETTINGS, ...changes }, [CANVAS_SETTINGS]);
 const wordsOf = (found) => found.map(({ words }) => words);
 
-test("defaults are not named, even where a scene spells them out", () => {
+test("defaults are not named, even where a scene spells them out", async () => {
   for (const id of ["three-clusters", "faithful", "blank"]) {
-    const contents = presetContents(id);
+    const contents = await fetchPreset(id);
     const idle = idleStartSettings({ pinned: contents.pinned, origin: contents });
     const found = settingsInForce(contents.settings, pageDefaults(contents));
     assert.deepEqual(

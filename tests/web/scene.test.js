@@ -53,9 +53,9 @@ test("a scene shares nothing with the document", () => {
   assert.deepEqual(figure.doc.origin.start.means, [[0.5, 0.5]]);
 });
 
-test("a scene that the first release saved is written back with nothing lost", () => {
+test("a scene that the first release saved is written back in the newest version, with nothing lost", () => {
   const frozen = readFileSync(new URL("../frozen/v1-saved.json", import.meta.url), "utf8");
-  assert.deepEqual(saved(parseScene(frozen)), { ...JSON.parse(frozen), staging: { tab: "code" } });
+  assert.deepEqual(saved(parseScene(frozen)), { ...JSON.parse(frozen), version: 3, staging: { tab: "code" } });
 });
 
 test("weights are saved among the settings, and stay with their rows through edits", () => {
@@ -72,13 +72,11 @@ test("weights are saved among the settings, and stay with their rows through edi
   }
 });
 
-test("weights need version 2, and a scene of version 1 has no word of them", () => {
-  const savedWith = (settings) => saved(readScene(scene({ settings })));
-  assert.equal(savedWith({ sample_weight: [5, 0.5, 7] }).version, 2);
-  assert.equal(savedWith({ relative_weights: true }).version, 2);
-  const plain = savedWith({ relative_weights: false });
-  assert.equal(plain.version, 1);
-  assert.doesNotMatch(JSON.stringify(plain), /relative_weights/);
+test("a script may give a saved scene another algorithm, though the scene spells out the family", () => {
+  const written = saved(readScene(scene({ settings: { k: 2, family: "gaussian" } })));
+  assert.equal(written.settings.family, "gaussian");
+  written.settings.algorithm = "kmeans";
+  assert.equal(readScene(written).settings.algorithm, "kmeans");
 });
 
 test("a scene of an edited run holds the run since the edit, whether or not Python has seen the edit", async () => {

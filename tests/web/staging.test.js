@@ -44,7 +44,6 @@ test("a link and a reload bring back the switches, the caption and the names", a
     assert.deepEqual([other.doc.caption, namesOf(other)], ["Two <b>kinds</b>", ["", "=1+1"]]);
     assert.deepEqual(sceneOf(other), sceneOf(figure));
   }
-  assert.equal(sceneOf(figure).version, 1);
 });
 
 test("the author's plain staging replaces the reader's, and Undo brings the reader's back", async () => {

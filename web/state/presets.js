@@ -1,4 +1,4 @@
-/** The examples, which the build makes with the library. The later ones are fetched when they are asked for. */
+/** The examples, which the build makes with the library. All but the two defaults are fetched when they are asked for. */
 /** @import {Contents, Start} from "./types.js" */
 import generated from "../generated/presets.json" with { type: "json" };
 import { blankData } from "./data.js";

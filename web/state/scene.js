@@ -8,32 +8,11 @@ import { isCoordinate, isRecord, need, numbers, parameters, setting, text, whole
 import { hasLikeRanges, makeData, rowOf } from "./data.js";
 import { leadingParameter, startFor, startOf } from "./families.js";
 import { checkSize, LIMITS, Refusal } from "./limits.js";
-import {
-  applies,
-  CANVAS_SETTINGS,
-  inEffect,
-  OPTIONS,
-  PAGE_SETTINGS,
-  SCENES,
-  traitsOf,
-  withDefaults,
-} from "./settings.js";
+import { applies, CANVAS_SETTINGS, OPTIONS, PAGE_SETTINGS, SCENES, traitsOf, withDefaults } from "./settings.js";
 import { readStaging, writeStaging } from "./staging.js";
 import { readTails, readTruth, writeTruth } from "./truth.js";
 
 const VERSION = SCENES.version;
-/** The settings that version 1 lacks. A site that reads only that version refuses them, even among the unused. */
-const SINCE_2 = [
-  "family",
-  "dof",
-  "trials",
-  "noise",
-  "noise_density",
-  "missing",
-  "concentration",
-  "relative_weights",
-  ...Object.keys(SCENES.defaults_before_3),
-];
 
 /** @typedef {Record<string, any>} Scene */
 
@@ -50,9 +29,8 @@ export function sceneOf(figure, { packed = false } = {}) {
   const { data } = doc;
   const { start, first } = run;
   const weights = data.weights && (packed ? data.weights : Array.from(data.weights));
-  const { version, ...chosen } = settingsOf(doc.settings, start, data);
   const rest = {
-    ...chosen,
+    ...settingsOf(doc.settings, start),
     restart: { start: doc.settings.start, pinned: doc.pinned },
     // The library replays a scene, and would not arrive where the user's code did.
     position: doc.driver ? { first, iteration: first } : positionOf(figure),
@@ -68,7 +46,7 @@ export function sceneOf(figure, { packed = false } = {}) {
     ...(doc.code && { code: doc.code }),
   };
   return {
-    version,
+    version: VERSION,
     points: packed ? data.values : Array.from({ length: data.n }, (_, row) => rowOf(data, row).map(nullForGap)),
     ...structuredClone(rest),
     ...(weights && { settings: { ...structuredClone(rest.settings), sample_weight: weights } }),
@@ -88,26 +66,14 @@ export function positionOf({ doc, run: { entry, first }, view }) {
  * run. `unused` keeps the values of the controls that have no effect on it.
  * @param {Settings} given
  * @param {Start | null} start
- * @param {Data} data
  */
-function settingsOf(given, start, data) {
+function settingsOf(given, start) {
   const all = { ...withDefaults(given), start: start ?? given.start };
-  const version = Math.max(data.gaps.length || data.weights ? 2 : 1, versionFor(all));
-  const entries = Object.entries(all).filter(
-    ([name, value]) => value !== undefined && (version > 1 || !SINCE_2.includes(name)),
-  );
+  const entries = Object.entries(all).filter(([, value]) => value !== undefined);
   return {
-    version,
     settings: Object.fromEntries(entries.filter(([name]) => applies(name, all))),
     unused: Object.fromEntries(entries.filter(([name]) => !applies(name, all))),
   };
-}
-
-/** @param {Record<string, any>} settings Returns the lowest version that can hold the run. */
-function versionFor(settings) {
-  const isNew = SINCE_2.some((name) => inEffect(name, settings) !== OPTIONS[name].default);
-  if (Object.keys(SCENES.defaults_before_3).some((name) => applies(name, settings))) return 3;
-  return isNew ? 2 : 1;
 }
 
 /**
@@ -252,7 +218,8 @@ function readSettings({ settings: given = {}, unused = {}, restart, version }, d
     if (applies(name, settings) && !(name in settings)) Object.assign(settings, { [name]: value });
   }
   for (const name of ["family", "noise", ...(traitsOf(settings).variational ? ["covariance"] : [])]) {
-    if (!given[name] || applies(name, settings)) continue;
+    // A saved scene may spell out a default, and a script may change its algorithm alone.
+    if (!given[name] || given[name] === OPTIONS[name].default || applies(name, settings)) continue;
     throw new Refusal(
       `The scene cannot be opened: "${name}": ${JSON.stringify(given[name])} does not go with the algorithm "${settings.algorithm}". Use the algorithm "em", or leave "${name}" out.`,
     );

@@ -56,7 +56,7 @@ export class Lab extends FigureState {
   /** @readonly @type {boolean} */
   presenting = false;
 
-  /** The example that was asked for last. Another that is still on its way must not replace it. */
+  /** The example that is on its way. It must not replace anything that was asked for later. */
   #askedPreset = "";
   #drawPanels;
   /** @type {unknown[]} The settings and names whose drawing was asked for last. */
@@ -237,6 +237,7 @@ export class Lab extends FigureState {
    * @param {{undoable?: boolean}} [options]
    */
   open(contents, options) {
+    this.#askedPreset = "";
     this.player.pause();
     this.player.tally = { runs: 0, collapsed: 0 };
     this.#show({ notice: null });
@@ -244,17 +245,25 @@ export class Lab extends FigureState {
     if (contents.attempts) this.attempts = contents.attempts;
   }
 
-  /** @param {string} id */
-  openPreset(id) {
+  /**
+   * @param {string} id
+   * @param {() => void} [opened] Called once it is open, unless something else was opened first.
+   */
+  openPreset(id, opened) {
     this.#askedPreset = id;
     const loading = loadPreset(id);
-    const open = () => this.#askedPreset === id && this.open(presetContents(id));
+    const open = () => {
+      if (this.#askedPreset !== id) return;
+      this.open(presetContents(id));
+      opened?.();
+    };
     if (loading) this.setContext({ opening: loading.then(open, (error) => this.complain(error)) });
     else open();
   }
 
   /** @param {Partial<Settings>} [lifted] Changes to the settings that go with it. */
   clear(lifted) {
+    this.#askedPreset = "";
     this.player.pause();
     this.doc.clear(lifted);
   }

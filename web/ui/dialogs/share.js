@@ -4,6 +4,7 @@ import { html, nothing } from "lit-html";
 import { sameItems } from "../../plot/painter.js";
 import { pointCount } from "../../state/format.js";
 import { counted } from "../../state/numerals.js";
+import { loadPreset } from "../../state/presets.js";
 import { siteUrl } from "../../transport/assets.js";
 import { saveScene } from "../parts/scene-file.js";
 import { button, inputOf, toggle } from "../parts/widgets.js";
@@ -47,7 +48,14 @@ export default class Share {
   }
 
   show() {
-    this.lab.player.pause();
+    const { lab } = this;
+    lab.player.pause();
+    // An embed can name an example only if its scene is here to compare with. After a reload it may not be.
+    const compare = () => {
+      this.#made = null;
+      lab.refresh();
+    };
+    loadPreset(lab.doc.intactPreset)?.then(compare, () => {});
   }
 
   hide() {

@@ -135,10 +135,7 @@ export const STEPS = [
         const { doc, run } = lab;
         if (collapsed(lab)) troubled = doc.data;
         if (troubled !== doc.data) {
-          const collapse = () => {
-            lab.openPreset(COLLAPSING);
-            lab.player.finish();
-          };
+          const collapse = () => lab.openPreset(COLLAPSING, () => lab.player.finish());
           return { says: "Nothing has collapsed yet.", offer: { label: "Run an example that does", run: collapse } };
         }
         // Python judges, as it does for Explain: a run can converge and still not be sound.

@@ -1,8 +1,9 @@
 /** The plain source and the exercises, which the build takes from em_core/lab/code. */
 /** @import {Contents, Data, Start} from "../../../state/types.js" */
+import scenes from "../../../generated/exercise-scenes.json" with { type: "json" };
 import generated from "../../../generated/exercises.json" with { type: "json" };
 import { makeData } from "../../../state/data.js";
-import { PRESETS, presetContents } from "../../../state/presets.js";
+import { readScene } from "../../../state/scene.js";
 import { changed, PAGE_SETTINGS, PLAIN_SETTINGS } from "../../../state/settings.js";
 
 /**
@@ -21,6 +22,9 @@ import { changed, PAGE_SETTINGS, PLAIN_SETTINGS } from "../../../state/settings.
 
 /** @type {Exercise[]} */
 export const EXERCISES = generated.exercises;
+
+/** @type {Record<string, {points: number[][]}>} The examples that they use, which come with the tab. */
+const SCENES = scenes;
 
 /** @param {string | undefined} id One from a later release is taken as no exercise. */
 export const exerciseOf = (id) => EXERCISES.find((exercise) => exercise.id === id);
@@ -49,7 +53,7 @@ export function exerciseContents({ preset, counts = [], family, start }) {
     data: makeData(Float64Array.from(counts), 1, { columns: ["count"] }),
     settings: { ...PAGE_SETTINGS, family, k: start?.weights?.length ?? PAGE_SETTINGS.k },
   });
-  const contents = preset ? presetContents(preset) : own();
+  const contents = preset ? readScene(SCENES[preset]) : own();
   const settings = changed(contents.settings, PLAIN_SETTINGS);
   // With another start, the example's caption would no longer be true.
   return { ...contents, settings, ...(start && { start, pinned: true, preset: "" }) };
@@ -60,6 +64,6 @@ export function exerciseContents({ preset, counts = [], family, start }) {
  * @param {Data} data
  */
 export function hasStandardPoints({ preset, counts }, { values }) {
-  const standard = counts ?? PRESETS.find(({ id }) => id === preset)?.scene?.points.flat() ?? [];
+  const standard = counts ?? (preset ? SCENES[preset].points.flat() : []);
   return values.length === standard.length && standard.every((value, i) => value === values[i]);
 }
