@@ -138,9 +138,9 @@ def test_what_each_release_stored_opens_whole(page, pythonless, sample):
 
 
 def assert_holds(scene, released):
-    """A later release may write more keys, but must have all that the earlier one had."""
+    """A later release may write more keys and a newer version, but must have all that the earlier one had."""
     for key, value in released.items():
         if isinstance(value, dict):
             assert_holds(scene[key], value)
-        else:
+        elif key != "version":
             assert scene[key] == value, key
