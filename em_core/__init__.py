@@ -12,6 +12,8 @@ from em_core.messages import InputError
 if TYPE_CHECKING:
     from em_core.algorithms.bound import lower_bound
     from em_core.algorithms.result import Result
+    from em_core.families.family import Family
+    from em_core.families.parameters import Parameter
     from em_core.io.scikit import scikit_script, to_scikit
     from em_core.saved.file import load
     from em_core.saved.model import Model
@@ -27,8 +29,10 @@ if TYPE_CHECKING:
 __all__ = [
     "Bootstrap",
     "Census",
+    "Family",
     "InputError",
     "Model",
+    "Parameter",
     "Result",
     "Selection",
     "adjusted_rand_index",
@@ -51,6 +55,8 @@ __all__ = [
 _HOMES = {
     "algorithms.bound": ("lower_bound",),
     "algorithms.result": ("Result",),
+    "families.family": ("Family",),
+    "families.parameters": ("Parameter",),
     "io.scikit": ("scikit_script", "to_scikit"),
     "saved.file": ("load",),
     "saved.model": ("Model",),

@@ -8,12 +8,16 @@ from em_core.algorithms.options import (
     HOLDING_REMEDIES,
     MAX_K,
     OPTIONS,
+    OWN_FAMILY,
     PENALISING_REMEDIES,
     SCENE_VERSION,
+    Families,
 )
 from em_core.algorithms.traits import TRAITS
 from em_core.data.checks import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
-from em_core.families import FAMILIES
+from em_core.families import FAMILIES, is_built_in
+from em_core.families.family import Family
+from em_core.families.structures import STRUCTURES
 
 
 class Obstacle(NamedTuple):
@@ -27,13 +31,27 @@ class Obstacle(NamedTuple):
 def obstacle(name: str, raw: Mapping[str, Any]) -> Obstacle | None:
     """What leaves the setting `name` without effect, or rules out its value."""
     option, value = OPTIONS[name], raw.get(name)
-    chosen = [choice.applies for choice in option.choices if isinstance(value, str) and choice.value == value]
-    for applies, strict in ((option.applies, option.strict), *((it, True) for it in chosen)):
+    value = option.default if value is None else value
+    if isinstance(value, Family):
+        value = value.name if is_built_in(value) else OWN_FAMILY.value
+    choices = (*option.choices, *[OWN_FAMILY] * (name == "family"))
+    chosen = [choice for choice in choices if isinstance(value, str) and value in (choice.value, *choice.aliases)]
+    for applies, strict in [(option.applies, option.strict), *((it.applies, it.strict) for it in chosen)]:
         for other, allowed in applies.items():
-            found = OPTIONS[other].default if raw.get(other) is None or obstacle(other, raw) else raw[other]
-            if (found if isinstance(found, str | bool) else "explicit") not in allowed:
+            found = raw.get(other)
+            if found is None or obstacle(other, raw):
+                found = OPTIONS[other].default
+                if (cause := obstacle(other, {**raw, other: found})) and OPTIONS[other].choices and found in allowed:
+                    return cause._replace(strict=strict)
+            if not _allows(allowed, found):
                 return Obstacle(other, allowed, strict)
     return None
+
+
+def _allows(allowed: tuple[str | bool, ...], value: Any) -> bool:
+    if isinstance(value, Family):
+        return isinstance(allowed, Families) and bool(allowed.admits(value))
+    return (value if isinstance(value, str | bool) else "explicit") in allowed
 
 
 def applicable(raw: Mapping[str, Any]) -> dict[str, Any]:
@@ -55,14 +73,16 @@ def describe_options() -> dict[str, Any]:
         name: {
             "parameters": it.parameters,
             "discrete": it.discrete,
-            "elliptical": it.structure is None,
-            "width": it.width,
-            "conditional": it.modelled != slice(None),
+            "support": it.support,
+            "elliptical": it.chooses_structure,
+            "width": it.width_name,
+            "conditional": it.conditional,
         }
         for name, it in FAMILIES.items()
     }
+    structures = {name: structure.code for name, structure in STRUCTURES.items()}
     limits = {"rows": MAX_ROWS, "columns": MAX_COLUMNS, "cells": MAX_CELLS, "k": MAX_K}
     remedies = {"holding": HOLDING_REMEDIES, "penalising": PENALISING_REMEDIES}
-    traits = {"algorithms": TRAITS, "families": families, "remedies": remedies}
+    traits = {"algorithms": TRAITS, "families": families, "structures": structures, "remedies": remedies}
     scenes = {"version": SCENE_VERSION, "defaults_before_3": DEFAULTS_BEFORE_3}
     return dict(plain({"options": OPTIONS, **traits, "limits": limits, "scenes": scenes}))

@@ -25,7 +25,7 @@ def lower_bound(points: Any, before: Any, at: Any, **settings: Any) -> float:
     if not first.traits.soft or first.traits.variational:
         raise refusal("settings.bound_algorithm", algorithm=first.algorithm)
     for given in (before, at):
-        if (family := _part(given, "family")) not in (None, first.family):
+        if (family := _part(given, "family")) not in (None, first.family.name):
             raise refusal("settings.bound_model", name="family", value=f'"{family}"')
         if _part(given, "noise_weight") is not None and not first.noise:
             raise refusal("settings.bound_model", name="noise", value=True)

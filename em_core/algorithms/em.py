@@ -13,8 +13,8 @@ from em_core.algorithms.remedies import remedy_for
 from em_core.algorithms.settings import Settings
 from em_core.data.arrays import Array, Mask
 from em_core.data.dataset import Dataset
-from em_core.families import covariance, family_for
-from em_core.families.base import Family
+from em_core.families import bind
+from em_core.families.bound import BoundFamily
 from em_core.families.degeneracy import DEAD, STARVED, Degeneracy, describe, empty, least_variance
 from em_core.families.mixture import Mixture
 from em_core.families.moments import LEAST_WEIGHT, Moments
@@ -27,7 +27,7 @@ LEAST_ADJUSTED_BATCH = 4
 
 @dataclass(eq=False)
 class MixtureFit:
-    family: Family[Any]
+    family: BoundFamily[Any]
     mixture: Mixture
     objective: float
     log_likelihood: float
@@ -57,7 +57,7 @@ class MixtureFit:
 class EM(Clustering[MixtureFit]):
     def __init__(self, data: Dataset, settings: Settings) -> None:
         super().__init__(data, settings)
-        self.family = family_for(settings.family, data, settings)
+        self.family = bind(data, settings)
         self.kernel = kernel_for(self.family, settings.k, hard=not settings.traits.soft)
         self.remedy = remedy_for(self.family, settings)
 
@@ -172,22 +172,16 @@ class EM(Clustering[MixtureFit]):
 
     def mixture_of(self, parameters: Mapping[str, Any]) -> Mixture:
         """From all the parameters of the family, in the user's units."""
-        arrays = {name: np.array(parameters[name], dtype=np.float64) for name in ("weights", *self.family.parameters)}
+        names = ("weights", *self.settings.family.parameters)
+        arrays = {name: np.array(parameters[name], dtype=np.float64) for name in names}
         return Mixture(arrays["weights"], self.family.read(arrays))
 
     def pack(self, fit: MixtureFit) -> Any:
-        parameters = fit.mixture.components.as_dict()
-        if self.settings.covariance != "full" and "covariances" in parameters:
-            parameters["covariances"] = covariance.pack(parameters["covariances"], self.settings.covariance)
-        return fit.objective, fit.log_likelihood, fit.mixture.weights, *parameters.values()
+        return fit.objective, fit.log_likelihood, fit.mixture.weights, *self.family.pack(fit.mixture.components)
 
     def unpack(self, packed: Any) -> MixtureFit:
-        objective, log_likelihood, weights, *fields = packed
-        components: Any = self.family.components(*fields)
-        if isinstance(components, Moments):
-            full = covariance.unpack(components.covariances, self.settings.covariance, *components.means.shape)
-            components = replace(components, covariances=full)
-        return MixtureFit(self.family, Mixture(weights, components), objective, log_likelihood)
+        objective, log_likelihood, weights, *arrays = packed
+        return MixtureFit(self.family, Mixture(weights, self.family.unpack(arrays)), objective, log_likelihood)
 
     def _scored(self, mixture: Mixture, expectation: Expectation) -> MixtureFit:
         objective = float(expectation.objective + self.remedy.log_prior(mixture.components))

@@ -6,63 +6,72 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from em_core.data.arrays import Array, diagonals
-from em_core.data.checks import LARGEST_VALUE, as_numbers
-from em_core.families.base import Parameter
-from em_core.families.covariance import factorize, unpack
+from em_core.data.arrays import Array
+from em_core.families.covariant import written
+from em_core.families.family import Family
+from em_core.families.gaussian import Gaussian
 from em_core.families.moments import LEAST_WEIGHT
+from em_core.families.parameters import Parameter, check_parameter, columns_in, read_entries
+from em_core.families.structures import STRUCTURES
 from em_core.messages import refusal
 
-
-class Start(NamedTuple):
-    """Parameters in the user's units. It has means, medoids or its family's `own`; the rest may be missing."""
-
-    weights: "Array | None" = None
-    means: "Array | None" = None
-    covariances: "Array | None" = None
-    medoids: tuple[int, ...] | None = None
-    columns: tuple[str, ...] | None = None
-    """The names of the columns that it was fitted to."""
-    own: Mapping[str, Array] = {}
-    """The parameters that only its family has."""
-    noise_weight: float | None = None
-
-
-KEYS = ("weights", "means", "covariances", "medoids")
+MOMENTS = Gaussian().configured({}).parameters
+"""Every family can start from means and covariances."""
 WEIGHT_SLACK = 0.02
 """How far from 1 the sum of rounded weights may be."""
 
 
-def read_start(value: Any, k: int, parameters: Mapping[str, Parameter], noise: bool) -> Start:
+class Start(NamedTuple):
+    """What was given, in the user's units."""
+
+    parameters: Mapping[str, Array]
+    """Means, or else medoids or the family's first parameter, are there. The weights and the rest may be missing."""
+    medoids: tuple[int, ...] | None = None
+    noise_weight: float | None = None
+    columns: tuple[str, ...] | None = None
+    """The names of the columns that it was fitted to."""
+
+
+def startable(family: Family) -> dict[str, Parameter]:
+    """The parameters that a start may give."""
+    return {**MOMENTS, **family.parameters}
+
+
+def read_start(value: Any, k: int, family: Family, noise: bool, source: str = "start") -> Start:
     """Check a mapping, an earlier result or a fitted scikit-learn model, as far as is possible without the data."""
-    extra = [name for name in parameters if name not in KEYS]
-    if "covariances" in parameters and isinstance(value, Mapping) and "status" not in value and "variances" in value:
+    declared = startable(family)
+    if family.chooses_structure and isinstance(value, Mapping) and "status" not in value and "variances" in value:
         if "covariances" in value:
             raise refusal("settings.start_variances_twice")
         value = {"covariances" if name == "variances" else name: item for name, item in value.items()}
-    given = _as_mapping(value, (*KEYS, *extra, *["noise_weight"] * noise))
-    means, medoids = _read(given, "means", k), _read(given, "medoids", k)
-    own = {name: found for name in extra if (found := _read(given, name, k)) is not None}
-    if means is None and medoids is None and (first := next(iter(parameters))) not in own:
+    keys = ("weights", *declared, "medoids", *["noise_weight"] * noise)
+    given = _as_mapping(value, keys)
+    found = {
+        name: read_entries(source, name, given[name], k)
+        for name in ("weights", *declared, "medoids")
+        if given.get(name) is not None
+    }
+    if not found.keys() & {"means", "medoids", first := next(iter(family.parameters))}:
         raise refusal("settings.start_incomplete" if first == "means" else "settings.start_without", name=first)
-    if means is not None:
-        means = means[:, None] if means.ndim == 1 else means
-        if means.ndim != 2 or np.abs(means).max(initial=0) > LARGEST_VALUE:
-            raise refusal("settings.start_means", limit=LARGEST_VALUE)
     left = given.get("noise_weight")
     if left is not None and not (isinstance(left, Real) and 0 <= float(left) < 1):
         raise refusal("settings.start_noise")
     left = None if left is None else float(left)
+    medoids = _medoids(found.pop("medoids")) if "medoids" in found else None
+    if "weights" in found:
+        found["weights"] = _weights(found["weights"], left or 0.0, noise)
     names = getattr(value, "feature_names_in_", getattr(value, "columns", None))
-    return Start(
-        _weights(_read(given, "weights", k), left or 0.0, noise),
-        means,
-        _covariances(_read(given, "covariances", k), means is None or means.shape[1] == 1),
-        None if medoids is None else _medoids(medoids),
-        None if names is None else tuple(map(str, names)),
-        own,
-        left if noise else None,
-    )
+    parameters = fitting_columns(found, family, columns_in(declared, found) or 1, source)
+    return Start(parameters, medoids, left if noise else None, None if names is None else tuple(map(str, names)))
+
+
+def fitting_columns(given: Mapping[str, Array], family: Family, d: int, source: str = "start") -> dict[str, Array]:
+    """A start's parameters in their declared shapes, if they are legal for d columns."""
+    declared = startable(family)
+    return {
+        name: check_parameter(source, name, declared[name], values, d) if name in declared else values
+        for name, values in given.items()
+    }
 
 
 def _as_mapping(value: Any, keys: tuple[str, ...]) -> Mapping[str, Any]:
@@ -71,8 +80,9 @@ def _as_mapping(value: Any, keys: tuple[str, ...]) -> Mapping[str, Any]:
     if not isinstance(value, Mapping):
         if not hasattr(value, "means"):
             raise refusal("settings.start_type", kind=type(value).__name__)
-        names = (*keys, "noise_weight", "log_likelihood", "status", *["covariance"] * hasattr(value, "covariance"))
-        value = {name: getattr(value, name, None) for name in names}
+        value = (
+            value._as_start() if hasattr(value, "_as_start") else {name: getattr(value, name, None) for name in keys}
+        )
     unknown = [repr(key) for key in value if key not in keys]
     if unknown and "status" not in value:  # A whole result or snapshot is a start too.
         raise refusal("settings.start_key", keys=unknown, known=keys)
@@ -87,46 +97,16 @@ def _as_mapping(value: Any, keys: tuple[str, ...]) -> Mapping[str, Any]:
 def _from_scikit(model: Any) -> Mapping[str, Any]:
     if not hasattr(model, "means_"):
         raise refusal("settings.start_unfitted")
-    covariances = unpack(np.asarray(model.covariances_), model.covariance_type, *model.means_.shape)
-    return {"weights": model.weights_, "means": model.means_, "covariances": covariances}
+    covariances = STRUCTURES[model.covariance_type].unpack(np.asarray(model.covariances_), *model.means_.shape)
+    return {"weights": model.weights_, "means": model.means_, "covariances": written(covariances)}
 
 
-def _read(given: Mapping[str, Any], name: str, k: int) -> "Array | None":
-    if given.get(name) is None:
-        return None
-    values = as_numbers(given[name], f'start, "{name}"').copy()
-    if values.ndim == 0 or len(values) != k:
-        count = len(values) if values.ndim else 1
-        raise refusal("settings.start_entries", name=name, count=count, k=k)
-    if not np.isfinite(values).all():
-        raise refusal("settings.start_not_finite", name=name)
-    return values
-
-
-def _weights(weights: "Array | None", left: float, noise: bool) -> "Array | None":
+def _weights(weights: Array, left: float, noise: bool) -> Array:
     """They add up to 1 with the share `left` for noise. That share is dropped if the fit has no `noise`."""
-    if weights is None:
-        return None
     if weights.ndim != 1 or weights.min() < 0 or abs(weights.sum() + left - 1) > WEIGHT_SLACK or not weights.any():
         raise refusal("settings.start_weights", noise=noise)
     total = weights.sum() / (1 - left * noise)
     return np.maximum(weights if abs(total - 1) < 1e-14 else weights / total, LEAST_WEIGHT)
-
-
-def _covariances(covariances: "Array | None", one_column: bool) -> "Array | None":
-    if covariances is None:
-        return None
-    if one_column and covariances.shape[1:] in ((), (1,)):  # Plain variances.
-        covariances = covariances.reshape(-1, 1, 1)
-    if covariances.ndim != 3 or covariances.shape[1] != covariances.shape[2] or not covariances.size:
-        raise refusal("settings.start_shape", shape=covariances.shape)
-    sizes = np.sqrt(np.abs(diagonals(covariances)))
-    mirrored = covariances.swapaxes(1, 2)
-    asymmetric: Any = (np.abs(covariances - mirrored) > 1e-5 * sizes[:, :, None] * sizes[:, None, :]).any(axis=(1, 2))
-    covariances = (covariances + mirrored) / 2
-    for component in np.flatnonzero(asymmetric | ~np.isfinite(factorize(covariances).log_determinants)).tolist():
-        raise refusal("settings.start_covariance", component=component, asymmetric=asymmetric[component])
-    return covariances
 
 
 def _medoids(medoids: Array) -> tuple[int, ...]:

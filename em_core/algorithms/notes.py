@@ -17,7 +17,6 @@ from em_core.data.dataset import Dataset
 from em_core.data.inspection import common_value
 from em_core.families.degeneracy import Degeneracy, doubtful
 from em_core.families.mixture import Mixture, normalize
-from em_core.families.moments import Moments
 from em_core.messages import Message
 
 
@@ -48,7 +47,8 @@ def why_unidentified(algorithm: Clustering[Any]) -> Message | None:
         return None
     settings = algorithm.settings
     free_weights = 0 if settings.fix_weights else settings.k - 1 + settings.noise
-    return algorithm.family.unidentified(settings.k, free_weights)
+    varying = int((algorithm.data.high > algorithm.data.low).sum())  # A constant column says nothing.
+    return settings.family.unidentified(settings.k, free_weights, varying)
 
 
 def _common_values(data: Dataset, faults: Sequence[Degeneracy]) -> Iterator[Message]:
@@ -68,9 +68,9 @@ def doubts(em: EM, mixture: Mixture) -> list[int]:
     settings, components = em.settings, mixture.components
     if settings.fix_covariances or settings.fix_weights or settings.remedy == "prior":
         return []
-    if settings.traits.variational or not isinstance(components, Moments):
+    if settings.traits.variational or not settings.family.width_name:
         return []
-    return doubtful(mixture.weights, em.family.moments(components), _support(em, mixture), settings.covariance)
+    return doubtful(mixture.weights, em.family.moments(components), _support(em, mixture), settings.structure)
 
 
 def _mixture_notes(em: EM, state: State[MixtureFit]) -> Iterator[Message]:
@@ -86,7 +86,8 @@ def _mixture_notes(em: EM, state: State[MixtureFit]) -> Iterator[Message]:
         yield from em.family.notes(mixture.components)
     if state.status in ("converged", "max_iter") and not faulty:
         yield from _unseen(em, mixture)
-        if state.iteration and em.settings.remedy in PENALISING_REMEDIES and not em.settings.fix_covariances:
+        can_widen = em.settings.family.has_covariances and not em.settings.fix_covariances
+        if state.iteration and em.settings.remedy in PENALISING_REMEDIES and can_widen:
             expectation = em.kernel.expect(mixture)
             yield from widening_notes(em, mixture.components, expectation, Message("fit.weaker_prior"))
     if state.status == "converged" and (pair := em.family.twins(mixture.components)):

@@ -1,10 +1,13 @@
 """The one table of settings. Checking, the command's flags and the page's controls are all made from it."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Self
 
 from em_core.algorithms.traits import TRAITS
 from em_core.families import FAMILIES
+from em_core.families.family import Family
+from em_core.families.option import Choice, Option, Strength
+from em_core.families.structures import STRUCTURES, Structure
 
 MAX_K = 1_000
 DEFAULT_FLOOR = 1e-6
@@ -19,61 +22,56 @@ DEFAULTS_BEFORE_3 = {"mean_precision_prior": 1.0, "covariance_prior": "data", "n
 """What a scene of an earlier version means by leaving these settings out."""
 
 
-class Strength(NamedTuple):
-    """A remedy's default strength, the range that a slider should span (on a log scale), and its meaning."""
+class Families(tuple[str, ...]):
+    """The names of the library's families that pass a test. A user's own family is put to the same test."""
 
-    default: float
-    low: float
-    high: float
-    help: str
+    admits: Callable[[Family], object]
 
-
-class Choice(NamedTuple):
-    """One value of a setting."""
-
-    value: str
-    label: str
-    help: str
-    strength: Strength | None = None
-    applies: Mapping[str, tuple[str | bool, ...]] = {}
-    """As for an option, but this value is refused elsewhere, and not ignored."""
+    def __new__(cls, test: Callable[[Family], object]) -> Self:
+        names = super().__new__(cls, (name for name, family in FAMILIES.items() if test(family)))
+        names.admits = test
+        return names
 
 
-class Option(NamedTuple):
-    """One setting. `type` is choice, integer, number, boolean, bounds, weights or covariance.
+def _own_options() -> Iterator[Option]:
+    """The settings that families declare. Each applies to the families that declare it."""
+    for name, option in {option.name: option for family in FAMILIES.values() for option in family.options}.items():
+        owners = Families(lambda family, name=name: name in family.option_values())  # type: ignore[misc]
+        yield option._replace(applies={"family": owners})
 
-    A covariance is a matrix, a number within `range` that stands for a multiple of the identity, or one of `choices`.
 
-    `applies` maps other settings to the values under which this one has an effect; a start may be "explicit".
-    """
-
-    name: str
-    type: str
-    default: Any
-    label: str
-    help: str
-    choices: tuple[Choice, ...] = ()
-    range: tuple[float, float] | None = None
-    applies: Mapping[str, tuple[str | bool, ...]] = {}
-    strict: bool = False
-    """Whether it is refused where it does not apply. Otherwise it is ignored, with a note."""
+def _structure_choice(structure: Structure) -> Choice:
+    words = {"E": "equal", "V": "varying"}
+    volume = f"{words[structure.volume].capitalize()} volume"
+    if structure.round:
+        parts = [volume, "round"]
+    else:
+        orientation = "along the axes" if structure.diagonal else f"{words[structure.orientation]} orientation"
+        parts = [volume, f"{words[structure.shape]} shape", orientation]
+    label, help = _USUAL_STRUCTURES.get(structure.name, (structure.code, f"{', '.join(parts)}."))
+    applies = {} if structure.name == "full" else _FOR_EM
+    return Choice(structure.name, label, help, applies=applies, aliases=(structure.code,))
 
 
 _FOR_MIXTURES = {"algorithm": MIXTURES}
 _FOR_EM = {"algorithm": tuple(name for name in MIXTURES if not TRAITS[name].variational)}
 _FOR_VARIATIONAL = {"algorithm": tuple(name for name in MIXTURES if TRAITS[name].variational)}
-_ELLIPTICAL = {"family": tuple(name for name, family in FAMILIES.items() if family.structure is None)}
-_CONTINUOUS = {"family": tuple(name for name, family in FAMILIES.items() if not family.discrete)}
+_ELLIPTICAL = {"family": Families(lambda family: family.chooses_structure)}
+_CONTINUOUS = {"family": Families(lambda family: not family.discrete)}
+_COLLAPSING = {"family": Families(lambda family: family.width_name)}
 _ALGORITHMS = tuple(Choice(name, traits.label, traits.help) for name, traits in TRAITS.items())
 _FAMILIES = tuple(
-    Choice(name, it.label, it.help, applies={} if name == "gaussian" else _FOR_EM) for name, it in FAMILIES.items()
+    Choice(name, family.label, family.help, applies={} if family.conjugate else _FOR_EM)
+    for name, family in FAMILIES.items()
 )
-_STRUCTURES = (
-    Choice("full", "Full", "Each component has its own size, shape and tilt."),
-    Choice("diag", "Diagonal", "Each component has its own size and shape, along the axes.", applies=_FOR_EM),
-    Choice("tied", "Tied", "All components share one size, shape and tilt.", applies=_FOR_EM),
-    Choice("spherical", "Spherical", "Each component is round, with its own size.", applies=_FOR_EM),
-)
+OWN_FAMILY = Choice("", "Your own", "A subclass of em_core.Family.", applies=_FOR_EM)
+_USUAL_STRUCTURES = {
+    "full": ("Full", "Each component has its own size, shape and tilt."),
+    "diag": ("Diagonal", "Each component has its own size and shape, along the axes."),
+    "tied": ("Tied", "All components share one size, shape and tilt."),
+    "spherical": ("Spherical", "Each component is round, with its own size."),
+}
+_STRUCTURES = tuple(map(_structure_choice, STRUCTURES.values()))
 _STARTS = (
     Choice("auto", "Best of many", "Try many varied starts and keep the best sound fit; BUILD for k-medoids."),
     Choice("random", "Random", "Means anywhere within the bounds, with equal weights."),
@@ -87,6 +85,8 @@ _REMEDIES = (
         "Floor",
         "No component may get thinner than a set share of the data's own spread.",
         Strength(DEFAULT_FLOOR, 1e-8, 1e-1, "The least variance in any direction, as a share of the data's."),
+        applies=_COLLAPSING,
+        strict=False,
     ),
     Choice("none", "None", "Plain EM: a component is free to collapse, which ends the run."),
     Choice(
@@ -94,14 +94,18 @@ _REMEDIES = (
         "Ridge",
         "Add a constant to every variance, as scikit-learn's reg_covar does.",
         Strength(1e-6, 1e-8, 1.0, "What is added to each variance, in the data's units squared."),
+        applies=_COLLAPSING,
+        strict=False,
     ),
     Choice(
         "prior",
         "Prior",
-        "Pull each covariance gently towards a broad one, so that none can vanish.",
-        Strength(1.0, 1e-3, 10.0, "A multiple of the prior's covariance; 1 is mclust's default."),
+        "Pull each component gently towards a broad one, so that none can vanish, and no count is ruled out.",
+        Strength(1.0, 1e-3, 10.0, "A multiple of the usual prior, which for Gaussians is mclust's."),
     ),
-    Choice("reseed", "Reseed", "Restart a collapsed component, wide, on a random point."),
+    Choice(
+        "reseed", "Reseed", "Restart a collapsed component, wide, on a random point.", applies=_COLLAPSING, strict=False
+    ),
 )
 _COVARIANCE_PRIORS = (
     Choice("narrow", "Narrow", "The data's covariance, cut down to the scatter of a few rows of a typical group."),
@@ -123,7 +127,7 @@ _MISSING = (
         "keep",
         "Keep the row",
         "Every observed cell counts, and EM estimates the missing ones.",
-        applies={**_FOR_EM, "family": ("gaussian",)},
+        applies={**_FOR_EM, "family": Families(lambda family: family.keeps_gaps)},
     ),
 )
 
@@ -133,24 +137,7 @@ OPTIONS: dict[str, Option] = {
         Option("k", "integer", None, "Components", "How many components or clusters to fit.", range=(1, MAX_K)),
         Option("algorithm", "choice", "em", "Algorithm", "How points are assigned and centres moved.", _ALGORITHMS),
         Option("family", "choice", "gaussian", "Family", "The kind of component.", _FAMILIES),
-        Option(
-            "dof",
-            "number",
-            None,
-            "Degrees of freedom",
-            "The fewer, the heavier the tails. By default each component's are estimated.",
-            range=(0.1, 1e6),
-            applies={"family": ("student-t",)},
-        ),
-        Option(
-            "trials",
-            "integer",
-            1,
-            "Trials",
-            "How many trials each count is out of. With 1, every cell is 0 or 1.",
-            range=(1, 10**9),
-            applies={"family": ("binomial",)},
-        ),
+        *_own_options(),
         Option(
             "noise",
             "boolean",
@@ -224,7 +211,7 @@ OPTIONS: dict[str, Option] = {
             "Remedy",
             "What to do about collapse.",
             _REMEDIES,
-            applies={**_FOR_EM, **_CONTINUOUS},
+            applies=_FOR_EM,
         ),
         Option(
             "strength",
@@ -233,7 +220,7 @@ OPTIONS: dict[str, Option] = {
             "Strength",
             "How strong the floor, ridge or prior is. Each has its own default.",
             range=(0, 1e200),
-            applies={**_FOR_EM, **_CONTINUOUS, "remedy": ("floor", "ridge", "prior")},
+            applies={**_FOR_EM, "remedy": ("floor", "ridge", "prior")},
         ),
         Option(
             "metric",
@@ -309,7 +296,7 @@ OPTIONS: dict[str, Option] = {
             False,
             "Hold covariances",
             "Keep the covariances at the start's values.",
-            applies={**_FOR_EM, **_CONTINUOUS},
+            applies={**_FOR_EM, "family": Families(lambda family: family.has_covariances)},
         ),
         Option("sample_weight", "weights", None, "Row weights", "How many times each row counts."),
         Option(

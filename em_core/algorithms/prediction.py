@@ -19,7 +19,7 @@ from em_core.data import sampling
 from em_core.data.arrays import Array, Indices, Mask
 from em_core.data.checks import MAX_CELLS, as_points, check_order, names_of
 from em_core.data.dataset import Dataset
-from em_core.families.lines import Lines
+from em_core.families.lines import BoundLines
 from em_core.families.mixture import noise_box, normalize
 from em_core.messages import Message, refusal
 
@@ -71,14 +71,16 @@ class Predictor(NamedTuple):
         rng = sampling.stream(check_value(OPTIONS["seed"], seed))
         labels = sampling.pick(rng, np.append(mixture.weights, [mixture.noise_weight] * self.settings.noise), n)
         noise = labels == self.settings.k
-        if isinstance(family, Lines) and predictors != "rows":
+        if isinstance(family, BoundLines) and predictors != "rows":
             x = family.respond(_like(data, n, rng, predictors), mixture.components, labels * ~noise, rng)
         else:
             x = family.sample(mixture.components, labels * ~noise, rng)
         if noise.any():
             box = noise_box(family)
-            uniform = data.noise_bounds[0, family.modelled] + box * sampling.uniform(rng, int(noise.sum()), len(box))
-            x[noise, family.modelled], labels[noise] = np.floor(uniform) if family.discrete else uniform, -1
+            columns = family.declared.modelled
+            uniform = data.noise_bounds[0, columns] + box * sampling.uniform(rng, int(noise.sum()), len(box))
+            x[noise, columns] = np.floor(uniform) if family.declared.discrete else uniform
+            labels[noise] = -1
         return data.outward(x), labels
 
     def _algorithm(self) -> Clustering[Any]:

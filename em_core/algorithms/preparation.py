@@ -12,11 +12,9 @@ from em_core.algorithms.settings import Settings
 from em_core.data import inspection
 from em_core.data.arrays import Array, Mask, middle
 from em_core.data.bulk import bulk_of, rows_beyond
-from em_core.data.checks import as_points, check_order, column_name, names_of
+from em_core.data.checks import WIDE, as_points, check_order, column_name, names_of
 from em_core.data.dataset import Dataset, Scaling, make_dataset
-from em_core.families import family_for
-from em_core.families.covariance import DIAGONAL
-from em_core.families.moments import Moments
+from em_core.families import bind, bound_class
 from em_core.messages import Message, refusal
 
 MAX_COVARIANCE_CELLS = 10_000_000
@@ -29,7 +27,7 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
     columns = names_of(points) if columns is None else [str(name) for name in columns]
     table, weights = as_points(points, columns, settings.missing != "refuse"), settings.sample_weight
     _check_shapes(len(table), table.shape[1], settings, columns)
-    check_size(settings.k, table.shape[1])
+    check_size(settings, table.shape[1])
     check_order(columns, settings.start.columns if isinstance(settings.start, Start) else None)
     gaps = np.isnan(table) if settings.missing != "refuse" and np.isnan(table.min()) else None
     if gaps is not None:
@@ -41,7 +39,7 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
         weights = weights / weights.max()
         weights *= weights.sum() / (weights @ weights)  # They add up to the effective sample size (Kish, 1965).
     for_distances: Scaling = "columns" if settings.standardize else "common"
-    scaling = settings.kind.scaling(settings) if settings.is_mixture else for_distances
+    scaling = bound_class(settings.family).scaling(settings) if settings.is_mixture else for_distances
     data = make_dataset(table, weights, scaling, columns)
     if gaps is not None and settings.missing == "keep":
         data = replace(data, points=given, gaps=(gaps if data.kept is None else gaps[data.kept]).T.copy())
@@ -50,7 +48,7 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
     if settings.noise and settings.noise_box == "bulk":
         data = replace(data, bulk=bulk_of(data))
     if settings.is_mixture:
-        family_for(settings.family, data, settings).check(table, columns)
+        bind(data, settings).check(data.points, columns)
     if (distinct := count_distinct(data, settings, settings.k)) < settings.k:
         raise refusal(f"data.few_{'directions' if settings.is_cosine else 'distinct'}", k=settings.k, count=distinct)
     return replace(data, notes=(*_column_notes(data, settings), *_row_notes(data, settings)), memo={})
@@ -85,9 +83,11 @@ def _check_shapes(n: int, d: int, settings: Settings, columns: Sequence[str] | N
         raise refusal("settings.matrix_size", count=len(matrix), n=n)
 
 
-def check_size(k: int, d: int) -> None:
-    if k * d * d > MAX_COVARIANCE_CELLS:
-        raise refusal("data.too_many_entries", k=k, d=d, count=k * d * d, limit=MAX_COVARIANCE_CELLS)
+def check_size(settings: Settings, d: int) -> None:
+    """Refuse a model whose components would hold too many numbers."""
+    k, tilted = settings.k, _is_tilted(settings)
+    if (count := k * d * (d if tilted else 1)) > MAX_COVARIANCE_CELLS:
+        raise refusal("data.too_many_entries", k=k, d=d, count=count, limit=MAX_COVARIANCE_CELLS, tilted=tilted)
 
 
 def count_distinct(data: Dataset, settings: Settings, enough: int) -> int:
@@ -106,14 +106,18 @@ def weights_note(data: Dataset, settings: Settings, *, comparing: bool = False) 
 
 
 def _has_covariances(settings: Settings) -> bool:
-    return settings.is_mixture and issubclass(settings.kind.components, Moments)
+    return settings.is_mixture and settings.family.has_covariances
+
+
+def _is_tilted(settings: Settings) -> bool:
+    return settings.is_mixture and not settings.structure.diagonal
 
 
 def _column_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
     """Refuse the columns that leave the likelihood without a maximum, and name the others that are of no use."""
     supported = settings.fix_covariances or (settings.remedy == "ridge" and settings.strength > 0)
-    can_collapse = _has_covariances(settings) and not supported
-    tilted = _has_covariances(settings) and settings.covariance not in DIAGONAL
+    can_collapse = settings.is_mixture and bool(settings.family.width_name) and not supported
+    tilted = _is_tilted(settings)
 
     def named(columns: list[int]) -> Message:
         return Message("data.list", items=[column_name(index, data.names) for index in columns])
@@ -121,7 +125,7 @@ def _column_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
     def remark(code: str, fatal: bool, **facts: Any) -> Message:
         cause = Message(f"data.{code}", **facts)
         if fatal and can_collapse:
-            raise refusal(f"data.{code}_refused", cause=cause, choice=settings.kind.structure is None)
+            raise refusal(f"data.{code}_refused", cause=cause, choice=settings.family.chooses_structure)
         return Message(f"data.{code}_noted", cause=cause, mixture=settings.is_mixture, tilted=tilted)
 
     constant = inspection.constant_columns(data)
@@ -129,14 +133,15 @@ def _column_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
         raise refusal("data.no_spread", count=data.n)
     if tilted and data.n <= data.d:
         yield remark("few_rows", True, n=data.n, structure=settings.covariance, d=data.d)
-    modelled = range(data.d)[settings.kind.modelled]
+    modelled = range(data.d)[settings.family.modelled]
     if can_collapse and constant and constant[0] not in modelled:
         raise refusal("data.predictor_refused", cause=Message("data.constant", columns=named(constant[:1]), count=1))
-    if constant and not settings.kind.discrete:
-        yield remark("constant", settings.covariance != "spherical", columns=named(constant), count=len(constant))
+    if constant and not settings.family.discrete:
+        yield remark("constant", not settings.structure.round, columns=named(constant), count=len(constant))
     if tilted and (apart := inspection.never_together(data)):
         yield Message("data.never_together", columns=named(apart))
-    if data.n > data.d and not settings.kind.discrete and (found := inspection.dependent_column(data)):
+    affordable = tilted or data.d <= WIDE
+    if affordable and data.n > data.d and not settings.family.discrete and (found := inspection.dependent_column(data)):
         column, sources, exact = found
         others = named(sources) if sources else Message("data.the_others")
         if not exact and list(modelled) == [column]:  # A response that the others predict well is what lines are for.
@@ -145,7 +150,7 @@ def _column_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
 
 
 def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
-    k, d, structure = settings.k, data.d, settings.covariance
+    k, d, structure = settings.k, data.d, settings.structure
     dropped = 0 if data.dropped is None else int(data.dropped.sum())
     incomplete = 0 if data.gaps is None else int(data.gaps.any(axis=0).sum())
     weightless = len(data.points) - data.n - dropped
@@ -153,7 +158,7 @@ def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
     counts = {"weightless": weightless, left_out: dropped, "gaps": incomplete}
     yield from (Message(f"data.{code}", count=count) for code, count in counts.items() if count)
     yield from weights_note(data, settings)
-    needed = {"full": k * (d + 1), "tied": k + d}.get(structure, 2 * k)
+    needed = k * (d + 1) if structure.free_tilt else k + d if structure.shared and not structure.diagonal else 2 * k
     if (
         _has_covariances(settings)
         and not settings.fix_covariances
@@ -161,15 +166,15 @@ def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
         and not settings.traits.variational
         and data.n < needed
     ):
-        tilted = structure not in DIAGONAL and settings.kind.structure is None
-        yield Message("data.too_few_rows", n=data.n, k=k, d=d, structure=structure, needed=needed, tilted=tilted)
-    if len(beyond := rows_beyond(data, settings.kind.modelled)):
+        tilted = not structure.diagonal and settings.family.chooses_structure
+        yield Message("data.too_few_rows", n=data.n, k=k, d=d, structure=structure.name, needed=needed, tilted=tilted)
+    if len(beyond := rows_beyond(data, settings.family.modelled)):
         yield Message("data.beyond_noise_box", rows=beyond.tolist(), count=len(beyond))
-    if settings.kind.discrete:
+    if settings.family.discrete:
         if not settings.noise and len(far := inspection.far_counts(data)):
             yield Message("data.outliers", rows=far.tolist())
         return
     if not incomplete and len(copies := inspection.most_repeated(data)):
         yield Message("data.repeated", count=len(copies), rows=copies.tolist(), mixture=settings.is_mixture)
-    if not (settings.noise or "dof" in settings.kind.parameters) and len(far := inspection.far_outliers(data)):
+    if not (settings.noise or settings.family.robust) and len(far := inspection.far_outliers(data)):
         yield Message("data.outliers", rows=far.tolist())

@@ -4,10 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from em_core.data.arrays import Array, diagonals
-from em_core.families import FAMILIES
+from em_core.data.arrays import Array
+from em_core.families.family import Family
 
 WIDTH = 100
 
@@ -33,21 +31,18 @@ def with_deviations(means: Array, deviations: Array) -> list[str]:
     return [f"{mean} {deviation:>{width}}" for mean, deviation in pairs]
 
 
-def component_table(result: Any, names: Sequence[str]) -> list[list[str]]:
+def component_table(result: Any, family: Family, names: Sequence[str]) -> list[list[str]]:
     """A result's parameters, as columns of text with their titles. `names` are those of the data's columns."""
     table = [["", *map(str, range(1, result.k + 1))], ["weight", *(f"{weight:.3f}" for weight in result.weights)]]
-    parameters = FAMILIES[result.family or "gaussian"].parameters
-    if "means" in parameters:
-        width = "scale" if "dof" in parameters else "sd"
-        for name, means, spreads in zip(names, result.means.T, np.sqrt(diagonals(result.covariances)).T, strict=True):
-            table.append([f"{name} ({width})", *with_deviations(means, spreads)])
-    for key in (key for key in parameters if key not in ("means", "covariances")):
-        noun, values = key.replace("ies", "y").removesuffix("s"), getattr(result, key).reshape(result.k, -1)
-        titles = [f"{noun} of {name}" for name in names] if parameters[key].axes else [noun]
-        for title, column in zip(titles, values.T, strict=False):
-            table.append(
-                [title, *(f"{value if abs(value) > 2e-15 or key == 'variances' else 0:#.4g}" for value in column)]
-            )
+    if family.chooses_structure:
+        for name, means, spreads in zip(names, result.means.T, result.deviations.T, strict=True):
+            table.append([f"{name} ({family.deviation_name})", *with_deviations(means, spreads)])
+    for key, parameter in family.parameters.items():
+        if family.chooses_structure and parameter.axes:
+            continue
+        values, vanishes = getattr(result, key).reshape(result.k, -1), parameter.low == 0
+        for title, column in zip(parameter.titles(names), values.T, strict=True):
+            table.append([title, *(f"{0 if vanishes and value < 2e-15 else value:#.4g}" for value in column)])
     return table
 
 

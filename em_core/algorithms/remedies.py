@@ -1,6 +1,5 @@
 """What to do about collapse. A remedy changes the outcome of a family's M-step; it does not take that step itself."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -8,16 +7,18 @@ import numpy as np
 
 from em_core.algorithms.settings import Settings
 from em_core.data import sampling
-from em_core.data.arrays import Array, Mask, diagonals
-from em_core.families.base import Family
-from em_core.families.covariance import DIAGONAL, constrain, from_diagonals
-from em_core.families.degeneracy import DEAD, FLATNESS, NEAR_LIMIT
-from em_core.families.gaussian import Gaussian
+from em_core.data.arrays import Array, Mask, along
+from em_core.families.bound import BoundFamily
+from em_core.families.covariance import Covariances, Variances
+from em_core.families.degeneracy import DEAD, NEAR_LIMIT
 from em_core.families.mixture import Mixture
-from em_core.families.moments import LEAST_WEIGHT, Moments, outer
+from em_core.families.moments import LEAST_WEIGHT, Moments
 
 SHRINKAGE = 0.01
 MAX_RESEEDS = 20
+FLOOR_ROUNDS = 6
+ON_FLOOR = 1e-6
+"""How near to the floor, as a share of it, a variance that was put on it may be found."""
 
 
 class Remedy:
@@ -29,9 +30,11 @@ class Remedy:
     """How many components it restarts in one run, at most."""
     adjusts = False
     """Whether it changes components that are healthy."""
+    rows = 0.0
+    """How many rows its prior counts for, in each component's covariance."""
 
-    def __init__(self, family: Family[Any], settings: Settings) -> None:
-        self.family, self.data, self.settings, self.columns = family, family.data, settings, family.modelled
+    def __init__(self, family: BoundFamily[Any], settings: Settings) -> None:
+        self.family, self.data, self.settings, self.columns = family, family.data, settings, settings.family.modelled
 
     def adjust(self, components: Any, counts: Array, previous: Any) -> Any:
         """What every M-step does to the likeliest components. One that has no rows stays as it was."""
@@ -60,19 +63,19 @@ class Remedy:
         """Which components the limit may be holding. This is a quick bound on `pressure`."""
         return False
 
-    def pressure(self, components: Moments) -> Array:
+    def pressure(self, components: Any) -> Array:
         """The limit as a share of each component's variance, in the direction where that is greatest."""
-        size = np.sqrt(self.limit)
-        return np.linalg.eigvalsh(components.factors.precisions * np.outer(size, size))[..., -1].astype(np.float64)
+        return self.family.pressure(components, self.limit)
 
     def reseed(self, mixture: Mixture, lost: Mask, iteration: int) -> Mixture:
         """Put the lost components on random rows, as wide as the data and with an equal share."""
         data, settings, weights = self.data, self.settings, mixture.weights.copy()
         count, k, moments = int(lost.sum()), len(lost), self.family.moments(mixture.components)
-        means, covariances = moments.means.copy(), moments.covariances.copy()
+        means, covariances, structure = moments.means.copy(), moments.covariances, settings.structure
         means[lost] = data.x[:, sampling.pick(sampling.stream(settings.seed, iteration), data.row_weights, count)].T
-        if not settings.fix_covariances and (settings.covariance != "tied" or lost.all()):
-            covariances[lost] = constrain(np.diag(data.variance)[None], np.ones(1), settings.covariance)
+        if not settings.fix_covariances and (not structure.shared or lost.all()):
+            wide = structure.fit(Variances(np.tile(data.variance, (k, 1))), np.ones(k))
+            covariances = wide.where(lost, structure.stored(covariances))
         if not settings.fix_weights:
             whole = max(0.5, weights.sum()) if settings.noise else 1.0
             weights[~lost] *= whole * (1 - count / k) / max(weights[~lost].sum(), LEAST_WEIGHT)
@@ -100,40 +103,24 @@ class Limited(Remedy):
 
     @cached_property
     def limit(self) -> Array:
-        unit = self.unit()[self.columns]
-        unit = np.full(len(unit), unit.mean()) if self.settings.covariance == "spherical" else unit
+        unit = self.unit()
+        unit = np.full(len(unit), unit.mean()) if self.settings.structure.round else unit
         with np.errstate(over="ignore"):
             return np.minimum(self.settings.strength * unit, 1e100)
 
-    def near_limit(self, components: Moments) -> Mask:
-        with np.errstate(all="ignore"):
-            clear: Mask = diagonals(components.factors.precisions) @ self.limit < NEAR_LIMIT
-        return ~clear
+    def near_limit(self, components: Any) -> Mask:
+        return self.family.near_limit(components, self.limit)
 
 
 class Floor(Limited):
-    """Raise eigenvalues to the floor. That is the exact M-step under this constraint."""
+    """Raise each component's variances to the floor. That is the exact M-step under this constraint."""
 
     def unit(self) -> Array:
-        return self.data.spread**2
+        return self.family.spread()
 
-    def enforce(self, components: Moments) -> tuple[Moments, Mask, Mask]:
-        suspects, limit = self.family.degenerate(components) | self.near_limit(components), self.limit
-        held, none = np.zeros_like(suspects), np.zeros_like(suspects)
-        if not suspects.any():
-            return components, held, none
-        raised, chosen = components.covariances.copy(), components.covariances[suspects]
-        if self.settings.covariance in DIAGONAL:
-            held[suspects] = (diagonals(chosen) < limit).any(axis=1)
-            raised[suspects] = from_diagonals(np.maximum(diagonals(chosen), limit))
-        else:
-            values, vectors = np.linalg.eigh(chosen / (unit := outer(np.sqrt(limit))))
-            # Beside a very long axis, the floor itself could be lost in rounding.
-            least = np.maximum(1.0, 10 * FLATNESS * values[:, -1:])
-            held[suspects] = values[:, 0] < least[:, 0]
-            lift = (vectors * np.maximum(least - values, 0)[:, None]) @ vectors.swapaxes(1, 2)
-            raised[suspects] += (lift + lift.swapaxes(1, 2)) / 2 * unit
-        return replace(components, covariances=raised), held, none
+    def enforce(self, components: Any) -> tuple[Any, Mask, Mask]:
+        raised, held = self.family.floored(components, self.limit)
+        return raised, held, np.zeros_like(held)
 
 
 class Ridge(Limited):
@@ -142,18 +129,25 @@ class Ridge(Limited):
     adjusts = True
 
     def unit(self) -> Array:
-        return self.data.scale**-2.0
+        return self.data.scale[self.columns] ** -2.0
 
-    def adjust(self, components: Moments, counts: Array, previous: Moments) -> Any:
-        widened = replace(components, covariances=components.covariances + np.diag(self.limit))
-        return super().adjust(widened, counts, previous)
+    def adjust(self, components: Any, counts: Array, previous: Any) -> Any:
+        return super().adjust(self.family.widened(components, self.limit), counts, previous)
 
-    def holds(self, components: Moments) -> Mask:
+    def holds(self, components: Any) -> Mask:
         held = self.near_limit(components)
         if held.any():
-            finite = held & np.isfinite(components.factors.precisions).all(axis=(1, 2))
-            held[finite] = self.pressure(components[finite]) > NEAR_LIMIT
+            held[held] = self.pressure(components[held]) > NEAR_LIMIT
         return held
+
+
+class FamilyPrior(Remedy):
+    """The prior of a family without covariances. Its own M-step applies it, as some more rows for each component."""
+
+    keeps_empty = adjusts = True
+
+    def log_prior(self, components: Any) -> Any:
+        return self.family.log_prior(components)
 
 
 class Prior(Remedy):
@@ -165,68 +159,138 @@ class Prior(Remedy):
 
     keeps_empty = adjusts = True
 
-    def __init__(self, family: Family[Any], settings: Settings) -> None:
+    def __init__(self, family: BoundFamily[Any], settings: Settings) -> None:
         super().__init__(family, settings)
-        data, columns = self.data, self.columns
-        self.mean, self.covariance = data.mean[columns], data.covariance[columns, columns]
-        self.shrinkage = SHRINKAGE if isinstance(family, Gaussian) else 0.0
+        data, columns, structure = self.data, self.columns, settings.structure
+        self.mean = data.mean[columns]
+        self.scatter = data.column_variances[columns] if structure.diagonal else data.covariance[columns, columns]
+        """The data's covariance, in the form of the structure."""
+        self.shrinkage = SHRINKAGE if settings.family.conjugate else 0.0
         self.log_volume = float(np.log(data.scale[columns]).sum())
         k, d, n = settings.k, len(self.mean), self.data.total / self.data.one_row
         freedom = d + 2
-        share, self.rows = {
-            "full": (1, freedom + d + 2),
-            "diag": (1, freedom + 3),
-            "tied": (k, (freedom + d + 1) / k + 1),
-            "spherical": (d, (freedom + 2) / d + 1),
-        }[settings.covariance]
+        if structure.round:
+            share, self.rows = d, (freedom + 2) / d + 1
+        elif structure.diagonal:
+            share, self.rows = 1, freedom + 3
+        elif structure.shared:
+            share, self.rows = k, (freedom + d + 1) / k + 1
+        else:
+            share, self.rows = 1, freedom + d + 2
         self.size = settings.strength * (n / max(n - 1, 1)) / k ** (2 / d) / share
         """The prior's scale, as a multiple of the data's covariance."""
 
     def adjust(self, components: Moments, counts: Array, previous: Moments) -> Any:
-        offsets, trust = components.means - self.mean, (counts / (counts + self.shrinkage))[..., None]
-        scatter = counts[..., None, None] * components.covariances + self.shrinkage * trust[..., None] * outer(offsets)
-        covariances = (self.size * self.covariance + scatter) / (counts + self.rows)[..., None, None]
-        pulled = replace(components, means=self.mean + trust * offsets, covariances=covariances)
+        offsets, trust = components.means - self.mean, counts / (counts + self.shrinkage)
+        own = components.covariances
+        scatter = own.times(counts).values + along(self.shrinkage * trust, own.values) * own.outer(offsets)
+        covariances = own.like((self.size * self.scatter + scatter) / along(counts + self.rows, scatter))
+        pulled = components.but(means=self.mean + trust[..., None] * offsets, covariances=covariances)
         return self.family.constrain(pulled, counts + self.rows)
 
     def log_prior(self, components: Moments) -> Any:
         """In the user's units, without its constant."""
-        factors, offsets = components.factors, components.means - self.mean
-        if self.settings.covariance in DIAGONAL:
-            variances = self.size * self.covariance.diagonal() + self.shrinkage * offsets**2
-            traces = (diagonals(factors.precisions) * variances).sum(axis=-1)
+        covariances, offsets = components.covariances, components.means - self.mean
+        if self.settings.structure.diagonal:
+            traces = covariances.traces(Variances(self.size * self.scatter + self.shrinkage * offsets**2))
         else:  # As sums of squares. With nearly collinear columns, the terms of the plain trace cancel.
-            whitened = factors.whiteners @ self._root, factors.whiteners @ offsets[..., None]
-            traces = self.size * (whitened[0] ** 2).sum(axis=(-1, -2)) + self.shrinkage * (whitened[1] ** 2).sum(
-                axis=(-1, -2)
-            )
-        return -0.5 * (self.rows * (factors.log_determinants + 2 * self.log_volume) + traces).sum(axis=-1)
+            whiteners = covariances.factors.whiteners
+            traces = self.size * ((whiteners @ self._root) ** 2).sum(axis=(-1, -2))
+            traces += self.shrinkage * ((whiteners @ offsets[..., None]) ** 2).sum(axis=(-1, -2))
+        return -0.5 * (self.rows * (covariances.log_determinants + 2 * self.log_volume) + traces).sum(axis=-1)
 
     @cached_property
     def _root(self) -> Array:
         """R with R R' the data's covariance."""
-        values, vectors = self.data.remember(("axes", len(self.mean)), lambda: np.linalg.eigh(self.covariance))
+        values, vectors = self.data.remember(("axes", len(self.mean)), lambda: np.linalg.eigh(self.scatter))
         root: Array = vectors * np.sqrt(np.maximum(values, 0))
         return root
 
 
-class HeldCovariances(Remedy):
-    """Wraps the remedy that was chosen. Covariances that cannot change cannot collapse, so only the means are its."""
+class Wrapper(Remedy):
+    """Adds to the remedy that was chosen."""
+
+    adjusts = True
 
     def __init__(self, chosen: Remedy) -> None:
         super().__init__(chosen.family, chosen.settings)
-        self.chosen, self.keeps_empty, self.reseeds, self.adjusts = chosen, chosen.keeps_empty, chosen.reseeds, True
-
-    def adjust(self, components: Moments, counts: Array, previous: Moments) -> Any:
-        return replace(self.chosen.adjust(components, counts, previous), covariances=previous.covariances)
+        self.chosen, self.keeps_empty, self.reseeds = chosen, chosen.keeps_empty, chosen.reseeds
 
     def log_prior(self, components: Any) -> Any:
         return self.chosen.log_prior(components)
 
 
+class HeldCovariances(Wrapper):
+    """Covariances that cannot change cannot collapse, so only the means are the chosen remedy's."""
+
+    def adjust(self, components: Moments, counts: Array, previous: Moments) -> Any:
+        return self.chosen.adjust(components, counts, previous).but(covariances=previous.covariances)
+
+
+class Restructured(Wrapper):
+    """Fits a structure that is not linear, to the free covariances that the chosen remedy leaves.
+
+    To raise one variance to a floor would break such a structure. So the rows' scatter is widened until the fit just
+    reaches the floor, and if that is no likelier than the previous covariances, those stay.
+    """
+
+    def __init__(self, chosen: Remedy) -> None:
+        super().__init__(chosen)
+        self.limit, self.structure, self.has_floor = chosen.limit, self.settings.structure, isinstance(chosen, Floor)
+
+    def adjust(self, components: Moments, counts: Array, previous: Moments) -> Any:
+        free, counts = self.chosen.adjust(components, counts, previous), counts + self.chosen.rows
+        fitted = self.structure.fit(free.covariances, counts, previous.covariances)
+        if self.has_floor and self.family.near_limit(free.but(covariances=fitted), self.limit).any():
+            clear = np.asarray((fitted.pressure(self.limit) < 1).all(axis=-1))
+            fitted = fitted.where(clear, self._on_floor(free.covariances, counts, previous.covariances))
+        return free.but(covariances=fitted)
+
+    def _on_floor(self, free: Covariances, counts: Array, previous: Covariances) -> Covariances:
+        added = np.ones((*counts.shape[:-1], 1))
+        for _ in range(FLOOR_ROUNDS):
+            fitted = self.structure.fit(free.widened(added[..., None] * self.limit), counts, previous)
+            pressure = fitted.pressure(self.limit).max(axis=-1, keepdims=True)
+            added = added * np.clip(pressure, 1e-2, 1e2)
+        with np.errstate(all="ignore"):
+            fitted = fitted.times(pressure * np.ones(counts.shape))
+            new, old = ((counts * (it.log_determinants + it.traces(free))).sum(axis=-1) for it in (fitted, previous))
+        return fitted.where(np.asarray(new < old), previous)
+
+    def enforce(self, components: Moments) -> tuple[Moments, Mask, Mask]:
+        if not self.has_floor:
+            return self.chosen.enforce(components)
+        pressure = self.family.pressure(components, self.limit)
+        if pressure.max() > 1 + ON_FLOOR:  # Only a start can lie below it.
+            weights = np.ones(len(pressure))
+            wider = self.structure.fit(components.covariances.widened(self.limit), weights)
+            components = components.but(covariances=wider.times(weights * max(1, wider.pressure(self.limit).max())))
+        return components, pressure > 1 - ON_FLOOR, np.zeros(len(pressure), dtype=bool)
+
+    def holds(self, components: Any) -> Mask:
+        return self.chosen.holds(components)
+
+    def near_limit(self, components: Any) -> Any:
+        return self.chosen.near_limit(components)
+
+    def pressure(self, components: Any) -> Array:
+        """No component gets through this floor, so one that has reached it may be pressing with any force."""
+        pressure = self.chosen.pressure(components)
+        return np.where(pressure > 1 - ON_FLOOR, np.inf, pressure)
+
+    def reseed(self, mixture: Mixture, lost: Mask, iteration: int) -> Mixture:
+        found = self.chosen.reseed(mixture, lost, iteration)
+        covariances = self.structure.fit(found.components.covariances, found.weights)
+        return Mixture(found.weights, found.components.but(covariances=covariances))
+
+
 REMEDIES: dict[str, type[Remedy]] = {"none": Remedy, "floor": Floor, "ridge": Ridge, "prior": Prior, "reseed": Reseed}
 
 
-def remedy_for(family: Family[Any], settings: Settings) -> Remedy:
-    remedy = (REMEDIES[settings.remedy] if issubclass(family.components, Moments) else Unneeded)(family, settings)
-    return HeldCovariances(remedy) if settings.fix_covariances else remedy
+def remedy_for(family: BoundFamily[Any], settings: Settings) -> Remedy:
+    if settings.remedy == "prior" and not settings.family.has_covariances:
+        return FamilyPrior(family, settings)
+    remedy = (REMEDIES[settings.remedy] if settings.family.width_name else Unneeded)(family, settings)
+    if settings.fix_covariances:
+        return HeldCovariances(remedy)
+    return remedy if settings.structure.linear else Restructured(remedy)

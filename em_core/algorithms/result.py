@@ -16,10 +16,12 @@ from em_core.algorithms.prediction import Predictor
 from em_core.algorithms.printing import component_table, figure, table_lines
 from em_core.algorithms.run import algorithm_for
 from em_core.algorithms.settings import Settings
-from em_core.algorithms.summary import summarize
+from em_core.algorithms.summary import described_clusters, summarize
 from em_core.data.arrays import Array, Indices
 from em_core.data.dataset import Dataset
 from em_core.families import FAMILIES
+from em_core.families.covariance import Covariances, Matrices, as_covariances
+from em_core.families.covariant import written
 from em_core.families.degeneracy import Degeneracy
 from em_core.messages import Message, plural
 
@@ -61,7 +63,6 @@ class Result:
     objective: float
     weights: Array
     means: Array
-    covariances: Array
     log_likelihood: float | None
     n_parameters: int | None
     bic: float | None
@@ -74,14 +75,30 @@ class Result:
     degenerate: list[Degeneracy]
     notes: list[str]
     _run: Run = field(kw_only=True)
+    _covariances: Covariances = field(kw_only=True)
     _own: dict[str, Any] = field(kw_only=True)
     """What a plain Gaussian mixture does not have: the `family`, its parameters and the `noise_weight`."""
 
     def __getattr__(self, name: str) -> Any:
-        if name not in OWN_FIELDS:
+        if name not in OWN_FIELDS and name not in vars(self).get("_own", ()):
             raise AttributeError(f"'Result' object has no attribute {name!r}")
         value = self._own.get(name, "gaussian" if name == "family" and self._run.settings.is_mixture else None)
         return np.array(value) if isinstance(value, list) else value
+
+    @cached_property
+    def covariances(self) -> Array:
+        """(K, d, d). A family that has none of its own gives those of the rows that have each label."""
+        run = self._run
+        if run.settings.is_mixture and run.settings.family.chooses_structure:
+            return self._covariances.matrices
+        if isinstance(self._covariances, Matrices):
+            return self._covariances.values
+        return described_clusters(algorithm_for(replace(run.data, memo={}), run.settings), run.last, False).values
+
+    @property
+    def deviations(self) -> Array:
+        """(K, d): the roots of the diagonals of `covariances`, which it does not need to make."""
+        return np.sqrt(np.maximum(self._covariances.variances, 0.0))
 
     @cached_property
     def labels(self) -> Indices:
@@ -104,6 +121,8 @@ class Result:
         for name in (*(item.name for item in fields(self) if not item.kw_only), "labels"):
             value = getattr(self, name)
             entries[name] = value.tolist() if isinstance(value, np.ndarray) else value
+            if name == "means":
+                entries["covariances"] = written(self._covariances).tolist()
         return {
             **entries,
             **self._own,
@@ -111,6 +130,10 @@ class Result:
             "notes": list(self.notes),
             "history": [snapshot(self._run.data, state) for state in self._run.states()],
         }
+
+    def _as_start(self) -> dict[str, Any]:
+        names = ("status", "log_likelihood", "covariance", "weights", "means", "medoids")
+        return {name: getattr(self, name) for name in names} | {"covariances": written(self._covariances)} | self._own
 
     def predict(self, points: Any = None) -> Indices:
         """The best component for each of `points`, or for each row that was fitted."""
@@ -172,7 +195,9 @@ class Result:
         return "\n".join([*self._heading(), *table_lines(self._table()), *(f"Note: {note}" for note in self.notes)])
 
     def _table(self) -> list[list[str]]:
-        return component_table(self, self.columns or [f"x{column + 1}" for column in range(self._run.data.d)])
+        return component_table(
+            self, self._run.settings.family, self.columns or [f"x{column + 1}" for column in range(self._run.data.d)]
+        )
 
     def _heading(self) -> list[str]:
         title = self._run.settings.traits.label
@@ -206,10 +231,12 @@ def make_result(data: Dataset, settings: Settings, history: History, notes: Sequ
     if settings.traits.medoids or data.kept is not None or settings.missing == "keep":
         kept = replace(kept, points=data.points.copy())
     run = Run(kept, settings, *history.ends(kept), history, [*summary["notes"], *notes], starts)
-    summary |= {name: np.array(summary[name]) for name in ("weights", "means", "covariances")}
+    summary |= {name: np.array(summary[name]) for name in ("weights", "means")}
+    covariances = as_covariances(np.array(summary.pop("covariances")))
     summary |= {"degenerate": list(run.last.degenerate), "notes": [str(note) for note in run.notes]}
-    own = {name: summary.pop(name) for name in OWN_FIELDS if name in summary}
-    return Result(**summary, _run=run, _own=own)
+    common = {field.name for field in fields(Result)}
+    own = {name: summary.pop(name) for name in list(summary) if name not in common}
+    return Result(**summary, _run=run, _covariances=covariances, _own=own)
 
 
 def with_notes(result: Result, notes: Sequence[Message]) -> Result:

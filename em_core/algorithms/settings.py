@@ -9,18 +9,21 @@ import numpy as np
 
 from em_core.algorithms.applicability import applicable, describe_options, obstacle
 from em_core.algorithms.explicit import Start, read_start
-from em_core.algorithms.options import OPTIONS, Option
+from em_core.algorithms.options import OPTIONS
 from em_core.algorithms.traits import TRAITS, Traits
 from em_core.data.arrays import Array
 from em_core.data.checks import as_numbers
-from em_core.families import FAMILIES
-from em_core.families.base import Family
+from em_core.families import FAMILIES, is_built_in
 from em_core.families.covariance import factorize
+from em_core.families.family import Family
+from em_core.families.option import Option
+from em_core.families.structures import STRUCTURES, Structure
 from em_core.messages import Message, listed, refusal
 
 __all__ = ["OPTIONS", "Metric", "Settings", "applicable", "describe_options", "make_settings"]
 
 Metric: TypeAlias = "str | Callable[[Array, Array], float] | Array"
+FAMILY_OPTIONS = {option.name for family in FAMILIES.values() for option in family.options}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +32,8 @@ class Settings:
 
     k: int
     algorithm: str
-    family: str
-    dof: float | None
-    trials: int
+    family: Family
+    """It holds the values of its own settings, such as `trials`."""
     noise: bool
     noise_density: float | None
     noise_box: str
@@ -68,9 +70,14 @@ class Settings:
         return self.traits.mixture
 
     @property
-    def kind(self) -> type[Family[Any]]:
-        """The class of the family."""
-        return FAMILIES[self.family]
+    def structure(self) -> Structure:
+        return STRUCTURES[self.covariance]
+
+    def values(self) -> dict[str, Any]:
+        """The value of every setting, as `make_settings` takes it."""
+        given = vars(self) | self.family.option_values()
+        values = {name: given.get(name, option.default) for name, option in OPTIONS.items()}
+        return values | {"family": self.family.name if is_built_in(self.family) else self.family}
 
     @property
     def is_cosine(self) -> bool:
@@ -86,8 +93,10 @@ def make_settings(k: Any, **raw: Any) -> Settings:
     values: dict[str, Any] = {"k": check_value(OPTIONS["k"], k)}
     for name, option in OPTIONS.items():
         value = raw.get(name)
-        if name == "start" and not isinstance(value, str | None):
-            values[name] = read_start(value, values["k"], FAMILIES[values["family"]].parameters, values["noise"])
+        if name == "family":
+            values[name] = check_family(option.default if value is None else value)
+        elif name == "start" and not isinstance(value, str | None):
+            values[name] = read_start(value, values["k"], values["family"], values["noise"])
         elif name == "metric" and value is not None:
             values[name] = check_metric(value)
         elif name != "k":
@@ -99,14 +108,16 @@ def make_settings(k: Any, **raw: Any) -> Settings:
         value, found = values[name], obstacle(name, values)
         if not found or (isinstance(value, str | int | None) and value == option.default):
             continue
-        other, its = found.other, values[found.other]
+        other = found.other
+        value, its = (it.name if isinstance(it, Family) else it for it in (value, values[other]))
         if found.strict:
             shown, allowed = f' "{value}"' * isinstance(value, str), [f'"{it}"' for it in found.allowed]
             raise refusal("settings.conflict", name=name, value=shown, other=other, found=its, allowed=allowed)
         code = "ignored" if isinstance(its, str) else "ignored_without" if its is False else "ignored_with_start"
         notes.append(Message(f"settings.{code}", name=name, other=other, value=its))
         values[name] = option.default
-    values["covariance"] = FAMILIES[values["family"]].structure or values["covariance"]
+    values["family"] = values["family"].configured({name: values.pop(name) for name in FAMILY_OPTIONS})
+    values["covariance"] = values["family"].structure or values["covariance"]
     values["strength"] = _strength(values["remedy"], values["strength"])
     return Settings(**values, chosen=frozenset(name for name in raw if raw[name] is not None), notes=tuple(notes))
 
@@ -118,9 +129,10 @@ def check_value(option: Option, value: Any) -> Any:
         return _covariance(option, value)
     if option.type == "choice":
         choices = [choice.value for choice in option.choices]
-        if not isinstance(value, str) or value not in choices:
+        named = {alias: choice.value for choice in option.choices for alias in (choice.value, *choice.aliases)}
+        if not isinstance(value, str) or value not in named:
             raise refusal("settings.choice", name=name, shown=shown, choices=choices)
-        return str(value)
+        return named[value]
     if option.type == "boolean":
         if not isinstance(value, bool | np.bool_):
             raise refusal("settings.boolean", name=name, shown=shown)
@@ -132,6 +144,18 @@ def check_value(option: Option, value: Any) -> Any:
     if isinstance(value, bool) or not isinstance(value, Real) or not low <= number <= high or (whole and number % 1):
         raise refusal(f"settings.{option.type}", name=name, shown=shown, low=low, high=high)
     return int(number) if whole else float(number)
+
+
+def check_family(value: Any) -> Family:
+    """The family that a name chooses, or the user's own, given as an instance or as its class."""
+    if isinstance(value, type) and issubclass(value, Family):
+        value = value()
+    if not isinstance(value, Family):
+        return FAMILIES[check_value(OPTIONS["family"], value)]
+    family = value.configured({})
+    if family.name in FAMILIES and not is_built_in(family):
+        raise refusal("family.name_taken", family=family.name)
+    return family
 
 
 def check_metric(value: Any) -> Metric:

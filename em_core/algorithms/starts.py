@@ -1,20 +1,18 @@
 """Where a run begins: the named starts, and explicit ones put into the data set's coordinates."""
 
 from random import Random
-from typing import Any
 
 import numpy as np
 
 from em_core.algorithms import kmeans, kmedoids
-from em_core.algorithms.explicit import Start
+from em_core.algorithms.explicit import Start, fitting_columns
 from em_core.algorithms.settings import Settings
 from em_core.data import sampling
-from em_core.data.arrays import Array, diagonals
+from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
 from em_core.data.inspection import count_distinct
-from em_core.families import family_for
-from em_core.families.base import Family
-from em_core.families.covariance import DIAGONAL, constrain, factorize
+from em_core.families import bind
+from em_core.families.covariance import Covariances, Variances, as_covariances
 from em_core.families.degeneracy import singular
 from em_core.families.mixture import Mixture, harden
 from em_core.families.moments import LEAST_WEIGHT, Moments, counts_of, weighted_moments
@@ -33,13 +31,11 @@ def start_means(data: Dataset, settings: Settings) -> Array:
     """(K, d). The same seed gives the same means whatever the algorithm, wherever distances play no part."""
     start, k = settings.start, settings.k
     if isinstance(start, Start):
-        if start.means is None and start.medoids is None:  # Its family's own parameters will replace these.
+        if "means" in start.parameters:
+            return _within_reach(data.inward(_given(data, settings)["means"]), 'start, "means"')
+        if start.medoids is None:  # Its family's own parameters will replace these.
             return np.tile(data.mean, (k, 1))
-        if start.means is None:
-            return np.ascontiguousarray(data.x[:, list(_given_medoids(data, start))].T)
-        if start.means.shape[1] != data.d:
-            raise refusal("settings.start_width", count=start.means.shape[1], d=data.d)
-        return _within_reach(data.inward(start.means), 'start, "means"')
+        return np.ascontiguousarray(data.x[:, list(_given_medoids(data, start))].T)
     rng = sampling.stream(settings.seed)
     if start == "random":
         low, high = _box(data, settings)
@@ -58,23 +54,24 @@ def start_means(data: Dataset, settings: Settings) -> Array:
 def start_mixture(data: Dataset, settings: Settings) -> Mixture:
     """The start with weights and covariances, of the chosen structure."""
     start, k, means = settings.start, settings.k, start_means(data, settings)
-    weights, covariances = np.full(k, 1 / k), None
-    if isinstance(start, Start):
-        weights = weights if start.weights is None else start.weights
-        covariances = None if start.covariances is None else _given_covariances(data, start.covariances)
-    elif start == "kmeans":
+    given, family = _given(data, settings), bind(data, settings)
+    weights = given.get("weights", np.full(k, 1 / k))
+    if start == "kmeans":
         weights, means, covariances = _from_partition(subsample(data, KMEANS_ROWS, settings), means, settings)
-    if covariances is None:
-        covariances = np.repeat(np.diag(start_variances(data, settings))[None], k, axis=0)
-    moments = Moments(means, constrain(covariances, weights, settings.covariance))
-    family = family_for(settings.family, data, settings)
-    components = family.start(moments)
-    if isinstance(start, Start) and start.own:
-        components = family.read(family.describe(components) | _given_parameters(family, start))
+    elif "covariances" in given:
+        covariances = _given_covariances(data, given["covariances"])
+    else:
+        covariances = Variances(np.tile(start_variances(data, settings), (k, 1)))
+    own = {name: given[name] for name in given.keys() & settings.family.parameters.keys() - {"means", "covariances"}}
+    if own.keys() == settings.family.parameters.keys():
+        components = family.read(own)
+    else:
+        components = family.start(Moments(means, settings.structure.fit(covariances, weights)))
+        components = family.read(family.describe(components) | own) if own else components
     if settings.noise:
         left = start.noise_weight if isinstance(start, Start) and start.noise_weight is not None else FIRST_NOISE
         weights = weights if abs(weights.sum() + left - 1) < 1e-14 else weights * (1 - left) / weights.sum()
-    return Mixture(weights, components)
+    return Mixture(weights, family.within_limits(components))
 
 
 def start_medoids(data: Dataset, settings: Settings) -> tuple[int, ...]:
@@ -103,15 +100,17 @@ def random_rows(data: Dataset, k: int, rng: Random) -> Array:
     return means
 
 
-def _from_partition(data: Dataset, means: Array, settings: Settings) -> tuple[Array, Array, Array]:
+def _from_partition(data: Dataset, means: Array, settings: Settings) -> tuple[Array, Array, Covariances]:
     """The share, mean and covariance of the rows nearest to each mean; a broad covariance where they are too few."""
     members = np.concatenate([block for _, block in nearest.scores(data.x, means)], axis=1)
     harden(members)
     counts = counts_of(members := members * data.row_weights)
-    found = weighted_moments(data.x, members, settings.covariance in DIAGONAL)
-    found = Moments(found.means, constrain(found.covariances, counts, settings.covariance))
-    broad = np.diag(data.variance / settings.k ** (2 / data.d))
-    covariances = np.where(singular(data, found)[:, None, None], broad, found.covariances)
+    structure, k = settings.structure, settings.k
+    found = weighted_moments(data.x, members, structure.diagonal)
+    if structure.linear:
+        found = Moments(found.means, structure.fit(found.covariances, counts))
+    broad = structure.stored(Variances(np.tile(data.variance / k ** (2 / data.d), (k, 1))))
+    covariances = broad.where(singular(data, found), found.covariances)
     centres = np.where(members.any(axis=1, keepdims=True), found.means, means)
     return np.maximum(counts / data.total, LEAST_WEIGHT), centres, covariances
 
@@ -137,25 +136,18 @@ def start_variances(data: Dataset, settings: Settings) -> Array:
     return result
 
 
-def _given_covariances(data: Dataset, covariances: Array) -> Array:
-    if covariances.shape[1] != data.d:
-        raise refusal("settings.start_size", size=covariances.shape[1], d=data.d)
-    _within_reach(np.sqrt(diagonals(covariances)) / data.scale, 'start, "covariances"', least=1 / FARTHEST)
-    scaled = covariances / data.area
-    if not np.isfinite(factorize(scaled).precisions).all():
+def _given(data: Dataset, settings: Settings) -> dict[str, Array]:
+    start = settings.start
+    return fitting_columns(start.parameters, settings.family, data.d) if isinstance(start, Start) else {}
+
+
+def _given_covariances(data: Dataset, values: Array) -> Covariances:
+    given = as_covariances(values)
+    _within_reach(np.sqrt(given.variances) / data.scale, 'start, "covariances"', least=1 / FARTHEST)
+    scaled = given.like(given.values / given.outer(data.scale))
+    if not np.isfinite(scaled.precisions).all():
         raise refusal("settings.start_singular")
     return scaled
-
-
-def _given_parameters(family: Family[Any], start: Start) -> dict[str, Array]:
-    given = {}
-    for name, values in start.own.items():
-        axes, low, high, *_ = family.parameters[name]
-        shape = (len(values), *(family.data.d - (axis == "p") for axis in axes))
-        given[name] = values = values[:, None] if values.ndim < len(shape) else values
-        if values.shape != shape or not low <= values.min() <= values.max() <= high:
-            raise refusal("settings.start_parameter", name=name, shape=shape, low=low, high=high)
-    return given
 
 
 def _given_medoids(data: Dataset, start: Start) -> tuple[int, ...]:

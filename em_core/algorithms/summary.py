@@ -10,10 +10,13 @@ from em_core.algorithms.clustering import Clustering, snapshot
 from em_core.algorithms.em import EM, MixtureFit
 from em_core.algorithms.loop import State
 from em_core.algorithms.notes import notes_on
-from em_core.algorithms.options import PENALISING_REMEDIES
+from em_core.algorithms.options import OPTIONS, PENALISING_REMEDIES
 from em_core.algorithms.settings import Settings
-from em_core.data.arrays import Array, Indices, accumulate
+from em_core.data.arrays import Array, Indices
+from em_core.data.checks import WIDE
+from em_core.families.covariance import Covariances, Matrices, Variances
 from em_core.families.mixture import normalize
+from em_core.families.moments import Moments, weighted_moments
 from em_core.messages import Message
 
 
@@ -38,7 +41,7 @@ def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = Fa
     entry, plain_start = snapshot(data, state), settings.traits.variational and not state.iteration
     summary: dict[str, Any] = {
         "algorithm": settings.algorithm,
-        "covariance": settings.covariance if settings.is_mixture and settings.kind.structure is None else None,
+        "covariance": settings.covariance if settings.is_mixture and settings.family.chooses_structure else None,
         "k": settings.k,
         "status": state.status,
         "iterations": state.iteration,
@@ -51,9 +54,9 @@ def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = Fa
         "degenerate": entry["degenerate"],
         "notes": list(notes_on(algorithm, state)),
     }
-    if settings.family != "gaussian" or settings.noise:
-        own = {name: entry[name] for name in (*settings.kind.parameters, "noise_weight") if name in entry}
-        summary |= {"family": settings.family, **own}
+    if settings.family.name != OPTIONS["family"].default or settings.noise:
+        own = {name: entry[name] for name in (*settings.family.parameters, "noise_weight") if name in entry}
+        summary |= {"family": settings.family.name, **own}
     if isinstance(algorithm, EM) and not settings.traits.variational:
         count = algorithm.family.n_parameters(settings.k) + (
             0 if settings.fix_weights else settings.k - 1 + settings.noise
@@ -63,21 +66,23 @@ def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = Fa
 
     # Sums of squares are in the units that k-means would see.
     units = np.ones(data.d) if settings.standardize else data.scale**2
-    total = data.total * float(data.covariance.diagonal() @ units)
+    total = data.total * float(data.column_variances @ units)
     if not quick:
         members, certainty = _memberships(algorithm, state)
         x = data.x if data.gaps is None else imputed(algorithm, state.fit, data.observed)
-        counts, means, scatters = _scatters(x, data.row_weights, members, settings.k)
+        diagonal = data.d > WIDE or "covariances" in entry
+        counts, clusters = _clusters(x, data.row_weights, members, settings.k, diagonal)
         if settings.noise or data.gaps is not None:  # Of the same rows and cells as the sum within the clusters.
-            total = float(np.einsum("kii,i->", _scatters(x, data.row_weights, members // settings.k, 1)[2], units))
+            weight, whole = _clusters(x, data.row_weights, members // settings.k, 1, diagonal=True)
+            total = float(weight @ whole.covariances.variances @ units)
         if summary["bic"] is not None:
             summary["icl"] = summary["bic"] - 2 * certainty
             summary["notes"] += unclaimed(state, counts)
         if "covariances" not in entry:
-            summary["covariances"] = (scatters / np.where(counts > 0, counts, 1)[:, None, None] * data.area).tolist()
+            summary["covariances"] = clusters.outward(data).covariances.values.tolist()
         if "means" not in entry:
-            summary["means"] = data.outward(np.where(counts[:, None] > 0, means, state.fit.means)).tolist()
-        summary["within_ss"] = float(np.einsum("kii,i->", scatters, units))
+            summary["means"] = data.outward(np.where(counts[:, None] > 0, clusters.means, state.fit.means)).tolist()
+        summary["within_ss"] = float(counts @ clusters.covariances.variances @ units)
     if settings.algorithm == "kmeans":
         summary["within_ss"] = state.objective
     if summary["within_ss"] is not None:
@@ -120,15 +125,20 @@ def filled(algorithm: Clustering[Any], fit: MixtureFit, points: Array) -> Array:
     return np.where(np.isnan(points), expected, points)
 
 
-def _scatters(x: Array, weights: Array, members: Indices, k: int) -> tuple[Array, Array, Array]:
-    """The weight and mean of each of the first k clusters, and its scatter matrix about that mean."""
-    counts = np.bincount(members, weights, k)[:k].astype(np.float64)
-    means, scatters = np.zeros((k, len(x))), np.zeros((k, len(x), len(x)))
+def described_clusters(algorithm: Clustering[Any], state: State[Any], diagonal: bool) -> Covariances:
+    """The covariances of the rows that have each label, in the user's units."""
+    data = algorithm.data
+    x = data.x if data.gaps is None else imputed(algorithm, state.fit, data.observed)
+    members = _memberships(algorithm, state)[0]
+    return _clusters(x, data.row_weights, members, algorithm.settings.k, diagonal)[1].outward(data).covariances
+
+
+def _clusters(x: Array, weights: Array, members: Indices, k: int, diagonal: bool) -> tuple[Array, Moments]:
+    """The weight and the moments of each of the first k clusters."""
+    d, counts = len(x), np.bincount(members, weights, k)[:k].astype(np.float64)
+    found = Moments(np.zeros((k, d)), Variances(np.zeros((k, d))) if diagonal else Matrices(np.zeros((k, d, d))))
     for cluster in np.flatnonzero(counts).tolist():
         rows = np.flatnonzero(members == cluster)
-        offsets, shares = x.take(rows, axis=1), weights[rows]
-        means[cluster] = accumulate(shares[None], offsets)[0] / counts[cluster]
-        offsets -= means[cluster, :, None]
-        offsets *= np.sqrt(shares)
-        scatters[cluster] = accumulate(offsets, offsets)
-    return counts, means, scatters
+        own = weighted_moments(x.take(rows, axis=1), weights[rows][None], diagonal)
+        found.means[cluster], found.covariances.values[cluster] = own.means[0], own.covariances.values[0]
+    return counts, found

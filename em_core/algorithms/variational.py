@@ -22,9 +22,9 @@ from em_core.algorithms.widening import widening_notes
 from em_core.data.arrays import Array, Mask
 from em_core.data.dataset import Dataset
 from em_core.data.special import digamma, log_gamma
-from em_core.families.covariance import factorize
+from em_core.families.covariance import Matrices, factorize, outer
 from em_core.families.mixture import Mixture
-from em_core.families.moments import LEAST_WEIGHT, Moments, outer
+from em_core.families.moments import LEAST_WEIGHT, Moments
 from em_core.kernels.base import Blocks, Bytes, Expectation
 from em_core.messages import Message
 
@@ -58,8 +58,8 @@ class Variational(EM):
         counts, offsets = before.counts, before.components.means - data.mean
         trust = (counts / (counts + self.mean_precision))[:, None]
         pull = self.mean_precision * trust[..., None] * outer(offsets)
-        scatter = definite(self.scatter + counts[:, None, None] * before.components.covariances + pull)
-        components = Moments(data.mean + trust * offsets, scatter / (data.d + counts)[:, None, None])
+        scatter = definite(self.scatter + counts[:, None, None] * before.components.covariances.values + pull)
+        components = Moments(data.mean + trust * offsets, Matrices(scatter / (data.d + counts)[:, None, None]))
         mixture = Mixture((self.concentration + counts) / (len(counts) * self.concentration + data.total), components)
 
         fit = Posterior(self.family, mixture, 0.0, float(self.kernel.expect(mixture).log_likelihood))
@@ -151,7 +151,12 @@ class Variational(EM):
 
     def divergence(self, mixture: Mixture) -> Array:
         """The Kullback-Leibler divergence of the posterior from the prior, for one mixture or a batch."""
-        d, counts, factors, a = self.data.d, self.rows_of(mixture), mixture.components.factors, self.concentration
+        d, counts, factors, a = (
+            self.data.d,
+            self.rows_of(mixture),
+            mixture.components.covariances.factors,
+            self.concentration,
+        )
         k, offsets, halves = self.settings.k, mixture.components.means - self.data.mean, (1 + np.arange(d)) / 2
         weights = counts * self._log_weights(counts) - log_gamma(a + counts) + math.lgamma(a)
         distances = ((factors.whiteners @ offsets[..., None]) ** 2).sum(axis=(-2, -1))

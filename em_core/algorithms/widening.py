@@ -19,12 +19,10 @@ ROWS_A_COLUMN = 5
 def widening_notes(em: EM, components: Moments, expectation: Expectation, cure: Message) -> Iterator[Message]:
     """Name the components that are much wider, in some direction, than the rows that they are responsible for."""
     own = expectation.components
-    needed = max(FEWEST_ROWS, ROWS_A_COLUMN * own.covariances.shape[-1]) * em.data.one_row
+    needed = max(FEWEST_ROWS, ROWS_A_COLUMN * own.means.shape[-1]) * em.data.one_row
     judged = np.flatnonzero((expectation.counts >= needed) & ~em.family.degenerate(own))
     if not len(judged):
         return
-    whiteners = own.factors.whiteners[judged]
-    relative = whiteners @ components.covariances[judged] @ whiteners.swapaxes(1, 2)
-    ratios = np.sqrt(np.linalg.eigvalsh(relative)[:, -1])
+    ratios = np.sqrt([components.covariances[it].ratios(own.covariances[it]).max() for it in judged])
     if widened := judged[ratios > MUCH_WIDER].tolist():
         yield Message("fit.widened", components=widened, count=len(widened), times=float(ratios.max()), cure=cure)

@@ -79,7 +79,7 @@ def _count(count: float) -> str:
 def findings_of(result: Result, rows: PickedRows, arguments: Namespace) -> Findings:
     findings, run = Findings(), run_of(result)
     findings.add_truth(rows, arguments.truth, result.labels, run.settings, fitted_weights(run.data))
-    if run.data.d > FEW_COLUMNS and result.k > 1 and run.settings.kind.modelled == slice(None):
+    if run.data.d > FEW_COLUMNS and result.k > 1 and not run.settings.family.conditional:
         best = ", ".join(f"{name} ({share:.0%})" for name, share in result.rank_columns()[:FEW_COLUMNS])
         findings.paragraphs.append(report.wrapped(f"Columns with the most variance between the clusters: {best}"))
     if count := arguments.least_likely:

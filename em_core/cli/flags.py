@@ -7,8 +7,9 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
-from em_core.algorithms.options import OPTIONS, Option
+from em_core.algorithms.options import OPTIONS
 from em_core.cli.voice import flag_of
+from em_core.families.option import Option
 from em_core.io.parser.separators import SEPARATORS
 from em_core.messages import Message, refusal
 

@@ -65,7 +65,7 @@ def load(arguments: Namespace, settings: Settings) -> PickedRows:
 
 
 def _can_keep(settings: Settings) -> bool:
-    return not obstacle("missing", vars(settings) | {"missing": "keep"})
+    return not obstacle("missing", settings.values() | {"missing": "keep"})
 
 
 def refuse_gaps(rows: PickedRows, weights: str | None, settings: Settings) -> None:

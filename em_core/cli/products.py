@@ -15,6 +15,7 @@ from em_core.cli.progress import showing
 from em_core.cli.terminal import is_terminal
 from em_core.cli.voice import flag_of
 from em_core.data.arrays import Array, Indices
+from em_core.families.gaussian import Gaussian
 from em_core.io.labelled import Responsibilities, labelled_csv
 from em_core.io.scikit import scikit_script
 from em_core.io.tables import PickedRows
@@ -36,7 +37,7 @@ def check_products(arguments: Namespace, settings: Settings) -> None:
             raise refusal("command.needs_density", flag=flag_of(name), algorithm=settings.algorithm)
     if getattr(arguments, "bootstrap", None) is not None:
         check_value(RESAMPLES._replace(name="bootstrap"), arguments.bootstrap)
-    if getattr(arguments, "script", None) is not None and (settings.family != "gaussian" or settings.noise):
+    if getattr(arguments, "script", None) is not None and (not isinstance(settings.family, Gaussian) or settings.noise):
         raise refusal("scikit.no_such_model")
     for name in TABLES:
         if (path := getattr(arguments, name)) and path.lower().endswith(WORKBOOKS):

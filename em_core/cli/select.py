@@ -127,4 +127,7 @@ def _ks(text: str) -> list[int]:
 
 
 def _structures(text: str) -> list[str]:
-    return flags.choices_of("covariance") if text.lower() == "all" else [it.strip() for it in text.lower().split(",")]
+    if text.lower() == "all":
+        return flags.choices_of("covariance")
+    names = (name.strip() for name in text.split(","))
+    return [name.upper() if len(name) == 3 else name.lower() for name in names]

@@ -31,6 +31,15 @@ class Record:
     def as_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__match_args__}
 
+    def arrays(self) -> Iterator[Array]:
+        """Every array, also those of the records within."""
+        for value in self.as_dict().values():
+            yield from value.arrays() if isinstance(value, Record) else (value,)
+
+    def but(self, **changes: Any) -> Self:
+        """A record with some other fields."""
+        return type(self)(**self.as_dict() | changes)
+
     def map(self, function: Callable[..., Any], *others: Self) -> Self:
         """A record of `function` applied to each array, and to the same array of the `others`."""
         fields = ([getattr(record, name) for record in (self, *others)] for name in self.__match_args__)
@@ -46,7 +55,7 @@ class Record:
     def stack(cls, records: Sequence[Self]) -> Self:
         """Records as a batch."""
         fields = ([getattr(record, name) for record in records] for name in records[0].__match_args__)
-        return type(records[0])(*(Record.stack(it) if isinstance(it[0], Record) else np.array(it) for it in fields))
+        return type(records[0])(*(it[0].stack(it) if isinstance(it[0], Record) else np.array(it) for it in fields))
 
     def unstack(self) -> list[Self]:
         """The inverse of `stack`."""

@@ -11,7 +11,9 @@ from em_core.data.conversion import converted
 from em_core.messages import Message, refusal
 
 MAX_ROWS = 20_000_000
-MAX_COLUMNS = 1_000
+MAX_COLUMNS = 20_000
+WIDE = 100
+"""With more columns than this, only a model that has whole covariance matrices makes any."""
 MAX_CELLS = 200_000_000
 LARGEST_VALUE = 1e100
 

@@ -19,6 +19,23 @@ T = TypeVar("T")
 Scaling = Literal["common", "columns", "none"]
 
 
+class Scatter:
+    """The covariance matrix of some rows, made when it is first read. A fit of independent columns never reads it."""
+
+    def __init__(self, x: Array, shares: "Array | None", mean: Array) -> None:
+        self._x, self._shares, self._mean = x, shares, mean
+
+    @classmethod
+    def given(cls, matrix: Array) -> "Scatter":
+        scatter = cls(matrix, None, matrix)
+        vars(scatter)["matrix"] = matrix
+        return scatter
+
+    @cached_property
+    def matrix(self) -> Array:
+        return _scatter(self._x, self._shares, self._mean, accumulate)
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Rows of positive weight, as `(point - origin) / scale`. All fields from `x` to `spread` are in those units."""
@@ -35,7 +52,8 @@ class Dataset:
     total: float
     """The sum of the weights: the n of BIC."""
     mean: Array
-    covariance: Array
+    column_variances: Array
+    scatter: Scatter
     low: Array
     high: Array
     spread: Array
@@ -65,6 +83,11 @@ class Dataset:
         """(2, d): the low and the high corner of the box that a noise component fills."""
         return np.array([self.low, self.high]) if self.bulk is None else self.bulk
 
+    @property
+    def covariance(self) -> Array:
+        """(d, d)"""
+        return self.scatter.matrix
+
     @cached_property
     def observed(self) -> Array:
         """`x` with NaN in its gaps."""
@@ -83,7 +106,7 @@ class Dataset:
     @cached_property
     def variance(self) -> Array:
         """Each column's variance. A constant column gets the others' mean, so this is safe to divide by."""
-        variance = self.covariance.diagonal()
+        variance = self.column_variances
         return np.where(self.high > self.low, variance, variance.mean() or 1.0)
 
     @cached_property
@@ -150,14 +173,8 @@ def make_dataset(points: Array, weights: "Array | None", scaling: Scaling, names
     low, high = x.min(axis=1), x.max(axis=1)
     shares = None if weights is None else weights / total
     mean = x.sum(axis=1) / n if shares is None else accumulate(shares[None], x)[0]
-    covariance = np.zeros((d, d))
-    for rows in chunks(n, d):
-        offsets = x[:, rows] - mean[:, None]
-        covariance += (
-            accumulate(offsets, offsets) / n if shares is None else accumulate(offsets * shares[rows], offsets)
-        )
-
-    deviation = np.sqrt(covariance.diagonal())
+    variances = _scatter(x, shares, mean, lambda a, b: np.einsum("dn,dn->d", a, b))
+    deviation = np.sqrt(variances)
     for column in np.flatnonzero((high > low) & (deviation < SMALLEST_RANGE)).tolist():
         raise refusal("data.too_narrow", column=column_name(column), limit=SMALLEST_RANGE)
     if scaling == "columns":
@@ -165,8 +182,7 @@ def make_dataset(points: Array, weights: "Array | None", scaling: Scaling, names
     else:  # A power of two divides exactly, so equal distances stay equal.
         scale = np.full(d, 1.0 if scaling == "none" else 2.0 ** int(np.frexp(deviation.max())[1]))
     x /= scale[:, None]
-    covariance /= np.outer(scale, scale)
-    spread = _spread(spaced_rows(x), deviation / scale)
+    spread = spread_of(spaced_rows(x), deviation / scale)
     labels = None if names is None else tuple(str(name) for name in names)
     return Dataset(
         points,
@@ -177,7 +193,8 @@ def make_dataset(points: Array, weights: "Array | None", scaling: Scaling, names
         weights,
         total,
         mean / scale,
-        covariance,
+        variances / scale**2,
+        Scatter(x, shares, mean / scale),
         low / scale,
         high / scale,
         spread,
@@ -186,12 +203,22 @@ def make_dataset(points: Array, weights: "Array | None", scaling: Scaling, names
     )
 
 
+def _scatter(x: Array, shares: "Array | None", mean: Array, products: Callable[[Array, Array], Array]) -> Array:
+    """The weighted mean of the `products` of the rows' offsets from their mean."""
+    d, n = x.shape
+    total: Any = 0.0
+    for rows in chunks(n, d):
+        offsets = x[:, rows] - mean[:, None]
+        total += products(offsets, offsets) / n if shares is None else products(offsets * shares[rows], offsets)
+    return np.asarray(total)
+
+
 def spaced_rows(x: Array) -> Array:
     """At most SPACED_ROWS rows of (d, N), evenly spaced."""
     return x[:, :: -(-x.shape[1] // SPACED_ROWS)]
 
 
-def _spread(x: Array, deviation: Array) -> Array:
+def spread_of(x: Array, deviation: Array) -> Array:
     """The range each column would have if all gaps between its values were typical, capped at its deviation.
 
     Two tight clusters far apart, or one far outlier, make the deviation huge and leave this as it was.

@@ -14,14 +14,16 @@ from em_core.algorithms.preparation import prepare
 from em_core.algorithms.result import Result, make_result, run_of
 from em_core.algorithms.run import algorithm_for, first_state
 from em_core.algorithms.settings import OPTIONS, Settings, check_value, make_settings
-from em_core.data.arrays import Array, Indices, diagonals
+from em_core.data.arrays import Array, Indices
 from em_core.data.checks import as_numbers
 from em_core.data.dataset import Dataset
 from em_core.data.work import drain
 from em_core.estimators.conventions import ConvergenceWarning, Estimator
-from em_core.families.covariance import factorize, free_entries, pack, unpack
+from em_core.families.covariance import Variances, as_covariances
+from em_core.families.covariant import written
 from em_core.families.moments import LEAST_WEIGHT
-from em_core.io.scikit import fitted_arrays
+from em_core.families.structures import STRUCTURES
+from em_core.io.scikit import COVARIANCE_TYPES, fitted_arrays
 from em_core.messages import Message, refusal
 from em_core.saved.parameters import Outline, predictor_of
 from em_core.search.search import search
@@ -30,7 +32,6 @@ STARTS = {"kmeans": "auto", "k-means++": "kmeans++", "random": "random", "random
 """The start for each value of `init_params`."""
 CHECKED_AS = {
     "n_components": "k",
-    "covariance_type": "covariance",
     "tol": "tol",
     "reg_covar": "strength",
     "max_iter": "max_iter",
@@ -142,8 +143,9 @@ class GaussianMixture(Estimator):
     def _check_parameters(self) -> None:
         for name, setting in CHECKED_AS.items():
             check_value(OPTIONS[setting]._replace(name=name), getattr(self, name))
-        if not isinstance(self.init_params, str) or self.init_params not in STARTS:
-            raise refusal("settings.choice", name="init_params", shown=repr(self.init_params), choices=list(STARTS))
+        for name, choices in (("covariance_type", COVARIANCE_TYPES), ("init_params", tuple(STARTS))):
+            if not isinstance(value := getattr(self, name), str) or value not in choices:
+                raise refusal("settings.choice", name=name, shown=repr(value), choices=choices)
 
     def _seed(self) -> int:
         """As in scikit-learn, None draws on NumPy's global generator."""
@@ -170,8 +172,8 @@ class GaussianMixture(Estimator):
         )
 
     def _given_start(self, points: Array) -> "dict[str, Array] | None":
-        k, d, structure = int(self.n_components), points.shape[1], self.covariance_type
-        shapes = {"weights": (k,), "means": (k, d), "precisions": pack(np.empty((k, d, d)), structure).shape}
+        k, d, structure = int(self.n_components), points.shape[1], STRUCTURES[self.covariance_type]
+        shapes = {"weights": (k,), "means": (k, d), "precisions": structure.pack(Variances(np.ones((k, d)))).shape}
         start = {}
         for name, shape in shapes.items():
             if (value := getattr(self, f"{name}_init")) is not None:
@@ -179,15 +181,16 @@ class GaussianMixture(Estimator):
                 if start[name].shape != shape:
                     raise refusal("scikit.init_shape", name=name, shape=shape, found=start[name].shape)
         if "precisions" in start:
-            precisions = unpack(start.pop("precisions"), structure, k, d)
-            start["covariances"] = factorize(precisions).precisions
-            if not np.isfinite(start["covariances"]).all() or not np.allclose(precisions, precisions.swapaxes(1, 2)):
+            precisions = structure.unpack(start.pop("precisions"), k, d)
+            start["covariances"] = written(precisions.like(precisions.precisions))
+            is_symmetric = structure.diagonal or np.allclose(precisions.values, precisions.values.swapaxes(1, 2))
+            if not (is_symmetric and np.isfinite(start["covariances"]).all()):
                 raise refusal("scikit.init_precisions")
         if start and "means" not in start:
             settings = self._settings(None)
             settings = replace(settings, start="kmeans" if settings.start == "auto" else settings.start, max_iter=0)
             drawn = drain(search(prepare(points, settings), settings))
-            start = {"weights": drawn.weights, "means": drawn.means, "covariances": drawn.covariances} | start
+            start = {name: np.array(drawn.history[-1][name]) for name in ("weights", "means", "covariances")} | start
         return start or None
 
     def _keep(self, result: Result) -> None:
@@ -205,19 +208,21 @@ class GaussianMixture(Estimator):
     def _parameters(self) -> dict[str, Array]:
         """From the public attributes, which a caller may have set."""
         weights, means, packed = (np.asarray(vars(self)[f"{it}_"], float) for it in ("weights", "means", "covariances"))
-        covariances = unpack(packed, self.covariance_type, *means.shape)
+        covariances = written(STRUCTURES[self.covariance_type].unpack(packed, *means.shape))
         return {"weights": np.maximum(weights, LEAST_WEIGHT), "means": means, "covariances": covariances}
 
     def _predictor(self) -> Predictor:
         self._check_fitted()
         parameters = self._parameters()
-        heaviest = parameters["weights"].argmax()
-        outline = Outline(parameters["means"][heaviest], np.sqrt(diagonals(parameters["covariances"])[heaviest]))
-        return predictor_of(parameters, make_settings(len(parameters["means"]), missing="keep"), outline)
+        heaviest, covariances = parameters["weights"].argmax(), as_covariances(parameters["covariances"])
+        outline = Outline(parameters["means"][heaviest], np.sqrt(covariances.variances[heaviest]))
+        structure = "diag" if STRUCTURES[self.covariance_type].diagonal else "full"
+        settings = make_settings(len(parameters["means"]), covariance=structure, missing="keep")
+        return predictor_of(parameters, settings, outline)
 
     def _n_parameters(self) -> int:
         k, d = self._parameters()["means"].shape
-        return int(k * d + free_entries(k, d, self.covariance_type) + k - 1)
+        return int(k * d + STRUCTURES[self.covariance_type].count(k, d) + k - 1)
 
 
 def _run_as_scikit_learn(data: Dataset, settings: Settings, tol: float, bound: float) -> Result:

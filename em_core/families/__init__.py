@@ -3,22 +3,35 @@
 from typing import Any
 
 from em_core.data.dataset import Dataset
-from em_core.families.base import Family, Model
 from em_core.families.binomial import Binomial
+from em_core.families.bound import BoundFamily, ModelSettings
+from em_core.families.density import BoundDensity
+from em_core.families.family import Family
 from em_core.families.gaussian import Gaussian
-from em_core.families.incomplete import IncompleteGaussian
 from em_core.families.lines import Lines
 from em_core.families.poisson import Poisson
 from em_core.families.student_t import StudentT
 
-FAMILIES: dict[str, type[Family[Any]]] = {
-    "gaussian": Gaussian,
-    "student-t": StudentT,
-    "lines": Lines,
-    "binomial": Binomial,
-    "poisson": Poisson,
-}
+_TABLE = (
+    Gaussian,
+    StudentT,
+    Lines,
+    Binomial,
+    Poisson,
+)
+FAMILIES: dict[str, Family] = {family.name: family().configured({}) for family in _TABLE}
+"""The families that a name can choose."""
 
 
-def family_for(name: str, data: Dataset, model: Model) -> Family[Any]:
-    return (IncompleteGaussian if data.gaps is not None else FAMILIES[name])(data, model)
+def is_built_in(family: Family) -> bool:
+    return type(family) in _TABLE
+
+
+def bound_class(family: Family, gaps: bool = False) -> type[BoundFamily[Any]]:
+    kind: type[BoundFamily[Any]] = (gaps and family.bound_with_gaps) or family.bound or BoundDensity
+    return kind
+
+
+def bind(data: Dataset, model: ModelSettings) -> BoundFamily[Any]:
+    """The model's family, at work on a data set."""
+    return bound_class(model.family, data.gaps is not None)(data, model)

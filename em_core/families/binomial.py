@@ -1,61 +1,67 @@
 """Binomial components: successes in a fixed number of trials. With one trial they are Bernoulli components."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from em_core.data.arrays import Array, Mask, Record
+from em_core.data.arrays import Array
 from em_core.data.special import log_gamma
-from em_core.families.base import Parameter
-from em_core.families.counts import LEAST, Counts, independent
-from em_core.families.moments import Moments
+from em_core.families.counts import LEAST, Counts
+from em_core.families.family import LARGEST_COUNT, Entries, refuse_cells
+from em_core.families.option import Option
+from em_core.families.parameters import Parameter
 from em_core.messages import Message
 
 DEFECTIVE = ((4, 1, 3), (2, 2, 3), (3, 2, 7))
 """The columns, trials and k of models that have cells enough for their parameters, and still cannot be identified."""
+TRIALS = Option(
+    "trials",
+    "integer",
+    1,
+    "Trials",
+    "How many trials each count is out of. With 1, every cell is 0 or 1.",
+    range=(1, LARGEST_COUNT),
+)
 
 
-@dataclass(eq=False)
-class Probabilities(Record):
-    probabilities: Array
+class Binomial(Counts):
+    name, label = "binomial", "Binomial"
+    help = "Each column counts successes in some trials, and each component has its own chance."
+    parameters = {"probabilities": Parameter("probability", "d", "probability", "p")}
+    options = (TRIALS,)
+    trials: int
 
+    @property
+    def largest(self) -> float:
+        return self.trials
 
-class Binomial(Counts[Probabilities]):
-    label, help = "Binomial", "Each column counts successes in some trials, and each component has its own chance."
-    components, parameters = Probabilities, {"probabilities": Parameter("d", 0, 1, "probability")}
+    def natural(self, probabilities: Array) -> tuple[Array, Array]:
+        p = np.clip(probabilities, LEAST, 1 - LEAST)
+        failure = np.log1p(-p)
+        return self.trials * failure, np.log(p) - failure
 
-    def natural(self, components: Probabilities) -> tuple[Array, Array, None]:
-        p = np.clip(components.probabilities, LEAST, 1 - LEAST)
-        return self.model.trials * np.log1p(-p).sum(axis=-1), np.log(p) - np.log1p(-p), None
-
-    def log_base(self, x: Array) -> "Array | float":
+    def log_base(self, x: Array) -> "Array | None":
         """The binomial coefficients."""
-        n = self.model.trials
-        return 0.0 if n == 1 else (log_gamma(n + 1) - log_gamma(x + 1) - log_gamma(n - x + 1)).sum(axis=0)
+        n = self.trials
+        return None if n == 1 else log_gamma(n + 1) - log_gamma(x + 1) - log_gamma(n - x + 1)
 
-    def from_moments(self, moments: Moments) -> Probabilities:
-        return Probabilities(np.clip(moments.means / self.model.trials, LEAST, 1 - LEAST))
+    def from_statistics(self, mean: Array) -> Entries:
+        return {"probabilities": np.clip(mean / self.trials, LEAST, 1 - LEAST)}
 
-    def moments(self, components: Probabilities) -> Moments:
-        p = components.probabilities
-        return independent(self.model.trials * p, self.model.trials * p * (1 - p))
+    def moments(self, probabilities: Array) -> tuple[Array, Array]:
+        return self.trials * probabilities, self.trials * probabilities * (1 - probabilities)
 
-    def degenerate(self, components: Probabilities) -> Mask:
-        return np.asarray(((components.probabilities < 0) | (components.probabilities > 1)).any(axis=-1))
+    def prior(self, means: Sequence[Array]) -> tuple[float, Sequence[float]]:
+        """Half a success and half a failure."""
+        return 1 / self.trials, (self.trials / 2,)
 
-    def unidentified(self, k: int, weights: int) -> Message | None:
-        """The data say no more than how often each possible row occurs. A constant column adds nothing to that."""
-        d, trials = int((self.data.high > self.data.low).sum()), self.model.trials
-        parameters, cells = k * d + weights, (trials + 1) ** d - 1
-        if parameters > cells or (weights >= k - 1 and (d, trials, k) in DEFECTIVE):
+    def unidentified(self, k: int, weights: int, d: int) -> Message | None:
+        """The data say no more than how often each possible row occurs."""
+        parameters, cells = k * d + weights, (self.trials + 1) ** d - 1
+        if parameters > cells or (weights >= k - 1 and (d, self.trials, k) in DEFECTIVE):
             return Message("fit.unidentified", k=k, parameters=parameters, cells=cells, enough=parameters <= cells)
         return None
 
-    @property
-    def largest(self) -> int:
-        return self.model.trials
-
     def check(self, points: Array, names: Sequence[str] | None) -> None:
         super().check(points, names)
-        self.refuse("data.above_trials", points > self.model.trials, points, names)
+        refuse_cells("data.above_trials", points > self.trials, points, names, trials=self.trials)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from em_core.data.arrays import Array, Mask, diagonals
+from em_core.data.arrays import Array, Mask
 from em_core.data.dataset import Dataset
-from em_core.families.covariance import factorize
 from em_core.families.moments import Moments
+from em_core.families.structures import Structure
 
 FLATNESS = 1e-13
 """A column's variance given the others, as a share of its own, below which rounding alone could explain it."""
@@ -57,8 +57,8 @@ def singular(data: Dataset, moments: Moments) -> Mask:
     """
     with np.errstate(all="ignore"):
         # A precision's diagonal is one over each column's variance given the others.
-        least = FLATNESS * diagonals(moments.covariances) + least_variance(data)
-        excess = diagonals(moments.factors.precisions) * least
+        least = FLATNESS * moments.covariances.variances + least_variance(data)
+        excess = moments.covariances.inverse_variances * least
         healthy: Mask = excess.max(axis=-1) < 1
     return ~healthy
 
@@ -75,36 +75,36 @@ def describe(data: Dataset, component: int, responsibility: Array, width: Array)
 
 def twins(moments: Moments) -> tuple[int, int] | None:
     """Two components that are the same. EM cannot separate components that coincide, so it stops there."""
-    deviations = np.sqrt(diagonals(moments.covariances))
+    deviations, values = moments.deviations, moments.covariances.values
     for first, (mean, size) in enumerate(zip(moments.means, deviations, strict=True)):
         near = (np.abs(moments.means[first + 1 :] - mean) < SAME * size).all(axis=1)
         for second in (first + 1 + np.flatnonzero(near)).tolist():
-            if (np.abs(moments.covariances[second] - moments.covariances[first]) < SAME * np.outer(size, size)).all():
+            if (np.abs(values[second] - values[first]) < SAME * moments.covariances.outer(size)).all():
                 return first, second
     return None
 
 
-def doubtful(weights: Array, moments: Moments, rows: Array, structure: str) -> list[int]:
+def doubtful(weights: Array, moments: Moments, rows: Array, structure: Structure) -> list[int]:
     """Components that are not singular, yet look like an accident of a few rows. `rows` is how many each rests on.
 
     That is one with too few rows for its covariance, or one so thin beside the others that only a few rows fit
     in it, when among so many rows a few are likely to line up that well by chance.
     """
-    if structure == "tied" or len(weights) == 1:
+    if structure.shared or len(weights) == 1:
         return []
     n, d = float(rows.sum()), moments.means.shape[1]
-    found: list[int] = np.flatnonzero(rows < (d + 0.9 if structure == "full" else 1.9)).tolist()
+    found: list[int] = np.flatnonzero(rows < (d + 0.9 if structure.free_tilt else 1.9)).tolist()
     small = [component for component in np.flatnonzero(rows < 10 * (d + 1)).tolist() if component not in found]
     if not small:
         return found
-    whitener = factorize(np.einsum("k,kij->ij", weights, moments.covariances)).whiteners
-    if not np.isfinite(whitener).all():
+    usual = moments.covariances.averaged(weights).times(weights.sum())[0]
+    if not np.isfinite(usual.precisions).all():
         return found
     for component in small:
-        ratios = np.linalg.eigvalsh(whitener @ moments.covariances[component] @ whitener.T)
+        ratios = moments.covariances[component].ratios(usual)
         thin, m = np.maximum(ratios[ratios < THIN], 1e-300), float(rows[component])
         # Any d - q + 1 rows lie on a tilted flat with q thin directions; each further row has to fall into it.
-        spare = m - (d - len(thin) + 1 if structure == "full" else 1)
+        spare = m - (d - len(thin) + 1 if structure.free_tilt else 1)
         pool = min(n, m + NEIGHBOURS * n / len(weights))
         if m > 2 * (d + 1):  # Fewer rows could be a choice among outliers, which no component reaches.
             pool = min(pool, 2 * m + _rows_around(component, moments, rows))
@@ -117,7 +117,7 @@ def doubtful(weights: Array, moments: Moments, rows: Array, structure: str) -> l
 def _rows_around(component: int, moments: Moments, rows: Array) -> float:
     """Count the rows of the other components that reach this one. A cluster that lies apart took none from them."""
     offsets = moments.means - moments.means[component]
-    precisions = factorize(moments.covariances + moments.covariances[component]).precisions
-    distances = np.einsum("ki,kij,kj->k", offsets, precisions, offsets)
+    both = moments.covariances.like(moments.covariances.values + moments.covariances.values[component])
+    distances = np.einsum("ki,ki->k", offsets, both.solve(offsets))
     apart = distances > (math.sqrt(offsets.shape[1]) + REACH) ** 2
     return float(rows[~apart].sum() - rows[component])

@@ -3,18 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import ClassVar
 
 import numpy as np
 
 from em_core.data import sampling
 from em_core.data.arrays import Array, Indices, Mask, combine, diagonals
 from em_core.data.dataset import Scaling
-from em_core.families.base import ExponentialFamily, Model, Parameter
-from em_core.families.covariance import factorize
+from em_core.families.bound import ModelSettings
+from em_core.families.covariance import Matrices, Variances, factorize, outer
+from em_core.families.covariant import Quadratic
 from em_core.families.degeneracy import FLATNESS, least_variance, twins
+from em_core.families.family import Family
 from em_core.families.gaussian import LOG_TWO_PI
-from em_core.families.moments import Moments, outer
+from em_core.families.moments import Moments
+from em_core.families.parameters import Parameter
 from em_core.messages import refusal
 
 
@@ -26,7 +28,7 @@ class Regressions(Moments):
 
     @property
     def variances(self) -> Array:
-        return self.covariances[..., 0, 0]
+        return self.covariances.values[..., 0, 0]
 
     @property
     def normals(self) -> Array:
@@ -34,37 +36,31 @@ class Regressions(Moments):
         return np.concatenate([-self.slopes, np.ones(self.means.shape)], axis=-1)
 
 
-class Lines(ExponentialFamily[Regressions]):
-    label, help = "Lines", "Each component is a regression line that predicts the last column from the others."
-    components, structure, modelled = Regressions, "full", slice(-1, None)
-    parameters: ClassVar = {
-        "intercepts": Parameter("", noun="intercept"),
-        "slopes": Parameter("p", noun="slope"),
-        "variances": Parameter("", 1e-200, 1e200, "variance", "fix_covariances"),
-    }
-    width = "residual deviation"
+class BoundLines(Quadratic[Regressions]):
+    record = Regressions
 
     def log_density(self, x: Array, components: Regressions) -> Array:
-        squares = (combine(components.normals, x) - components.means) ** 2 / components.covariances[:, 0]
+        squares = (combine(components.normals, x) - components.means) ** 2 / components.variances[:, None]
         return self._log_peaks(components)[:, None] - np.fmin(squares, 1e290) / 2
 
     def natural(self, components: Regressions) -> tuple[Array, Array, Array]:
-        normals, pull = components.normals, components.means / components.covariances[..., 0]
+        normals, pull = components.normals, components.means / components.variances[..., None]
         constant = self._log_peaks(components) - (pull * components.means)[..., 0] / 2
-        return constant, pull * normals, outer(normals) / components.covariances
+        return constant, pull * normals, outer(normals) / components.covariances.values
 
     def from_moments(self, moments: Moments) -> Regressions:
         """Least squares. In a direction in which a component's rows do not vary, its slope is 0."""
-        scatter, least = moments.covariances, least_variance(self.data)
+        scatter, least = moments.covariances.matrices, least_variance(self.data)
         rounding = FLATNESS * (diagonals(scatter) + moments.means**2) + least
         root = factorize((scatter + rounding[..., None] * np.eye(self.data.d))[..., :-1, :-1]).whiteners
         slopes = np.zeros(moments.means[..., :-1].shape)
         for _ in range(3):  # Each round takes out most of the error that adding `rounding` made.
             left = scatter[..., :-1, -1:] - scatter[..., :-1, :-1] @ slopes[..., None]
             slopes += (root.swapaxes(-1, -2) @ (root @ left))[..., 0]
-        normals = Regressions(moments.means[..., -1:], scatter, slopes).normals
+        normals = Regressions(moments.means[..., -1:], moments.covariances, slopes).normals
         variances = np.einsum("...i,...ij,...j->...", normals, scatter, normals)
-        return Regressions((normals * moments.means).sum(axis=-1)[..., None], variances[..., None, None], slopes)
+        intercepts = (normals * moments.means).sum(axis=-1)
+        return Regressions(intercepts[..., None], Matrices(variances[..., None, None]), slopes)
 
     def moments(self, components: Regressions) -> Moments:
         """If the other columns were spread as in all the data."""
@@ -72,8 +68,8 @@ class Lines(ExponentialFamily[Regressions]):
         lift = np.concatenate([np.broadcast_to(np.eye(d - 1), (*slopes.shape, d - 1)), slopes[..., None, :]], axis=-2)
         means, covariances = lift @ self.data.mean[:-1], lift @ self.data.covariance[:-1, :-1] @ lift.swapaxes(-1, -2)
         means[..., -1:] += components.means
-        covariances[..., -1:, -1:] += components.covariances
-        return Moments(means, covariances)
+        covariances[..., -1:, -1:] += components.covariances.values
+        return Moments(means, Matrices(covariances))
 
     def degenerate(self, components: Regressions) -> Mask:
         explained = (components.slopes**2 * self.data.variance[:-1]).sum(axis=-1)
@@ -84,7 +80,8 @@ class Lines(ExponentialFamily[Regressions]):
         """Measured against their residuals. Beside the spread along them, any two near lines would look the same."""
         heights = components.means + (components.slopes @ self.data.mean[:-1])[:, None]
         rises = components.slopes * np.sqrt(self.data.variance[:-1])
-        return twins(Moments(np.hstack([heights, rises]), components.covariances * np.eye(self.data.d)))
+        residuals = Variances(np.repeat(components.variances[:, None], self.data.d, axis=1))
+        return twins(Moments(np.hstack([heights, rises]), residuals))
 
     def n_parameters(self, k: int) -> int:
         return k * (self.data.d + (not self.model.fix_covariances))
@@ -102,12 +99,8 @@ class Lines(ExponentialFamily[Regressions]):
         return rows
 
     @staticmethod
-    def scaling(model: Model) -> Scaling:
+    def scaling(model: ModelSettings) -> Scaling:
         return "columns"
-
-    def check(self, points: Array, names: Sequence[str] | None) -> None:
-        if points.shape[1] < 2:
-            raise refusal("data.no_predictor")
 
     def describe(self, components: Regressions) -> dict[str, Array]:
         origin, scale = self.data.origin, self.data.scale
@@ -119,7 +112,23 @@ class Lines(ExponentialFamily[Regressions]):
         origin, scale, slopes = self.data.origin, self.data.scale, parameters["slopes"]
         means = (parameters["intercepts"] - (origin[-1] - slopes @ origin[:-1])) / scale[-1]
         variances = parameters["variances"] / scale[-1] ** 2
-        return Regressions(means[:, None], variances[:, None, None], slopes * scale[:-1] / scale[-1])
+        return Regressions(means[:, None], Matrices(variances[:, None, None]), slopes * scale[:-1] / scale[-1])
 
     def _log_peaks(self, components: Regressions) -> Array:
         return -0.5 * (np.log(components.variances) + LOG_TWO_PI) - np.log(self.data.scale[-1])  # type: ignore[no-any-return]
+
+
+class Lines(Family):
+    name, label = "lines", "Lines"
+    help = "Each component is a regression line that predicts the last column from the others."
+    parameters = {
+        "intercepts": Parameter("location", "", "intercept", "a"),
+        "slopes": Parameter("real", "p", "slope", "b"),
+        "variances": Parameter("positive", "", "variance", "σ²", 1e-200, 1e200, held_by="fix_covariances"),
+    }
+    structure, modelled, keeps_gaps, width_name = "full", slice(-1, None), False, "residual deviation"
+    bound = BoundLines
+
+    def check(self, points: Array, names: Sequence[str] | None) -> None:
+        if points.shape[1] < 2:
+            raise refusal("data.no_predictor")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from em_core.data.arrays import Array, Mask, Record, exponentiate, weighted_sum
-from em_core.families.base import Family
+from em_core.families.bound import BoundFamily
 from em_core.families.moments import LEAST_WEIGHT, counts_of
 
 
@@ -23,28 +23,28 @@ class Mixture(Record):
         return left
 
 
-def log_noise(family: Family[Any], mixture: Mixture, observed: "Mask | None" = None) -> "Array | None":
+def log_noise(family: BoundFamily[Any], mixture: Mixture, observed: "Mask | None" = None) -> "Array | None":
     """ln(weight x density) of the noise, if the model has any. `observed` (..., d) says which cells a row has.
 
     The noise is uniform on the box around the data, in the columns that the family models.
     """
     if not family.model.noise:
         return None
-    widths = np.log(noise_box(family) * family.data.scale[family.modelled])
+    widths = np.log(noise_box(family) * family.data.scale[family.declared.modelled])
     if family.model.noise_density:
         widths -= (np.log(family.model.noise_density) + widths.sum()) / len(widths)
     logs: Array = np.log(mixture.noise_weight) - (widths.sum() if observed is None else observed @ widths)
     return logs
 
 
-def noise_box(family: Family[Any]) -> Array:
+def noise_box(family: BoundFamily[Any]) -> Array:
     """The box's width in each modelled column: for counts, how many whole numbers it spans."""
     low, high = family.data.noise_bounds
-    widths = high - low + family.discrete
-    return np.where(widths > 0, widths, 1.0)[family.modelled]
+    widths = high - low + family.declared.discrete
+    return np.where(widths > 0, widths, 1.0)[family.declared.modelled]
 
 
-def log_joint(family: Family[Any], x: Array, mixture: Mixture) -> Array:
+def log_joint(family: BoundFamily[Any], x: Array, mixture: Mixture) -> Array:
     """ln(weight x density) as (K, n), for the rows `x` (d, n). A noise component adds a last row."""
     with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
         scores = family.log_density(x, mixture.components)
@@ -56,7 +56,7 @@ def log_joint(family: Family[Any], x: Array, mixture: Mixture) -> Array:
 
 
 def e_step(
-    family: Family[Any], mixture: Mixture, rows: slice = slice(None), hard: bool = False
+    family: BoundFamily[Any], mixture: Mixture, rows: slice = slice(None), hard: bool = False
 ) -> tuple[Array, float, float]:
     """Share the rows among the components by Bayes' rule or, if `hard`, give each wholly to the likeliest.
 
@@ -75,7 +75,7 @@ def e_step(
     return shares[: len(mixture.weights)], float(log_likelihood), float(objective)
 
 
-def m_step(family: Family[Any], shares: Array, previous: Mixture) -> Mixture:
+def m_step(family: BoundFamily[Any], shares: Array, previous: Mixture) -> Mixture:
     """Refit each component to its share of the rows."""
     return Mixture(counts_of(shares) / family.data.total, family.maximize(shares, previous.components))
 

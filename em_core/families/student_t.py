@@ -5,8 +5,7 @@ the M-step counts each row by its expected u. That is why an outlier hardly move
 """
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from random import Random
 
@@ -14,10 +13,11 @@ import numpy as np
 
 from em_core.data.arrays import Array, Indices, Mask
 from em_core.data.special import digamma, log_gamma
-from em_core.families.base import Parameter
-from em_core.families.covariance import DIAGONAL
-from em_core.families.gaussian import Elliptical
+from em_core.families.covariant import Elliptical
+from em_core.families.family import Family
 from em_core.families.moments import Moments, counts_of, weighted_moments
+from em_core.families.option import Option
+from em_core.families.parameters import Parameter
 from em_core.messages import Message
 
 LEAST_DOF, FIRST_DOF, MOST_DOF = 0.5, 8.0, 100.0
@@ -32,84 +32,109 @@ def _table() -> tuple[Array, Array]:
 
 
 @dataclass(eq=False)
-class Tails(Moments):
+class StudentComponents(Moments):
     """`covariances` are the scale matrices."""
 
     dof: Array
 
 
-class StudentT(Elliptical[Tails]):
-    label, help = "Student-t", "Like a Gaussian, but with heavy tails, so that an outlier counts for little."
-    components, width = Tails, "smallest scale"
-    parameters = Elliptical.parameters | {
-        "covariances": Elliptical.parameters["covariances"]._replace(noun="scale matrix"),
-        "dof": Parameter("", 0.1, 1e6, "degrees of freedom", "dof"),
-    }
+class BoundStudentT(Elliptical[StudentComponents]):
+    declared: "StudentT"
+    record = StudentComponents
 
-    def log_density(self, x: Array, components: Tails) -> Array:
+    def log_density(self, x: Array, components: StudentComponents) -> Array:
         dof = components.dof[:, None]
         return self.log_peaks(components)[:, None] - (dof + len(x)) / 2 * np.log1p(components.distances(x) / dof)
 
-    def log_peaks(self, components: Tails) -> Array:
+    def log_peaks(self, components: StudentComponents) -> Array:
         """The log density of each component at its mean."""
         dof, d = components.dof, self.data.d
-        sizes = components.factors.log_determinants + d * np.log(math.pi * dof)
+        sizes = components.covariances.log_determinants + d * np.log(math.pi * dof)
         top, bottom = log_gamma(np.array([dof + d, dof]) / 2)
         return top - bottom - sizes / 2 - self.data.log_volume  # type: ignore[no-any-return]
 
-    def influence(self, x: Array, components: Tails) -> Array:
+    def influence(self, x: Array, components: StudentComponents) -> Array:
         """(K, n): the expected u of each row, if it came from each component."""
         dof = components.dof[:, None]
         return (dof + len(x)) / (dof + components.distances(x))
 
-    def maximize(self, shares: Array, previous: Tails) -> Tails:
+    def maximize(self, shares: Array, previous: StudentComponents) -> StudentComponents:
         u = self.influence(self.data.x, previous)
-        found = weighted_moments(self.data.x, shares * u, self.model.covariance in DIAGONAL)
+        found = weighted_moments(self.data.x, shares * u, self.structure.diagonal)
         return self.from_sums(
             found, counts_of(shares), (shares * u).sum(axis=1), (shares * np.log(u)).sum(axis=1), previous
         )
 
-    def from_sums(self, found: Moments, counts: Array, u: Array, log_u: Array, previous: Tails) -> Tails:
+    def from_sums(
+        self, found: Moments, counts: Array, u: Array, log_u: Array, previous: StudentComponents
+    ) -> StudentComponents:
         """The M-step, from the moments weighted by u, and each component's sums of 1, u and ln u."""
         dof = previous.dof
-        if self.model.dof is None:
+        if self.declared.dof is None:
             # The new degrees of freedom v solve ln(v / 2) - digamma(v / 2) = gap. One over the left side is almost
             # a straight line in v, so a table gives them to nine digits.
             half, (gaps, grid) = (dof + self.data.d) / 2, _table()
             gap = (u - log_u) / counts - 1 + np.log(half) - digamma(half)
             dof = np.interp(-1 / np.maximum(gap, gaps[0]), -1 / gaps, grid)
-        return self.constrain(Tails(found.means, found.covariances * (u / counts)[..., None, None], dof), counts)
+        return self.constrain(StudentComponents(found.means, found.covariances.times(u / counts), dof), counts)
 
     def n_parameters(self, k: int) -> int:
-        return super().n_parameters(k) + k * (self.model.dof is None)
+        return super().n_parameters(k) + k * (self.declared.dof is None)
 
-    def from_moments(self, moments: Moments) -> Tails:
-        return Tails(moments.means, moments.covariances, np.full(moments.means.shape[:-1], self.model.dof or FIRST_DOF))
+    def from_moments(self, moments: Moments) -> StudentComponents:
+        return StudentComponents(
+            moments.means, moments.covariances, np.full(moments.means.shape[:-1], self.declared.dof or FIRST_DOF)
+        )
 
-    def start_beside(self, moments: Moments, fitted: Tails) -> Tails:
-        return Tails(moments.means, moments.covariances, np.minimum(fitted.dof, self.model.dof or FIRST_DOF))
+    def start_beside(self, moments: Moments, fitted: StudentComponents) -> StudentComponents:
+        dof = np.minimum(fitted.dof, self.declared.dof or FIRST_DOF)
+        return StudentComponents(moments.means, moments.covariances, dof)
 
-    def pulls(self, x: Array, components: Tails) -> Array:
-        return self.influence(x, components)
-
-    def degenerate(self, components: Tails) -> Mask:
+    def degenerate(self, components: StudentComponents) -> Mask:
         return super().degenerate(components) | np.not_equal(components.dof, self._allowed(components.dof))
 
-    def read(self, parameters: Mapping[str, Array]) -> Tails:
-        return replace(super().read(parameters), dof=self._allowed(parameters["dof"]))
+    def within_limits(self, components: StudentComponents) -> StudentComponents:
+        return components.but(dof=self._allowed(components.dof))
 
-    def sample(self, components: Tails, labels: Indices, rng: Random) -> Array:
+    def sample(self, components: StudentComponents, labels: Indices, rng: Random) -> Array:
         offsets, dof = self.normal_offsets(components, labels, rng), components.dof[labels]
         u = np.maximum([rng.gammavariate(it / 2, 2 / it) for it in dof.tolist()], 1e-100)
         rows: Array = components.means[labels] + offsets / np.sqrt(u)[:, None]
         return rows
 
-    def notes(self, components: Tails) -> list[Message]:
-        light = np.flatnonzero(components.dof >= MOST_DOF).tolist() if self.model.dof is None else []
+    def notes(self, components: StudentComponents) -> list[Message]:
+        light = np.flatnonzero(components.dof >= MOST_DOF).tolist() if self.declared.dof is None else []
         return [Message("fit.gaussian_tails", components=light, dof=MOST_DOF)] if light else []
 
     def limits(self, name: str) -> tuple[float, float]:
-        return (self.model.dof or LEAST_DOF, self.model.dof or MOST_DOF) if name == "dof" else super().limits(name)
+        return (
+            (self.declared.dof or LEAST_DOF, self.declared.dof or MOST_DOF) if name == "dof" else super().limits(name)
+        )
 
     def _allowed(self, dof: Array) -> Array:
         return np.clip(dof, *self.limits("dof"))
+
+
+DOF = Option(
+    "dof",
+    "number",
+    None,
+    "Degrees of freedom",
+    "The fewer, the heavier the tails. By default each component's are estimated.",
+    range=(0.1, 1e6),
+)
+
+
+class StudentT(Family):
+    name, label = "student-t", "Student-t"
+    help = "Like a Gaussian, but with heavy tails, so that an outlier counts for little."
+    parameters = {
+        "means": Parameter("location", "d", "mean", "μ"),
+        "covariances": Parameter("covariance", "dd", "scale matrix", "Σ", held_by="fix_covariances"),
+        "dof": Parameter("positive", "", "degrees of freedom", "ν", 0.1, 1e6, held_by="dof"),
+    }
+    options = (DOF,)
+    structure, keeps_gaps, robust = None, False, True
+    width_name, deviation_name = "smallest scale", "scale"
+    bound = BoundStudentT
+    dof: float | None

@@ -12,11 +12,14 @@ import numpy as np
 from em_core.algorithms.loop import State
 from em_core.algorithms.result import Result, Run, run_of
 from em_core.algorithms.settings import Settings
-from em_core.data.arrays import Array, chunks, diagonals
+from em_core.data.arrays import Array, chunks
 from em_core.data.dataset import Dataset
-from em_core.families.covariance import pack
+from em_core.families.covariance import Matrices, symmetric
+from em_core.families.gaussian import Gaussian
+from em_core.families.structures import STRUCTURES
 from em_core.messages import Message, refusal
 
+COVARIANCE_TYPES = ("full", "diag", "tied", "spherical")
 INLINE_NUMBERS = 50_000
 """About as many numbers as sit well inside a script. For more, name a `rows_file`."""
 FAR_FROM_ZERO = 1e3
@@ -63,7 +66,7 @@ def fitted_arrays(result: Result, structure: str | None = None) -> dict[str, Arr
     return {
         "weights_": result.weights.copy(),
         "means_": result.means.copy(),
-        "covariances_": pack(result.covariances, structure),
+        "covariances_": _covariances(data, last, structure),
         "precisions_": _precisions(data, last, structure),
         "precisions_cholesky_": _roots(data, last, structure),
     }
@@ -136,7 +139,7 @@ def _run(result: Result) -> Run:
 
 
 def _check_model(data: Dataset, settings: Settings) -> None:
-    if settings.family != "gaussian" or settings.noise or data.gaps is not None:
+    if not isinstance(settings.family, Gaussian) or settings.noise or data.gaps is not None:
         raise refusal("scikit.no_such_model")
 
 
@@ -155,6 +158,7 @@ def _obstacle(settings: Settings, first: State[Any], last: State[Any]) -> str | 
         "a component is empty": any(fault.kind == "empty" for fault in last.degenerate),
         "GaussianMixture takes no row weights": mixture and settings.sample_weight is not None,
         "GaussianMixture cannot hold parameters fixed": settings.fix_weights or settings.fix_covariances,
+        f"GaussianMixture has no structure {settings.covariance}": settings.covariance not in COVARIANCE_TYPES,
         "the components are round only in standardised units": _structure(settings) != settings.covariance,
     }
     return next((reason for reason, holds in reasons.items() if holds), None)
@@ -178,7 +182,7 @@ def _mixture_lines(
         model = [
             f'model = GaussianMixture({settings.k}, covariance_type="{structure}")',
             f"model.weights_ = np.array({state.fit.weights.tolist()})\nmodel.means_ = np.array({means})",
-            f"model.covariances_ = np.array({pack(state.fit.moments.covariances * data.area, structure).tolist()})",
+            f"model.covariances_ = np.array({_covariances(data, state, structure).tolist()})",
             f"model.precisions_cholesky_ = np.array({_roots(data, state, structure).tolist()})",
         ]
     return [
@@ -226,8 +230,11 @@ def _centre_lines(
 
 
 def _structure(settings: Settings) -> str:
-    """The structure that the covariances have in the data's own units."""
-    return "diag" if settings.covariance == "spherical" and settings.standardize else settings.covariance
+    """The narrowest of scikit-learn's four structures that the covariances have, in the data's own units."""
+    structure = settings.structure
+    if structure.diagonal:
+        return "spherical" if structure.round and not settings.standardize else "diag"
+    return "tied" if structure.shared else "full"
 
 
 def _scoring_structure(data: Dataset, settings: Settings, last: State[Any], origin: Array) -> str:
@@ -242,7 +249,7 @@ def _loses_digits(data: Dataset, settings: Settings, last: State[Any], origin: A
     if settings.traits.medoids or (settings.is_mixture and settings.covariance == "full"):
         return False
     if settings.is_mixture:
-        deviations = np.sqrt(diagonals(last.fit.moments.covariances))
+        deviations = last.fit.moments.deviations
         return bool((np.abs(means) > TOO_FAR_TO_SQUARE * deviations).any())
     distances = np.array([np.abs(means - mean).max(axis=1) for mean in means])
     return bool(np.abs(means).max() > TOO_FAR_TO_SQUARE * distances[distances > 0].min(initial=np.inf))
@@ -252,11 +259,19 @@ def _reg_covar(settings: Settings) -> float:
     return settings.strength if settings.remedy == "ridge" else 0.0
 
 
+def _covariances(data: Dataset, state: State[Any], structure: str) -> Array:
+    return STRUCTURES[structure].pack(state.fit.moments.covariances.scaled(data.scale))
+
+
 def _precisions(data: Dataset, state: State[Any], structure: str) -> Array:
-    precisions = state.fit.moments.factors.precisions / data.area
-    return pack((precisions + precisions.swapaxes(1, 2)) / 2, structure)
+    own = state.fit.moments.covariances
+    precisions = own.precisions / own.outer(data.scale)
+    return STRUCTURES[structure].pack(own.like(precisions if precisions.ndim == 2 else symmetric(precisions)))
 
 
 def _roots(data: Dataset, state: State[Any], structure: str) -> Array:
     """Upper triangular U with U U' the precision."""
-    return pack(np.triu((state.fit.moments.factors.whiteners / data.scale).swapaxes(1, 2)), structure)
+    if STRUCTURES[structure].diagonal:
+        return np.sqrt(_precisions(data, state, structure))
+    whiteners = state.fit.moments.covariances.factors.whiteners
+    return STRUCTURES[structure].pack(Matrices(np.triu((whiteners / data.scale).swapaxes(1, 2))))

@@ -2,31 +2,48 @@
 
 from typing import Any
 
-from em_core.families.base import ExponentialFamily, Family
-from em_core.families.gaussian import Gaussian
-from em_core.families.incomplete import IncompleteGaussian
-from em_core.families.student_t import StudentT
+from em_core.families.bound import BoundFamily
+from em_core.families.covariant import Quadratic
+from em_core.families.density import BoundDensity
+from em_core.families.gaussian import BoundGaussian, GaussianWithGaps
+from em_core.families.statistics import BoundStatistics
+from em_core.families.student_t import BoundStudentT
 from em_core.kernels import simd
 from em_core.kernels.base import Kernel
 from em_core.kernels.incomplete import IncompleteKernel
 from em_core.kernels.moments import MOST_COLUMNS, MomentKernel
-from em_core.kernels.simd_moments import SimdGaussianKernel, SimdIncompleteKernel, SimdKernel
+from em_core.kernels.simd_moments import SimdGaussianKernel, SimdIncompleteKernel, SimdKernel, SimdStatisticsKernel
+from em_core.kernels.statistics import DensityKernel, StatisticsKernel
 from em_core.kernels.student_t import StudentKernel
 from em_core.kernels.two_columns import MOST_COMPONENTS, TwoColumnKernel
 
 
-def kernel_for(family: Family[Any], k: int, hard: bool) -> Kernel:
+def kernel_for(family: BoundFamily[Any], k: int, hard: bool) -> Kernel:
     """The quickest kernel for k components of a family."""
-    plain, kind = not (hard or family.model.noise), Kernel
-    vectors = family.data.d <= MOST_COLUMNS and simd.library() is not None
-    if isinstance(family, IncompleteGaussian):
-        kind = SimdIncompleteKernel if vectors else IncompleteKernel
-    elif isinstance(family, Gaussian) and vectors and not family.model.noise:
-        kind = SimdGaussianKernel
-    elif isinstance(family, Gaussian) and plain and family.data.d == 2 and family.model.covariance == "full":
-        kind = TwoColumnKernel if k <= MOST_COMPONENTS else MomentKernel
-    elif isinstance(family, ExponentialFamily) and not (family.discrete and family.model.noise):
-        kind = SimdKernel if vectors else MomentKernel
-    elif isinstance(family, StudentT) and plain:
-        kind = StudentKernel
-    return kind(family, hard)
+    return _quickest(family, k, hard)(family, hard)
+
+
+def _quickest(family: BoundFamily[Any], k: int, hard: bool) -> type[Kernel]:
+    noise, d = family.model.noise, family.data.d
+    plain = not (hard or noise)
+    if isinstance(family, BoundStatistics):
+        if noise:  # The features leave out a part of the density that the components share, and the noise lacks.
+            return Kernel
+        return SimdStatisticsKernel if _has_vectors(family.n_features) else StatisticsKernel
+    if isinstance(family, BoundDensity):
+        return DensityKernel
+    if isinstance(family, GaussianWithGaps):
+        return SimdIncompleteKernel if _has_vectors(d) else IncompleteKernel
+    if family.data.gaps is not None:
+        return Kernel
+    if isinstance(family, BoundGaussian) and _has_vectors(d) and not noise:
+        return SimdGaussianKernel
+    if isinstance(family, BoundGaussian) and plain and d == 2 and family.structure.code == "VVV":
+        return TwoColumnKernel if k <= MOST_COMPONENTS else MomentKernel
+    if isinstance(family, Quadratic):
+        return SimdKernel if _has_vectors(d) else MomentKernel
+    return StudentKernel if isinstance(family, BoundStudentT) and plain else Kernel
+
+
+def _has_vectors(columns: int) -> bool:
+    return columns <= MOST_COLUMNS and simd.library() is not None

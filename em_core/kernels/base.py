@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from em_core.data.arrays import Array, Mask, Record, chunks
-from em_core.families.base import Family
-from em_core.families.covariance import DIAGONAL
+from em_core.families.bound import BoundFamily
 from em_core.families.mixture import Mixture, e_step, harden, log_joint, normalize
 from em_core.families.moments import counts_of
 
@@ -38,7 +37,7 @@ class Expectation(Record):
     counts: Array
     """Each component's share of the rows."""
     components: Any
-    """What `Family.maximize` gives for those shares."""
+    """What `BoundFamily.maximize` gives for those shares."""
     log_likelihood: Any
     objective: Any
     exact: Any = True
@@ -53,7 +52,7 @@ class Kernel:
     colouring = False
     """A hint that `responsibility_bytes` will be asked of the next mixture to be scored."""
 
-    def __init__(self, family: Family[Any], hard: bool) -> None:
+    def __init__(self, family: BoundFamily[Any], hard: bool) -> None:
         self.family, self.data, self.hard = family, family.data, hard
 
     def expect_exactly(self, mixture: Mixture) -> Expectation:
@@ -85,8 +84,8 @@ class Kernel:
         return 2 * self.exact_cost(k)
 
     def exact_cost(self, k: int) -> float:
-        d, tilted = self.data.d, self.family.model.covariance not in DIAGONAL
-        return 10_000 + k * (5_000 + self.data.n * (1 + d + tilted * d * d / 50) + d * d * (6 + tilted * d / 8))
+        d, tilted = self.data.d, not self.family.structure.diagonal
+        return 10_000 + k * (5_000 + self.data.n * (1 + d + tilted * d * d / 50) + d * (6 + tilted * d * (6 + d / 8)))
 
     def log_joint(self, x: Array, mixture: Mixture) -> Blocks:
         for rows in chunks(x.shape[1], len(mixture.weights) + 2 * len(x)):

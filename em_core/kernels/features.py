@@ -12,6 +12,7 @@ import numpy as np
 
 from em_core.data.arrays import Array, Indices, accumulate, chunks, combine, exponentiate, weighted_sum
 from em_core.data.dataset import Dataset
+from em_core.families.covariance import Matrices, Variances
 from em_core.families.mixture import harden, normalize
 from em_core.families.moments import LEAST_WEIGHT, Moments
 
@@ -34,7 +35,10 @@ class Layout(NamedTuple):
 
 @cache
 def layout(d: int, products: Products) -> Layout:
-    left, right = np.nonzero(np.tri(d).T if products == "all" else np.eye(d) * (products == "squares"))
+    if products == "all":
+        left, right = np.nonzero(np.tri(d).T)
+    else:
+        left = right = np.arange(d if products == "squares" else 0)
     return Layout(left, right, np.where(left == right, -0.5, -1.0))
 
 
@@ -111,9 +115,14 @@ def feature_sums(data: Dataset, terms: Array, products: Products, hard: bool) ->
 def coefficients(
     constant: Array, linear: Array, precisions: "Array | None", products: Products, noise: "Array | None" = None
 ) -> Array:
-    """(..., K, m): what to multiply the features by to get a + b'x - x'Px / 2. `noise` is the a of one more row."""
+    """(..., K, m): what to multiply the features by to get a + b'x - x'Px / 2. `noise` is the a of one more row.
+
+    With only the squares among the features, `precisions` are the diagonals of P.
+    """
     left, right, factor = layout(linear.shape[-1], products)
-    quadratic = [] if precisions is None else [precisions[..., left, right] * factor]
+    quadratic = []
+    if precisions is not None:
+        quadratic = [(precisions if products == "squares" else precisions[..., left, right]) * factor]
     terms = np.concatenate([constant[..., None], linear, *quadratic], axis=-1)
     if noise is not None:
         terms = np.concatenate([terms, np.zeros_like(terms[..., :1, :])], axis=-2)
@@ -126,7 +135,10 @@ def moments_of(sums: Array, d: int, products: Products) -> tuple[Array, Moments]
     left, right, _ = layout(d, products)
     counts = np.maximum(sums[..., 0], LEAST_WEIGHT)
     averages = sums[..., 1:] / counts[..., None]
-    means, covariances = averages[..., :d].copy(), np.zeros((*counts.shape, d, d))
+    means = averages[..., :d].copy()
+    if products == "squares":
+        return counts, Moments(means, Variances(averages[..., d:] - means * means))
+    covariances = np.zeros((*counts.shape, d, d))
     entries = averages[..., d:] - means[..., left] * means[..., right]
     covariances[..., left, right] = covariances[..., right, left] = entries
-    return counts, Moments(means, covariances)
+    return counts, Moments(means, Matrices(covariances))

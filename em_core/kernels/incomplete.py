@@ -6,7 +6,8 @@ import numpy as np
 
 from em_core.data.arrays import CHUNK_CELLS, Mask
 from em_core.data.dataset import Dataset
-from em_core.families.incomplete import IncompleteGaussian, completed, marginal
+from em_core.families.gaussian import GaussianWithGaps
+from em_core.families.incomplete import completed, marginal, patterns_of
 from em_core.families.mixture import Mixture, log_noise
 from em_core.families.moments import Moments, pooled
 from em_core.kernels.base import Expectation
@@ -17,13 +18,13 @@ PATTERN_COST = 4_000
 
 
 class IncompleteKernel(FeatureKernel):
-    family: IncompleteGaussian
+    family: GaussianWithGaps
 
     def by_features(self, mixture: Mixture) -> Expectation:
         family, components, (*_, k) = self.family, mixture.components, mixture.weights.shape
         masks, parts = self.data.remember("parts", self._parts)
         counts, total, scores = np.zeros(mixture.weights.shape), components, np.zeros((2, *mixture.weights.shape[:-1]))
-        size = max(1, CHUNK_CELLS // components.covariances.size)
+        size = max(1, CHUNK_CELLS // components.covariances.values.size)
         for low in range(0, len(parts), size):
             # The first axis runs over the patterns.
             observed = masks[low : low + size].reshape(-1, *[1] * mixture.weights.ndim, self.data.d)
@@ -37,7 +38,7 @@ class IncompleteKernel(FeatureKernel):
             ]
             scores += np.sum([it[1:] for it in found], axis=0)
             shares, seen = moments_of(np.array([it[0] for it in found])[..., :k, :], self.data.d, self.products)
-            shares, whole = pooled(shares, completed(components, observed, seen)[0])
+            shares, whole = pooled(shares, completed(components, observed, seen))
             counts, total = (
                 pooled(np.array([counts, shares]), Moments.stack([total, whole])) if low else (shares, whole)
             )
@@ -46,14 +47,15 @@ class IncompleteKernel(FeatureKernel):
         )
 
     def cost(self, k: int) -> float:
-        return super().cost(k) + len(self.family.patterns()) * (PATTERN_COST / 10 + k * (40 + 12 * self.data.d**2))
+        entries = self.data.d * (1 if self.diagonal else self.data.d)
+        return super().cost(k) + len(patterns_of(self.data)) * (PATTERN_COST / 10 + k * (40 + 12 * entries))
 
     def exact_cost(self, k: int) -> float:
-        return len(self.family.patterns()) * 15 * PATTERN_COST + super().exact_cost(k)
+        return len(patterns_of(self.data)) * 15 * PATTERN_COST + super().exact_cost(k)
 
     def _parts(self) -> tuple[Mask, list[Dataset]]:
         """The patterns (P, d), and the rows of each with 0 in their gaps."""
-        data, found = self.data, self.family.patterns()
+        data, found = self.data, patterns_of(self.data)
         parts = [
             replace(
                 data,

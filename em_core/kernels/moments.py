@@ -1,4 +1,4 @@
-"""The kernel for any exponential family: features where they are accurate, and otherwise the textbook in blocks.
+"""The kernel for Gaussians and lines: features where they are accurate, and otherwise the textbook in blocks.
 
 The features x x' cancel for a component that is narrow for its distance from the origin.
 """
@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from em_core.data.arrays import Array, Mask, chunks, combine, diagonals
-from em_core.families.base import Family
-from em_core.families.covariance import DIAGONAL
+from em_core.data.arrays import Array, Mask, chunks, combine
+from em_core.data.dataset import Dataset
+from em_core.families.bound import BoundFamily
+from em_core.families.covariant import Quadratic
 from em_core.families.mixture import Mixture, e_step, harden, log_noise
 from em_core.families.moments import Moments, counts_of, pooled, weighted_moments
 from em_core.kernels.base import MOST_CANCELLATION, Blocks, Expectation, Kernel
@@ -19,15 +20,46 @@ MOST_COLUMNS = 32
 """With more, and full covariances, making the features takes longer than the exact pass, even for a batch."""
 
 
+class LinearKernel(Kernel):
+    """For a family whose ln(weight x density) is `_terms` times the features of the columns of `table`."""
+
+    feature_sums = staticmethod(feature_sums)
+    products: Products
+
+    @property
+    def table(self) -> Dataset:
+        return self.data
+
+    def responsibilities(self, mixture: Mixture) -> Blocks:
+        if not self._suits_features(mixture):
+            yield from super().responsibilities(mixture)
+            return
+        terms = self._terms(mixture)
+        for rows, block in feature_blocks(self.table, len(terms), self.products):
+            if self.hard:
+                harden(values := combine(terms, block))
+            else:
+                with np.errstate(over="ignore", under="ignore"):
+                    values, totals, _ = densities(terms, block)
+                    values *= 1 / totals
+            yield rows, values
+
+    def _suits_features(self, mixture: Mixture) -> bool:
+        raise NotImplementedError
+
+    def _terms(self, mixture: Mixture) -> Array:
+        raise NotImplementedError
+
+
 class FeatureKernel(Kernel):
     """Chooses between `by_features`, which takes one mixture or a batch, and the exact pass."""
 
     feature_sums = staticmethod(feature_sums)
 
-    def __init__(self, family: Family[Any], hard: bool) -> None:
+    def __init__(self, family: BoundFamily[Any], hard: bool) -> None:
         super().__init__(family, hard)
-        self.diagonal = family.model.covariance in DIAGONAL
-        self.products: Products = "none" if family.discrete else "squares" if self.diagonal else "all"
+        self.diagonal = family.structure.diagonal
+        self.products: Products = "squares" if self.diagonal else "all"
 
     def by_features(self, mixture: Mixture) -> Expectation:
         raise NotImplementedError
@@ -46,8 +78,6 @@ class FeatureKernel(Kernel):
         return joined[quick.argsort(kind="stable").argsort()]
 
     def lost_digits(self, expectation: Expectation, components: Any, most: float = MOST_CANCELLATION) -> Mask:
-        if self.products == "none":
-            return super().lost_digits(expectation, components)
         squares = self.family.moments(expectation.components).means ** 2
         accurate: Mask = expectation.exact | (_cancellation(squares, self.family.moments(components)) < most)
         return ~accurate
@@ -56,8 +86,8 @@ class FeatureKernel(Kernel):
         d = self.data.d
         if d > MOST_COLUMNS and not self.diagonal:
             return self.exact_cost(k)
-        features = d + {"none": 0, "squares": d, "all": d * (d + 1) / 2}[self.products]
-        return k * (self.data.n * (0.9 + features / 50) + 40 + (d if self.products == "none" else 6 * d) * d)
+        features = d + (d if self.diagonal else d * (d + 1) / 2)
+        return k * (self.data.n * (0.9 + features / 50) + 40 + 6 * d * (1 if self.diagonal else d))
 
     def _suits_features(self, mixture: Mixture) -> bool:
         """Whether features are accurate, and quicker. With many columns and few components they are slower."""
@@ -65,24 +95,19 @@ class FeatureKernel(Kernel):
         return quicker and bool(self._accurate(mixture, MOST_CANCELLATION))
 
     def _accurate(self, mixture: Mixture, most: float) -> Mask:
-        if self.products == "none":
-            return np.ones(mixture.weights.shape[:-1], dtype=bool)
         moments = self.family.moments(mixture.components)
-        return _cancellation(moments.means**2 + diagonals(moments.covariances), moments) < most
+        return _cancellation(moments.means**2 + moments.covariances.variances, moments) < most
 
 
-class MomentKernel(FeatureKernel):
-    family: Any
+class MomentKernel(FeatureKernel, LinearKernel):
+    family: Quadratic[Any]
 
     def by_features(self, mixture: Mixture) -> Expectation:
         data, k = self.data, mixture.weights.shape[-1]
         sums, log_likelihood, objective = self.feature_sums(data, self._terms(mixture), self.products, self.hard)
         counts, found = moments_of(sums[..., :k, :], data.d, self.products)
         components = self.family.constrain(self.family.from_moments(found), counts)
-        base = data.remember(("base", self.family.label, self.family.model.trials), self._log_base)
-        return Expectation(
-            counts, components, log_likelihood + base, objective + base, np.zeros(counts.shape[:-1], bool)
-        )
+        return Expectation(counts, components, log_likelihood, objective, np.zeros(counts.shape[:-1], bool))
 
     def expect_exactly(self, mixture: Mixture) -> Expectation:
         data, total, scores = self.data, None, np.zeros(2)
@@ -96,31 +121,13 @@ class MomentKernel(FeatureKernel):
         counts, moments = total
         return Expectation(counts, self.family.constrain(self.family.from_moments(moments), counts), *scores.tolist())
 
-    def responsibilities(self, mixture: Mixture) -> Blocks:
-        if not self._suits_features(mixture):
-            yield from super().responsibilities(mixture)
-            return
-        terms = self._terms(mixture)
-        for rows, block in feature_blocks(self.data, len(terms), self.products):
-            if self.hard:
-                harden(values := combine(terms, block))
-            else:
-                with np.errstate(over="ignore", under="ignore"):
-                    values, totals, _ = densities(terms, block)
-                    values *= 1 / totals
-            yield rows, values
-
     def _terms(self, mixture: Mixture) -> Array:
         constant, linear, precisions = self.family.natural(mixture.components)
         noise = log_noise(self.family, mixture)
         return coefficients(constant + np.log(mixture.weights), linear, precisions, self.products, noise)
 
-    def _log_base(self) -> float:
-        x, weights, pieces = self.data.x, self.data.row_weights, chunks(self.data.n, self.data.d)
-        return sum(float((self.family.log_base(x[:, rows]) * weights[rows]).sum()) for rows in pieces)
-
 
 def _cancellation(squares: Array, moments: Moments) -> Array:
     """For each mixture: how much larger than a distance its terms can be, where the features x x' are `squares`."""
-    result: Array = np.einsum("...d,...d->...", squares, diagonals(moments.factors.precisions)).max(axis=-1)
+    result: Array = np.einsum("...d,...d->...", squares, moments.covariances.inverse_variances).max(axis=-1)
     return result

@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 
 from em_core.data.arrays import Array, chunks
-from em_core.families.base import Family
+from em_core.families.bound import BoundFamily
+from em_core.families.covariance import Matrices
 from em_core.families.degeneracy import FLATNESS, NEAR_LIMIT, STARVED, least_variance
 from em_core.families.mixture import Mixture
 from em_core.families.moments import Moments
 from em_core.kernels import simd
 from em_core.kernels.base import MOST_CANCELLATION, Blocks, Bytes, Expectation
 from em_core.kernels.incomplete import IncompleteKernel
-from em_core.kernels.moments import MomentKernel
+from em_core.kernels.moments import LinearKernel, MomentKernel
 from em_core.kernels.simd_job import address
+from em_core.kernels.statistics import StatisticsKernel
 
 NO_LIMIT = np.zeros(1)
 
@@ -23,9 +25,7 @@ class SimdIncompleteKernel(IncompleteKernel):
     feature_sums = staticmethod(simd.feature_sums)
 
 
-class SimdKernel(MomentKernel):
-    """For any exponential family."""
-
+class SimdLinearKernel(LinearKernel):
     feature_sums = staticmethod(simd.feature_sums)
 
     def responsibilities(self, mixture: Mixture) -> Blocks:
@@ -46,13 +46,19 @@ class SimdKernel(MomentKernel):
         self._run("responsibility_bytes", terms, address(out))
         return out
 
+    def _run(self, function: str, terms: Array, *arguments: int) -> None:
+        space = simd.workspace(len(terms), self.table.d, self.products, self.hard)
+        space.terms[...] = terms
+        simd.run(space, function, self.table, *arguments)
+
+
+class SimdStatisticsKernel(SimdLinearKernel, StatisticsKernel):
+    pass
+
+
+class SimdKernel(SimdLinearKernel, MomentKernel):
     def _suits_features(self, mixture: Mixture) -> bool:
         return bool(self._accurate(mixture, MOST_CANCELLATION))
-
-    def _run(self, function: str, terms: Array, *arguments: int) -> None:
-        space = simd.workspace(len(terms), self.data.d, self.products, self.hard)
-        space.terms[...] = terms
-        simd.run(space, function, self.data, *arguments)
 
 
 class SimdGaussianKernel(SimdKernel):
@@ -62,7 +68,7 @@ class SimdGaussianKernel(SimdKernel):
     least_batch = inf
     _coloured: tuple[Mixture, Bytes] | None = None
 
-    def __init__(self, family: Family[Any], hard: bool) -> None:
+    def __init__(self, family: BoundFamily[Any], hard: bool) -> None:
         super().__init__(family, hard)
         self._bounds = NO_LIMIT, self.data.remember("simd bounds", lambda: self._bounds_for(NO_LIMIT))
         self._log_volume = self.data.total * self.data.log_volume
@@ -76,7 +82,7 @@ class SimdGaussianKernel(SimdKernel):
         given = mixture.components
         space = simd.workspace(*given.means.shape, self.products, self.hard)
         weights, means, covariances = space.given
-        weights[...], means[...], covariances[...] = mixture.weights, given.means, given.covariances
+        weights[...], means[...], covariances[...] = mixture.weights, given.means, given.covariances.matrices
         space.bounds[...] = self._bounds[1]
         data = self.data
         colours = np.empty((len(weights), data.n), np.uint8) if self.colouring and data.weights is None else None
@@ -84,7 +90,7 @@ class SimdGaussianKernel(SimdKernel):
             return None
         self._coloured = None if colours is None else (mixture, colours)
         (counts, means, covariances), (log_likelihood, objective) = space.found, space.totals.tolist()
-        components = self.family.constrain(Moments(means.copy(), covariances.copy()), counts)
+        components = self.family.constrain(Moments(means.copy(), Matrices(covariances.copy())), counts)
         volume = self._log_volume
         return Expectation(counts.copy(), components, log_likelihood - volume, objective - volume, False)
 

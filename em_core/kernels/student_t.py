@@ -5,7 +5,7 @@ import numpy as np
 from em_core.data.arrays import accumulate, combine, weighted_sum
 from em_core.families.mixture import Mixture, normalize
 from em_core.families.moments import LEAST_WEIGHT
-from em_core.families.student_t import StudentT
+from em_core.families.student_t import BoundStudentT
 from em_core.kernels.base import Expectation
 from em_core.kernels.features import LEAST_DENSITY, coefficients, feature_blocks, moments_of
 from em_core.kernels.moments import FeatureKernel
@@ -14,16 +14,16 @@ from em_core.kernels.moments import FeatureKernel
 class StudentKernel(FeatureKernel):
     """For soft assignment without noise."""
 
-    family: StudentT
+    family: BoundStudentT
 
     def by_features(self, mixture: Mixture) -> Expectation:
-        data, tails = self.data, mixture.components
-        shape, dof, precisions = tails.dof.shape, tails.dof[..., None], tails.factors.precisions
-        linear = np.einsum("...ij,...j->...i", precisions, tails.means)
+        data, previous = self.data, mixture.components
+        shape, dof, precisions = previous.dof.shape, previous.dof[..., None], previous.covariances.precisions
+        linear = previous.covariances.solve(previous.means)
         # These give the stretch, 1 + distance / dof. The expected u is (dof + d) / dof over it.
-        constant = -0.5 * (np.einsum("...i,...i->...", linear, tails.means) + tails.dof)
+        constant = -0.5 * (np.einsum("...i,...i->...", linear, previous.means) + previous.dof)
         terms = (coefficients(constant, linear, precisions, self.products) * (-2 / dof)).reshape(dof.size, -1)
-        peaks, powers = (self.family.log_peaks(tails) + np.log(mixture.weights))[..., None], -(dof + data.d) / 2
+        peaks, powers = (self.family.log_peaks(previous) + np.log(mixture.weights))[..., None], -(dof + data.d) / 2
 
         sums, counts, log_sums = np.zeros(terms.shape), np.zeros(shape), np.zeros(shape)
         log_likelihood = np.zeros(shape[:-1])
@@ -41,13 +41,13 @@ class StudentKernel(FeatureKernel):
                 shares *= np.divide(1.0 if weights is None else weights, totals, out=totals)[..., None, :]
                 log_likelihood += weighted_sum(evidence, weights)
                 counts += shares.sum(axis=-1)
-                if self.family.model.dof is None:
+                if self.family.declared.dof is None:
                     log_sums += np.einsum("...n,...n->...", shares, logs)
                 sums += accumulate(np.divide(shares, stretch, out=shares).reshape(len(terms), -1), block)
 
-        counts, most = np.maximum(counts, LEAST_WEIGHT), 1 + data.d / tails.dof
+        counts, most = np.maximum(counts, LEAST_WEIGHT), 1 + data.d / previous.dof
         totals, found = moments_of(sums.reshape(*shape, -1), data.d, self.products)
-        components = self.family.from_sums(found, counts, most * totals, np.log(most) * counts - log_sums, tails)
+        components = self.family.from_sums(found, counts, most * totals, np.log(most) * counts - log_sums, previous)
         return Expectation(counts, components, log_likelihood, log_likelihood, np.zeros(shape[:-1], dtype=bool))
 
     def cost(self, k: int) -> float:

@@ -11,7 +11,8 @@ import numpy as np
 
 from em_core.data.arrays import Array, accumulate, combine
 from em_core.data.dataset import Dataset
-from em_core.families.base import Family
+from em_core.families.bound import BoundFamily
+from em_core.families.covariance import Matrices
 from em_core.families.degeneracy import FLATNESS, NEAR_LIMIT, STARVED, least_variance
 from em_core.families.gaussian import LOG_TWO_PI
 from em_core.families.mixture import Mixture
@@ -34,7 +35,7 @@ class TwoColumnKernel(MomentKernel):
 
     least_batch = 8
 
-    def __init__(self, family: Family[Any], hard: bool) -> None:
+    def __init__(self, family: BoundFamily[Any], hard: bool) -> None:
         super().__init__(family, hard)
         self._least = least_variance(self.data).tolist()
 
@@ -44,7 +45,7 @@ class TwoColumnKernel(MomentKernel):
     def expect_if_healthy(self, mixture: Mixture, limit: Array) -> Expectation | None:
         data, (least_x, least_y), (limit_x, limit_y) = self.data, self._least, limit.tolist()
         starved, highest, terms = STARVED * data.one_row / data.total, -inf, list[Terms]()
-        means, covariances = mixture.components.means.tolist(), mixture.components.covariances.tolist()
+        means, covariances = mixture.components.means.tolist(), mixture.components.covariances.values.tolist()
         for weight, (x, y), ((xx, xy), (_, yy)) in zip(mixture.weights.tolist(), means, covariances, strict=True):
             determinant = xx * yy - xy * xy
             if not (weight > starved and xx > 0 and determinant > 0):
@@ -71,7 +72,7 @@ class TwoColumnKernel(MomentKernel):
             xy = xy / count - x * y
             numbers.append((count, x, y, xx / count - x * x, xy, xy, yy / count - y * y))
         table = np.array(numbers)
-        components = Moments(table[:, 1:3], table[:, 3:].reshape(-1, 2, 2))
+        components = Moments(table[:, 1:3], Matrices(table[:, 3:].reshape(-1, 2, 2)))
         return Expectation(table[:, 0], components, log_likelihood, log_likelihood, False)
 
 

@@ -47,8 +47,8 @@ WORDING = {
     "names": "columns must be a list with a name for each of the data's {count:plural column}.",
     "few_distinct": "k is {k}, but the data have only {count:plural distinct row}. Lower k to {count}, or add rows.",
     "too_many_entries": (
-        "k = {k} with {d} columns makes {count:,} covariance entries, and the limit is {limit:,}. "
-        "Lower k, or use fewer columns."
+        "k = {k} with {d} columns makes {count:,} {tilted:if covariance entries|parameters}, and the limit is "
+        '{limit:,}. Lower k{tilted:if , set `covariance` to "diag",|} or use fewer columns.'
     ),
     "no_spread": (
         "{count:one There is only one row|All the rows are the same}, so there is no spread for a Gaussian to fit. "

@@ -15,6 +15,14 @@ WORDING = {
     "newer": (
         "{name} is a model of version {version}, from a newer EM Lab. This one reads version {known}. Upgrade EM Lab."
     ),
+    "needs_family": (
+        "{name} is a model of {family:quoted}, a family that its author wrote. A model file holds no code, "
+        "so give that family as `family`."
+    ),
+    "other_family": (
+        "{name} is a model of the family {family:quoted}, and `family` is {given:quoted} with other parameters "
+        "or another name. Give the family that it was fitted with."
+    ),
     "broken": "{name} is damaged: it is cut short, or no longer JSON ({cause}). Save the model again.",
     "damaged": "{name} is damaged: {cause} Save the model again.",
     "fault": "{key:quoted} must {need}.",
@@ -25,9 +33,10 @@ WORDING = {
     "need_width": "have a number for each column",
     "need_number": "be a number",
     "need_numbers": "be an array of {shape} numbers",
+    "need_array": "be an array of numbers",
     "need_range": "lie from {low:g} to {high:g}",
     "need_shares": "add up to 1",
-    "need_unscaled": "leave counts as they are",
+    "need_unscaled": "leave the values as they are, for this family",
     "need_pairs": "have each column's low before its high",
     "need_definite": "be symmetric and positive definite",
     # Columns
@@ -60,7 +69,6 @@ WORDING = {
     "typed_list": 'mixture, "{name}": give a list with an entry for each component.',
     "typed_setting": '{name:setting} has no meaning for the family "{family}". Leave it out, or give another `family`.',
     "typed_fault": "mixture is written like a start, and has a fault as one: {cause}",
-    "typed_parameter": 'mixture, "{name}": give an array of the shape {shape}, with numbers from {low:g} to {high:g}.',
     "noise_needs_bounds": "Noise needs a box to fill. Give `bounds`, with a low and a high for each column.",
     "bounds_of_counts": "`bounds` must be counts that the family can give: whole, from 0 up to any `trials`.",
 }

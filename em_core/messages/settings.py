@@ -46,6 +46,17 @@ WORDING = {
     "function_asymmetric": (
         "metric: the function is not symmetric: from a to b is not as far as from b to a. Return their average."
     ),
+    # Parameters, in a start, a typed mixture or a saved model
+    "parameter_entries": '{source}, "{name}": it has {count} entries, but k is {k}. Give one for each component.',
+    "parameter_not_finite": '{source}, "{name}": it holds NaN or infinity. Give finite numbers.',
+    "parameter_shape": (
+        '{source}, "{name}": the shape is {found}. For {d:plural column}, give an array of the shape {shape}.'
+    ),
+    "parameter_range": '{source}, "{name}": give numbers from {low:g} to {high:g}.',
+    "parameter_indefinite": (
+        '{source}, "{name}": that of component {component:component} is not '
+        "{asymmetric:if symmetric|positive definite}. Correct it."
+    ),
     # Starts
     "start_type": (
         'start cannot be of type {kind}. Name a start, or give {{"means": [...]}}, '
@@ -55,28 +66,12 @@ WORDING = {
     "start_unfitted": "start is a GaussianMixture that has not been fitted. Call its fit method first.",
     "start_incomplete": 'start has neither "means" nor "medoids". Give one of them, with an entry for each component.',
     "start_without": 'start has no "{name}". Give them, with an entry for each component.',
-    "start_parameter": 'start, "{name}": give an array of the shape {shape}, with numbers from {low:g} to {high:g}.',
     "start_noise": 'start, "noise_weight": give one share from 0 to 1, which adds up to 1 with the "weights".',
-    "start_entries": 'start, "{name}": it has {count} entries, but k is {k}. Give one for each component.',
-    "start_not_finite": 'start, "{name}": it holds NaN or infinity. Give finite numbers.',
     "start_weights": (
         'start, "weights": give a flat list of shares, none negative, that add up to 1'
         '{noise:if  with the "noise_weight", if you give that|}.'
     ),
-    "start_means": 'start, "means": give one row for each component, of numbers within {limit:g}.',
-    "start_width": (
-        'start, "means": each has {count:plural number}, and the data have {d:plural column}. '
-        "Give one number for each column."
-    ),
-    "start_shape": (
-        'start, "covariances": the shape is {shape}. Give a d x d matrix for each component, whatever the structure.'
-    ),
     "start_variances_twice": 'start has both "variances" and "covariances". Give one of them.',
-    "start_size": 'start, "covariances": each is {size} x {size}. The data need {d} x {d}.',
-    "start_covariance": (
-        'start, "covariances": that of component {component:component} is not '
-        "{asymmetric:if symmetric|positive definite}. Correct it, or give only the means."
-    ),
     "start_singular": 'start, "covariances": one is singular to rounding. Widen it, or give only the means.',
     "start_medoids": 'start, "medoids": give a flat list of whole row numbers, counting from 0.',
     "start_medoid_twice": 'start, "medoids": a row is listed twice. Give a different row for each cluster.',

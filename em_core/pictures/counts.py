@@ -35,7 +35,7 @@ class Counts(Drawing):
         axes.bar(low + (width - 1) / 2 + width * np.arange(len(heights)), heights, 0.86 * width, color=pale(axes))
         # A component may be much narrower than a bar, so its own neighbourhood is looked at too.
         moments = self.run.last.fit.moments
-        near = moments.means + np.sqrt(moments.covariances[:, 0]) * np.linspace(-4, 4, 33)
+        near = moments.means + moments.deviations * np.linspace(-4, 4, 33)
         x = np.unique(np.clip(np.append(np.linspace(low, high, 400), near), low, high).round())
         curves = result.n * width * result.predict_proba(x).T * np.exp(result.score_samples(x))
         top = min(1.15 * max(heights.max(), curves.sum(axis=0).max()), 3 * heights.max())
@@ -48,7 +48,7 @@ class Counts(Drawing):
         axes.xaxis.set_major_locator(MaxNLocator(12 if high < 1e4 else 5, integer=True, min_n_ticks=1))
 
     def _profiles(self, axes: Axes) -> None:
-        d, (name, parameter) = len(self.columns), next(iter(self.run.settings.kind.parameters.items()))
+        d, (name, parameter) = len(self.columns), next(iter(self.run.settings.family.parameters.items()))
         profiles = getattr(self.result, name)[:, self.columns]
         for component, profile in enumerate(profiles):
             axes.plot(profile, color=colour(component), linewidth=1.4, marker="o", markersize=4 * (d <= MOST_NAMES))

@@ -68,7 +68,11 @@ class Drawing(ABC):
 
     def title(self) -> str:
         result, settings = self.result, self.run.settings
-        model = [settings.traits.label, *[settings.kind.label] * (settings.family != "gaussian"), f"k = {result.k}"]
+        model = [
+            settings.traits.label,
+            *[settings.family.label] * (settings.family.name != "gaussian"),
+            f"k = {result.k}",
+        ]
         model += [f"{result.covariance} covariance"] * bool(result.covariance)
         facts = self.legend() + ["grey is noise"] * settings.noise
         facts += [f"{plural(len(self.faded), 'component')} faded"] * bool(self.faded)

@@ -61,7 +61,14 @@ def _panel(axes: Axes, comparison: Selection, criterion: str) -> None:
         rows = [row for row in comparison.rows if row.covariance == structure]
         values = np.array([None if row.collapsed else getattr(row, field) for row in rows], float)
         label = structure and f"{structure} covariance"
-        axes.plot([row.k for row in rows], values, color=colour(index), marker=MARKERS[index], ms=4, label=label)
+        axes.plot(
+            [row.k for row in rows],
+            values,
+            color=colour(index),
+            marker=MARKERS[index % len(MARKERS)],
+            ms=4,
+            label=label,
+        )
     # A collapsed fit's criteria mean nothing and would set the scale, so it is marked on the axis.
     if collapsed := [row.k for row in comparison.rows if row.collapsed]:
         place: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "clip_on": False, "zorder": 4}

@@ -6,9 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from em_core.algorithms.applicability import obstacle
 from em_core.algorithms.settings import Settings
-from em_core.families.counts import LARGEST_COUNT
+from em_core.families.family import LARGEST_COUNT
 from em_core.io.parser.columns import unique_names
 from em_core.io.tables import ColumnKey, PickedRows, Table
 from em_core.messages import InputError, Message, message_of, refusal
@@ -38,9 +37,9 @@ def find_columns(wanted: Sequence[str], names: Sequence[str], source: str, way_o
 
 def largest_count(settings: Settings) -> int | None:
     """None if the model is not for counts."""
-    if not settings.kind.discrete:
+    if not settings.family.discrete:
         return None
-    return LARGEST_COUNT if obstacle("trials", vars(settings)) else settings.trials
+    return int(min(LARGEST_COUNT, settings.family.largest))
 
 
 def pick_rows(

@@ -13,19 +13,23 @@ from typing import Any
 import numpy as np
 
 from em_core.algorithms.applicability import obstacle
+from em_core.algorithms.clustering import snapshot
+from em_core.algorithms.explicit import MOMENTS
 from em_core.algorithms.preparation import check_size
 from em_core.algorithms.result import Result, run_of
 from em_core.algorithms.run import algorithm_for
-from em_core.algorithms.settings import OPTIONS, Settings, make_settings
+from em_core.algorithms.settings import OPTIONS, Settings, check_family, make_settings
 from em_core.algorithms.variational import Variational
-from em_core.data.arrays import Array, diagonals
+from em_core.data.arrays import Array
 from em_core.data.checks import LARGEST_VALUE, MAX_COLUMNS
 from em_core.data.dataset import Dataset
-from em_core.families.base import Parameter
+from em_core.families import bound_class, is_built_in
+from em_core.families.family import Family
+from em_core.families.parameters import Parameter, check_parameter, read_entries
 from em_core.io.writing import write_file
 from em_core.messages import InputError, Message, message_of, refusal
 from em_core.saved.model import Model
-from em_core.saved.parameters import Outline, predictor_of, shape_of
+from em_core.saved.parameters import Outline, predictor_of
 
 FORMAT, VERSION = "em-lab-model", 1
 MAX_BYTES = 400_000_000
@@ -39,10 +43,13 @@ def save(result: Result, path: "str | PathLike[str]") -> None:
     write_file(path, [model_text(result)])
 
 
-def load(path: "str | PathLike[str]") -> Model:
-    """The model that `Result.save` or `em-lab fit --save` wrote. Any other file raises InputError."""
+def load(path: "str | PathLike[str]", *, family: Family | None = None) -> Model:
+    """The model that `Result.save` or `em-lab fit --save` wrote. Any other file raises InputError.
+
+    A file holds no code, and none is run. For a model of your own `family`, give that family again.
+    """
     with Path(path).open("rb") as file:
-        return read_model(file.read(MAX_BYTES + 1), str(path))
+        return read_model(file.read(MAX_BYTES + 1), str(path), family)
 
 
 def model_text(result: Result, note: str = "") -> str:
@@ -54,6 +61,7 @@ def model_text(result: Result, note: str = "") -> str:
         raise refusal("model.same_names", column=next(name for name in data.names if data.names.count(name) > 1))
     if isinstance(algorithm := algorithm_for(data, settings), Variational):  # Its default depends on the rows.
         settings = replace(settings, mean_precision_prior=algorithm.mean_precision)
+    entry = snapshot(data, run_of(result).last)
     names = ["weights", *_parameters(settings), *["noise_weight"] * settings.noise]
     content = {
         "format": FORMAT,
@@ -61,18 +69,19 @@ def model_text(result: Result, note: str = "") -> str:
         **({"note": note} if note else {}),
         "columns": data.names,
         "settings": _effective(settings),
+        **({} if is_built_in(settings.family) else {"own_family": _declaration(settings.family)}),
         "scaling": _scaling(data, settings),
-        "parameters": {name: np.asarray(getattr(result, name)).tolist() for name in names},
+        "parameters": {name: entry[name] for name in names},
         "fit": {name: getattr(result, name) for name in ("n", "iterations", "status", "log_likelihood")},
     }
     try:
-        _model(content)  # A file that cannot be read should fail now, and not next month.
+        _model(content, settings.family)  # A file that cannot be read should fail now, and not next month.
     except InputError as error:
         raise refusal("model.unusable", cause=message_of(error)) from None
     return _laid_out(content) + "\n"
 
 
-def read_model(text: str | bytes, name: str) -> Model:
+def read_model(text: str | bytes, name: str, family: Family | None = None) -> Model:
     """The model in a file that messages call `name`."""
     if len(text) > MAX_BYTES:
         raise refusal("model.too_large", name=name, limit=MAX_BYTES // 10**6)
@@ -87,24 +96,42 @@ def read_model(text: str | bytes, name: str) -> Model:
     version = content.get("version")
     if type(version) is int and version > VERSION:
         raise refusal("model.newer", name=name, version=version, known=VERSION)
+    if isinstance(content.get("settings"), dict):
+        family = _family_of(content, content["settings"], family, name)
     try:
-        return _model(content)
+        return _model(content, family)
     except InputError as error:
         raise refusal("model.damaged", name=name, cause=message_of(error)) from None
 
 
 def _parameters(settings: Settings) -> Mapping[str, Parameter]:
-    if not settings.is_mixture:
-        return {"means": Parameter("d")}
-    wide = Parameter("dd", -LARGEST, LARGEST)  # They hold squares.
-    return {name: wide if name == "covariances" else it for name, it in settings.kind.parameters.items()}
+    return settings.family.parameters if settings.is_mixture else {"means": MOMENTS["means"]}
 
 
 def _effective(settings: Settings) -> dict[str, Any]:
     """Without those that hold rows or parameters: the weights, the bounds, a matrix and an explicit start."""
-    values = {name: getattr(settings, name) for name in OPTIONS}
-    plain = {name: value for name, value in values.items() if isinstance(value, str | int | float)}
+    values = settings.values()
+    named = values | {"family": settings.family.name}
+    plain = {name: value for name, value in named.items() if isinstance(value, str | int | float)}
     return {name: value for name, value in plain.items() if not obstacle(name, values)}
+
+
+def _declaration(family: Family) -> dict[str, Any]:
+    """What a file says of a family that is the user's own. It holds no code."""
+    return {name: [parameter.role, list(parameter.axes)] for name, parameter in family.parameters.items()}
+
+
+def _family_of(content: Mapping[str, Any], chosen: Mapping[str, Any], given: Any, source: str) -> Any:
+    """A family's name or, if it is the user's own, the `given` one once it is known to have the same parameters."""
+    name = chosen.get("family")
+    family = None if given is None else check_family(given)
+    if "own_family" not in content and (family is None or family.name == (name or OPTIONS["family"].default)):
+        return name
+    if family is None:
+        raise refusal("model.needs_family", name=source, family=str(name))
+    if family.name != name or _declaration(family) != content.get("own_family"):
+        raise refusal("model.other_family", name=source, family=str(name), given=family.name)
+    return family
 
 
 def _scaling(data: Dataset, settings: Settings) -> dict[str, Any]:
@@ -113,7 +140,7 @@ def _scaling(data: Dataset, settings: Settings) -> dict[str, Any]:
     step = 2.0 ** np.floor(np.log2(data.spread * data.scale))
     origin = data.origin if settings.traits.medoids and settings.standardize else (data.origin / step).round() * step
     scaling = {"origin": origin, "scale": data.scale, "mean": data.mean + (data.origin - origin) / data.scale}
-    if settings.kind.modelled != slice(None):
+    if settings.family.conditional:
         scaling["covariance"] = data.covariance
     if settings.noise:
         scaling["box"] = data.outward(data.noise_bounds).T
@@ -128,20 +155,21 @@ def _laid_out(value: Any, indent: str = "") -> str:
     return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
 
 
-def _model(content: Mapping[str, Any]) -> Model:
+def _model(content: Mapping[str, Any], family: Any) -> Model:
     if type(content.get("version")) is not int or content["version"] < 1:
         raise _fault("version", "whole")
     chosen, scaling, given, fit = (_section(content, name) for name in ("settings", "scaling", "parameters", "fit"))
     for name, value in {"k": None, "algorithm": None, **chosen}.items():
         if not isinstance(value, str | int | float):
             raise _fault(name, "setting")
+    chosen = chosen | ({"family": family} if "own_family" in content else {})
     settings = make_settings(**chosen)
     if settings.traits.variational and settings.mean_precision_prior is None:
         chosen = {**chosen, "mean_precision_prior": UNSTATED_MEAN_PRECISION}
         settings = make_settings(**chosen)
     outline = _outline(scaling, settings)._replace(n=float(_numbers(fit, "n", (), SMALLEST)))
     k, d, names = settings.k, len(outline.origin), content.get("columns", ())
-    check_size(k, d)
+    check_size(settings, d)
     if names is not None and not (
         isinstance(names, list | tuple)
         and all(isinstance(it, str) for it in names)
@@ -150,8 +178,9 @@ def _model(content: Mapping[str, Any]) -> Model:
         raise _fault("columns", "names", count=d)
 
     parameters = {"weights": _numbers(given, "weights", (k,), 0.0, 1.0 + 1e-9)}
-    for name, (axes, low, high, *_) in _parameters(settings).items():
-        parameters[name] = _numbers(given, name, shape_of(axes, k, d), low, high)
+    for name, parameter in _parameters(settings).items():
+        values = read_entries("parameters", name, _numbers(given, name), k)
+        parameters[name] = check_parameter("parameters", name, parameter, values, d)
     noise = {"noise_weight": float(_numbers(given, "noise_weight", (), 0.0, 1.0))} if settings.noise else {}
     if abs(parameters["weights"].sum() + sum(noise.values()) - 1) > 1e-6:
         raise _fault("weights", "shares")
@@ -159,34 +188,30 @@ def _model(content: Mapping[str, Any]) -> Model:
     parameters["weights"] = np.maximum(parameters["weights"], SMALLEST)
     iteration = int(_numbers(fit, "iterations", (), 0))
     predictor = predictor_of(parameters, settings, outline._replace(names=names), iteration)
-    if "covariances" in parameters:
-        _check_covariances(predictor.fit.mixture.components)
+    if settings.is_mixture and not np.isfinite(predictor.fit.moments.covariances.precisions).all():
+        raise _fault("covariances", "definite")
     usual = float(_numbers(fit, "log_likelihood", ())) / outline.n if settings.is_mixture else None
     return Model(predictor.data.names, dict(chosen), shown, _predictor=predictor, _usual=usual)
 
 
 def _outline(scaling: Mapping[str, Any], settings: Settings) -> Outline:
-    is_conditional = settings.kind.modelled != slice(None)
+    is_conditional = settings.family.conditional
     d = len(scaling["origin"]) if isinstance(scaling.get("origin"), list) else 0
     if not 1 + is_conditional <= d <= MAX_COLUMNS:
         raise _fault("origin", "width")
     origin = _numbers(scaling, "origin", (d,), -2 * LARGEST_VALUE, 2 * LARGEST_VALUE)
     scale = _numbers(scaling, "scale", (d,), 1e-150, 1e150)
-    if settings.kind.discrete and (origin.any() or (scale != 1).any()):
+    if (
+        settings.is_mixture
+        and bound_class(settings.family).scaling(settings) == "none"
+        and (origin.any() or (scale != 1).any())
+    ):
         raise _fault("scaling", "unscaled")
     box = _numbers(scaling, "box", (d, 2)) if settings.noise else None
     if box is not None and (box[:, 0] > box[:, 1]).any():
         raise _fault("box", "pairs")
     covariance = _numbers(scaling, "covariance", (d, d)) if is_conditional else None
     return Outline(origin, scale, _numbers(scaling, "mean", (d,)), covariance, box)
-
-
-def _check_covariances(components: Any) -> None:
-    matrices = components.covariances
-    sizes = np.sqrt(np.abs(diagonals(matrices)))
-    asymmetric = np.abs(matrices - matrices.swapaxes(1, 2)) > 1e-5 * sizes[:, :, None] * sizes[:, None, :]
-    if asymmetric.any() or not np.isfinite(components.factors.precisions).all():
-        raise _fault("covariances", "definite")
 
 
 def _section(content: Mapping[str, Any], name: str) -> dict[str, Any]:
@@ -196,13 +221,20 @@ def _section(content: Mapping[str, Any], name: str) -> dict[str, Any]:
 
 
 def _numbers(
-    section: Mapping[str, Any], name: str, shape: tuple[int, ...], low: float = -LARGEST, high: float = LARGEST
+    section: Mapping[str, Any],
+    name: str,
+    shape: tuple[int, ...] | None = None,
+    low: float = -LARGEST,
+    high: float = LARGEST,
 ) -> Array:
+    """Numbers from `low` to `high`, in this `shape` if one is given."""
     try:
         values = np.array(section.get(name))
     except ValueError:  # Its rows differ in length.
         values = np.array(None)
-    if values.dtype.kind not in "iuf" or values.shape != shape:
+    if shape is None and (values.dtype.kind not in "iuf" or not values.size):
+        raise _fault(name, "array")
+    if shape is not None and (values.dtype.kind not in "iuf" or values.shape != shape):
         raise _fault(name, "numbers" if shape else "number", shape=" x ".join(map(str, shape)))
     if not low <= values.min() <= values.max() <= high:
         raise _fault(name, "range", low=low, high=high)

@@ -68,7 +68,7 @@ class Model:
 
     def __repr__(self) -> str:
         data, settings, _ = self._predictor
-        family = f", {settings.family}" * settings.is_mixture
+        family = f", {settings.family.name}" * settings.is_mixture
         return f"<Model: {settings.algorithm}{family}, k={settings.k}, {plural(data.d, 'column')}>"
 
 
@@ -82,7 +82,7 @@ def usual_density(model: Model) -> float | None:
 
 def described(model: Model) -> str:
     data, settings, _ = model._predictor
-    parts = [settings.traits.label, *[f"family {settings.family}"] * (settings.family != "gaussian")]
+    parts = [settings.traits.label, *[f"family {settings.family.name}"] * (settings.family.name != "gaussian")]
     parts += [f"k = {settings.k}", *[f"{settings.covariance} covariance"] * ("covariance" in model.settings)]
     parts += ["with noise"] * settings.noise + ["standardised"] * settings.standardize
     return f"{', '.join(parts)}, fitted to {plural(round(data.total), 'row')}"

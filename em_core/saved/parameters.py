@@ -10,7 +10,7 @@ from em_core.algorithms.prediction import Predictor
 from em_core.algorithms.run import algorithm_for
 from em_core.algorithms.settings import Settings
 from em_core.data.arrays import Array
-from em_core.data.dataset import Dataset
+from em_core.data.dataset import Dataset, Scatter
 
 
 class Outline(NamedTuple):
@@ -43,7 +43,10 @@ def predictor_of(
         weights=None,
         total=outline.n,
         mean=np.zeros(d) if outline.mean is None else outline.mean,
-        covariance=np.eye(d) if outline.covariance is None else outline.covariance,
+        column_variances=np.ones(d) if outline.covariance is None else outline.covariance.diagonal(),
+        scatter=Scatter(np.zeros((d, 1)), None, np.zeros(d))
+        if outline.covariance is None
+        else Scatter.given(outline.covariance),
         low=low,
         high=high,
         spread=np.ones(d),
@@ -53,8 +56,3 @@ def predictor_of(
     entry: dict[str, Any] = {"iteration": iteration, "objective": 0.0, "log_likelihood": 0.0}
     entry |= {**parameters, "medoids": list(range(settings.k))}
     return Predictor(data, settings, algorithm_for(data, settings).restore(entry))
-
-
-def shape_of(axes: str, k: int, d: int) -> tuple[int, ...]:
-    """Of a parameter, for all k components."""
-    return (k, *(d - (axis == "p") for axis in axes))

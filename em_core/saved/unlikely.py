@@ -6,7 +6,7 @@ from typing import TypedDict
 import numpy as np
 
 from em_core.algorithms.prediction import Predictor
-from em_core.data.arrays import Array, Indices, diagonals
+from em_core.data.arrays import Array, Indices
 from em_core.families.gaussian import LOG_TWO_PI
 from em_core.families.incomplete import patterns
 from em_core.families.mixture import noise_box
@@ -33,9 +33,9 @@ def least_likely(
         return []
     data, settings, fit = predictor
     components = predictor.predict_proba(points[rows])[:, : settings.k].argmax(axis=1)
-    means, variances = fit.moments.means[components], diagonals(fit.moments.covariances)[components]
+    means, variances = fit.moments.means[components], fit.moments.covariances.variances[components]
     distances = np.nan_to_num(np.abs(data.inward(points[rows]) - means) / np.sqrt(variances), nan=-1.0)
-    columns = np.arange(data.d)[settings.kind.modelled][distances[:, settings.kind.modelled].argmax(axis=1)]
+    columns = np.arange(data.d)[settings.family.modelled][distances[:, settings.family.modelled].argmax(axis=1)]
     return [
         {
             "row": int(row),
@@ -61,9 +61,10 @@ def _entropy_of_gaps(predictor: Predictor, points: Array) -> Array:
         return entropies
     shares = predictor.predict_proba(points[incomplete])
     for observed, rows in patterns(~np.isnan(points[incomplete].T)):
-        # Given the observed cells, the precision of the missing ones is their block of the whole precision.
-        precisions = fit.moments.factors.precisions[:, ~observed][:, :, ~observed]
-        each = (precisions.shape[-1] * (LOG_TWO_PI + 1) - np.linalg.slogdet(precisions)[1]) / 2
+        # Given the observed cells, the determinant of the missing ones is that of all over that of the observed.
+        covariances = fit.moments.covariances
+        sizes = covariances.log_determinants - covariances.marginal(observed).log_determinants
+        each = ((~observed).sum() * (LOG_TWO_PI + 1) + sizes) / 2
         if settings.noise:
             each = np.append(each, np.log(noise_box(fit.family)[~observed]).sum())
         entropies[incomplete[rows]] = shares[rows] @ each + np.log(data.scale[~observed]).sum()

@@ -10,9 +10,9 @@ from em_core.algorithms import kmeans, starts
 from em_core.algorithms.em import EM
 from em_core.algorithms.settings import Settings
 from em_core.data import sampling
-from em_core.data.arrays import Array, combine
+from em_core.data.arrays import Array, along, combine
 from em_core.data.dataset import Dataset
-from em_core.families.covariance import DIAGONAL, constrain, factorize
+from em_core.families.covariance import Variances, factorize
 from em_core.families.mixture import Mixture, harden, normalize
 from em_core.families.moments import Moments, counts_of, weighted_moments
 from em_core.kernels import nearest
@@ -60,12 +60,13 @@ def _merged_centres(data: Dataset, settings: Settings, rng: Random) -> Array:
 
 def _views(data: Dataset, settings: Settings) -> list[Dataset]:
     """The rows as they are; with the columns decorrelated; and on a scale that gaps and outliers do not inflate."""
-    if settings.covariance == "spherical":
+    if settings.structure.round:
         return [data]
     views = [data, data.moved(data.x / data.spread[:, None])]
-    whitener = factorize(data.covariance + 1e-9 * np.diag(data.variance)).whiteners
-    if settings.covariance not in DIAGONAL and data.d > 1 and np.isfinite(whitener).all():
-        views.append(data.moved(combine(whitener, data.x)))
+    if not settings.structure.diagonal and data.d > 1:
+        whitener = factorize(data.covariance + 1e-9 * np.diag(data.variance)).whiteners
+        if np.isfinite(whitener).all():
+            views.append(data.moved(combine(whitener, data.x)))
     return views
 
 
@@ -85,17 +86,17 @@ def from_shares(
     shares = shares + 1e-9 * (shares @ data.row_weights < 1e-9 * data.total)[:, None]
     shares *= data.row_weights * signal if settings.noise else data.row_weights
     counts = counts_of(shares)
-    found = weighted_moments(data.x, shares if pulls is None else shares * pulls, settings.covariance in DIAGONAL)
+    found = weighted_moments(data.x, shares if pulls is None else shares * pulls, settings.structure.diagonal)
     weights, covariances = counts / counts.sum(), found.covariances
-    rows = (weights * data.n)[:, None, None]
-    typical = np.einsum("k,kii->i", weights, covariances) + 1e-4 * data.spread**2
-    covariances = (rows * covariances + 0.5 * np.diag(typical)) / (rows + 0.5)
+    rows = along(weights * data.n, covariances.values)
+    typical = covariances.diagonal(weights @ covariances.variances + 1e-4 * data.spread**2)
+    covariances = covariances.like((rows * covariances.values + 0.5 * typical) / (rows + 0.5))
     # What is held must be the same for all starts, or their likelihoods would be those of different models.
     if settings.fix_weights:
         weights = np.full(settings.k, 1 / settings.k)
     if settings.fix_covariances:
-        covariances = np.repeat(np.diag(starts.start_variances(data, settings))[None], settings.k, axis=0)
-    moments = Moments(found.means, constrain(covariances, weights, settings.covariance))
+        covariances = Variances(np.tile(starts.start_variances(data, settings), (settings.k, 1)))
+    moments = Moments(found.means, settings.structure.fit(covariances, weights))
     if settings.noise:
         weights = weights * (1 - starts.FIRST_NOISE if settings.fix_weights else counts.sum() / data.total)
     if fitted is not None:

@@ -9,6 +9,7 @@ import numpy as np
 from em_core.algorithms.settings import Settings
 from em_core.data.arrays import Array, diagonals
 from em_core.data.dataset import Dataset
+from em_core.families.parameters import Parameter
 
 
 class Interval(NamedTuple):
@@ -56,15 +57,16 @@ def interval_of(estimate: Array, refits: Array, level: float) -> Interval:
 
 def lines_of(intervals: Mapping[str, Interval], data: Dataset, settings: Settings) -> list[Line]:
     """A line for each number of a component. A covariance matrix gives only each column's deviation."""
-    names, lines = data.names or [f"x{column + 1}" for column in range(data.d)], []
+    names, lines = data.names or [f"x{column + 1}" for column in range(data.d)], list[Line]()
     for key, interval in intervals.items():
-        noun = key.replace("ies", "y").removesuffix("s").replace("_", " ")
-        noun = {"means": settings.traits.centre, "weights": noun if settings.is_mixture else "share"}.get(key, noun)
         values = np.array(interval[:3])
-        if key == "covariances":
-            noun, values = "scale" if "dof" in intervals else "sd", np.sqrt(diagonals(values))
-        if values.ndim < 3:
-            lines.append(Line(noun, values.reshape(3, -1).T.tolist()))
-        else:
-            lines += [Line(f"{noun} of {name}", it) for name, it in zip(names, values.T.tolist(), strict=False)]
+        parameter = settings.family.parameters.get(key, Parameter("real", "", key.replace("_", " ")))
+        if key in ("weights", "means"):
+            nouns = {"weights": "weight" if settings.is_mixture else "share", "means": settings.traits.centre}
+            parameter = parameter._replace(noun=nouns[key])
+        elif parameter.role == "covariance":
+            parameter = Parameter("scale", "d", settings.family.deviation_name)
+            values = np.sqrt(diagonals(values) if values.ndim == 4 else values)
+        numbers = values.reshape(3, -1, len(titles := parameter.titles(names))).T.tolist()
+        lines += map(Line, titles, numbers)
     return lines

@@ -107,7 +107,7 @@ class Momentum(Algorithm[Batch]):
         found = em.kernel.expect_many(batch, CANCELLATION)
         image, least = em.m_step(found, batch), found.counts.min(axis=-1) / data.one_row
         # Only a component with enough rows can be a tight cluster that the sums lost, and not a collapse.
-        enough = least > (STARVED if self.settings.covariance == "tied" else 1.5)
+        enough = least > (STARVED if self.settings.structure.shared else 1.5)
         redone = enough & em.kernel.lost_digits(found, image.components, 1e4 * CANCELLATION)
         if redone.any():
             exact = (
@@ -134,8 +134,11 @@ class Momentum(Algorithm[Batch]):
 
     def _leap(self, before: Mixture, plain: Mixture, streaks: Array) -> tuple[Mixture, Mask]:
         """Go on past `plain`, the further the longer it has gone well, if that is still a mixture."""
-        # Hard assignment moves in jumps, which have no direction to go on in.
-        pace = np.maximum(streaks - 2, 0) / (streaks + 1) * self.settings.traits.soft
+        # Hard assignment moves in jumps, which have no direction to go on in. And a straight line through
+        # covariances leaves a structure that is not linear.
+        pace = (
+            np.maximum(streaks - 2, 0) / (streaks + 1) * (self.settings.traits.soft and self.settings.structure.linear)
+        )
         if not pace.any():
             return plain, pace > 0
         trial = plain.map(lambda new, old: new + along(pace, new) * (new - old), before)

@@ -11,7 +11,7 @@ from em_core.algorithms.settings import Settings
 from em_core.data import sampling
 from em_core.data.arrays import Array, accumulate, combine
 from em_core.data.dataset import Dataset
-from em_core.families.covariance import constrain, factorize
+from em_core.families.covariance import Covariances
 from em_core.families.mixture import Mixture, harden, log_joint, normalize
 from em_core.families.moments import Moments, counts_of
 from em_core.search.fresh import from_shares
@@ -22,7 +22,7 @@ LEAST_OVERLAP = 1e-3
 def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
     """Endless neighbours of a fit. Most take one component away and put it to use elsewhere (Ueda and others, 2000)."""
     data, settings, moments = em.data, em.settings, em.family.moments(mixture.components)
-    joint, k, factors = log_joint(em.family, data.observed, mixture), settings.k, moments.factors
+    joint, k, covariances = log_joint(em.family, data.observed, mixture), settings.k, moments.covariances.each()
     normalize(current := joint.copy())
     signal, joint = np.clip(current[:k].sum(axis=0), 0.01, 0.99), joint[:k]
     current = joint.copy()
@@ -31,7 +31,7 @@ def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
     loss = -np.log(np.maximum(1 - current, 1e-12)) @ data.row_weights / data.one_row
     spare = 1 / (loss + 1) + 0.5 * (1 / (loss + 1)).mean()
     # Where tails are heavy, a few far rows would decide every moment and every cut. So rows count as in the fit.
-    pulls = em.family.pulls(data.x, mixture.components)
+    pulls = em.family.influence(data.x, mixture.components)
     own_pull = None if pulls is None else (current * pulls).sum(axis=0)
     counted = data.row_weights if own_pull is None else data.row_weights * own_pull
     heights, misfits = _misfits(data, mixture.weights, moments, current * counted, rng)
@@ -64,10 +64,10 @@ def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
         row = int(worst_first[int(data.n ** rng.random()) - 1 if rng.random() < 0.5 else rng.randrange(data.n)])
         host = int(shares[:, row].argmax()) if kind > 0.6 or k == 2 else (gone + rng.randrange(1, k)) % k
         if kind > 0.6:
-            taken = _neighbourhood(data, factors.whiteners[host], row, settings, rng)
+            taken = _neighbourhood(data, covariances[host], row, settings, rng)
             shares *= 1 - taken
         else:
-            taken = shares[host] * _one_side(data, shares[host] * counted, factors.whiteners[host], rng)
+            taken = shares[host] * _one_side(data, shares[host] * counted, covariances[host], rng)
             shares[host] -= taken
         shares[gone] = taken
         yield start(shares, gone)
@@ -80,7 +80,7 @@ def mergers(em: EM, mixture: Mixture) -> list[Mixture]:
     shared = accumulate(shares * data.row_weights, shares)
     counts = counts_of(shared)
     overlaps = np.triu(shared / np.minimum.outer(counts, counts), 1).ravel().round(9)
-    pulls = em.family.pulls(data.x, mixture.components)
+    pulls = em.family.influence(data.x, mixture.components)
     own_pull = None if pulls is None else (shares * pulls).sum(axis=0) + 1e-12
     found = []
     for pair in (-overlaps).argsort(kind="stable")[:2].tolist():
@@ -94,20 +94,22 @@ def mergers(em: EM, mixture: Mixture) -> list[Mixture]:
 def repaired(em: EM, mixture: Mixture, rng: Random) -> Mixture | None:
     """The mixture with each weak component replaced by half of a large one; None if all are weak, or none."""
     data, settings, moments = em.data, em.settings, em.family.moments(mixture.components)
-    weights, means, covariances = mixture.weights.copy(), moments.means.copy(), moments.covariances.copy()
+    weights, means, covariances = mixture.weights.copy(), moments.means.copy(), moments.covariances.values.copy()
     weak = em.family.degenerate(mixture.components) | em.remedy.near_limit(mixture.components)
-    weak |= weights * data.total < (data.d + 2 if settings.covariance == "full" else 2) * data.one_row
+    weak |= weights * data.total < (data.d + 2 if settings.structure.free_tilt else 2) * data.one_row
     weak[[] if weak.all() else doubts(em, mixture)] = True
     if weak.all() or not weak.any() or settings.fix_weights:
         return None
     whole = min(0.99, weights.sum()) if settings.noise else 1.0
     for gone in np.flatnonzero(weak).tolist():
         host = int(sampling.pick(rng, weights**2 * ~weak, 1)[0])
-        offset = 0.7 * np.linalg.solve(moments.factors.whiteners[host], sampling.normal(rng, data.d)) / np.sqrt(data.d)
+        offset = 0.7 * moments.covariances[host].colour(sampling.normal(rng, data.d, 1))[:, 0] / np.sqrt(data.d)
         means[gone], covariances[gone] = means[host] + offset, covariances[host]
         means[host] -= offset
         weights[gone] = weights[host] = weights[host] / 2
-    return Mixture(weights / weights.sum() * whole, em.family.start(Moments(means, covariances)))
+    return Mixture(
+        weights / weights.sum() * whole, em.family.start(Moments(means, moments.covariances.like(covariances)))
+    )
 
 
 def _misfits(data: Dataset, weights: Array, moments: Moments, shares: Array, rng: Random) -> tuple[Array, Array]:
@@ -116,13 +118,13 @@ def _misfits(data: Dataset, weights: Array, moments: Moments, shares: Array, rng
     Returns where all rows lie (K, N) on the axis along which the component is longest beside the others, which power
     iteration finds, and the Jarque-Bera statistic (K,) of its own rows on that axis.
     """
-    precision = factorize(np.einsum("k,kij->ij", weights, moments.covariances)).precisions
+    usual = moments.covariances.averaged(weights)
     counts = counts_of(shares)
     means, heights = accumulate(shares, data.x) / counts[:, None], sampling.uniform(rng, 1, data.n) - 0.5
     with np.errstate(all="ignore"):
         for _ in range(4):
             pulls = shares * heights
-            axes = (accumulate(pulls, data.x) - pulls.sum(axis=1)[:, None] * means) @ precision / counts[:, None]
+            axes = usual.solve(accumulate(pulls, data.x) - pulls.sum(axis=1)[:, None] * means) / counts[:, None]
             heights = combine(axes, data.x) - np.einsum("kd,kd->k", axes, means)[:, None]
         powers = shares * heights
         second, third, fourth = (np.multiply(powers, heights, out=powers).sum(axis=1) / counts for _ in range(3))
@@ -133,9 +135,10 @@ def _misfits(data: Dataset, weights: Array, moments: Moments, shares: Array, rng
 def _simplified(em: EM, mixture: Mixture, rng: Random) -> Array:
     """The sharing under plainer covariances. With many columns a free one fits its own rows too well to let any go."""
     weights, moments = mixture.weights, em.family.moments(mixture.components)
-    tied, trust = constrain(moments.covariances, weights, "tied"), 0.7 * rng.random()
-    plain = constrain(tied, weights, "diag") if rng.random() < 0.5 else tied
-    blend = em.family.from_moments(Moments(moments.means, trust * moments.covariances + (1 - trust) * plain))
+    own, trust = moments.covariances, 0.7 * rng.random()
+    tied = own.averaged(weights)
+    plain = own.diagonal(tied.variances) if rng.random() < 0.5 else tied.values
+    blend = em.family.from_moments(Moments(moments.means, own.like(trust * own.values + (1 - trust) * plain)))
     normalize(shares := log_joint(em.family, em.data.x, Mixture(weights, blend))[: len(weights)])
     return shares
 
@@ -153,12 +156,12 @@ def _shaken(data: Dataset, joint: Array, current: Array, rng: Random) -> Array:
     return shares
 
 
-def _neighbourhood(data: Dataset, whitener: Array, row: int, settings: Settings, rng: Random) -> Array:
+def _neighbourhood(data: Dataset, covariance: Covariances, row: int, settings: Settings, rng: Random) -> Array:
     """Ones for the rows nearest to `row`: anything from barely enough for a covariance to a whole component's worth."""
     most = data.n / settings.k
-    least = min({"full": data.d + 2, "tied": 0.5}.get(settings.covariance, 3), most)
+    least = min(data.d + 2 if settings.structure.free_tilt else 0.5 if settings.structure.shared else 3, most)
     count = max(1, int(least * (most / least) ** rng.random()))
-    offsets = combine(whitener, data.x - data.x[:, row, None])
+    offsets = covariance.whiten(data.x - data.x[:, row, None])
     if rng.random() < 0.5:  # A sliver, in the direction of another row.
         along = offsets[:, rng.randrange(data.n)].copy()
         offsets -= 0.8 * along[:, None] * (along @ offsets) / max(float(along @ along), 1e-300)
@@ -167,10 +170,10 @@ def _neighbourhood(data: Dataset, whitener: Array, row: int, settings: Settings,
     return result
 
 
-def _one_side(data: Dataset, shares: Array, whitener: Array, rng: Random) -> Array:
+def _one_side(data: Dataset, shares: Array, covariance: Covariances, rng: Random) -> Array:
     """Ones for a part of a component: one side of a cut, or its core."""
     weights = shares + 1e-300
-    offsets = combine(whitener, data.x - (data.x @ weights / weights.sum())[:, None])
+    offsets = covariance.whiten(data.x - (data.x @ weights / weights.sum())[:, None])
     first, second = sampling.pick(rng, weights, 2).tolist()
     kind = rng.random()
     if kind < 0.2:

@@ -17,8 +17,9 @@ from em_core.algorithms.variational import Variational
 from em_core.data.arrays import Array, Indices
 from em_core.data.dataset import Dataset
 from em_core.data.work import Work, part
+from em_core.families.covariance import Matrices, outer
 from em_core.families.mixture import Mixture
-from em_core.families.moments import Moments, outer
+from em_core.families.moments import Moments
 from em_core.search.budget import exact_cost_of
 from em_core.search.mixture_search import BUDGET
 from em_core.search.momentum import Attempt
@@ -72,7 +73,7 @@ def _merged(mixture: Mixture, alive: Indices) -> Mixture:
     """The mixture with its most alike pair of components as one. Of many components, several pairs are merged."""
     weights = np.full(len(mixture.weights), SPARE_WEIGHT)
     weights[alive] = mixture.weights[alive] / mixture.weights[alive].sum()
-    means, covariances = mixture.components.means.copy(), mixture.components.covariances.copy()
+    means, covariances = mixture.components.means.copy(), mixture.components.covariances.values.copy()
     losses = np.full((len(weights), len(weights)), np.inf)
     for place, one in enumerate(alive[:-1].tolist()):
         others = alive[place + 1 :]
@@ -80,26 +81,27 @@ def _merged(mixture: Mixture, alive: Indices) -> Mixture:
     for _ in range(max(1, len(alive) // 6)):
         one, other = divmod(int(losses.argmin()), len(losses))
         union = _unions(weights, mixture.components, one, np.array([other]))
-        means[one], covariances[one] = union.means[0], union.covariances[0]
+        means[one], covariances[one] = union.means[0], union.covariances.values[0]
         weights[one], weights[other] = weights[one] + weights[other], SPARE_WEIGHT
         losses[[one, other]] = losses[:, [one, other]] = np.inf
-    return Mixture(weights, Moments(means, definite(covariances)))
+    return Mixture(weights, Moments(means, Matrices(definite(covariances))))
 
 
 def _unions(weights: Array, components: Moments, one: int, others: Indices) -> Moments:
     """The mean and covariance of one component together with each of some others."""
     shares = (weights[others] / (weights[others] + weights[one]))[:, None]
     offsets = components.means[others] - components.means[one]
-    within = components.covariances[one] * (1 - shares[..., None]) + components.covariances[others] * shares[..., None]
+    own = components.covariances.values
+    within = own[one] * (1 - shares[..., None]) + own[others] * shares[..., None]
     between = (shares * (1 - shares))[..., None] * outer(offsets)
-    return Moments(components.means[one] + shares * offsets, definite(within + between))
+    return Moments(components.means[one] + shares * offsets, Matrices(definite(within + between)))
 
 
 def _losses(weights: Array, components: Moments, one: int, others: Indices) -> Array:
     """What each of those unions would cost in log-likelihood, for each row, if no components overlapped."""
 
     def heights(shares: Array, moments: Moments) -> Array:
-        result: Array = shares * (np.log(shares) - moments.factors.log_determinants / 2)
+        result: Array = shares * (np.log(shares) - moments.covariances.log_determinants / 2)
         return result
 
     apart = heights(weights, components)

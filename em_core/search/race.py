@@ -6,7 +6,7 @@ import numpy as np
 
 from em_core.algorithms.em import EM
 from em_core.algorithms.notes import doubts
-from em_core.data.arrays import Array, diagonals
+from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
 from em_core.data.work import Work
 from em_core.families.mixture import Mixture
@@ -86,7 +86,7 @@ def in_order(data: Dataset, attempts: Sequence[Attempt], hope: float = 0.0) -> l
 def _outlines(em: EM, batch: Mixture) -> tuple[Array, Array, Array]:
     """Means, deviations, and the logarithms of deviations and weights."""
     moments = em.family.moments(batch.components)
-    deviations = np.sqrt(diagonals(moments.covariances))
+    deviations = moments.deviations
     return moments.means, deviations, np.log(np.concatenate([deviations, batch.weights[..., None]], axis=-1))
 
 

@@ -122,7 +122,7 @@ def run_bootstrap(
     if (size := sum(values.size for values in fitted.values())) * resamples > MOST_NUMBERS:
         raise refusal("search.bootstrap_size", count=size, most=MOST_NUMBERS // size)
     # A medoid may not be among the resampled rows, so its nearest row is taken.
-    start = read_start({**entry, "medoids": None}, settings.k, settings.kind.parameters, settings.noise)
+    start = read_start({**entry, "medoids": None}, settings.k, settings.family, settings.noise)
     plan, rng = replace(settings, start=start), sampling.stream(seed, 7)
     shares, labels = algorithm.responsibility_bytes(state.fit), algorithm.labels(state.fit)
 
@@ -185,7 +185,7 @@ def _rows(data: Dataset, settings: Settings) -> float:
 
 
 def _parameters(entry: Mapping[str, Any], settings: Settings) -> dict[str, Array]:
-    names = ("weights", *settings.kind.parameters, "noise_weight") if settings.is_mixture else ("weights", "means")
+    names = ("weights", *settings.family.parameters, "noise_weight") if settings.is_mixture else ("weights", "means")
     return {name: np.array(entry[name], dtype=np.float64) for name in names if name in entry}
 
 

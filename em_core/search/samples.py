@@ -7,7 +7,6 @@ from em_core.data import sampling
 from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
 from em_core.data.inspection import count_distinct
-from em_core.families.covariance import DIAGONAL
 from em_core.kernels import nearest
 
 FIRST_ROWS = 1_500
@@ -19,7 +18,7 @@ FAR_SHARE = 0.2
 
 def tiers(data: Dataset, settings: Settings) -> list[Dataset]:
     """Up to two samples, the smaller first, and then the data."""
-    tilted = settings.is_mixture and settings.covariance not in DIAGONAL
+    tilted = settings.is_mixture and not settings.structure.diagonal
     first = max(FIRST_ROWS, settings.k * (max(100, 10 * data.d) if tilted else 20))
     sizes = [size for size in (first, first * GROWTH) if 2 * size <= data.n]
     if not sizes:

@@ -190,7 +190,7 @@ def _mixture(data: Dataset, settings: Settings, notes: list[Message]) -> Work[tu
                 return run, lowered
     run = yield from part(_best_plain(data, settings), 0.9, 1.0)
     if run.last.degenerate and settings.k > 1:
-        notes.append(Message("search.none_sound", starts=budget.starts, choice=settings.kind.structure is None))
+        notes.append(Message("search.none_sound", starts=budget.starts, choice=settings.family.chooses_structure))
     return run._replace(starts=run.starts + budget.starts), settings
 
 

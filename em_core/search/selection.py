@@ -149,7 +149,7 @@ def compare(
     if truth is not None and len(truth) != len(table):
         raise refusal("data.label_count", count=len(truth), n=len(table))
     structures = (
-        structures if structures and settings.is_mixture and not settings.kind.structure else [settings.covariance]
+        structures if structures and settings.is_mixture and not settings.family.structure else [settings.covariance]
     )
     if len(ks) * len(structures) > MAX_FITS:
         raise refusal("search.too_many_fits", count=len(ks) * len(structures), limit=MAX_FITS)
@@ -164,7 +164,7 @@ def compare(
             notes.append(Message("search.structure_left_out", structure=structure, cause=message_of(error)))
             continue
         distinct = count_distinct(data, settings, max(ks))
-        check_size(max(k for k in ks if k <= distinct), data.d)
+        check_size(replace(settings, k=max(k for k in ks if k <= distinct), covariance=structure), data.d)
         notes += [*data.notes, *weights_note(data, settings, comparing=True)]
         if distinct < max(ks):
             notes.append(Message("search.k_left_out", count=distinct))
@@ -204,13 +204,13 @@ def _units_note(fit: Result) -> list[Message]:
     Round clusters that lie far apart along one column pass the second test, so they draw no warning.
     """
     data, settings = run_of(fit).data, run_of(fit).settings
-    if settings.standardize or settings.is_cosine or not isinstance(settings.metric, str) or settings.kind.discrete:
+    if settings.standardize or settings.is_cosine or not isinstance(settings.metric, str) or settings.family.discrete:
         return []
     clusters, weights = fit.labels[slice(None) if data.kept is None else data.kept] + 1, data.row_weights
     sizes = np.maximum(np.bincount(clusters, weights), 1e-300)
     offsets = (column - (np.bincount(clusters, weights * column) / sizes)[clusters] for column in data.x)
     within = np.array([weights @ (offset * offset) for offset in offsets]) * data.scale**2
-    total = data.covariance.diagonal() * data.scale**2
+    total = data.column_variances * data.scale**2
     top = int(total.argmax())
     if np.count_nonzero(total) < 2 or total[top] <= RULING * total.sum() or within[top] <= RULING * within.sum():
         return []

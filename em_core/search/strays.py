@@ -3,9 +3,9 @@
 import numpy as np
 
 from em_core.algorithms.em import EM
-from em_core.data.arrays import Array, Indices, combine
+from em_core.data.arrays import Array, Indices
 from em_core.data.dataset import Dataset
-from em_core.families.covariance import factorize
+from em_core.families.covariance import Covariances
 from em_core.families.mixture import Mixture, log_joint, normalize
 from em_core.kernels import nearest
 from em_core.search.fresh import from_shares
@@ -19,15 +19,15 @@ MOST_ROWS = 200_000
 def covering_strays(em: EM, mixture: Mixture) -> Mixture | None:
     """Move the component that is most easily spared to the densest unlikely rows. None unless tails are heavy."""
     data, k = em.data, em.settings.k
-    if k == 1 or data.n > MOST_ROWS or (pulls := em.family.pulls(data.x, mixture.components)) is None:
+    if k == 1 or data.n > MOST_ROWS or (pulls := em.family.influence(data.x, mixture.components)) is None:
         return None
     joint = log_joint(em.family, data.observed, mixture)
     log_densities = normalize(shares := joint.copy())
     losses = -np.log(np.maximum(1 - shares[:k], 1e-12)) @ data.row_weights
     spare = int((losses / data.one_row).round(6).argmin())
 
-    pooled = np.einsum("k,kij->ij", mixture.weights, em.family.moments(mixture.components).covariances)
-    group = _densest(data, factorize(pooled).whiteners, log_densities)
+    usual = em.family.moments(mixture.components).covariances.averaged(mixture.weights)[0]
+    group = _densest(data, usual, log_densities)
     joint[spare] = -1e295
     normalize(joint)
     joint[:, group] = 0.0
@@ -37,10 +37,10 @@ def covering_strays(em: EM, mixture: Mixture) -> Mixture | None:
     return from_shares(em, joint[:k], 0.99, mixture, pulls)
 
 
-def _densest(data: Dataset, whitener: Array, log_densities: Array) -> Indices:
+def _densest(data: Dataset, usual: Covariances, log_densities: Array) -> Indices:
     """Find the few neighbours that lie most densely, compared with the density that the fit gives them."""
     rows = log_densities.round(9).argsort(kind="stable")[:STRAYS]
-    x = combine(whitener, data.x[:, rows])
+    x = usual.whiten(data.x[:, rows])
     # The least likely rows are all tried as centres, and the later ones more sparsely.
     centres = sorted({int(rank) - 1 for rank in np.geomspace(1, len(rows), CENTRES)})
     distances = nearest.squared_distances(x[:, centres], x)

@@ -102,7 +102,7 @@ def document_of(table: Table, given: Mapping[str, Any]) -> Document:
     if not isinstance(settings.metric, str):
         raise refusal("widget.own_metric")
     names = [name for name in OPTIONS if name in {"k", *settings.chosen} - {"sample_weight", "start"}]
-    controls = {name: np.asarray(getattr(settings, name)).tolist() for name in names}
+    controls = {name: np.asarray(settings.values()[name]).tolist() for name in names}
     document = Document(table.weighted(settings.sample_weight), {**controls, "start": DEFAULTS["start"]})
     if isinstance(settings.start, str):
         return replace(document, controls={**controls, "start": settings.start})
@@ -111,5 +111,5 @@ def document_of(table: Table, given: Mapping[str, Any]) -> Document:
 
 
 def _plain(start: Start) -> dict[str, Any]:
-    parts = {name: getattr(start, name) for name in ("weights", "means", "covariances", "medoids", "noise_weight")}
-    return {name: np.asarray(value).tolist() for name, value in {**parts, **start.own}.items() if value is not None}
+    parts = {**start.parameters, "medoids": start.medoids, "noise_weight": start.noise_weight}
+    return {name: np.asarray(value).tolist() for name, value in parts.items() if value is not None}

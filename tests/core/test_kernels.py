@@ -14,11 +14,19 @@ from em_core.algorithms.run import algorithm_for, first_state
 from em_core.algorithms.settings import make_settings
 from em_core.data import arrays
 from em_core.families.mixture import Mixture, e_step, m_step
+from em_core.families.moments import Moments
 from em_core.kernels import features, nearest
 from em_core.kernels.base import Kernel
 from em_core.kernels.incomplete import IncompleteKernel
-from em_core.kernels.moments import FeatureKernel, MomentKernel
-from em_core.kernels.simd_moments import SimdGaussianKernel, SimdIncompleteKernel, SimdKernel
+from em_core.kernels.moments import FeatureKernel, LinearKernel, MomentKernel
+from em_core.kernels.simd_moments import (
+    SimdGaussianKernel,
+    SimdIncompleteKernel,
+    SimdKernel,
+    SimdLinearKernel,
+    SimdStatisticsKernel,
+)
+from em_core.kernels.statistics import DensityKernel, StatisticsKernel
 from em_core.kernels.student_t import StudentKernel
 from em_core.kernels.two_columns import TwoColumnKernel
 
@@ -28,8 +36,10 @@ KERNELS = [
     (MomentKernel, {"algorithm": "hard-em"}),
     (MomentKernel, {"noise": True}),
     (MomentKernel, {"family": "lines"}),
-    (MomentKernel, {"family": "poisson"}),
-    (MomentKernel, {"family": "binomial", "trials": 50, "algorithm": "hard-em"}),
+    (StatisticsKernel, {"family": "poisson"}),
+    (StatisticsKernel, {"family": "poisson", "missing": "keep"}),
+    (DensityKernel, {"family": "poisson"}),
+    (StatisticsKernel, {"family": "binomial", "trials": 50, "algorithm": "hard-em"}),
     (TwoColumnKernel, {}),
     (StudentKernel, {"family": "student-t"}),
     (StudentKernel, {"family": "student-t", "dof": 3, "covariance": "diag"}),
@@ -41,8 +51,9 @@ SIMD_KERNELS = [
     (SimdGaussianKernel, {"algorithm": "hard-em"}),
     (SimdKernel, {"noise": True}),
     (SimdKernel, {"family": "lines"}),
-    (SimdKernel, {"family": "poisson"}),
-    (SimdKernel, {"family": "binomial", "trials": 50, "algorithm": "hard-em"}),
+    (SimdStatisticsKernel, {"family": "poisson"}),
+    (SimdStatisticsKernel, {"family": "poisson", "missing": "keep"}),
+    (SimdStatisticsKernel, {"family": "binomial", "trials": 50, "algorithm": "hard-em"}),
     (SimdIncompleteKernel, {"missing": "keep"}),
 ]
 """These run only in the page's Python, where tests/bundle runs this file."""
@@ -69,11 +80,11 @@ def assert_same_mixture(got, want):
     got, want = got.components, want.components
     for name in want.as_dict().keys() - {"means", "covariances"}:
         assert_allclose(getattr(got, name), getattr(want, name), rtol=1e-7, atol=1e-12)
-    if not hasattr(want, "covariances"):
+    if not isinstance(want, Moments):
         return
-    deviations = np.sqrt(want.covariances.diagonal(0, 1, 2))
+    deviations, difference = want.deviations, got.covariances.values - want.covariances.values
     assert (np.abs(got.means - want.means) <= 1e-9 * deviations + 1e-15 * np.abs(want.means)).all()
-    assert (np.abs(got.covariances - want.covariances) <= 1e-9 * deviations[:, None] * deviations[..., None]).all()
+    assert (np.abs(difference) <= 1e-9 * want.covariances.outer(deviations)).all()
 
 
 def assert_textbook_run(em):
@@ -96,7 +107,11 @@ def test_every_kernel_is_listed():
     def kinds(kind):
         return {kind}.union(*map(kinds, kind.__subclasses__()))
 
-    assert {kind for kind, _ in KERNELS + SIMD_KERNELS} == kinds(Kernel) - {FeatureKernel}
+    assert {kind for kind, _ in KERNELS + SIMD_KERNELS} == kinds(Kernel) - {
+        FeatureKernel,
+        LinearKernel,
+        SimdLinearKernel,
+    }
 
 
 @pytest.mark.parametrize("weighted", [False, True])

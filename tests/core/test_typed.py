@@ -65,7 +65,7 @@ def test_a_mixture_that_is_not_whole_is_refused(mixture, settings, message):
 def test_one_column_takes_plain_variances(plain, points):
     result = em_core.fit([0, 1, 5, 6], 2, start={"means": [0, 5], **plain}, max_iter=0)
     assert result.covariances == pytest.approx(np.array([[[1]], [[4]]]))
-    with pytest.raises(em_core.InputError, match="d x d"):
+    with pytest.raises(em_core.InputError, match=r"the shape \(2, 2, 2\)"):
         em_core.fit(points, 2, start={"means": [[0, 0], [5, 5]], **plain})
 
 

@@ -25,7 +25,7 @@ def frame(algorithm: Clustering[Any], state: State[Any], of_points: bool, viewpo
     colours: Colours = {}
     k = settings.k + settings.noise
     if of_points:
-        if hasattr(getattr(algorithm, "family", None), "influence"):
+        if settings.is_mixture and settings.family.robust:
             colours["influence"] = np.empty(len(data.points), dtype=np.float32)
             blocks = _noting_influence(algorithm, state.fit, colours["influence"])
             colours["responsibilities"] = as_bytes(blocks, k, len(data.points))
@@ -42,13 +42,13 @@ def frame(algorithm: Clustering[Any], state: State[Any], of_points: bool, viewpo
         xs, ys = _grid(viewport, k)
         points = np.stack([np.tile(xs, len(ys)), np.repeat(ys, len(xs))], axis=1)
         # A count that cannot occur has no probability, so the field of counts stays within the range of the data.
-        inside = np.clip(points, data.low, data.high) if settings.kind.discrete else points
+        inside = np.clip(points, data.low, data.high) if settings.family.discrete else points
         scores = [block for _, block in algorithm.scores(state.fit, inside)]
         planes = np.maximum(np.concatenate(scores, axis=1), -1e150).reshape(k, len(ys), len(xs))
         soft = settings.traits.soft
         colours["grid"] = len(xs), len(ys)
         colours["field"] = _posterior(planes, soft)
-        if settings.kind.discrete:
+        if settings.family.discrete:
             colours["field"] *= (np.abs(inside - points) <= 0.5).all(axis=1).reshape(planes.shape[1:])
         colours["edges"] = np.empty(0) if soft else _borders(planes, xs, ys)
     return colours

@@ -12,10 +12,11 @@ from em_core.algorithms.run import first_state
 from em_core.algorithms.settings import Settings, make_settings
 from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
-from em_core.families.counts import independent
+from em_core.families import bind
+from em_core.families.covariance import Matrices, Variances
 from em_core.families.mixture import e_step, m_step
 from em_core.families.moments import Moments
-from em_core.lab.code.parameters import GAUSSIAN, Parameters, model
+from em_core.lab.code.parameters import GAUSSIAN, Parameters, model, trials_of
 from em_core.lab.code.program import say
 from em_core.messages import InputError, Message
 
@@ -41,7 +42,7 @@ class Case(NamedTuple):
     def moved(self, by: Array) -> "Case":
         """The points and the components, both shifted."""
         family = self.mixture.family(len(by))
-        shifted = self.mixture.model.kind(replace(family.data, origin=by), family.model)
+        shifted = bind(replace(family.data, origin=by), family.model)
         return Case(self.name, self.x + by, self.mixture.but(**shifted.describe(family.read(self.mixture.arrays))))
 
     def responsibilities(self) -> Array:
@@ -57,7 +58,7 @@ class Case(NamedTuple):
 
 
 def _plain_settings(model: Settings, k: int, **settings: Any) -> Settings:
-    return make_settings(k, **{"family": model.family, "trials": model.trials, "remedy": "none", **settings})
+    return make_settings(k, **{"family": model.family, "trials": trials_of(model), "remedy": "none", **settings})
 
 
 def _from_moments(model: Settings, weights: Array, moments: Moments) -> Parameters:
@@ -68,7 +69,7 @@ def _from_moments(model: Settings, weights: Array, moments: Moments) -> Paramete
 def round_start(means: Any, deviation: float, model: Settings = GAUSSIAN) -> Parameters:
     centres = np.array(means, dtype=np.float64)
     k, d = centres.shape
-    return _from_moments(model, np.full(k, 1 / k), Moments(centres, np.array([deviation**2 * np.eye(d)] * k)))
+    return _from_moments(model, np.full(k, 1 / k), Moments(centres, Variances(np.full((k, d), deviation**2))))
 
 
 def blobs(seed: int, *clusters: tuple[int, list[float], float]) -> Array:
@@ -81,7 +82,7 @@ def tilted(name: Message, k: int, d: int, model: Settings, origin: float = 0.0) 
     """Overlapping components that differ in everything, so that no factor of the density cancels."""
     rng = np.random.default_rng(10 * k + d)
     roots = rng.normal(0, 0.4, (k, d, d)) + np.eye(d) * rng.uniform(0.9, 1.5, (k, 1, 1))
-    weights, moments = np.arange(1.0, k + 1), Moments(rng.normal(1, 1, (k, d)), roots @ roots.swapaxes(1, 2))
+    weights, moments = np.arange(1.0, k + 1), Moments(rng.normal(1, 1, (k, d)), Matrices(roots @ roots.swapaxes(1, 2)))
     mixture = _from_moments(model, weights / weights.sum(), moments)
     if "dof" in mixture.arrays:
         mixture = mixture.but(dof=2 + weights)
@@ -92,20 +93,20 @@ def counted(name: str, k: int, d: int, family: Settings, most: int) -> Case:
     """Overlapping components of counts up to `most`, which is also the number of any trials."""
     rng, weights = np.random.default_rng(10 * k + d), np.arange(5.0, k + 5)
     means = most / 2 + np.sqrt(most) * rng.permuted(np.linspace([-0.45] * d, 0.4, k), axis=0)
-    mixture = _from_moments(model(family.family, most), weights / weights.sum(), independent(means, means))
+    mixture = _from_moments(model(family.family.name, most), weights / weights.sum(), Moments(means, Variances(means)))
     return Case(say(name, d=d, most=most), rng.binomial(most, 0.5, (41, d)).astype(np.float64), mixture)
 
 
 def ordinary(model: Settings) -> list[Case]:
-    if model.kind.discrete:
+    if model.family.discrete:
         return [counted("case_counts", k, d, model, most) for k, d, most in ((3, 2, 10), (4, 1, 12), (2, 6, 1))]
     shapes = [("case_tilted", 3, 2), ("case_3d", 2, 3), ("case_1d", 4, 1)]
-    return [tilted(say(name), k, d, model) for name, k, d in shapes if d > 1 or model.kind.modelled == slice(None)]
+    return [tilted(say(name), k, d, model) for name, k, d in shapes if d > 1 or not model.family.conditional]
 
 
 def extreme(model: Settings) -> list[Case]:
     """Inputs on which a step that is right on paper can fail."""
-    if model.kind.discrete:
+    if model.family.discrete:
         return [counted("case_counts", 2, 2, model, 100_000)]
     # The last two rows lie far out but near the border, so that to give them to the nearest mean is wrong too.
     x = np.concatenate([blobs(1, (10, [-1, 0], 1), (10, [1, 0], 1)), [[0.3, 60], [-0.6, -900]]])
@@ -130,8 +131,10 @@ def of_figure(figure: Figure | None, model: Settings) -> list[Case]:
         after = m_step(em.family, e_step(em.family, before)[0], before)
         # Near a collapse the last digits decide everything, and two right answers would differ.
         variances = np.ones(1)
-        if em.family.width:
-            variances = np.linalg.eigvalsh(np.concatenate([it.components.covariances for it in (before, after)]))
+        if settings.family.width_name:
+            variances = np.linalg.eigvalsh(
+                np.concatenate([it.components.covariances.matrices for it in (before, after)])
+            )
         if variances.min() * WORST_CONDITION > max(1, variances.max()) and after.weights.min() * len(x) > 0.01:
             return [
                 Case(name, x, Parameters(model, {"weights": before.weights, **em.family.describe(before.components)}))

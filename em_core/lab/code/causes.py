@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from em_core.data.arrays import Array, Indices, diagonals
-from em_core.families.moments import outer
+from em_core.families.covariance import outer
 from em_core.lab.code import flaws, mistakes
 from em_core.lab.code.cases import Case
 from em_core.lab.code.flaws import SLACK
@@ -102,7 +102,7 @@ def _scale(name: str, wanted: Parameters) -> "Array | float":
 def _right_when_centred(program: Program, case: Case, resp: Array) -> bool:
     """Whether the M-step is right for the same points around 0, and they lie far enough out to lose digits."""
     centre = case.x.mean(axis=0)
-    if case.mixture.model.kind.discrete or (np.abs(centre) < 100 * case.x.std(axis=0)).all():
+    if case.mixture.model.family.discrete or (np.abs(centre) < 100 * case.x.std(axis=0)).all():
         return False
     with silenced():
         return not _wrong_part(program, case.moved(-centre), resp)

@@ -61,7 +61,11 @@ class UserEM(EM):
         return mixture
 
     def within_limits(self, mixture: Parameters) -> Parameters:
-        names = (name for name in self.family.parameters if name not in self.family.widths())
+        names = (
+            name
+            for name in self.settings.family.parameters
+            if name not in self.settings.family.held_by("fix_covariances")
+        )
         return mixture.but(**{name: np.clip(mixture[name], *self.family.limits(name)) for name in names})
 
     def start(self, parameters: Any) -> Step[Any]:
@@ -119,20 +123,20 @@ class UserEM(EM):
         return self.tidied(mixture), tuple(sorted(faults))
 
     def _remark_on_held(self, fit: UserFit, starved: Mask) -> None:
-        if self.family.width and (held := np.flatnonzero(self._flat(fit) & ~starved).tolist()):
+        if self.settings.family.width_name and (held := np.flatnonzero(self._flat(fit) & ~starved).tolist()):
             self.remarks["held"] = say("remark_held", js=held)
 
     def _no_width(self, component: int, *, spread: bool) -> Message:
-        parameter = self.family.parameters[self.family.widths()[0]]
+        parameter = self.settings.family.parameters[self.settings.family.held_by("fix_covariances")[0]]
         return say("no_width", name=parameter.noun, matrix=parameter.axes, j=component, spread=spread)
 
     def _flat(self, fit: UserFit) -> Mask:
         """Which components have all their points on a point, line or plane."""
         with np.errstate(all="ignore"):
             refitted = self.family.maximize(np.abs(fit.resp.T), fit.mixture.components)
-        flat: Mask = np.linalg.eigvalsh(np.nan_to_num(refitted.covariances))[:, 0] < NEARLY_FLAT
+        flat: Mask = np.linalg.eigvalsh(np.nan_to_num(refitted.covariances.matrices))[:, 0] < NEARLY_FLAT
         return flat
 
     def _singular(self, mixture: Parameters) -> Mask:
         with np.errstate(all="ignore"):
-            return self.family.degenerate(self.family.read(mixture.arrays)) & bool(self.family.width)
+            return self.family.degenerate(self.family.read(mixture.arrays)) & bool(self.settings.family.width_name)

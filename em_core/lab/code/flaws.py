@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from em_core.data.arrays import Array, Indices, diagonals
-from em_core.families.base import Family
+from em_core.families.bound import BoundFamily
 from em_core.lab.code.parameters import Parameters, layout
 from em_core.lab.code.program import Fault, Program, say, silenced
 from em_core.messages import Message
@@ -28,7 +28,7 @@ class Underflow(Fault):
 def underflow(x: Array, mixture: Parameters, rows: Indices) -> Message | None:
     """The cause, if all of these rows, which went wrong, are too far out for plain densities."""
     best = mixture.log_joint(x[rows]).max(axis=1)
-    facts = {"exponent": best[0] / np.log(10), "discrete": mixture.model.kind.discrete}
+    facts = {"exponent": best[0] / np.log(10), "discrete": mixture.model.family.discrete}
     return None if best.max() > UNDERFLOW else say("underflow", **facts)
 
 
@@ -76,21 +76,21 @@ def not_shares(x: Array, mixture: Parameters, resp: Array) -> Message | None:
     return say("row_sum", row=rows[0] + 1, total=totals[rows[0]], cause=cause)
 
 
-def not_a_mixture(mixture: Parameters, family: Family[Any]) -> Message | None:
+def not_a_mixture(mixture: Parameters, family: BoundFamily[Any]) -> Message | None:
     """A width of 0 passes: that may be a collapse, which is no mistake."""
     nouns, weights = {name: it.noun for name, it in layout(mixture.model).items()}, mixture["weights"]
     for name, values in mixture.arrays.items():
         for j, value in enumerate(values):
             if not np.isfinite(value).all():
                 return say("not_finite", nan=np.isnan(value).any(), name=nouns[name], j=j)
-    widths = family.widths()
+    widths = family.declared.held_by("fix_covariances")
     if any(np.abs(values).max() > (1e200 if name in widths else 1e100) for name, values in mixture.arrays.items()):
         return say("too_large")
     if weights.min() < 0:
         return say("negative_weight", weight=weights.min(), j=weights.argmin())
     if abs(weights.sum() - 1) > SLACK:
         return say("weight_sum", total=weights.sum())
-    for name in (name for name in family.parameters if name not in widths):
+    for name in (name for name in family.declared.parameters if name not in widths):
         low, high = family.limits(name)
         for place in np.argwhere((mixture[name] < low - SLACK) | (mixture[name] > high + SLACK)).tolist():
             return say("out_of_range", name=nouns[name], value=mixture[name][*place], j=place[0], low=low, high=high)

@@ -7,7 +7,7 @@ import numpy as np
 from em_core.data.arrays import Array
 from em_core.families.mixture import normalize
 from em_core.lab.code.cases import Case
-from em_core.lab.code.parameters import GAUSSIAN, Parameters
+from em_core.lab.code.parameters import GAUSSIAN, Parameters, trials_of
 from em_core.lab.code.program import say
 from em_core.messages import Message
 
@@ -15,7 +15,7 @@ Mistakes = Iterator[tuple[Message, Array]]
 
 
 def in_e_step(case: Case) -> Mistakes:
-    mixture, discrete = case.mixture, case.mixture.model.kind.discrete
+    mixture, discrete = case.mixture, case.mixture.model.family.discrete
     scores, weights, prior = mixture.log_joint(case.x), mixture["weights"], np.log(mixture["weights"])
     yield say("equal_shares"), _shares(0 * scores)
     yield say("weights_alone", discrete=discrete), _shares(0 * scores + prior)
@@ -47,8 +47,8 @@ def in_m_step(name: str, case: Case, resp: Array, wanted: Parameters) -> Mistake
             yield from _means(case.x, resp)
             yield from _rates(case.x, resp, wanted[name])
         case "probabilities":
-            yield say("no_trials"), wanted[name] * wanted.model.trials
-            yield from _means(case.x / wanted.model.trials, resp)
+            yield say("no_trials"), wanted[name] * trials_of(wanted.model)
+            yield from _means(case.x / trials_of(wanted.model), resp)
 
 
 def _shares(scores: Array) -> Array:

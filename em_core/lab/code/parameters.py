@@ -9,9 +9,9 @@ import numpy as np
 from em_core.algorithms.settings import Settings, make_settings
 from em_core.data.arrays import Array
 from em_core.data.dataset import make_dataset
-from em_core.families.base import Family, Parameter
-
-WEIGHTS = Parameter("", 0, 1, "weight")
+from em_core.families import bind
+from em_core.families.bound import BoundFamily
+from em_core.families.parameters import WEIGHTS, Parameter
 
 
 def model(family: str = "gaussian", trials: int | None = None) -> Settings:
@@ -22,9 +22,14 @@ def model(family: str = "gaussian", trials: int | None = None) -> Settings:
 GAUSSIAN = model()
 
 
+def trials_of(settings: Settings) -> int:
+    """What the user's code knows as TRIALS."""
+    return int(settings.values()["trials"])
+
+
 def layout(settings: Settings) -> dict[str, Parameter]:
     """The user's parameters, in their order."""
-    return {"weights": WEIGHTS, **settings.kind.parameters}
+    return {"weights": WEIGHTS, **settings.family.parameters}
 
 
 @dataclass(frozen=True)
@@ -51,9 +56,9 @@ class Parameters:
     def but(self, **arrays: Array) -> "Parameters":
         return replace(self, arrays=self.arrays | arrays)
 
-    def family(self, d: int) -> Family[Any]:
+    def family(self, d: int) -> BoundFamily[Any]:
         """The library's family, working in the user's own units."""
-        return self.model.kind(make_dataset(np.zeros((1, d)), None, "none", None), self.model)
+        return bind(make_dataset(np.zeros((1, d)), None, "none", None), self.model)
 
     def log_joint(self, x: Array) -> Array:
         """The library's ln(weight x density), as (N, K)."""
@@ -65,4 +70,4 @@ class Parameters:
         """One in the middle of the first component."""
         family = self.family(d)
         middle: Array = family.moments(family.read(self.arrays)).means[0]
-        return middle.round() if family.discrete else middle
+        return middle.round() if family.declared.discrete else middle

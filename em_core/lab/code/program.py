@@ -15,7 +15,7 @@ import numpy as np
 
 from em_core.algorithms.settings import Settings
 from em_core.data.arrays import Array
-from em_core.lab.code.parameters import GAUSSIAN, Parameters, layout
+from em_core.lab.code.parameters import GAUSSIAN, Parameters, layout, trials_of
 from em_core.messages import Message
 
 FILE = "your_code.py"
@@ -44,7 +44,7 @@ class Program:
         linecache.cache[FILE] = (len(source), None, source.splitlines(keepends=True), FILE)
         self._module = sys.modules["your_code"] = ModuleType("your_code")
         # Among the built-in names, TRIALS can follow the figure, and the user can still define their own.
-        self._given = vars(self._module)["__builtins__"] = vars(builtins) | {"TRIALS": model.trials}
+        self._given = vars(self._module)["__builtins__"] = vars(builtins) | {"TRIALS": trials_of(model)}
         with _blamed():
             exec(compile(source, FILE, "exec"), vars(self._module))
         signatures = {"initialize": "x, k, rng", "e_step": f"x, {names}", "m_step": f"x, resp, {names}"}
@@ -84,7 +84,7 @@ class Program:
         return self._mixture("m_step", returned, mixture.model, mixture.k, x.shape[1])
 
     def _call(self, name: str, model: Settings, *arguments: Any) -> Any:
-        self._given["TRIALS"] = model.trials
+        self._given["TRIALS"] = trials_of(model)
         # NumPy cannot warn of NaN in WebAssembly, so it is silent everywhere, and the results are looked at instead.
         with _blamed(), np.errstate(all="ignore"):
             returned = getattr(self._module, name)(*arguments)
@@ -97,7 +97,16 @@ class Program:
         if not isinstance(returned, tuple | list) or len(returned) != len(wanted):
             raise self.fault(name, say("not_all", count=len(wanted), names=", ".join(wanted)))
         for value, (what, parameter) in zip(returned, wanted.items(), strict=True):
-            sizes = [("K", k), *({"d": ("d", d), "p": ("d - 1", d - 1)}[axis] for axis in parameter.axes)]
+            sizes = [
+                ("K", k),
+                *(
+                    zip(
+                        ("d - 1" if axis == "p" else str(axis) for axis in parameter.axes),
+                        parameter.shape(d),
+                        strict=True,
+                    )
+                ),
+            ]
             letters, shape = zip(*sizes, strict=True)
             arrays[what] = self._array(name, value, what, f"({', '.join(letters)}{',' * (len(shape) == 1)})", shape)
         return Parameters(model, arrays)

@@ -57,7 +57,7 @@ def _by_bayes(products: Array, em: EM, state: State[Any], row: int) -> Working:
         shares, rule = gaps - excess, say("bayes_soft")
     else:
         shares, rule = _all_to(best, len(products)), say("bayes_hard", j=best, noise=best == settings.k)
-    caution = say("density") if densities.max() > 0 and not em.family.discrete else None
+    caution = say("density") if densities.max() > 0 and not em.settings.family.discrete else None
     # A faded component's discount is always beyond a float, and has its own sentence.
     if (densities if discounts else products).min() < UNDERFLOW:
         caution = say("all_underflow" if products[best] < UNDERFLOW else "some_underflow")
@@ -71,12 +71,12 @@ def _by_bayes(products: Array, em: EM, state: State[Any], row: int) -> Working:
 
 def _of_the_model(em: EM, state: State[Any], point: Array, best: int) -> Iterator[Message]:
     """What the table's numbers mean, where that is not what they mean for Gaussians."""
-    settings, family = em.settings, em.family
+    settings, family = em.settings, em.settings.family
     if settings.traits.variational:
         yield say("discount" if state.iteration else "no_discount")
     if family.discrete:
         yield say("of_counts", d=em.data.d)
-    if family.modelled != slice(None):
+    if family.conditional:
         yield say("of_response", others=em.data.d - 1)
     if missing := int(np.isnan(point).sum()):
         yield say("of_observed", n=missing)

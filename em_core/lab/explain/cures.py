@@ -1,7 +1,6 @@
 """Changes that may mend a run, each to be tried from the same start."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, NotRequired, TypedDict, cast
 
 import numpy as np
@@ -9,8 +8,8 @@ import numpy as np
 from em_core.algorithms.applicability import obstacle
 from em_core.algorithms.em import EM
 from em_core.algorithms.settings import OPTIONS, Settings
-from em_core.data.arrays import diagonals
 from em_core.data.dataset import Dataset
+from em_core.families.covariance import Variances
 from em_core.families.moments import Moments
 from em_core.lab.explain.facts import Facts
 from em_core.lab.explain.voice import say
@@ -36,9 +35,9 @@ def strengths(data: Dataset, settings: Settings) -> dict[str, float]:
     """For each remedy that has one, a strength whose effect can be seen on a plot of these data."""
     # Where columns go together, sound clusters are thin too, so it is the data's thinnest direction that counts.
     correlations = data.covariance / np.sqrt(np.outer(data.variance, data.variance))
-    width = WIDTH if settings.kind.modelled == slice(None) else BAND
+    width = WIDTH if not settings.family.conditional else BAND
     floor = width**2 * max(float(np.linalg.eigvalsh(correlations)[0]), 1e-3)
-    ridge = floor * float((data.spread * data.scale)[settings.kind.modelled].min()) ** 2
+    ridge = floor * float((data.spread * data.scale)[settings.family.modelled].min()) ** 2
     return {"floor": float(f"{floor:.0e}"), "ridge": float(f"{ridge:.0e}"), "prior": 1.0}
 
 
@@ -65,7 +64,7 @@ def cures(facts: Facts, start: Start) -> list[Cure]:
 
 def _suits(settings: Settings, changes: SomeChoices) -> bool:
     """Whether the changes have an effect on this model, and rule out no other part of it."""
-    raw = vars(settings) | changes
+    raw = settings.values() | changes
     in_force = (name for name in OPTIONS if isinstance(raw[name], str | bool) and raw[name] != OPTIONS[name].default)
     blocked = (found for name in in_force if (found := obstacle(name, raw)))
     return not any(obstacle(name, raw) for name in changes) and not any(found.strict for found in blocked)
@@ -86,7 +85,7 @@ def _remedies(facts: Facts, names: tuple[str, ...]) -> Iterator[Cure]:
 
 def _starts(facts: Facts, start: Start, faulty: set[int]) -> Iterator[Cure]:
     em, k = cast(EM, facts.algorithm), facts.settings.k
-    given = {name: np.array(start.get(name, ())) for name in ("weights", *em.family.parameters)}
+    given = {name: np.array(start.get(name, ())) for name in ("weights", *em.settings.family.parameters)}
     if any(len(values) != k for values in given.values()):
         return
     if not facts.settings.fix_covariances and (wide := _widened(em, em.mixture_of(given).components)):
@@ -101,10 +100,16 @@ def _widened(em: EM, components: Any) -> dict[str, Any]:
     """The parameters that make each component reach all the points, if any is far from doing so."""
     if not isinstance(components, Moments):
         return {}
-    data, family, own = em.data, em.family, diagonals(components.covariances)
+    data, family, own = em.data, em.family, components.covariances.variances
     whole = family.moments(components)
     # About each mean, and not the data's own, so that one in a far corner still feels every point. A line is also as
     # far from the points as its slope takes it.
-    reach = (data.variance + (whole.means - data.mean) ** 2 + diagonals(whole.covariances))[:, family.modelled] - own
-    wide = family.describe(replace(components, covariances=reach[..., None] * np.eye(own.shape[1])))
-    return {name: wide[name].tolist() for name in family.widths()} if (own < reach / 4).any() else {}
+    reach = (data.variance + (whole.means - data.mean) ** 2 + whole.covariances.variances)[
+        :, family.declared.modelled
+    ] - own
+    wide = family.describe(components.but(covariances=em.settings.structure.stored(Variances(reach))))
+    return (
+        {name: wide[name].tolist() for name in family.declared.held_by("fix_covariances")}
+        if (own < reach / 4).any()
+        else {}
+    )

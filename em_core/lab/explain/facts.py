@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from em_core.algorithms.clustering import Clustering
+from em_core.algorithms.em import MixtureFit
 from em_core.algorithms.loop import State, advance
 from em_core.algorithms.run import algorithm_for
 from em_core.algorithms.variational import Variational
@@ -40,8 +41,9 @@ def least_deviations(covariances: Array) -> Array:
 
 def influence_of(algorithm: Clustering[Any], fit: Any, points: Array) -> "Array | None":
     """(K, n): how much each point counts for each component's mean, in a family that counts far points less."""
-    measure = getattr(getattr(fit, "family", None), "influence", None)
-    return measure(algorithm.data.coordinates_of(points), fit.mixture.components) if measure else None
+    if not isinstance(fit, MixtureFit):
+        return None
+    return fit.family.influence(algorithm.data.coordinates_of(points), fit.mixture.components)
 
 
 def in_use(algorithm: Clustering[Any], state: State[Any]) -> Indices:
@@ -105,8 +107,8 @@ class Facts:
 
     def deviations_of(self, state: State[Any]) -> Array:
         """Each component's width, in the sense of `Family.width`."""
-        columns = self.settings.kind.modelled
-        return least_deviations(state.fit.mixture.components.covariances * self.data.area[columns, columns])
+        scale = self.data.scale[self.settings.family.modelled]
+        return least_deviations(state.fit.mixture.components.covariances.scaled(scale).matrices)
 
     def components_with(self, event_kind: str) -> list[int]:
         return [event.component for event in self.state.events if event.kind == event_kind]

@@ -74,7 +74,7 @@ def _place(facts: Facts, fault: Degeneracy) -> Message:
 
 
 def _width(facts: Facts, j: int) -> dict[str, Any]:
-    return {"noun": facts.settings.kind.width, "width": facts.deviations[j]}
+    return {"noun": facts.settings.family.width_name, "width": facts.deviations[j]}
 
 
 def _worth(facts: Facts, j: int) -> Message:
@@ -99,5 +99,5 @@ def _cause(facts: Facts, thin: Sequence[Degeneracy]) -> Message:
     if flats and structure == "diag":
         detail = say("why_diagonal")
     elif flats and structure == "full" and all(len(fault.rows) <= d for fault in flats):
-        detail = say("why_few" if facts.settings.kind.modelled == slice(None) else "why_exact", needed=d + 1, d=d)
+        detail = say("why_few" if not facts.settings.family.conditional else "why_exact", needed=d + 1, d=d)
     return together(say("why_soft" if facts.traits.soft else "why_hard"), detail)

@@ -14,12 +14,12 @@ MOST_DIGITS = 6
 
 
 def moves(facts: Facts, previous: State[Any]) -> Iterator[Message]:
-    old, new, kind = previous.fit, facts.state.fit, facts.settings.kind
+    old, new, family = previous.fit, facts.state.fit, facts.settings.family
     if facts.traits.medoids:
         if new.swap:
             yield say("swapped", j=new.medoids.index(new.swap[1]), old=new.swap[:1], new=new.swap[1:])
         return
-    if "means" in kind.parameters:
+    if "means" in family.parameters:
         distances = np.sqrt((((new.means - old.means) * facts.data.scale) ** 2).sum(axis=1))
         j = int(distances.argmax())
         name = "moved" if distances[j] > 1e-14 * facts.data.scale.min() else "unmoved"
@@ -32,18 +32,18 @@ def moves(facts: Facts, previous: State[Any]) -> Iterator[Message]:
         yield say("weight_changed", j=j, old=old.weights[j], new=new.weights[j])
     if facts.settings.noise and f"{old.mixture.noise_weight:.0%}" != f"{new.mixture.noise_weight:.0%}":
         yield say("noise_changed", old=old.mixture.noise_weight, new=new.mixture.noise_weight)
-    if kind.width and (earlier := facts.deviations_of(previous)).all() and (now := facts.deviations).all():
+    if family.width_name and (earlier := facts.deviations_of(previous)).all() and (now := facts.deviations).all():
         j = int(np.abs(np.log(now / earlier)).argmax())
         if f"{earlier[j]:.1e}" != f"{now[j]:.1e}":
-            yield say("parameter_changed", noun=kind.width, j=j, column="", old=earlier[j], new=now[j], digits=2)
+            yield say("parameter_changed", noun=family.width_name, j=j, column="", old=earlier[j], new=now[j], digits=2)
 
 
 def _own_parameters(facts: Facts, *fits: Any) -> Iterator[Message]:
     """The largest change in each parameter that is neither a mean nor a width."""
     family, names = fits[0].family, facts.data.names
     before, after = (family.describe(fit.mixture.components) for fit in fits)
-    for name, parameter in family.parameters.items():
-        if name == "means" or name in family.widths():
+    for name, parameter in family.declared.parameters.items():
+        if name == "means" or parameter.held_by == "fix_covariances":
             continue
         old, new = (values[name].reshape(facts.settings.k, -1) for values in (before, after))
         j, column = divmod(int(np.abs(new - old).argmax()), old.shape[1])

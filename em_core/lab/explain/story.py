@@ -134,7 +134,7 @@ def _model(facts: Facts) -> str:
 
 def _m_step(facts: Facts) -> Message:
     settings = facts.settings
-    free = [it.noun for it in settings.kind.parameters.values() if not (it.held_by and getattr(settings, it.held_by))]
+    free = [it.noun for it in settings.family.parameters.values() if not (it.held_by and settings.values()[it.held_by])]
     kind = "user" if facts.by_user else "variational" if facts.traits.variational else _model(facts)
     return say(f"m_step_{kind}", free=["weight"] * (not settings.fix_weights) + free)
 

@@ -8,6 +8,7 @@ from em_core.algorithms.loop import State
 from em_core.algorithms.notes import is_held
 from em_core.algorithms.variational import Variational
 from em_core.families.degeneracy import doubtful
+from em_core.families.structures import STRUCTURES
 from em_core.lab.explain.facts import coinciding, in_use
 from em_core.lab.explain.voice import Sentence, say, sentence, together
 from em_core.messages import Message
@@ -57,9 +58,9 @@ def _flaws(algorithm: Clustering[Any], state: State[Any]) -> Iterator[Message]:
             place = say(f"flaw_{kind}", plane=data.d != 2, running=running, n=len(rows))
             name = "flaw_held" if is_held(settings, state) else "flaw_collapsed"
             yield say(name, j=j, place=place, remedy=settings.remedy)
-    if settings.is_mixture and settings.kind.width and not running and not state.degenerate:
+    if settings.is_mixture and settings.family.width_name and not running and not state.degenerate:
         # A prior or a tied covariance keeps a component of one point wide, but does not make it a cluster.
-        structure = "full" if settings.covariance == "tied" else settings.covariance
+        structure = STRUCTURES["full"] if settings.covariance == "tied" else settings.structure
         fit, used = state.fit, in_use(algorithm, state)
         counts = algorithm.rows_of(fit.mixture) if isinstance(algorithm, Variational) else fit.weights * data.total
         counts = counts / data.one_row

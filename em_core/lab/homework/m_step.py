@@ -13,7 +13,6 @@ import numpy as np
 from em_core.algorithms.remedies import Prior, Ridge
 from em_core.algorithms.variational import Variational
 from em_core.data.arrays import Array
-from em_core.families.covariance import DIAGONAL
 from em_core.families.degeneracy import DEAD
 from em_core.families.moments import LEAST_WEIGHT
 from em_core.lab.homework.arithmetic import MINUS, Equation, Term, equation, known, stated, total
@@ -61,7 +60,7 @@ class MStep:
             self._weights()
         if self.settings.traits.medoids:
             return
-        if self.settings.kind.discrete:
+        if self.settings.family.discrete:
             self._rates()
         elif rows.is_regression:
             self._lines()
@@ -83,8 +82,8 @@ class MStep:
                 self._result(j, "π", count / n, place, 1)
 
     def _rates(self) -> None:
-        [name] = self.settings.kind.parameters
-        trials = [self._constant("trials", self.settings.trials)] if name == "probabilities" else []
+        [name] = self.settings.family.parameters
+        trials = [self._constant("trials", self.settings.values()["trials"])] if name == "probabilities" else []
         for a in range(self.data.d):
             symbol, sums = ("p" if trials else "λ") + self.rows.mark(a), self._column_sum(a, self.r, self.shares)
             for j in self.components:
@@ -116,11 +115,11 @@ class MStep:
             trust = kappa * self.counts[j] / (kappa + self.counts[j])
             return [trust * (centres[a][j] - means[a]) * (centres[b][j] - means[b])]
 
-        diagonal = self.settings.covariance in DIAGONAL
+        diagonal = self.settings.structure.diagonal
         pairs = [(a, b) for a, b in combinations_with_replacement(range(d), 2) if a == b or not diagonal]
         held = self.settings.fix_covariances
         self._widths(pairs, {} if held else {it: self._scatter(*it, centres, r, shares) for it in pairs}, pull)
-        if "dof" in self.settings.kind.parameters and self.settings.dof is None and self.after:
+        if "dof" in self.settings.family.parameters and not self.settings.family.fixed() and self.after:
             for j in self.components:
                 self.equations[j].append(stated("dof", self.after["dof"][j], words("dof")))
 
@@ -242,7 +241,9 @@ class MStep:
         factors = [f"({self.rows.symbol(c)} {MINUS} {centres[c][0].formula})" for c in (a, b)]
         product = f"{factors[0]}²" if a == b else "".join(factors)
         formula = f"{r} {product}" if self.data.gaps is None else f"{r} [{product} + c{mark}]"
-        return self._sum(symbol or f"S{mark}", formula, shares * (first * second + expected.covariances[..., a, b]))
+        return self._sum(
+            symbol or f"S{mark}", formula, shares * (first * second + expected.covariances.values[..., a, b])
+        )
 
     # Lines of the working
 

@@ -9,6 +9,7 @@ from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.em import EM
 from em_core.algorithms.loop import State
 from em_core.data.arrays import Array
+from em_core.families.covariance import Matrices
 from em_core.families.incomplete import completed
 from em_core.families.moments import Moments
 
@@ -29,7 +30,7 @@ class Rows:
         self.scores = np.hstack([block for _, block in algorithm.scores(state.fit)])[:, self.numbers]
         blocks = [block for _, block in algorithm.responsibilities(state.fit)]
         self.responsibilities = np.hstack(blocks)[:, self.numbers]
-        self.is_regression = self.settings.kind.modelled != slice(None)
+        self.is_regression = self.settings.family.conditional
 
     def mark(self, *axes: int) -> str:
         """What tells a column's symbols from those of the others. One column, or one predictor, needs nothing."""
@@ -41,10 +42,9 @@ class Rows:
     @cached_property
     def influence(self) -> "Array | None":
         """(K, n): the u of a Student-t."""
-        family: Any = getattr(self.algorithm, "family", None)
-        if not hasattr(family, "influence"):
+        if not isinstance(self.algorithm, EM):
             return None
-        return np.asarray(family.influence(self.data.x, self.state.fit.mixture.components))
+        return self.algorithm.family.influence(self.data.x, self.state.fit.mixture.components)
 
     @cached_property
     def expected(self) -> Moments:
@@ -54,7 +54,8 @@ class Rows:
         for row in np.flatnonzero(np.isnan(self.points).any(axis=1)).tolist():
             assert isinstance(self.algorithm, EM)
             observed = ~np.isnan(self.points[row])
-            seen = Moments(np.tile(self.data.x[:, row], (k, 1)), np.zeros((k, d, d)))
-            whole = completed(self.state.fit.mixture.components, observed, seen)[0].outward(self.data)
-            means[:, row], covariances[:, row] = np.where(observed, self.points[row], whole.means), whole.covariances
-        return Moments(means, covariances)
+            seen = Moments(np.tile(self.data.x[:, row], (k, 1)), Matrices(np.zeros((k, d, d))))
+            whole = completed(self.state.fit.mixture.components, observed, seen).outward(self.data)
+            means[:, row] = np.where(observed, self.points[row], whole.means)
+            covariances[:, row] = whole.covariances.matrices
+        return Moments(means, Matrices(covariances))

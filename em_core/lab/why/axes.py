@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -57,7 +57,7 @@ class Axis:
 
 
 def _changed(batch: Mixture, **fields: Array) -> Mixture:
-    return Mixture(batch.weights, replace(batch.components, **fields))
+    return Mixture(batch.weights, batch.components.but(**fields))
 
 
 @dataclass(kw_only=True)
@@ -109,15 +109,13 @@ class LogVariance(Axis):
 
     def read(self, batch: Mixture) -> Array:
         first = self.columns.start or 0
-        variances: Array = batch.components.covariances[:, self.component, first, first]
+        variances: Array = batch.components.covariances.variances[:, self.component, first]
         return np.log(np.maximum(variances, 1e-300)) + self.origin
 
     def _write(self, batch: Mixture, values: Array) -> Mixture:
-        factors = np.exp((values - self.read(batch)) / 2)[:, None, None, None]
-        covariances = batch.components.covariances.copy()
-        covariances[:, self.components, self.columns, :] *= factors
-        covariances[:, self.components, :, self.columns] *= factors
-        return _changed(batch, covariances=covariances)
+        factors = np.ones(batch.components.means.shape)
+        factors[:, self.components, self.columns] = np.exp((values - self.read(batch)) / 2)[:, None, None]
+        return _changed(batch, covariances=batch.components.covariances.scaled(factors))
 
 
 @dataclass(kw_only=True)
@@ -186,8 +184,8 @@ def _others(surface: Surface, mixture: Mixture, component: int, columns: list[in
         return
     data, settings, family, number = surface.data, surface.settings, surface.family, component + 1
     tied, round_ = settings.covariance == "tied", settings.covariance == "spherical"
-    if family.widths() and not (tied and component):
-        modelled = range(data.d)[family.modelled]
+    if settings.family.has_covariances and not (tied and component):
+        modelled = range(data.d)[settings.family.modelled]
         for column in [modelled[0]] if round_ or len(modelled) == 1 else columns:
             index, origin = modelled.index(column), 2 * math.log(data.scale[column])
             whole = origin + math.log(data.variance[column])
@@ -208,7 +206,7 @@ def _others(surface: Surface, mixture: Mixture, component: int, columns: list[in
     if settings.k + settings.noise > 1:
         common |= {"id": f"weights.{component}", "span": (0, 1), "limits": (0.002, 0.998), "held_by": "fix_weights"}
         yield Weight(label=f"weight {number}", kind="weight", noise=settings.noise, **common)
-    if "dof" in family.parameters and settings.dof is None:
+    if "dof" in settings.family.parameters and not settings.family.fixed():
         common |= {"id": f"dof.{component}", "span": (0, 30), "limits": family.limits("dof"), "held_by": None}
         yield Entry(label=f"degrees of freedom {number}", kind="tails", name="dof", index=(), **common)
 
@@ -223,7 +221,7 @@ def _along(surface: Surface, mixture: Mixture) -> Iterator[Axis]:
         return
     # Past the two places a rate or a probability would soon leave its range.
     limits = -math.inf, math.inf
-    if isinstance(surface, MixtureSurface) and surface.family.discrete:
+    if isinstance(surface, MixtureSurface) and surface.settings.family.discrete:
         ((name, way),) = direction.items()
         moving = np.abs(way) > 1e-12
         ends = np.array([(limit - origin[name][moving]) / way[moving] for limit in surface.family.limits(name)])

@@ -8,7 +8,7 @@ import numpy as np
 
 from em_core.algorithms.loop import Algorithm, State, Step, begin
 from em_core.data.arrays import Array
-from em_core.families import family_for
+from em_core.families import bind
 from em_core.families.mixture import Mixture
 from em_core.lab.why.axes import Axis
 from em_core.lab.why.surface import SLICE_COST, MixtureSurface, Surface, repeated
@@ -47,7 +47,7 @@ class Plane:
         return max(1, SLICE_COST // self.surface.cost)
 
     def is_free(self, axis: Axis) -> bool:
-        return not (axis.held_by and getattr(self.surface.settings, axis.held_by))
+        return not (axis.held_by and self.surface.settings.values()[axis.held_by])
 
     def holding_settings(self) -> list[str] | None:
         """The settings that leave the algorithm only these two parameters to fit, if there are such."""
@@ -58,9 +58,9 @@ class Plane:
         weights = settings.k + settings.noise - 1
         if settings.traits.variational:
             return None
-        places = family_for(settings.family, surface.data, replace(settings, fix_covariances=True))
+        places = bind(surface.data, replace(settings, fix_covariances=True))
         if kinds == {"place"} and places.n_parameters(settings.k) == 2:
-            return ["fix_weights"] * bool(weights) + ["fix_covariances"] * bool(places.widths())
+            return ["fix_weights"] * bool(weights) + ["fix_covariances"] * settings.family.has_covariances
         free = surface.algorithm.family.n_parameters(settings.k) + weights * (not settings.fix_weights)
         return [] if free == self.is_free(self.x) + self.is_free(self.y) else None
 

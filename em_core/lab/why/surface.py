@@ -18,15 +18,18 @@ from em_core.algorithms.loop import State
 from em_core.algorithms.variational import Variational
 from em_core.data.arrays import Array, Record, along
 from em_core.data.special import digamma, log_gamma
-from em_core.families import family_for
-from em_core.families.base import Family
-from em_core.families.gaussian import Gaussian
+from em_core.families import bind
+from em_core.families.bound import BoundFamily
+from em_core.families.covariance import Covariances, Matrices, symmetric
+from em_core.families.gaussian import BoundGaussian
 from em_core.families.mixture import Mixture, harden, log_noise, normalize
-from em_core.families.moments import Moments, counts_of, outer, weighted_moments
-from em_core.families.student_t import StudentT
+from em_core.families.moments import Moments, counts_of, weighted_moments
+from em_core.families.student_t import BoundStudentT
 from em_core.kernels.nearest import squared_distances
 
 Heights: TypeAlias = Callable[[Mixture], Array]
+UNTIED = {True: "diag", False: "full"}
+"""The free structure, for columns that are independent or not."""
 SLICE_COST = 200_000
 """The work between two yields, in the units of `Surface.cost`: a few milliseconds."""
 
@@ -141,10 +144,13 @@ class MixtureSurface(Surface):
     algorithm: EM
 
     @property
-    def family(self) -> Family[Any]:
+    def family(self) -> BoundFamily[Any]:
         """It ties nothing, as the components that it is given belong to many mixtures."""
-        model = replace(self.settings, covariance="full") if self.settings.covariance == "tied" else self.settings
-        return self.data.remember("untied family", lambda: family_for(model.family, self.data, model))
+        structure = self.settings.structure
+        model = (
+            self.settings if structure.volume == "V" else replace(self.settings, covariance=UNTIED[structure.diagonal])
+        )
+        return self.data.remember("untied family", lambda: bind(self.data, model))
 
     def place(self, fit: MixtureFit) -> Mixture:
         return fit.mixture
@@ -167,7 +173,7 @@ class MixtureSurface(Surface):
         size, k = batch.weights.shape
         changed = np.zeros((k, size), dtype=bool)
         changed[:, 0] = True
-        for values in batch.components.as_dict().values():
+        for values in batch.components.arrays():
             changed[:, 1:] |= (values[1:] != values[:-1]).reshape(size - 1, k, values[0, 0].size).any(axis=2).T
         distinct = batch.components.map(lambda values: values.swapaxes(0, 1)[changed])
         densities = self.family.log_density(self.data.observed, distinct)
@@ -190,14 +196,14 @@ class MixtureSurface(Surface):
     def _expectation(self, shares: Array, before: Mixture) -> Heights:
         """For Gaussians it needs only moments. Missing cells are hidden values too, as is a Student-t row's u."""
         family, x = self.family, self.data.x
-        if not isinstance(family, Gaussian | StudentT):
+        if not isinstance(family, BoundGaussian | BoundStudentT):
             return super()._expectation(shares, before)
         size, k = before.weights.shape
         own, previous = shares[:, :k].reshape(size * k, -1), _flat(before.components)
         counts = pull = counts_of(own)
-        if isinstance(family, StudentT):
+        if isinstance(family, BoundStudentT):
             u, half = family.influence(x, previous), (previous.dof + len(x)) / 2
-            seen, pull = weighted_moments(x, own * u), counts_of(own * u)
+            seen, pull = weighted_moments(x, own * u, family.structure.diagonal), counts_of(own * u)
             tails = (own * (np.log(u) - u)).sum(axis=1) + counts * (digamma(half) - np.log(half))
         else:
             seen, tails = family.maximize(own, previous), np.zeros(size * k)
@@ -207,10 +213,9 @@ class MixtureSurface(Surface):
 
         def expected(batch: Mixture) -> Array:
             at: Mixture = _grouped(batch, size)
-            factors = at.components.factors
-            terms = counts * (np.log(self._weights(at)) - factors.log_determinants / 2)
+            terms = counts * (np.log(self._weights(at)) - at.components.covariances.log_determinants / 2)
             terms -= pull * _mean_squares(seen, at.components) / 2
-            if isinstance(family, StudentT):
+            if isinstance(family, BoundStudentT):
                 half = at.components.dof / 2
                 terms += counts * (half * np.log(half) - log_gamma(half)) + half * tails
             total: Array = terms.sum(axis=-1) + left * np.log(at.noise_weight)
@@ -221,9 +226,8 @@ class MixtureSurface(Surface):
 
 def _mean_squares(rows: Moments, components: Moments) -> Array:
     """The mean squared Mahalanobis distance, from each component, of rows that have these moments."""
-    scatter = rows.covariances + outer(rows.means - components.means)
-    squares: Array = (components.factors.precisions * scatter).sum(axis=(-2, -1))
-    return squares
+    scatter = rows.covariances.values + rows.covariances.outer(rows.means - components.means)
+    return components.covariances.traces(rows.covariances.like(scatter))
 
 
 class PosteriorSurface(MixtureSurface):
@@ -261,21 +265,23 @@ def between(surface: Surface, old: Mixture, new: Mixture, times: Array) -> Mixtu
         yes, no = steady(a, b), steady(1 - a, 1 - b)
         return yes / (yes + no)
 
-    def shapes(a: Array, b: Array) -> Array:
-        whitener = old.components.factors.whiteners
-        ratios, axes = np.linalg.eigh(whitener @ b @ whitener.swapaxes(1, 2))
+    def shapes(a: Covariances, b: Covariances) -> Covariances:
+        if not isinstance(a, Matrices):
+            return a.like(steady(a.values, b.values))
+        whitener = a.factors.whiteners
+        ratios, axes = np.linalg.eigh(whitener @ b.values @ whitener.swapaxes(1, 2))
         root = np.linalg.inv(whitener) @ axes
         found: Array = (root * steady(np.ones(ratios.shape), ratios)[..., None, :]) @ root.swapaxes(1, 2)
-        return (found + found.swapaxes(-1, -2)) / 2
+        return Matrices(symmetric(found))
 
     def freedoms(a: Array, b: Array) -> Array:
         assert isinstance(surface, MixtureSurface)
         return np.clip(steady(a, b), *surface.family.limits("dof"))
 
-    ways = {"covariances": shapes, "probabilities": chances, "rates": steady, "dof": freedoms}
+    ways: dict[str, Any] = {"covariances": shapes, "probabilities": chances, "rates": steady, "dof": freedoms}
     ends = old.components.as_dict().items()
-    fields = (ways.get(name, straight)(values, getattr(new.components, name)) for name, values in ends)
+    fields = {name: ways.get(name, straight)(values, getattr(new.components, name)) for name, values in ends}
     weights = steady(old.weights, new.weights)
     noise = steady(old.noise_weight[None], new.noise_weight[None]) * surface.settings.noise
     weights = np.maximum(weights / (weights.sum(axis=1, keepdims=True) + noise), 1e-300)
-    return surface.legal(Mixture(weights, type(old.components)(*fields)))
+    return surface.legal(Mixture(weights, old.components.but(**fields)))

@@ -43,4 +43,4 @@ def expected(call: Call[StateRequest]) -> ExpectedCounts:
     algorithm: Clustering[Any] = call.algorithm
     blocks = [block for _, block in algorithm.responsibilities(call.state(call.args["state"]).fit)]
     shares = np.concatenate(blocks, axis=1)[: call.settings.k].T
-    return expected_counts(shares, call.slot.points, call.settings.trials, call.slot.weights)
+    return expected_counts(shares, call.slot.points, call.settings.values()["trials"], call.slot.weights)

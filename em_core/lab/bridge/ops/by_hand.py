@@ -83,7 +83,7 @@ def _columns(rows: Rows) -> Iterator[RowColumn]:
     else:
         discounted = traits.variational and rows.state.iteration > 0
         yield from each(
-            words("product", discrete=rows.settings.kind.discrete, discounted=discounted), "log", rows.scores
+            words("product", discrete=rows.settings.family.discrete, discounted=discounted), "log", rows.scores
         )
         logs = normalize(rows.scores.copy())
         yield _column(words("sum"), "log", logs)
@@ -130,9 +130,9 @@ def _m_notes(step: MStep, following: loop.State[Any]) -> Iterator[str]:
         swapped = [(old, new) for old, new in zip(step.before["medoids"], after["medoids"], strict=True) if old != new]
         yield words("medoids")
         yield from [words("swap", old=old + 1, new=new + 1) for old, new in swapped] or [words("no_swap")]
-    if not settings.is_mixture or settings.kind.discrete:
+    if not settings.is_mixture or settings.family.discrete:
         return
-    shaped = settings.kind.structure is None and not settings.fix_covariances
+    shaped = settings.family.chooses_structure and not settings.fix_covariances
     cases = {
         "about_new": shaped and "κ" not in step.constants,
         "scale": step.rows.influence is not None,

@@ -66,7 +66,7 @@ class ModelReport(TypedDict):
 def read(call: Call[ModelRequest]) -> ModelReport:
     model = _model(call.args)
     data, settings, _ = predictor_in(model)
-    cannot_keep = obstacle("missing", vars(settings) | {"missing": "keep"})
+    cannot_keep = obstacle("missing", settings.values() | {"missing": "keep"})
     return {
         "about": described(model),
         "columns": None if model.columns is None else list(model.columns),

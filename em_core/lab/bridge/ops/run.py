@@ -65,7 +65,7 @@ def advance(call: Call[AdvanceRequest]) -> Advance:
         start = args.get("start")
         if start is None and (settings.start == "auto" or settings.restarts):
             return _search(call)
-        whole = {"weights", *settings.kind.parameters, *["noise_weight"] * settings.noise}
+        whole = {"weights", *settings.family.parameters, *["noise_weight"] * settings.noise}
         if start is None or (settings.is_mixture and not whole <= start.keys()):
             drawn = settings if start is None else call.settings_with(start=start)
             start = start_of(snapshot_of(data, first_state(algorithm_for(data, drawn))))

@@ -10,7 +10,7 @@ from em_core.algorithms.summary import softened
 from em_core.data.arrays import diagonals
 from em_core.data.checks import LARGEST_VALUE
 from em_core.families import FAMILIES
-from em_core.families.base import Parameter
+from em_core.families.parameters import Parameter
 from em_core.lab.call import Call, snapshot_of
 from em_core.lab.homework.typed import Mistyped, number_in, read_table
 from em_core.lab.protocol import Floats, IntegerBuffer, Integers, SessionRequest, Start, StateRequest
@@ -45,14 +45,14 @@ class TypedStart(SessionRequest):
 
 
 def start(call: Call[TypedStart]) -> Reading:
-    algorithm, parameters = call.algorithm, dict(call.settings.kind.parameters)
+    algorithm, parameters = call.algorithm, dict(call.settings.family.parameters)
     if isinstance(algorithm, EM):
         for name, parameter in parameters.items():
             low, high = algorithm.family.limits(name)
             parameters[name] = parameter._replace(low=low, high=high)
     else:
         parameters["means"] = parameters["means"]._replace(noun="centre")
-        parameters["medoids"] = Parameter("", 1, len(call.slot.points), "row")
+        parameters["medoids"] = Parameter("positive", "", "row", low=1, high=len(call.slot.points))
     try:
         found, notes = read_table(call.args["typed"], parameters, call.slot.columns)
         if (rows := found.get("medoids")) is not None:

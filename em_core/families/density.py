@@ -1,0 +1,325 @@
+"""How a family that is declared by its density is fitted. It works in the user's own units."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import product
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from em_core.data import sampling
+from em_core.data.arrays import Array, Indices, Mask
+from em_core.data.dataset import spaced_rows, spread_of
+from em_core.families.bound import BoundFamily
+from em_core.families.climbing import IMPOSSIBLE, Coordinates, climb
+from em_core.families.covariance import Variances
+from em_core.families.degeneracy import least_variance
+from em_core.families.family import Entries
+from em_core.families.mixture import normalize
+from em_core.families.moments import Moments, weighted_moments
+from em_core.families.parameters import NamedArrays
+from em_core.messages import InputError, refusal
+
+LEAST_RELATIVE_WIDTH = 1e-5
+"""A width that is a smaller share of the value than this is lost in the rounding of a log density."""
+LEAST_COUNT_VARIANCE = 0.01
+"""Whole numbers cannot be told apart more finely than this."""
+START_ROWS, START_STEPS = 48, 6
+"""A start is fitted to so many made-up rows, in so many steps."""
+
+
+class BoundDensity(BoundFamily[NamedArrays]):
+    """A missing cell of `x` is NaN. Where the family's columns are independent, it is simply left out of the sums."""
+
+    def log_density(self, x: Array, components: NamedArrays) -> Array:
+        rows = x.T
+        with np.errstate(all="ignore"):
+            if not np.isnan(rows).any():
+                return np.array([self.evaluate(rows, it.as_dict()) for it in components.unstack()])
+            scores = np.zeros((len(components.unstack()), len(rows)))
+            for column, seen, cells in _columns(rows):
+                scores[:, seen] += [self.evaluate(cells, _of_column(it, column)) for it in components.unstack()]
+        return scores
+
+    def evaluate(self, rows: Array, entries: Entries) -> Array:
+        """One component's log density at rows (n, d). Where that is no number, the row is impossible."""
+        values = np.asarray(self._ask("log_density", rows, **entries), dtype=np.float64)
+        if values.shape != (len(rows),):
+            raise refusal("family.density_shape", family=self.declared.name, given=rows.shape, found=values.shape)
+        return np.where(np.isfinite(values), np.maximum(values, IMPOSSIBLE), IMPOSSIBLE)
+
+    def maximize(self, shares: Array, previous: NamedArrays) -> NamedArrays:
+        rows, found = self.data.observed.T, previous.map(np.copy)
+        shares = shares + self.prior_rows * self.data.row_weights / self.data.total
+        limit = self.model.strength * self.spread() if self.model.remedy == "floor" else np.zeros(self.data.d)
+        if self.data.gaps is not None or (self.data.d > 1 and self.has_independent_columns):
+            parts: Any = _columns(rows)
+        else:
+            parts = [(slice(None), slice(None), rows)]
+        for column, seen, cells in parts:
+            for component, weights in zip(found.unstack(), shares[:, seen], strict=True):
+                if weights.sum() > 0:
+                    entries = _of_column(component, column)
+                    for name, value in self._refit(cells, weights, entries, limit[column]).items():
+                        entries[name][...] = value
+        return found
+
+    def _refit(self, rows: Array, weights: Array, entries: Entries, limit: Array) -> Entries:
+        """One component's M-step. It must gain even once the remedy has raised its outcome to the floor `limit`."""
+        width, weights = self._width(entries), weights / weights.sum()
+        # The search lets a component sink through the floor, to see whether it collapses.
+        floor = np.sqrt(limit) * (1 - 1e-9) if width is not None and (width**2 >= limit * (1 - 1e-6)).all() else None
+
+        def is_below(trial: Entries) -> bool:
+            return floor is not None and bool((self._width(trial) < floor).any())  # type: ignore[operator]
+
+        def log_density(trial: Entries) -> Array:
+            return self.evaluate(rows, self._at_least(trial, limit) if is_below(trial) else trial)
+
+        with np.errstate(all="ignore"):
+            own = self._ask("maximize", rows, weights, **entries)
+            own = None if own is None else self._entries("maximize", own, entries)
+            if own is not None and not (is_below(own) and (log_density(own) - log_density(entries)) @ weights < 0):
+                return own
+            unit = float(np.mean(self.data.spread if width is None or self.declared.relative_width else width))
+            return climb(log_density, Coordinates(self.declared.parameters, entries, unit), weights)
+
+    @property
+    def prior_rows(self) -> float:
+        """The prior gives each component so many more rows, which are spread like all the data."""
+        return self.model.strength * self.data.one_row if self.model.remedy == "prior" else 0.0
+
+    def log_prior(self, components: NamedArrays) -> Any:
+        data = self.data
+        flat, shape = self._flat(components)
+        each = self.log_density(data.observed, flat) @ data.row_weights
+        return self.prior_rows / data.total * each.reshape(shape).sum(axis=-1)
+
+    def n_parameters(self, k: int) -> int:
+        return k * sum(int(np.prod(it.shape(self.data.d))) for it in self.declared.parameters.values())
+
+    def sample(self, components: NamedArrays, labels: Indices, rng: Random) -> Array:
+        rows = np.empty((len(labels), self.data.d))
+        for component in np.flatnonzero(np.bincount(labels)).tolist():
+            members = np.flatnonzero(labels == component)
+            drawn = np.asarray(self._ask("sample", rng, len(members), **components[component].as_dict()))
+            if drawn.shape != (shape := (len(members), self.data.d)):
+                raise refusal("family.sample_shape", family=self.declared.name, shape=shape, found=drawn.shape)
+            rows[members] = drawn
+        return rows
+
+    def describe(self, components: NamedArrays) -> dict[str, Array]:
+        return components.as_dict()
+
+    def read(self, parameters: Mapping[str, Array]) -> NamedArrays:
+        return NamedArrays(**{name: parameters[name] for name in self.declared.parameters})
+
+    def unpack(self, arrays: Sequence[Array]) -> NamedArrays:
+        return NamedArrays(**dict(zip(self.declared.parameters, arrays, strict=True)))
+
+    # Places and starts
+
+    def moments(self, components: NamedArrays) -> Moments:
+        found = self._for_each(components, lambda entries: self._ask("moments", **entries))
+        means, variances = self._moments_of_rows(components) if found is None else found
+        least = LEAST_COUNT_VARIANCE if self.declared.discrete else least_variance(self.data)
+        return Moments(means, Variances(np.maximum(variances, least)))
+
+    def _moments_of_rows(self, components: NamedArrays) -> tuple[Array, Array]:
+        """Those of the rows that each component explains better than the others of its mixture."""
+        flat, shape = self._flat(components)
+        x = spaced_rows(self.data.x)
+        shares = self.log_density(x, flat)
+        normalize(shares.reshape(*shape, -1))
+        found = weighted_moments(x, (shares + 1e-100) * spaced_rows(self.data.row_weights[None]), diagonal=True)
+        return found.means.reshape(*shape, -1), found.covariances.values.reshape(*shape, -1)
+
+    def from_moments(self, moments: Moments) -> NamedArrays:
+        pairs = zip(moments.means, moments.covariances.variances, strict=True)
+        return NamedArrays.stack([NamedArrays(**self._resembling(mean, variance)) for mean, variance in pairs])
+
+    def start(self, moments: Moments) -> NamedArrays:
+        """A family for positive values or counts may have no component with a mean outside the data, or at 0.
+
+        So each mean is moved a little towards that of the data: by at most a deviation, or it would lose its rows.
+        """
+        if self.declared.support == "real":
+            return self.from_moments(moments)
+        means = np.clip(moments.means, self.data.low, self.data.high)
+        if not self.declared.discrete:
+            return self.from_moments(Moments(np.maximum(means, 1e-3 * moments.deviations), moments.covariances))
+        own = self.moments(self.from_moments(Moments(means, moments.covariances)))
+        most = np.maximum(own.deviations, 1.0)
+        nudged = means + np.clip(0.1 * (self.data.mean - means), -most, most)
+        return self.from_moments(Moments(nudged, moments.covariances))
+
+    def _resembling(self, mean: Array, variance: Array) -> Entries:
+        """One component with about these moments. The roles suggest a few, and the best is fitted to made-up rows."""
+        guesses = list(self.guesses(mean, variance))
+        with np.errstate(all="ignore"):
+            if (own := self._ask("from_moments", mean, variance)) is not None:
+                return self._entries("from_moments", own, guesses[0])
+            offsets = sampling.normal(sampling.stream(0), START_ROWS // 2, self.data.d)
+            offsets = np.vstack([offsets, -offsets]) * np.sqrt(variance / (offsets**2).mean(axis=0))
+            rows = mean + offsets
+            if self.declared.support != "real":
+                rows = np.clip(rows.round() if self.declared.discrete else rows, self.data.low, self.data.high)
+            best = max(guesses, key=lambda entries: self.evaluate(rows, entries).sum())
+        is_literal = best is guesses[0] and self.declared.named("location")
+        for _ in range(0 if is_literal else START_STEPS):
+            best = self._refit(rows, np.ones(len(rows)), best, np.zeros(self.data.d))
+        return best
+
+    def guesses(self, mean: Array, variance: Array) -> Iterator[Entries]:
+        """What the roles suggest for a component with these moments. The first takes them at their word."""
+        size, deviation = np.maximum(np.abs(mean), np.sqrt(variance)), np.sqrt(variance)
+        one, declared = np.ones(len(mean)), self.declared.parameters
+        values = {
+            "location": (mean, 0 * one),
+            "scale": (deviation, one),
+            "positive": (one, size, 1 / size),
+            "probability": (one / 2,),
+            "real": (0 * one,),
+        }
+        roles = list(dict.fromkeys(parameter.role for parameter in declared.values()))
+        for chosen in product(*(values[role] for role in roles)):
+            entries = {}
+            for name, parameter in declared.items():
+                value, shape = chosen[roles.index(parameter.role)], parameter.shape(len(mean))
+                value = value if tuple(parameter.axes) == ("d",) else np.full(shape, value.mean())
+                entries[name] = np.clip(value, parameter.low, parameter.high, out=np.empty(shape))
+            yield entries
+
+    @cached_property
+    def has_independent_columns(self) -> bool:
+        """Whether a row's density is the product of what the family gives for each of its cells alone."""
+        if any(tuple(parameter.axes) != ("d",) for parameter in self.declared.parameters.values()):
+            return False
+        return self.data.remember(("independent columns", self.declared.name), self._multiplies)
+
+    def _multiplies(self) -> bool:
+        data, rows = self.data, self.data.x[:, :START_ROWS].T
+        guess = NamedArrays(**next(self.guesses(data.mean, data.variance)))
+        with np.errstate(all="ignore"):
+            whole = self.evaluate(rows, guess.as_dict())
+            try:
+                parts = sum(self.evaluate(cells, _of_column(guess, column)) for column, _, cells in _columns(rows))
+            except InputError:  # It was written for whole rows.
+                return False
+        return bool(np.allclose(np.maximum(parts, IMPOSSIBLE), whole, rtol=1e-9, atol=1e-9))
+
+    def check(self, points: Array, names: Sequence[str] | None) -> None:
+        super().check(points, names)
+        if self.data.d > 1 and np.isnan(points).any() and not self.has_independent_columns:
+            raise refusal("family.dependent_columns", family=self.declared.name)
+
+    # Collapse
+
+    def spread(self) -> Array:
+        if not self.declared.relative_width:
+            return super().spread()
+        logs = np.log(spaced_rows(self.data.x))
+        return self.data.remember("spread of logarithms", lambda: spread_of(logs, logs.std(axis=1)) ** 2)
+
+    def degenerate(self, components: NamedArrays) -> Mask:
+        shape = self._flat(components)[1]
+        healthy = np.ones(shape, dtype=bool)
+        for name, values in components.as_dict().items():
+            low, high = self.limits(name)
+            healthy &= ((values >= low) & (values <= high)).reshape(*shape, -1).all(axis=-1)
+        if self.declared.width_name:
+            healthy &= self.pressure(components, self._least) < 1
+        return ~healthy
+
+    def pressure(self, components: NamedArrays, limit: Array) -> Array:
+        def share(entries: Entries) -> tuple[Array]:
+            width: Any = self._width(entries)
+            return (self._for_width(limit, width) / width**2,)
+
+        with np.errstate(all="ignore"):
+            shares: Any = self._for_each(components, share)
+        greatest: Array = shares[0].reshape(*self._flat(components)[1], -1).max(axis=-1)
+        return np.nan_to_num(greatest, nan=np.inf)
+
+    def floored(self, components: NamedArrays, limit: Array) -> tuple[NamedArrays, Mask]:
+        limit = np.maximum(limit, 10 * self._least)
+        held = ~(self.pressure(components, limit) < 1 - 1e-6)
+        if not held.any():
+            return components, held
+        raised = NamedArrays.stack([NamedArrays(**self._at_least(it.as_dict(), limit)) for it in components.unstack()])
+        return raised.where(held, components), held
+
+    def widened(self, components: NamedArrays, limit: Array) -> NamedArrays:
+        def widen(entries: Entries) -> list[Array]:
+            width: Any = self._width(entries)
+            wider = self._with_width(np.sqrt(width**2 + self._for_width(limit, width)), entries)
+            return [wider[name] for name in entries]
+
+        return self.unpack(self._for_each(components, widen) or ())
+
+    @property
+    def _least(self) -> Array:
+        """The square of a width that counts as none."""
+        relative = np.full(self.data.d, LEAST_RELATIVE_WIDTH**2)
+        return relative if self.declared.relative_width else least_variance(self.data)
+
+    def _width(self, entries: Entries) -> "Array | None":
+        return np.asarray(self._ask("width", **entries)) if self.declared.width_name else None
+
+    def _with_width(self, width: Array, entries: Entries) -> Entries:
+        return self._entries("with_width", self._ask("with_width", width, **entries), entries)
+
+    def _at_least(self, entries: Entries, limit: Array) -> Entries:
+        width: Any = self._width(entries)
+        return self._with_width(np.fmax(width, np.sqrt(self._for_width(limit, width))), entries)
+
+    @staticmethod
+    def _for_width(limit: Array, width: Array) -> Array:
+        """A width that is not one for each column has the least of the columns' limits."""
+        return limit if width.shape[-1:] == limit.shape else np.asarray(limit.min())
+
+    # Calling the family
+
+    def _ask(self, method: str, /, *arguments: Any, **entries: Any) -> Any:
+        try:
+            return getattr(self.declared, method)(*arguments, **entries)
+        except InputError:
+            raise
+        except Exception as error:
+            facts = {"method": method, "kind": type(error).__name__, "cause": error}
+            raise refusal("family.raised", family=self.declared.name, **facts) from error
+
+    def _entries(self, method: str, answer: Any, like: Entries) -> Entries:
+        """What a method returned as parameters, if it has their names and shapes."""
+        shapes = {name: entry.shape for name, entry in like.items()}
+        try:
+            return {name: np.array(np.broadcast_to(answer[name], shape), np.float64) for name, shape in shapes.items()}
+        except (KeyError, IndexError, TypeError, ValueError):
+            raise refusal("family.answer", family=self.declared.name, method=method, shapes=shapes) from None
+
+    def _flat(self, components: NamedArrays) -> tuple[NamedArrays, tuple[int, ...]]:
+        """The components of a whole batch as those of one mixture, and the shape that they had."""
+        name, parameter = next(iter(self.declared.parameters.items()))
+        shape = (values := components.as_dict()[name]).shape[: values.ndim - len(parameter.axes)]
+        return components.map(lambda values: values.reshape(int(np.prod(shape)), *values.shape[len(shape) :])), shape
+
+    def _for_each(self, components: NamedArrays, function: Callable[[Entries], Any]) -> Sequence[Array] | None:
+        """The arrays that `function` gives for each component, or None if it gives None."""
+        flat, shape = self._flat(components)
+        answers = [function(component.as_dict()) for component in flat.unstack()]
+        if not answers or answers[0] is None:
+            return None
+        stacked = (np.array(parts, dtype=np.float64) for parts in zip(*answers, strict=True))
+        return [values.reshape(*shape, *values.shape[1:]) for values in stacked]
+
+
+def _columns(rows: Array) -> Iterator[tuple[slice, Mask, Array]]:
+    """For each column of (n, d): its place, the rows that have it, and their cells as (m, 1)."""
+    for column, seen in enumerate(~np.isnan(rows.T)):
+        yield slice(column, column + 1), seen, rows[seen, column : column + 1]
+
+
+def _of_column(component: NamedArrays, column: slice) -> dict[str, Array]:
+    """Views of one component's parameters, for some of the columns or for all."""
+    return {name: values[..., column] if values.ndim else values for name, values in component.as_dict().items()}

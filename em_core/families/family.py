@@ -1,0 +1,191 @@
+"""How a kind of component is declared. The library's families and a user's own are declared in the same way."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from random import Random
+from typing import Any, ClassVar, Literal, Self, TypeAlias, get_args
+
+import numpy as np
+
+from em_core.data.arrays import Array, Mask
+from em_core.data.checks import column_name
+from em_core.families.option import Option
+from em_core.families.parameters import ROLES, Parameter
+from em_core.messages import Message, refusal
+
+Support: TypeAlias = Literal["real", "non-negative", "positive", "counts"]
+Entries: TypeAlias = Mapping[str, Array]
+"""One component's parameters, by name."""
+
+LARGEST_COUNT = 10**9
+RESERVED = (
+    *("algorithm", "aic", "bic", "columns", "covariance", "degenerate", "deviations", "events", "family", "floored"),
+    *("gain", "history", "icl", "iteration", "iterations", "k", "labels", "log_likelihood", "medoids", "n", "notes"),
+    *("noise_weight", "objective", "reseeds", "status", "weights"),
+)
+"""Keys that every result or entry of a history has, so that no parameter can have them as its name."""
+
+
+class Family:
+    """A kind of component. Subclass it, name the `parameters` with their roles, and write `log_density`.
+
+    That is enough to fit it. The other methods are optional: they make a fit quicker, or let it draw samples.
+    Each describes one component, and takes that component's parameters by name, in the units of the data.
+    """
+
+    parameters: Mapping[str, Any] = {}
+    """For each name, a role or a whole `Parameter`. With a role alone, it is one number for each column."""
+    support: Support = "real"
+    """The values that a cell can have. Others are refused before any fit."""
+    name = ""
+    """What results and saved models call it. By default the name of its class."""
+    label = ""
+    help = ""
+    relative_width = False
+    """Whether its width is a share of the value, as a coefficient of variation is, and so has no unit."""
+
+    # The rest of these are for the library's own families.
+
+    options: ClassVar[tuple[Option, ...]] = ()
+    """Settings that only this family has. Their values become attributes of the same names."""
+    structure: ClassVar[str | None] = "diag"
+    """The structure of its components' covariances. None leaves that to the setting `covariance`."""
+    modelled: ClassVar[slice] = slice(None)
+    """The columns that it gives a density for."""
+    keeps_gaps: ClassVar[bool] = True
+    """Whether it can fit rows with missing cells."""
+    conjugate: ClassVar[bool] = False
+    """Whether its means and covariances have a conjugate prior, which variational Bayes needs."""
+    robust: ClassVar[bool] = False
+    """Whether a far row hardly moves a component."""
+    deviation_name: ClassVar[str] = "sd"
+    """What tables call the root of a covariance's diagonal."""
+    bound: ClassVar[Any] = None
+    bound_with_gaps: ClassVar[Any] = None
+    """Kinds of `BoundFamily` that work on all its components at once, if `log_density` is not to be used."""
+
+    def log_density(self, x: Array, /, *entries: Any, **parameters: Any) -> Array:
+        """The natural logarithm of the density at each row of `x` (n, d), as (n,). It must have all its constants."""
+        raise refusal("family.no_density", family=self.name)
+
+    def maximize(self, x: Array, weights: Array, /, *entries: Any, **parameters: Any) -> Entries | None:
+        """The likeliest parameters for the rows `x` (n, d), when row i counts `weights[i]` times. Or likelier ones.
+
+        It is given the present parameters. Without it, the library climbs towards the likeliest ones numerically.
+        """
+        return None
+
+    def sample(self, rng: Random, n: int, /, *entries: Any, **parameters: Any) -> Array:
+        """`n` random rows (n, d), made with the standard library's generator `rng`."""
+        raise refusal("family.no_sampler", family=self.name)
+
+    def moments(self, /, *entries: Any, **parameters: Any) -> tuple[Array, Array] | None:
+        """The mean and the variance of each column. Without it, they are estimated from the rows that it explains."""
+        return None
+
+    def from_moments(self, mean: Array, variance: Array, /) -> Entries | None:
+        """Parameters with about this mean and variance in each column. Without it, starts come from the roles."""
+        return None
+
+    def width(self, /, *entries: Any, **parameters: Any) -> "Array | None":
+        """What goes to 0 when a component collapses onto a point. By default the first parameter that is a scale."""
+        return next((parameters[name] for name in self.named("scale")), None)
+
+    def with_width(self, width: Array, /, *entries: Any, **parameters: Any) -> Entries:
+        """The parameters of a component at the same place, which has this width."""
+        return parameters | {self.named("scale")[0]: width}
+
+    # What follows from the declaration.
+
+    @property
+    def discrete(self) -> bool:
+        return self.support == "counts"
+
+    @property
+    def conditional(self) -> bool:
+        """Whether its density is that of some columns, given the others."""
+        return self.modelled != slice(None)
+
+    @property
+    def chooses_structure(self) -> bool:
+        """Whether its components have means and covariances, whose structure the user chooses."""
+        return self.structure is None
+
+    @property
+    def width_name(self) -> str | None:
+        """If its components can collapse, the name of what then goes to 0. Counts have no density to grow for ever."""
+        return next((self.parameters[name].noun for name in self.named("scale") if not self.discrete), None)
+
+    @property
+    def has_covariances(self) -> bool:
+        """Whether some parameters are variances or covariances, which the setting `fix_covariances` can hold."""
+        return bool(self.held_by("fix_covariances"))
+
+    @property
+    def largest(self) -> float:
+        """The largest value that a component can give."""
+        return np.inf
+
+    def named(self, role: str) -> list[str]:
+        """The parameters that have a role."""
+        return [name for name, parameter in self.parameters.items() if parameter.role == role]
+
+    def held_by(self, setting: str) -> list[str]:
+        """The parameters that a setting keeps from changing."""
+        return [name for name, parameter in self.parameters.items() if parameter.held_by == setting]
+
+    def option_values(self) -> dict[str, Any]:
+        return {option.name: getattr(self, option.name) for option in self.options}
+
+    def fixed(self) -> dict[str, float]:
+        """The parameters that its options give one value in all components, with that value."""
+        given = self.option_values().items()
+        return {name: value for option, value in given if value is not None for name in self.held_by(option)}
+
+    def check(self, points: Array, names: Sequence[str] | None) -> None:
+        """Refuse rows (n, d), in the user's units, that the family cannot have made. A missing cell is NaN."""
+        if self.discrete:
+            refuse_cells("data.not_a_count", (points < 0) | (points > np.floor(points)), points, names)
+            refuse_cells("data.count_too_large", points > LARGEST_COUNT, points, names, limit=LARGEST_COUNT)
+        elif self.support != "real":
+            outside = points <= 0 if self.support == "positive" else points < 0
+            facts = {"family": self.name, "positive": self.support == "positive"}
+            refuse_cells("family.outside_support", outside, points, names, **facts)
+
+    def unidentified(self, k: int, weights: int, d: int) -> Message | None:
+        """Say so if no number of rows of d columns could determine k components and so many free `weights`."""
+        return None
+
+    def configured(self, values: Mapping[str, Any]) -> Self:
+        """A copy with its declaration checked and completed, and with these values of its options."""
+        family = copy(self)
+        family.name = self.name or type(self).__name__
+        family.label = self.label or family.name
+        if self.support not in get_args(Support):
+            raise refusal("family.support", family=family.name, found=self.support, known=get_args(Support))
+        if not isinstance(self.parameters, Mapping) or not self.parameters:
+            raise refusal("family.no_parameters", family=family.name)
+        family.parameters = {name: family._declared(name, given) for name, given in self.parameters.items()}
+        vars(family).update({option.name: values.get(option.name, option.default) for option in self.options})
+        return family
+
+    def _declared(self, name: str, given: Any) -> Parameter:
+        parameter = given if isinstance(given, Parameter) else Parameter(given)
+        roles = [role for role in ROLES if role != "covariance" or self.chooses_structure]
+        reserved = RESERVED if self.chooses_structure else (*RESERVED, "means", "covariances")
+        if not isinstance(name, str) or not name.isidentifier() or name.startswith("_") or name in reserved:
+            raise refusal("family.parameter_name", family=self.name, name=name)
+        if parameter.role not in roles:
+            raise refusal("family.role", family=self.name, name=name, found=parameter.role, known=roles)
+        if not all(axis in ("d", "p") or (isinstance(axis, int) and axis > 0) for axis in parameter.axes):
+            raise refusal("family.axes", family=self.name, name=name, found=parameter.axes)
+        return parameter.completed(name)
+
+
+def refuse_cells(code: str, cells: Mask, points: Array, names: Sequence[str] | None, **facts: Any) -> None:
+    """If any of `cells` (n, d) is true, refuse the first of them, by its row, its column and its value."""
+    if cells.any():
+        row, column = divmod(int(cells.argmax()), points.shape[1])
+        value = float(points[row, column])
+        place = {"rows": [row], "column": column_name(column, names), "largest": np.fmax.reduce(points, axis=None)}
+        raise refusal(code, value=int(value) if value.is_integer() else value, **place, **facts)

@@ -1,0 +1,147 @@
+"""How a family declares its parameters, and the one check of their values.
+
+Outside the algorithms, parameters have one form: `{name: array}` in the user's units, with an entry for each component.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from em_core.data.arrays import Array, Record
+from em_core.data.checks import LARGEST_VALUE, WIDE, as_numbers
+from em_core.families.covariance import as_covariances, symmetric
+from em_core.messages import refusal
+
+ROLES = {
+    "location": (-LARGEST_VALUE, LARGEST_VALUE),
+    "scale": (1e-150, LARGEST_VALUE),
+    "positive": (1e-150, 1e150),
+    "probability": (0.0, 1.0),
+    "real": (-LARGEST_VALUE, LARGEST_VALUE),
+    "covariance": (-1e300, 1e300),
+}
+"""What a parameter can be, with the range that this gives it. The last is only for the library's own families."""
+
+
+class Parameter(NamedTuple):
+    """One key of starts and results. Each component has an entry of it.
+
+    `role` is "location" or "scale" for a place or a width in the data's own units, and otherwise "positive",
+    "probability" or "real". `axes` is the shape of an entry: "d" runs over the columns, "p" over all but the last,
+    and a whole number is a length. So "" is one number, and ("d", 4) is four numbers for each column.
+    """
+
+    role: str
+    axes: Sequence[str | int] = "d"
+    noun: str = ""
+    """What one component's entry is called. By default its name."""
+    symbol: str = ""
+    low: float = -np.inf
+    high: float = np.inf
+    """These two narrow the range of its role."""
+    held_by: str | None = None
+    """The setting that keeps the M-step from changing it."""
+
+    def shape(self, d: int) -> tuple[int, ...]:
+        """Of one component's entry."""
+        return tuple(axis if isinstance(axis, int) else d - (axis == "p") for axis in self.axes)
+
+    def titles(self, columns: Sequence[str]) -> list[str]:
+        """A name for each number of an entry, such as "rate of visits", given the names of the columns."""
+        steps = (
+            [f" {place + 1}" for place in range(size)]
+            if isinstance(axis, int)
+            else [f" of {it}" for it in columns[:size]]
+            for axis, size in zip(self.axes, self.shape(len(columns)), strict=True)
+        )
+        return [self.noun + "".join(words) for words in product(*steps)]
+
+    def completed(self, name: str) -> "Parameter":
+        """With its defaults filled in."""
+        low, high = ROLES[self.role]
+        return self._replace(
+            noun=self.noun or name.replace("_", " "),
+            symbol=self.symbol or name,
+            low=self.low if np.isfinite(self.low) else low,
+            high=self.high if np.isfinite(self.high) else high,
+        )
+
+
+WEIGHTS = Parameter("probability", "", "weight", "π").completed("weights")
+
+
+class NamedArrays(Record):
+    """The parameters of K components of a family that is declared by its density, as a record."""
+
+    def __init__(self, **arrays: Array) -> None:
+        vars(self).update(arrays)
+
+    def as_dict(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    def but(self, **changes: Any) -> Self:
+        return type(self)(**vars(self) | changes)
+
+    def map(self, function: Callable[..., Any], *others: Self) -> Self:
+        arrays = {name: function(value, *(vars(it)[name] for it in others)) for name, value in vars(self).items()}
+        return type(self)(**arrays)
+
+    @classmethod
+    def stack(cls, records: Sequence[Self]) -> Self:
+        return records[0].map(lambda *arrays: np.array(arrays), *records[1:])
+
+    def unstack(self) -> list[Self]:
+        return [self[index] for index in range(len(next(iter(vars(self).values()))))]
+
+
+def columns_in(declared: Mapping[str, Parameter], values: Mapping[str, Array]) -> int | None:
+    """The number of columns that these parameters are for, if any of them shows it."""
+    for name, parameter in declared.items():
+        if name in values and (axis := next(iter(parameter.axes), None)) in ("d", "p"):
+            given = values[name]
+            return (int(given.shape[1]) if given.ndim > 1 else 1) + (axis == "p")
+    return None
+
+
+def read_entries(source: str, name: str, value: Any, k: int) -> Array:
+    """Finite numbers with an entry for each of k components. `source` is what an error calls the whole mapping."""
+    values = as_numbers(value, f'{source}, "{name}"').copy()
+    if values.ndim == 0 or len(values) != k:
+        count = len(values) if values.ndim else 1
+        raise refusal("settings.parameter_entries", source=source, name=name, count=count, k=k)
+    if not np.isfinite(values).all():
+        raise refusal("settings.parameter_not_finite", source=source, name=name)
+    return values
+
+
+def check_parameter(source: str, name: str, parameter: Parameter, values: Array, d: int) -> Array:
+    """What `read_entries` gave, in its declared shape, if it is legal for d columns.
+
+    With one column, a flat list will do. The covariances of very many columns may be their diagonals alone.
+    """
+    shape = (len(values), *parameter.shape(d))
+    if values.ndim < len(shape) and values.shape[1:] in ((), (1,)) and values.size == np.prod(shape):
+        values = values.reshape(shape)
+    shapes = (shape, shape[:2]) if parameter.role == "covariance" and d > WIDE else (shape,)
+    place = {"source": source, "name": name}
+    if values.shape not in shapes or not values.size:
+        raise refusal("settings.parameter_shape", **place, found=values.shape, shape=shape, d=d)
+    if not parameter.low <= values.min() <= values.max() <= parameter.high:
+        raise refusal("settings.parameter_range", **place, low=parameter.low, high=parameter.high)
+    return _definite(source, name, values) if parameter.role == "covariance" else values
+
+
+def _definite(source: str, name: str, values: Array) -> Array:
+    asymmetric = np.zeros(len(values), dtype=bool)
+    if values.ndim == 3:
+        sizes = np.sqrt(np.abs(as_covariances(values).variances))
+        slack = 1e-5 * sizes[:, :, None] * sizes[:, None, :]
+        asymmetric = np.asarray((np.abs(values - values.swapaxes(1, 2)) > slack).any(axis=(1, 2)))
+        values = symmetric(values)
+    faulty = asymmetric | ~np.isfinite(as_covariances(values).log_determinants)
+    for component in np.flatnonzero(faulty).tolist():
+        facts = {"component": component, "asymmetric": asymmetric[component]}
+        raise refusal("settings.parameter_indefinite", source=source, name=name, **facts)
+    return values

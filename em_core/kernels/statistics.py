@@ -1,0 +1,76 @@
+"""The kernels of families that are declared by their density, or by their sufficient statistics."""
+
+from functools import cached_property
+
+import numpy as np
+
+from em_core.data.arrays import Array, chunks
+from em_core.data.dataset import Dataset
+from em_core.families.mixture import Mixture
+from em_core.families.moments import LEAST_WEIGHT
+from em_core.families.statistics import BoundStatistics
+from em_core.kernels.base import MOST_CANCELLATION, Expectation, Kernel
+from em_core.kernels.features import coefficients
+from em_core.kernels.moments import LinearKernel
+
+CALLS_A_PARAMETER, CALLS_A_STEP = 2, 4
+"""How often a numerical M-step asks for a component's density."""
+
+
+class DensityKernel(Kernel):
+    """The textbook's steps. It only tells the search that they cost more."""
+
+    def cost(self, k: int) -> float:
+        return self.exact_cost(k)
+
+    def exact_cost(self, k: int) -> float:
+        calls = CALLS_A_PARAMETER * self.family.n_parameters(1) + CALLS_A_STEP * self.data.d
+        return 10_000 + k * calls * (2_000 + 2 * self.data.n)
+
+
+class StatisticsKernel(LinearKernel):
+    """The features of an exponential family are its statistics, so a pass is two matrix products."""
+
+    family: BoundStatistics
+    products = "none"
+
+    @cached_property
+    def table(self) -> Dataset:
+        data, family = self.data, self.family
+
+        def statistics() -> Dataset:
+            return data.moved(np.ascontiguousarray(family.features(data.observed, data.gaps is not None)))
+
+        return data.remember(("table", family.declared.name), statistics)
+
+    def expect(self, mixture: Mixture) -> Expectation:
+        sums, log_likelihood, objective = self.feature_sums(self.table, self._terms(mixture), "none", self.hard)
+        counts = np.maximum(sums[..., 0], LEAST_WEIGHT)
+        components = self.family.from_sums(counts, sums[..., 1:], mixture.components)
+        base, exact = self._log_base, np.zeros(counts.shape[:-1], dtype=bool)
+        return Expectation(counts, components, log_likelihood + base, objective + base, exact)
+
+    def expect_many(self, batch: Mixture, most_cancellation: float = MOST_CANCELLATION) -> Expectation:
+        return self.expect(batch)
+
+    def cost(self, k: int) -> float:
+        m = self.family.n_features
+        return k * (self.data.n * (0.9 + m / 50) + 40 + 6 * m)
+
+    def _suits_features(self, mixture: Mixture) -> bool:
+        return True
+
+    def _terms(self, mixture: Mixture) -> Array:
+        constant, linear = self.family.natural(mixture.components, self.data.gaps is not None)
+        return coefficients(constant + np.log(mixture.weights), linear, None, "none")
+
+    @cached_property
+    def _log_base(self) -> float:
+        data, declared = self.data, self.family.declared
+
+        def total() -> float:
+            parts = (self.family.log_base(data.observed[:, rows]) * data.row_weights[rows] for rows in pieces)
+            return sum(float(part.sum()) for part in parts)
+
+        pieces = chunks(data.n, data.d)
+        return data.remember(("base", declared.name, *declared.option_values().values()), total)
