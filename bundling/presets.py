@@ -20,10 +20,10 @@ from bundling.preset_data import (
     standardised,
     two_coins,
 )
-from em_core.algorithms.options import SCENE_VERSION
-from em_core.algorithms.settings import applicable
 from em_core.lab.call import start_of
 from em_core.lab.code.exercises import describe_exercises
+from em_core.settings.checked import applicable
+from em_core.settings.options import SCENE_VERSION
 
 CANVAS = {"start": "random", "remedy": "none", "bounds": [[0, 1], [0, 1]], "start_spread": 0.25}
 NARROW = {**CANVAS, "start_spread": 0.02}

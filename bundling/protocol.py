@@ -8,12 +8,12 @@ from importlib import import_module
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NotRequired, Union, get_args, get_origin, get_type_hints, is_typeddict
 
-from em_core.algorithms.settings import describe_options
 from em_core.families import FAMILIES
 from em_core.lab.bridge import ops
 from em_core.lab.call import Call
 from em_core.lab.code.service import Service
 from em_core.lab.protocol import Snapshot, Start
+from em_core.settings.checked import describe_options
 
 SIMPLE = {str: "string", int: "number", float: "number", bool: "boolean", NoneType: "null", Any: "any"}
 OPTION_TYPES = {

@@ -41,8 +41,8 @@ def write_generated() -> None:
     def make(folder: Path) -> None:
         from bundling.presets import preset_files
         from bundling.protocol import declarations
-        from em_core.algorithms.settings import describe_options
         from em_core.lab.code.exercises import describe_exercises
+        from em_core.settings.checked import describe_options
 
         tables = {"options": describe_options(), "exercises": describe_exercises(), **preset_files()}
         (folder / "presets").mkdir()

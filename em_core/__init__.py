@@ -10,21 +10,21 @@ from typing import TYPE_CHECKING, Any
 from em_core.messages import InputError
 
 if TYPE_CHECKING:
-    from em_core.algorithms.bound import lower_bound
-    from em_core.algorithms.result import Result
     from em_core.families.family import Family
     from em_core.families.parameters import Parameter
     from em_core.io.scikit import scikit_script, to_scikit
+    from em_core.result import Result
     from em_core.saved.file import load
     from em_core.saved.model import Model
     from em_core.saved.typed import generate
-    from em_core.search.agreement import adjusted_rand_index, silhouette
-    from em_core.search.diagnosis import diagnose
     from em_core.search.fitting import fit, steps
-    from em_core.search.matching import match_components
-    from em_core.search.resampling import Bootstrap, bootstrap
-    from em_core.search.restarts import Census, census
-    from em_core.search.selection import Selection, select
+    from em_core.studies.agreement import adjusted_rand_index, silhouette
+    from em_core.studies.bootstrap import Bootstrap, bootstrap
+    from em_core.studies.bound import lower_bound
+    from em_core.studies.census import Census, census
+    from em_core.studies.diagnosis import diagnose
+    from em_core.studies.matching import match_components
+    from em_core.studies.selection import Selection, select
 
 __all__ = [
     "Bootstrap",
@@ -53,21 +53,21 @@ __all__ = [
 
 # Loaded on first use, so that the page's first step and the command's --help wait for nothing they do not need.
 _HOMES = {
-    "algorithms.bound": ("lower_bound",),
-    "algorithms.result": ("Result",),
+    "studies.bound": ("lower_bound",),
+    "result": ("Result",),
     "families.family": ("Family",),
     "families.parameters": ("Parameter",),
     "io.scikit": ("scikit_script", "to_scikit"),
     "saved.file": ("load",),
     "saved.model": ("Model",),
     "saved.typed": ("generate",),
-    "search.agreement": ("adjusted_rand_index", "silhouette"),
-    "search.diagnosis": ("diagnose",),
+    "studies.agreement": ("adjusted_rand_index", "silhouette"),
+    "studies.diagnosis": ("diagnose",),
     "search.fitting": ("fit", "steps"),
-    "search.matching": ("match_components",),
-    "search.resampling": ("Bootstrap", "bootstrap"),
-    "search.restarts": ("Census", "census"),
-    "search.selection": ("Selection", "select"),
+    "studies.matching": ("match_components",),
+    "studies.bootstrap": ("Bootstrap", "bootstrap"),
+    "studies.census": ("Census", "census"),
+    "studies.selection": ("Selection", "select"),
 }
 
 

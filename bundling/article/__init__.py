@@ -6,7 +6,7 @@ from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
 
-from bundling.article.findings import Findings
+from bundling.article.measurements import Measurements
 from bundling.stages import BUNDLING, ROOT, BuildError, read_files, run, stage
 from bundling.tools import node
 
@@ -18,7 +18,7 @@ ARTICLES = {"learn.html": "experiments", "beyond.html": "other_models"}
 """Each article's page, and the module here that runs its experiments."""
 
 
-def compute_findings(page: str) -> Findings:
+def compute_findings(page: str) -> Measurements:
     """Run an article's experiments, unless they were last run with the same source."""
 
     def make(folder: Path) -> None:
@@ -30,7 +30,7 @@ def compute_findings(page: str) -> Findings:
     ]
     own = [read_files(BUNDLING, "*.py"), read_files(BUNDLING / "data"), read_files(ROOT / "em_core" / "lab", "*.py")]
     folder = stage(f"findings-{Path(page).stem}", [*numerics, *own], f"Running the experiments of {page}", make)
-    return Findings(**json.loads((folder / "findings.json").read_text("utf-8")))
+    return Measurements(**json.loads((folder / "findings.json").read_text("utf-8")))
 
 
 def fill(source: str, values: dict[str, str]) -> str:

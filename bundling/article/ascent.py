@@ -8,9 +8,9 @@ import numpy as np
 import em_core
 from bundling.article.drawing import number, score
 from bundling.article.examples import parameters, points_of, scene_link
-from bundling.article.findings import Findings
-from em_core.algorithms.options import SCENE_VERSION
+from bundling.article.measurements import Measurements
 from em_core.data.arrays import Array
+from em_core.settings.options import SCENE_VERSION
 
 PLAIN: dict[str, Any] = {"k": 2, "remedy": "none"}
 FEW = np.array([[-5], [-3.6], [-2.1], [-0.8], [1.2], [1.6], [1.9], [2.3], [2.6], [4.6], [6]])
@@ -30,7 +30,7 @@ def _run(points: Array, column: str, **settings: Any) -> tuple[str, em_core.Resu
     return scene_link(scene), em_core.fit(points, **PLAIN, **settings)
 
 
-def one_step(found: Findings) -> None:
+def one_step(found: Measurements) -> None:
     points = points_of("one-column")
     scene, result = _run(points, "height (cm)", start=_start((158, 173), (14, 90), 0.2))
     old, new = map(parameters, result.history[:2])
@@ -44,7 +44,7 @@ def one_step(found: Findings) -> None:
     )
 
 
-def mirror(found: Findings) -> None:
+def mirror(found: Measurements) -> None:
     points, held = points_of("one-column"), {"fix_weights": True, "fix_covariances": True}
     (scene, one), (_, other), (_, same) = (
         _run(points, "height (cm)", start=_start(means, (36, 36)), **held)
@@ -55,7 +55,7 @@ def mirror(found: Findings) -> None:
     found.claim("both means at the mean of all the data", np.allclose(same.means, points.mean()))
 
 
-def ridges(found: Findings) -> None:
+def ridges(found: Measurements) -> None:
     scene, result = _run(FEW, "x", start=_start((3.5, 0), (2, 14)))
     end = parameters(result.history[-1])
     narrow = {"means": [FEW[2], end["means"][1]], "covariances": [[[np.exp(-6)]], end["covariances"][1]]}
@@ -64,7 +64,7 @@ def ridges(found: Findings) -> None:
     found.claim("and the run collapses", em_core.fit(FEW, **PLAIN, start=end | narrow).status == "collapsed")
 
 
-def overlap(found: Findings) -> None:
+def overlap(found: Measurements) -> None:
     """Each group is the quantiles of one bell, so that only the distance between the groups differs."""
     bell = np.array([[round(NormalDist().inv_cdf((i + 0.5) / 100), 3)] for i in range(100)])
     counts = []

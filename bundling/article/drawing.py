@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from em_core.data.arrays import Array
-from em_core.search.restarts import wilson_interval
+from em_core.studies.census import wilson_interval
 
 
 def number(value: float, decimals: int = 1) -> str:

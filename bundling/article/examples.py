@@ -10,8 +10,8 @@ import numpy as np
 
 import em_core
 from bundling.presets import build_presets
-from em_core.algorithms.settings import applicable
 from em_core.data.arrays import Array
+from em_core.settings.checked import applicable
 
 STARTS = 200
 """Every census runs the seeds from 0 up. So no seed is picked, and the Restarts tab counts the same runs."""

@@ -20,7 +20,7 @@ from bundling.article.examples import (
     scene_like,
     scenes,
 )
-from bundling.article.findings import Findings
+from bundling.article.measurements import Measurements
 from em_core.algorithms.kmedoids import EXACT_ROWS
 
 TITLE_PRESET = "narrow-starts"
@@ -28,15 +28,15 @@ NARROW = scenes()[TITLE_PRESET]["settings"]["start_spread"]
 WIDE = 0.25
 
 
-def run_experiments() -> Findings:
-    found = Findings()
+def run_experiments() -> Measurements:
+    found = Measurements()
     later = collapses, rates, ridge, optima, assumptions, medoids, choosing_k
     for experiment in (first_runs, bound, *ascent.EXPERIMENTS, *later):
         experiment(found)
     return found
 
 
-def first_runs(found: Findings) -> None:
+def first_runs(found: Measurements) -> None:
     heights, geyser = fit("one-column"), fit("faithful")
     found.quote(
         heights_n=len(heights.labels),
@@ -60,7 +60,7 @@ def first_runs(found: Findings) -> None:
     )
 
 
-def bound(found: Findings) -> None:
+def bound(found: Measurements) -> None:
     """Vary the taller group's mean, with the other parameters fixed at their fitted values."""
     points, best = points_of("one-column"), parameters(fit("one-column").history[-1])
     means, old = np.linspace(158, 190, 65), 10
@@ -71,7 +71,7 @@ def bound(found: Findings) -> None:
     found.quote(bound_chart=drawing.bound_chart(means, likelihood, likelihood - gaps, old))
 
 
-def collapses(found: Findings) -> None:
+def collapses(found: Measurements) -> None:
     point, line = fit("collapse-point"), fit("collapse-line")
 
     def objective_with(deviation: float) -> float:
@@ -104,7 +104,7 @@ def endings(counted: em_core.Census) -> Counter[str]:
     return ends
 
 
-def rates(found: Findings) -> None:
+def rates(found: Measurements) -> None:
     spreads = {spread: census(TITLE_PRESET, start_spread=spread) for spread in (0.01, NARROW, 0.05, 0.1, WIDE)}
     names = {"points": "On data points", "kmeans++": "k-means++", "kmeans": "From k-means"}
     kinds = {name: census(TITLE_PRESET, start) for start, name in names.items()}
@@ -143,7 +143,7 @@ def rates(found: Findings) -> None:
     found.claim("only reseeding finds the three clusters most of the time", mostly == ["Reseed"])
 
 
-def ridge(found: Findings) -> None:
+def ridge(found: Measurements) -> None:
     runs, iterations, added, share = 50, 30, 0.01, 0.2
 
     def histories(remedy: str, strength: float) -> list[em_core.Result]:
@@ -166,7 +166,7 @@ def ridge(found: Findings) -> None:
     found.claim("a floor high enough to act in every run", all("floor" in " ".join(it.notes) for it in floored))
 
 
-def optima(found: Findings) -> None:
+def optima(found: Measurements) -> None:
     wide = census(TITLE_PRESET, start_spread=WIDE)
     best, *others = wide.optima
     commonest = max(others, key=lambda optimum: optimum.runs)
@@ -187,7 +187,7 @@ def optima(found: Findings) -> None:
     found.claim("default search finds the summit", searched.objective > best.objective - 1e-3)
 
 
-def assumptions(found: Findings) -> None:
+def assumptions(found: Measurements) -> None:
     """Each switch alone, and all three, set as the figure sets them."""
     alone: list[dict[str, Any]] = [{"fix_weights": True}, {"fix_covariances": True}, {"algorithm": "hard-em"}]
     equal, round_, hard = alone
@@ -233,7 +233,7 @@ def assumptions(found: Findings) -> None:
     found.claim("the two real groups appear", scaled > 0.95)
 
 
-def medoids(found: Findings) -> None:
+def medoids(found: Measurements) -> None:
     points, labels = points_of("outlier"), np.array(scenes()["outlier"]["truth"]["labels"])
     cluster = points[labels == 1]
     radius = np.linalg.norm(cluster - cluster.mean(axis=0), axis=1).max()
@@ -246,7 +246,7 @@ def medoids(found: Findings) -> None:
     found.claim("the outlier changes sides", (by_medoid.labels[-1], by_angle.labels[-1]) == (1, 0))
 
 
-def choosing_k(found: Findings) -> None:
+def choosing_k(found: Measurements) -> None:
     """Only the values of k that the prose quotes. Fitting all of them is slow, so a test does that."""
     two, three, four = em_core.select(points_of("three-clusters"), [2, 3, 4], remedy="none").rows
     n, extra = len(three.fit.labels), (four.fit.n_parameters or 0) - (three.fit.n_parameters or 0)

@@ -7,13 +7,13 @@ import numpy as np
 import em_core
 from bundling.article.drawing import listed, number, score, significant
 from bundling.article.examples import fit, points_of, scenes
-from bundling.article.findings import Findings
+from bundling.article.measurements import Measurements
 from em_core.algorithms.variational import FADED
 from em_core.lab.bridge.ops.binomial import expected_counts
 
 
-def run_experiments() -> Findings:
-    found = Findings()
+def run_experiments() -> Measurements:
+    found = Measurements()
     for experiment in (coins, digits, notices, tails, noise, lines, gaps, variational):
         experiment(found)
     return found
@@ -30,7 +30,7 @@ def widths(result: em_core.Result) -> Any:
     return np.linalg.det(np.asarray(result.covariances)) ** 0.25
 
 
-def coins(found: Findings) -> None:
+def coins(found: Measurements) -> None:
     heads, trials, later = points_of("two-coins"), scenes()["two-coins"]["settings"]["trials"], 10
     history, row = fit("two-coins").history, int(heads.argmax())
     table = expected_counts(fit("two-coins", max_iter=0).predict_proba(heads), heads, trials)
@@ -51,7 +51,7 @@ def coins(found: Findings) -> None:
     found.claim("the coins only swap names", np.allclose(swapped[::-1], history[-1]["probabilities"], atol=1e-3))
 
 
-def digits(found: Findings) -> None:
+def digits(found: Measurements) -> None:
     result, truth = fit("digits"), np.array(scenes()["digits"]["truth"]["labels"])
     found.quote(digits_n=len(truth), digits_iterations=result.iterations, digits_end=score(result.objective))
 
@@ -67,7 +67,7 @@ def digits(found: Findings) -> None:
     )
 
 
-def notices(found: Findings) -> None:
+def notices(found: Measurements) -> None:
     result, early = fit("death-notices"), 20
     counts, days = points_of("death-notices").ravel(), scenes()["death-notices"]["settings"]["sample_weight"]
     soon, end = result.history[early], result.history[-1]
@@ -87,7 +87,7 @@ def notices(found: Findings) -> None:
     found.claim("The data are only ten rows", len(counts) == 10)
 
 
-def tails(found: Findings) -> None:
+def tails(found: Measurements) -> None:
     result = fit("heavy-tails")
     gaussian = fit("heavy-tails", family="gaussian", start=start_without("heavy-tails", "dof"))
     found.quote(
@@ -98,7 +98,7 @@ def tails(found: Findings) -> None:
     found.claim("The ellipses swell to hold the far points", widths(gaussian).min() > 1.3 * widths(result).max())
 
 
-def noise(found: Findings) -> None:
+def noise(found: Measurements) -> None:
     result, labels = fit("noise"), scenes()["noise"]["truth"]["labels"]
     without = fit("noise", noise=False, start=start_without("noise", "noise_weight"))
     found.quote(
@@ -112,7 +112,7 @@ def noise(found: Findings) -> None:
     found.claim("one ellipse has to cover nearly all of them", (strays == widths(without).argmax()).mean() > 0.85)
 
 
-def lines(found: Findings) -> None:
+def lines(found: Measurements) -> None:
     result = fit("crossing-lines")
     slopes = (significant(slope) for (slope,) in result.history[-1]["slopes"])
     found.quote(lines_iterations=result.iterations, lines_slopes=listed(slopes))
@@ -120,7 +120,7 @@ def lines(found: Findings) -> None:
     found.claim("Watch it happen in the lab", fit("collapse-two-points").status == "collapsed")
 
 
-def gaps(found: Findings) -> None:
+def gaps(found: Measurements) -> None:
     incomplete = np.isnan(points_of("missing-values"))
     kept, dropped = (fit("missing-values", missing=rule).means[:, 1].min() for rule in ("keep", "drop"))
     truth = min(source["mean"][1] for source in scenes()["missing-values"]["truth"]["sources"])
@@ -135,7 +135,7 @@ def gaps(found: Findings) -> None:
     found.claim("drop those rows, and it rises", dropped - truth > 3 * abs(kept - truth))
 
 
-def variational(found: Findings) -> None:
+def variational(found: Measurements) -> None:
     def in_use(fitted: em_core.Result) -> int:
         return int((fitted.predict_proba(points_of("variational")).sum(axis=0) >= FADED).sum())
 

@@ -1,1 +1,1 @@
-"""Settings, starts and one pure step of each algorithm. `run` is the way in."""
+"""The one loop, and a file for each algorithm."""

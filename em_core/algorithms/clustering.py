@@ -9,8 +9,8 @@ import numpy as np
 from em_core.algorithms.loop import Algorithm, Event, State, Step, begin
 from em_core.data.arrays import Array, Indices, first_largest
 from em_core.data.dataset import Dataset
+from em_core.data.scores import harden, normalize
 from em_core.families.degeneracy import Degeneracy
-from em_core.families.mixture import harden, normalize
 from em_core.kernels.base import Blocks, Bytes, as_bytes
 from em_core.messages import Message
 

@@ -9,17 +9,17 @@ import numpy as np
 
 from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.loop import State, Step, events_of, stop_if_due
-from em_core.algorithms.remedies import remedy_for
-from em_core.algorithms.settings import Settings
 from em_core.data.arrays import Array, Mask
 from em_core.data.dataset import Dataset
 from em_core.families import bind
 from em_core.families.bound import BoundFamily
 from em_core.families.degeneracy import DEAD, STARVED, Degeneracy, describe, empty, least_variance
-from em_core.families.mixture import Mixture
 from em_core.families.moments import LEAST_WEIGHT, Moments
 from em_core.kernels import kernel_for
 from em_core.kernels.base import Blocks, Bytes, Expectation
+from em_core.models.mixture import Mixture
+from em_core.models.remedies import remedy_for
+from em_core.settings.checked import Settings
 
 LEAST_ADJUSTED_BATCH = 4
 """Where a remedy adjusts every step, a batch shares that work too, so it pays with any kernel."""

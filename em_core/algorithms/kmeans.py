@@ -10,7 +10,6 @@ import numpy as np
 
 from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.loop import Event, State, Step, iterate
-from em_core.algorithms.settings import Settings
 from em_core.data import sampling
 from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
@@ -19,6 +18,7 @@ from em_core.kernels import nearest, simd
 from em_core.kernels.base import Blocks, Bytes
 from em_core.kernels.membership import Membership
 from em_core.kernels.nearest import squared_distances
+from em_core.settings.checked import Settings
 
 
 class KMeansFit(NamedTuple):

@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from em_core.algorithms.clustering import Clustering
-from em_core.algorithms.distances import Space, metric_key, space_of
 from em_core.algorithms.loop import State, Step
-from em_core.algorithms.settings import Settings
 from em_core.data import sampling
 from em_core.data.arrays import CHUNK_CELLS, Array, Indices, accumulate, chunks
 from em_core.data.dataset import Dataset
 from em_core.families.degeneracy import empty
 from em_core.kernels.base import Blocks
+from em_core.kernels.distances import Space, metric_key, space_of
 from em_core.kernels.nearest import squared_distances
 from em_core.messages import Message
+from em_core.settings.checked import Settings
 
 EXACT_ROWS = 3_000
 """Up to this many rows, all distances are kept and the algorithm is exactly PAM."""

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from em_core.algorithms.settings import Settings
 from em_core.data.dataset import Dataset
 from em_core.families.degeneracy import Degeneracy
+from em_core.settings.checked import Settings
 
 F = TypeVar("F")
 ROUNDING = 1e-13

@@ -15,18 +15,18 @@ import numpy as np
 
 from em_core.algorithms.em import EM, MixtureFit
 from em_core.algorithms.loop import Algorithm, State, Step
-from em_core.algorithms.rough_groups import definite
-from em_core.algorithms.settings import Settings
-from em_core.algorithms.variational_prior import prior_mean_precision, prior_scatter
-from em_core.algorithms.widening import widening_notes
 from em_core.data.arrays import Array, Mask
 from em_core.data.dataset import Dataset
 from em_core.data.special import digamma, log_gamma
 from em_core.families.covariance import Matrices, factorize, outer
-from em_core.families.mixture import Mixture
 from em_core.families.moments import LEAST_WEIGHT, Moments
 from em_core.kernels.base import Blocks, Bytes, Expectation
 from em_core.messages import Message
+from em_core.models.mixture import Mixture
+from em_core.models.rough_groups import definite
+from em_core.models.variational_prior import prior_mean_precision, prior_scatter
+from em_core.models.widening import widening_notes
+from em_core.settings.checked import Settings
 
 FADED = 0.5
 """Rows' worth of responsibility below which a component is no longer in use."""
@@ -110,7 +110,8 @@ class Variational(EM):
             yield Message("fit.faded", used=used, faded=self.settings.k - used)
         if state.status == "converged":
             components, cure = state.fit.mixture.components, Message("fit.narrower_prior")
-            yield from widening_notes(self, components, self._expectation(state.fit), cure)
+            rows = self._expectation(state.fit)
+            yield from widening_notes(self.family, components, rows.components, rows.counts, cure)
 
     def restore(self, entry: Mapping[str, Any]) -> MixtureFit:
         fit = super().restore(entry)

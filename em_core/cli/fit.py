@@ -6,18 +6,18 @@ from dataclasses import replace
 from typing import Any
 
 import em_core
-from em_core.algorithms.options import OPTIONS
-from em_core.algorithms.result import run_of
-from em_core.algorithms.settings import make_settings
-from em_core.algorithms.summary import objective_name
 from em_core.cli import flags, outputs, products, report
-from em_core.cli.findings import findings_of
+from em_core.cli.extra_reports import extra_reports_of
+from em_core.cli.formatter import flag_of
 from em_core.cli.loading import load
 from em_core.cli.progress import showing
-from em_core.cli.voice import flag_of
 from em_core.io.tables import PickedRows
 from em_core.messages import listed, refusal
-from em_core.search.agreement import fitted_weights
+from em_core.results.fitted import run_of
+from em_core.results.summary import objective_name
+from em_core.settings.checked import make_settings
+from em_core.settings.options import OPTIONS
+from em_core.studies.agreement import fitted_weights
 
 EXAMPLES = """examples:
   em-lab fit faithful.csv -k 2
@@ -74,17 +74,17 @@ def _fit(rows: PickedRows, settings: dict[str, Any], arguments: Namespace) -> No
 
         yield fit_picture(result).render(rows.table.name, products.picture_format(arguments.plot))
 
-    findings = findings_of(result, rows, arguments)
-    messages = [*run_of(result).notes, *findings.notes]
+    extras = extra_reports_of(result, rows, arguments)
+    messages = [*run_of(result).notes, *extras.notes]
     notes = report.notes_text(rows, messages)
     if arguments.json:
-        entries = result.to_dict() | findings.entries | ({} if ari is None else {"ari": ari})
+        entries = result.to_dict() | extras.entries | ({} if ari is None else {"ari": ari})
         text = report.json_text(rows, entries, messages)
     else:
         facts = "\n".join(map(report.wrapped, _facts(result, rows, ari)))
         heading = report.heading(rows, run_of(result).settings)
-        text = report.paragraphs(heading, str(replace(result, notes=[])), facts, *findings.paragraphs, notes)
-    makers = products.makers_of(result, rows, arguments, findings.stability)
+        text = report.paragraphs(heading, str(replace(result, notes=[])), facts, *extras.paragraphs, notes)
+    makers = products.makers_of(result, rows, arguments, extras.stability)
     outputs.deliver(arguments, makers | {"plot": plot}, text, notes)
 
 

@@ -7,11 +7,11 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
-from em_core.algorithms.options import OPTIONS
-from em_core.cli.voice import flag_of
+from em_core.cli.formatter import flag_of
 from em_core.families.option import Option
 from em_core.io.parser.separators import SEPARATORS
 from em_core.messages import Message, refusal
+from em_core.settings.options import OPTIONS
 
 MAX_START_BYTES = 200_000_000
 

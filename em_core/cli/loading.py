@@ -9,14 +9,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from em_core.algorithms.applicability import obstacle
-from em_core.algorithms.settings import Settings
 from em_core.cli.progress import showing
 from em_core.io.parser.text import MAX_BYTES, check_size
 from em_core.io.reading import read_table
 from em_core.io.tables import PickedRows, Table
 from em_core.messages import InputError, Message, message_of, refusal
 from em_core.saved.columns import largest_count
+from em_core.settings.applicability import obstacle
+from em_core.settings.checked import Settings
 
 
 def read(arguments: Namespace) -> Table:

@@ -11,8 +11,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from em_core.cli.formatter import TerminalFormatter
 from em_core.cli.terminal import write_error
-from em_core.cli.voice import TerminalVoice
 from em_core.messages import InputError, Message, refusal
 
 COMMANDS = {
@@ -104,5 +104,5 @@ def _dispatch(words: Sequence[str]) -> int:
 
 
 def _fail(message: Message | str, code: int = BAD_INPUT) -> int:
-    write_error(TerminalVoice().format("em-lab: {}", message))
+    write_error(TerminalFormatter().format("em-lab: {}", message))
     return code

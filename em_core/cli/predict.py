@@ -4,13 +4,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from em_core.cli import flags, outputs, products, report
-from em_core.cli.findings import Findings
+from em_core.cli.extra_reports import ExtraReports
 from em_core.cli.loading import column_names, read, refuse_gaps
 from em_core.cli.unlikely import listing
 from em_core.saved.columns import largest_count, pick_rows
 from em_core.saved.file import load
 from em_core.saved.model import described, keeping_gaps, predictor_in, usual_density
-from em_core.search.agreement import adjusted_rand_index
+from em_core.studies.agreement import adjusted_rand_index
 
 EXAMPLES = """examples:
   em-lab fit iris.csv -k 3 --save model.json
@@ -59,9 +59,9 @@ def run(arguments: Namespace) -> int:
         labels = predictor.predict(rows.points)
         densities = model.score_samples(rows.points) if settings.is_mixture else None
 
-    findings = Findings(notes=predictor.notes(rows.points))
-    findings.add_truth(rows, arguments.truth, labels, settings)
-    entries = {"columns": rows.columns, "labels": labels.tolist(), "lines": rows.lines.tolist(), **findings.entries}
+    extras = ExtraReports(notes=predictor.notes(rows.points))
+    extras.add_truth(rows, arguments.truth, labels, settings)
+    entries = {"columns": rows.columns, "labels": labels.tolist(), "lines": rows.lines.tolist(), **extras.entries}
     ari = None if rows.truth is None else adjusted_rand_index(rows.truth, labels)
     facts, unlikely = [report.sizes(labels, settings), *report.agreement(ari)], ""
     if densities is not None:
@@ -69,11 +69,11 @@ def run(arguments: Namespace) -> int:
         count = LISTED if arguments.least_likely is None else arguments.least_likely
         unlikely, entries["least_likely"] = listing(predictor, rows, densities, count)
         entries |= {"log_densities": densities.tolist(), "log_likelihood": float(densities.sum())}
-    notes = report.notes_text(rows, findings.notes)
+    notes = report.notes_text(rows, extras.notes)
     if arguments.json:
-        text = report.json_text(rows, entries | {"notes": []} | ({} if ari is None else {"ari": ari}), findings.notes)
+        text = report.json_text(rows, entries | {"notes": []} | ({} if ari is None else {"ari": ari}), extras.notes)
     else:
         heading = f"{report.heading(rows, settings)}\n{report.wrapped(f'{arguments.model}: {described(model)}')}"
-        text = report.paragraphs(heading, "\n".join(map(report.wrapped, facts)), *findings.paragraphs, unlikely, notes)
+        text = report.paragraphs(heading, "\n".join(map(report.wrapped, facts)), *extras.paragraphs, unlikely, notes)
     outputs.deliver(arguments, products.table_makers(predictor, rows, labels, arguments), text, notes)
     return 0

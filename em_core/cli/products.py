@@ -7,21 +7,22 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from em_core.algorithms.prediction import Predictor
-from em_core.algorithms.result import Result, run_of
-from em_core.algorithms.settings import Settings, check_value
+from em_core.cli.formatter import flag_of
 from em_core.cli.outputs import Maker
 from em_core.cli.progress import showing
 from em_core.cli.terminal import is_terminal
-from em_core.cli.voice import flag_of
 from em_core.data.arrays import Array, Indices
 from em_core.families.gaussian import Gaussian
 from em_core.io.labelled import Responsibilities, labelled_csv
 from em_core.io.scikit import scikit_script
 from em_core.io.tables import PickedRows
 from em_core.messages import refusal
+from em_core.result import Result
+from em_core.results.fitted import run_of
+from em_core.results.prediction import Predictor
 from em_core.saved.file import model_text
-from em_core.search.resampling import RESAMPLES
+from em_core.settings.checked import Settings, check_value
+from em_core.studies.bootstrap import RESAMPLES
 
 PICTURES = ("png", "svg", "pdf")
 TABLES = ("labels", "responsibilities", "imputed", "densities")

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from em_core.algorithms.settings import Settings
-from em_core.cli.voice import TerminalVoice
+from em_core.cli.formatter import TerminalFormatter
 from em_core.data.arrays import Indices
 from em_core.io.tables import PickedRows
-from em_core.messages import FileVoice, InputError, Message, listed, message_of, plural, refusal
+from em_core.messages import FileFormatter, InputError, Message, listed, message_of, plural, refusal
+from em_core.settings.checked import Settings
 
 
 @contextmanager
@@ -22,8 +22,8 @@ def errors_for_terminal(rows: PickedRows | None = None) -> Iterator[None]:
         yield
     except InputError as error:
         message = message_of(error)
-        voice = TerminalVoice(rows.lines, rows.table.name) if rows else TerminalVoice()
-        messages: list[Message | str] = [voice.say(message)]
+        formatter = TerminalFormatter(rows.lines, rows.table.name) if rows else TerminalFormatter()
+        messages: list[Message | str] = [formatter.say(message)]
         if rows and message.code == "data.no_predictor":
             messages += [note for note in rows.notes if note.code == "tables.left_out"]
         if rows and len(rows.rows) < len(rows.table):
@@ -55,11 +55,11 @@ def agreement(ari: float | None) -> list[str]:
 
 def notes_text(rows: PickedRows, notes: Sequence[Message]) -> str:
     """The notes on the file, then `notes`, which are the library's."""
-    return "\n".join(wrapped(f"Note: {TerminalVoice(rows.lines).say(note)}", 6) for note in (*rows.notes, *notes))
+    return "\n".join(wrapped(f"Note: {TerminalFormatter(rows.lines).say(note)}", 6) for note in (*rows.notes, *notes))
 
 
 def json_notes(rows: PickedRows, notes: Sequence[Message]) -> list[str]:
-    return list(map(FileVoice(rows.lines).say, notes))
+    return list(map(FileFormatter(rows.lines).say, notes))
 
 
 def json_text(rows: PickedRows, entries: dict[str, Any], notes: Sequence[Message]) -> str:

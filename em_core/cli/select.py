@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import em_core
-from em_core.algorithms.options import MAX_K
-from em_core.algorithms.result import run_of
-from em_core.algorithms.settings import Settings, make_settings
 from em_core.cli import flags, outputs, products, report
-from em_core.cli.findings import Findings, findings_of
+from em_core.cli.extra_reports import ExtraReports, extra_reports_of
 from em_core.cli.loading import load
 from em_core.cli.progress import showing
 from em_core.messages import Message, refusal
+from em_core.results.fitted import run_of
+from em_core.settings.checked import Settings, make_settings
+from em_core.settings.options import MAX_K
 
 EXAMPLES = """examples:
   em-lab select faithful.csv
@@ -80,26 +80,26 @@ def run(arguments: Namespace) -> int:
     def nothing() -> Iterator[bytes]:
         raise refusal(verdict.code, **verdict.parameters)
 
-    notes, findings = list(comparison._messages), Findings()
+    notes, extras = list(comparison._messages), ExtraReports()
     if winner := comparison.best.get(criterion):
         code = "command.choice_of_structure" if winner.covariance else "command.choice"
         verdict = Message(code, criterion=CRITERIA[criterion], k=winner.k, covariance=winner.covariance)
-        findings = findings_of(winner.fit, rows, arguments)
-        makers = products.makers_of(winner.fit, rows, arguments, findings.stability)
+        extras = extra_reports_of(winner.fit, rows, arguments)
+        makers = products.makers_of(winner.fit, rows, arguments, extras.stability)
         own = (note for note in run_of(winner.fit).notes if str(note) not in comparison.notes)
         notes += [Message("command.at_k", k=winner.k, note=note) for note in own]
     else:
         verdict = Message("command.no_choice", criterion=CRITERIA[criterion])
         makers = dict.fromkeys(outputs.FILES, nothing)
-    notes_text = report.notes_text(rows, [*notes, *findings.notes])
+    notes_text = report.notes_text(rows, [*notes, *extras.notes])
     if arguments.json:
-        entries = comparison.to_dict() | findings.entries
+        entries = comparison.to_dict() | extras.entries
         for entry, row in zip(entries["rows"], comparison.rows, strict=True):
             entry["notes"] = report.json_notes(rows, run_of(row.fit).notes)
-        text = report.json_text(rows, entries, [*comparison._messages, *findings.notes])
+        text = report.json_text(rows, entries, [*comparison._messages, *extras.notes])
     else:
         heading, table = report.heading(rows, plans[0]), str(replace(comparison, notes=[]))
-        text = report.paragraphs(heading, table, str(verdict), *findings.paragraphs, notes_text)
+        text = report.paragraphs(heading, table, str(verdict), *extras.paragraphs, notes_text)
     outputs.deliver(arguments, makers | {"plot": plot}, text, report.paragraphs(str(verdict), notes_text))
     return 0
 

@@ -1,9 +1,9 @@
 """The list of the least likely rows."""
 
-from em_core.algorithms.prediction import Predictor
-from em_core.algorithms.printing import table_lines
 from em_core.data.arrays import Array
 from em_core.io.tables import PickedRows
+from em_core.results.prediction import Predictor
+from em_core.results.printing import table_lines
 from em_core.saved.unlikely import UnlikelyRow, least_likely
 
 

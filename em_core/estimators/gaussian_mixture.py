@@ -7,13 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from em_core.algorithms.history import History
 from em_core.algorithms.loop import iterate
-from em_core.algorithms.prediction import Predictor
-from em_core.algorithms.preparation import prepare
-from em_core.algorithms.result import Result, make_result, run_of
-from em_core.algorithms.run import algorithm_for, first_state
-from em_core.algorithms.settings import OPTIONS, Settings, check_value, make_settings
 from em_core.data.arrays import Array, Indices
 from em_core.data.checks import as_numbers
 from em_core.data.dataset import Dataset
@@ -25,8 +19,15 @@ from em_core.families.moments import LEAST_WEIGHT
 from em_core.families.structures import STRUCTURES
 from em_core.io.scikit import COVARIANCE_TYPES, fitted_arrays
 from em_core.messages import Message, refusal
+from em_core.result import Result, make_result
+from em_core.results.fitted import run_of
+from em_core.results.prediction import Predictor
+from em_core.runs.beginning import algorithm_for, first_state
+from em_core.runs.history import History
+from em_core.runs.preparation import prepare
 from em_core.saved.parameters import Outline, predictor_of
 from em_core.search.search import search
+from em_core.settings.checked import OPTIONS, Settings, check_value, make_settings
 
 STARTS = {"kmeans": "auto", "k-means++": "kmeans++", "random": "random", "random_from_data": "points"}
 """The start for each value of `init_params`."""

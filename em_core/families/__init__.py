@@ -1,4 +1,4 @@
-"""Kinds of component, one file each, and the mixture that any of them can form."""
+"""Kinds of component, one file each, and what they are built from."""
 
 from typing import Any
 

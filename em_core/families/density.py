@@ -11,12 +11,12 @@ import numpy as np
 from em_core.data import sampling
 from em_core.data.arrays import Array, Indices, Mask
 from em_core.data.dataset import spaced_rows, spread_of
+from em_core.data.scores import normalize
 from em_core.families.bound import BoundFamily
 from em_core.families.climbing import IMPOSSIBLE, Coordinates, climb
 from em_core.families.covariance import Variances
 from em_core.families.degeneracy import least_variance
 from em_core.families.family import Entries
-from em_core.families.mixture import normalize
 from em_core.families.moments import Moments, weighted_moments
 from em_core.families.parameters import NamedArrays
 from em_core.messages import InputError, refusal

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from em_core.algorithms.loop import State
-from em_core.algorithms.result import Result, Run, run_of
-from em_core.algorithms.settings import Settings
 from em_core.data.arrays import Array, chunks
 from em_core.data.dataset import Dataset
 from em_core.families.covariance import Matrices, symmetric
 from em_core.families.gaussian import Gaussian
 from em_core.families.structures import STRUCTURES
 from em_core.messages import Message, refusal
+from em_core.results.fitted import Fitted, Run, run_of
+from em_core.settings.checked import Settings
 
 COVARIANCE_TYPES = ("full", "diag", "tied", "spherical")
 INLINE_NUMBERS = 50_000
@@ -28,7 +28,7 @@ TOO_FAR_TO_SQUARE = 1e5
 """A component's own deviations from 0 at which such sums keep only about five digits of a squared distance."""
 
 
-def to_scikit(result: Result) -> Any:
+def to_scikit(result: Fitted) -> Any:
     """A fitted GaussianMixture with the parameters of `result`. Fitting it again goes on from them.
 
     Where scikit-learn would lose the digits of diagonal or spherical covariances, the model holds them as full ones.
@@ -59,7 +59,7 @@ def to_scikit(result: Result) -> Any:
     return model
 
 
-def fitted_arrays(result: Result, structure: str | None = None) -> dict[str, Array]:
+def fitted_arrays(result: Fitted, structure: str | None = None) -> dict[str, Array]:
     """The parameters of a Gaussian mixture, with the names and shapes of scikit-learn's attributes."""
     data, settings, _, last, *_ = run_of(result)
     structure = structure or _structure(settings)
@@ -72,7 +72,7 @@ def fitted_arrays(result: Result, structure: str | None = None) -> dict[str, Arr
     }
 
 
-def scikit_script(result: Result, *, source: str | None = None) -> str:
+def scikit_script(result: Fitted, *, source: str | None = None) -> str:
     """A script, with the rows in it, that gets the numbers of `result` from scikit-learn. `source` names the data."""
     return write_script(*_run(result)[:4], source=source)
 
@@ -132,8 +132,8 @@ def rows_text(data: Dataset, settings: Settings, separator: str = "\n") -> Itera
         yield "".join(",".join(map(repr, row)) + separator for row in table[rows].tolist())
 
 
-def _run(result: Result) -> Run:
-    if not isinstance(result, Result):
+def _run(result: Fitted) -> Run:
+    if not isinstance(result, Fitted):
         raise refusal("scikit.result_type", kind=type(result).__name__)
     return run_of(result)
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from em_core.data.arrays import Array, Mask, Record, chunks
+from em_core.data.scores import harden, normalize
 from em_core.families.bound import BoundFamily
-from em_core.families.mixture import Mixture, e_step, harden, log_joint, normalize
 from em_core.families.moments import counts_of
+from em_core.models.mixture import Mixture, e_step, log_joint
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -12,8 +12,8 @@ import numpy as np
 
 from em_core.data.arrays import Array, Indices, accumulate, chunks, combine, exponentiate, weighted_sum
 from em_core.data.dataset import Dataset
+from em_core.data.scores import harden, normalize
 from em_core.families.covariance import Matrices, Variances
-from em_core.families.mixture import harden, normalize
 from em_core.families.moments import LEAST_WEIGHT, Moments
 
 KEPT_FEATURES = 1 << 21

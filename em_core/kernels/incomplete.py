@@ -8,11 +8,11 @@ from em_core.data.arrays import CHUNK_CELLS, Mask
 from em_core.data.dataset import Dataset
 from em_core.families.gaussian import GaussianWithGaps
 from em_core.families.incomplete import completed, marginal, patterns_of
-from em_core.families.mixture import Mixture, log_noise
 from em_core.families.moments import Moments, pooled
 from em_core.kernels.base import Expectation
 from em_core.kernels.features import coefficients, moments_of
 from em_core.kernels.moments import FeatureKernel
+from em_core.models.mixture import Mixture, log_noise
 
 PATTERN_COST = 4_000
 

@@ -9,12 +9,13 @@ import numpy as np
 
 from em_core.data.arrays import Array, Mask, chunks, combine
 from em_core.data.dataset import Dataset
+from em_core.data.scores import harden
 from em_core.families.bound import BoundFamily
 from em_core.families.covariant import Quadratic
-from em_core.families.mixture import Mixture, e_step, harden, log_noise
 from em_core.families.moments import Moments, counts_of, pooled, weighted_moments
 from em_core.kernels.base import MOST_CANCELLATION, Blocks, Expectation, Kernel
 from em_core.kernels.features import Products, coefficients, densities, feature_blocks, feature_sums, moments_of
+from em_core.models.mixture import Mixture, e_step, log_noise
 
 MOST_COLUMNS = 32
 """With more, and full covariances, making the features takes longer than the exact pass, even for a batch."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from em_core.data.arrays import Array, accumulate, chunks, combine
 from em_core.data.dataset import Dataset
-from em_core.families.mixture import harden
+from em_core.data.scores import harden
 from em_core.kernels import membership, simd
 from em_core.kernels.base import MOST_CANCELLATION, Blocks
 from em_core.kernels.membership import Membership

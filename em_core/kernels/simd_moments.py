@@ -9,7 +9,6 @@ from em_core.data.arrays import Array, chunks
 from em_core.families.bound import BoundFamily
 from em_core.families.covariance import Matrices
 from em_core.families.degeneracy import FLATNESS, NEAR_LIMIT, STARVED, least_variance
-from em_core.families.mixture import Mixture
 from em_core.families.moments import Moments
 from em_core.kernels import simd
 from em_core.kernels.base import MOST_CANCELLATION, Blocks, Bytes, Expectation
@@ -17,6 +16,7 @@ from em_core.kernels.incomplete import IncompleteKernel
 from em_core.kernels.moments import LinearKernel, MomentKernel
 from em_core.kernels.simd_job import address
 from em_core.kernels.statistics import StatisticsKernel
+from em_core.models.mixture import Mixture
 
 NO_LIMIT = np.zeros(1)
 

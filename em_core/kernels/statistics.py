@@ -6,12 +6,12 @@ import numpy as np
 
 from em_core.data.arrays import Array, chunks
 from em_core.data.dataset import Dataset
-from em_core.families.mixture import Mixture
 from em_core.families.moments import LEAST_WEIGHT
 from em_core.families.statistics import BoundStatistics
 from em_core.kernels.base import MOST_CANCELLATION, Expectation, Kernel
 from em_core.kernels.features import coefficients
 from em_core.kernels.moments import LinearKernel
+from em_core.models.mixture import Mixture
 
 CALLS_A_PARAMETER, CALLS_A_STEP = 2, 4
 """How often a numerical M-step asks for a component's density."""

@@ -3,12 +3,13 @@
 import numpy as np
 
 from em_core.data.arrays import accumulate, combine, weighted_sum
-from em_core.families.mixture import Mixture, normalize
+from em_core.data.scores import normalize
 from em_core.families.moments import LEAST_WEIGHT
 from em_core.families.student_t import BoundStudentT
 from em_core.kernels.base import Expectation
 from em_core.kernels.features import LEAST_DENSITY, coefficients, feature_blocks, moments_of
 from em_core.kernels.moments import FeatureKernel
+from em_core.models.mixture import Mixture
 
 
 class StudentKernel(FeatureKernel):

@@ -15,11 +15,11 @@ from em_core.families.bound import BoundFamily
 from em_core.families.covariance import Matrices
 from em_core.families.degeneracy import FLATNESS, NEAR_LIMIT, STARVED, least_variance
 from em_core.families.gaussian import LOG_TWO_PI
-from em_core.families.mixture import Mixture
 from em_core.families.moments import LEAST_WEIGHT, Moments
 from em_core.kernels.base import MOST_CANCELLATION, Expectation
 from em_core.kernels.features import feature_blocks, feature_sums
 from em_core.kernels.moments import MomentKernel
+from em_core.models.mixture import Mixture
 
 MOST_COMPONENTS = 24
 LARGEST_EXPONENT = 690.0

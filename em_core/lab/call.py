@@ -10,14 +10,14 @@ import numpy as np
 
 from em_core.algorithms.clustering import Clustering, snapshot
 from em_core.algorithms.loop import State
-from em_core.algorithms.preparation import prepare
-from em_core.algorithms.run import algorithm_for
-from em_core.algorithms.settings import Settings, applicable, make_settings
 from em_core.data.dataset import Dataset
 from em_core.families import FAMILIES
 from em_core.lab import sessions
 from em_core.lab.protocol import SessionRequest, Snapshot, Start, Timed
 from em_core.lab.user_steps import ReportedEM
+from em_core.runs.beginning import algorithm_for
+from em_core.runs.preparation import prepare
+from em_core.settings.checked import Settings, applicable, make_settings
 
 T = TypeVar("T")
 Request = TypeVar("Request", covariant=True)

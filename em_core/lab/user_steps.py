@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from em_core.algorithms.em import EM, MixtureFit
-from em_core.algorithms.settings import Settings
 from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
 from em_core.kernels.base import Blocks, Bytes, as_bytes
+from em_core.settings.checked import Settings
 
 
 @dataclass(eq=False, kw_only=True)

@@ -1,7 +1,7 @@
 """Every note, error and diagnosis is a code with parameters. The modules of this package hold the wording.
 
 The code "fit.not_converged" is the entry "not_converged" of `WORDING` in `fit.py`. An entry is a format string, and
-a `Voice` fills it in. No other code writes these sentences, and no code reads them: look at `Message.code` instead.
+a `MessageFormatter` fills it in.
 """
 
 import re
@@ -29,7 +29,7 @@ class Message:
         return re.findall(r"<(\w+)>", self.template) + [option for it in inner for option in it.file_options]
 
     def __str__(self) -> str:
-        return Voice().say(self)
+        return MessageFormatter().say(self)
 
     def __repr__(self) -> str:
         return f"Message({self.code!r}, **{self.parameters!r})"
@@ -54,7 +54,7 @@ def message_of(error: InputError) -> Message:
     return error._message
 
 
-class Voice(Formatter):
+class MessageFormatter(Formatter):
     """Words a message for a Python programmer. The command and the page name settings and rows in their own way.
 
     Beside Python's own format specifications, a template may use these:
@@ -123,10 +123,10 @@ class Voice(Formatter):
         return format(value, format_spec)
 
 
-class FileVoice(Voice):
+class FileFormatter(MessageFormatter):
     """For points that came from a file: it names a row by its line there, where the user can find it."""
 
-    def __init__(self, lines: Any = (), name: str = Voice.points) -> None:
+    def __init__(self, lines: Any = (), name: str = MessageFormatter.points) -> None:
         self.points = name
         self._lines = lines  # One for each row of the points.
 

@@ -1,6 +1,6 @@
 """The Explain tab: the account of an iteration, Bayes' rule for one point, cures, and how a cure came out.
 
-These are worded by em_core/lab/explain/voice.py, which adds the specifications {x:digits 3} and {x:objective}.
+These are worded by em_core/lab/explain/formatter.py, which adds the specifications {x:digits 3} and {x:objective}.
 """
 
 _TITLES = {

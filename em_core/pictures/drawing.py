@@ -12,18 +12,18 @@ from matplotlib.figure import Figure
 from matplotlib.gridspec import SubplotSpec
 from matplotlib.ticker import MaxNLocator
 
-from em_core.algorithms.result import Result, run_of
 from em_core.algorithms.variational import Variational
 from em_core.data.arrays import Array
 from em_core.messages import listed, plural, refusal
 from em_core.pictures.style import ALARM, GREY, NOISE, colour, shortened
+from em_core.results.fitted import Fitted, run_of
 
 MOST_POINTS = 20_000
 FAULTS = {"point": "collapsed onto a point", "flat": "collapsed flat", "empty": "is empty"}
 
 
 class Drawing(ABC):
-    def __init__(self, result: Result, columns: Sequence[str | int] | None) -> None:
+    def __init__(self, result: Fitted, columns: Sequence[str | int] | None) -> None:
         self.result, self.run = result, run_of(result)
         data, weights = self.run.data, self.run.settings.sample_weight
         names = data.names or [f"x{column + 1}" for column in range(data.d)]

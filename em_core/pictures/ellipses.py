@@ -10,8 +10,8 @@ from matplotlib.ticker import MaxNLocator
 
 from em_core.data.arrays import Array
 from em_core.data.special import log_gamma
-from em_core.families.mixture import log_noise
 from em_core.messages import plural
+from em_core.models.mixture import log_noise
 from em_core.pictures.drawing import Drawing, limits
 from em_core.pictures.style import INK, PALE, colour
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from em_core.algorithms.axes import FEW_COLUMNS
-from em_core.algorithms.result import Result, run_of
 from em_core.messages import refusal
 from em_core.pictures.counts import Counts
 from em_core.pictures.drawing import Drawing
@@ -11,12 +9,14 @@ from em_core.pictures.ellipses import Ellipses
 from em_core.pictures.lines import Lines
 from em_core.pictures.planes import Discriminant, Overview, Principal
 from em_core.pictures.style import Picture
+from em_core.results.axes import FEW_COLUMNS
+from em_core.results.fitted import Fitted, run_of
 
 DRAWINGS: dict[str, type[Drawing]] = {"lines": Lines, "binomial": Counts, "poisson": Counts}
 VIEWS = {"principal": Principal, "discriminant": Discriminant}
 
 
-def fit_picture(result: Result, columns: Sequence[str | int] | None = None, view: str | None = None) -> Picture:
+def fit_picture(result: Fitted, columns: Sequence[str | int] | None = None, view: str | None = None) -> Picture:
     kind, d = DRAWINGS.get(result.family, Ellipses), run_of(result).data.d
     if view is not None:
         if view not in VIEWS or columns is not None:

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from em_core.algorithms.axes import Plane, Separation, principal_axes
 from em_core.pictures.ellipses import Ellipses
 from em_core.pictures.style import GREY, shortened
+from em_core.results.axes import Plane, Separation, principal_axes
 
 MOST_RANKED = 15
 

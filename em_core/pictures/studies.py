@@ -1,6 +1,7 @@
 """The pictures of many fits: criteria against k, and the outcomes of a census."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,8 +10,6 @@ from matplotlib.ticker import MaxNLocator
 
 from em_core.messages import plural, refusal
 from em_core.pictures.style import ALARM, GREY, Picture, colour, ink
-from em_core.search.restarts import Census
-from em_core.search.selection import Selection
 
 MOST_OPTIMA = 12
 MARKERS = "osD^"
@@ -24,6 +23,34 @@ PANELS = {
     "silhouette": ("silhouette", "Silhouette (higher is better)"),
     "ari": ("ari", "Adjusted Rand index (higher is better)"),
 }
+
+
+class Selection(Protocol):
+    """What is drawn of a comparison. A row has `k`, `covariance`, `collapsed` and the figures in PANELS."""
+
+    @property
+    def rows(self) -> Sequence[Any]: ...
+    @property
+    def best(self) -> Mapping[str, Any]: ...
+
+
+class Census(Protocol):
+    """What is drawn of a census. An optimum has `objective`, `runs` and `seeds`."""
+
+    @property
+    def trials(self) -> Sequence[object]: ...
+    @property
+    def optima(self) -> Sequence[Any]: ...
+    @property
+    def collapsed(self) -> int: ...
+    @property
+    def unfinished(self) -> int: ...
+    @property
+    def collapse_rate(self) -> float: ...
+    @property
+    def interval(self) -> tuple[float, float]: ...
+    @property
+    def _objective(self) -> str: ...
 
 
 def selection_picture(comparison: Selection, by: str | None = None) -> Picture:

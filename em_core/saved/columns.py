@@ -6,11 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from em_core.algorithms.settings import Settings
 from em_core.families.family import LARGEST_COUNT
 from em_core.io.parser.columns import unique_names
 from em_core.io.tables import ColumnKey, PickedRows, Table
 from em_core.messages import InputError, Message, message_of, refusal
+from em_core.settings.checked import Settings
 
 
 def plain(name: str) -> str:

@@ -12,13 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from em_core.algorithms.applicability import obstacle
 from em_core.algorithms.clustering import snapshot
-from em_core.algorithms.explicit import MOMENTS
-from em_core.algorithms.preparation import check_size
-from em_core.algorithms.result import Result, run_of
-from em_core.algorithms.run import algorithm_for
-from em_core.algorithms.settings import OPTIONS, Settings, check_family, make_settings
 from em_core.algorithms.variational import Variational
 from em_core.data.arrays import Array
 from em_core.data.checks import LARGEST_VALUE, MAX_COLUMNS
@@ -28,8 +22,14 @@ from em_core.families.family import Family
 from em_core.families.parameters import Parameter, check_parameter, read_entries
 from em_core.io.writing import write_file
 from em_core.messages import InputError, Message, message_of, refusal
+from em_core.results.fitted import Fitted, run_of
+from em_core.runs.beginning import algorithm_for
+from em_core.runs.preparation import check_size
 from em_core.saved.model import Model
 from em_core.saved.parameters import Outline, predictor_of
+from em_core.settings.applicability import obstacle
+from em_core.settings.checked import OPTIONS, Settings, check_family, make_settings
+from em_core.settings.explicit_start import MOMENTS
 
 FORMAT, VERSION = "em-lab-model", 1
 MAX_BYTES = 400_000_000
@@ -39,7 +39,7 @@ UNSTATED_MEAN_PRECISION = 1.0
 """That of every variational model whose file gives none."""
 
 
-def save(result: Result, path: "str | PathLike[str]") -> None:
+def save(result: Fitted, path: "str | PathLike[str]") -> None:
     write_file(path, [model_text(result)])
 
 
@@ -52,7 +52,7 @@ def load(path: "str | PathLike[str]", *, family: Family | None = None) -> Model:
         return read_model(file.read(MAX_BYTES + 1), str(path), family)
 
 
-def model_text(result: Result, note: str = "") -> str:
+def model_text(result: Fitted, note: str = "") -> str:
     """Write the model as JSON. A `note` is for people who read the file, and has no effect."""
     data, settings, *_ = run_of(result)
     if not isinstance(settings.metric, str):

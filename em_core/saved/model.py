@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from em_core.algorithms.prediction import Predictor
-from em_core.algorithms.settings import make_settings
 from em_core.data.arrays import Array, Indices
 from em_core.data.checks import as_points, is_frame, names_of
 from em_core.data.frames import cells_of, columns_of
 from em_core.messages import Message, plural
+from em_core.results.prediction import Predictor
 from em_core.saved.columns import find_columns
+from em_core.settings.checked import make_settings
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from em_core.algorithms.prediction import Predictor
-from em_core.algorithms.run import algorithm_for
-from em_core.algorithms.settings import Settings
 from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset, Scatter
+from em_core.results.prediction import Predictor
+from em_core.runs.beginning import algorithm_for
+from em_core.settings.checked import Settings
 
 
 class Outline(NamedTuple):

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from em_core.algorithms.explicit import read_start
-from em_core.algorithms.preparation import check_size
-from em_core.algorithms.settings import OPTIONS, Settings, check_family, check_value, make_settings
 from em_core.data.arrays import Array, Indices
 from em_core.data.checks import as_numbers
 from em_core.families.family import Family
 from em_core.families.parameters import columns_in
 from em_core.messages import InputError, message_of, refusal
+from em_core.runs.preparation import check_size
 from em_core.saved.parameters import Outline, predictor_of
+from em_core.settings.checked import OPTIONS, Settings, check_family, check_value, make_settings
+from em_core.settings.explicit_start import read_start
 
 
 def generate(

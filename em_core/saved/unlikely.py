@@ -5,11 +5,11 @@ from typing import TypedDict
 
 import numpy as np
 
-from em_core.algorithms.prediction import Predictor
 from em_core.data.arrays import Array, Indices
 from em_core.families.gaussian import LOG_TWO_PI
 from em_core.families.incomplete import patterns
-from em_core.families.mixture import noise_box
+from em_core.models.mixture import noise_box
+from em_core.results.prediction import Predictor
 
 
 class UnlikelyRow(TypedDict):

@@ -6,9 +6,9 @@ The unit is that of `Kernel.cost`.
 from dataclasses import dataclass, field
 
 from em_core.algorithms.em import EM
-from em_core.algorithms.settings import Settings
 from em_core.data.dataset import Dataset
-from em_core.families.mixture import Mixture
+from em_core.models.mixture import Mixture
+from em_core.settings.checked import Settings
 
 CALL_COST = 25_000
 """What an iteration costs however small the batch."""

@@ -8,7 +8,6 @@ import numpy as np
 
 from em_core.algorithms import kmeans
 from em_core.algorithms.loop import iterate
-from em_core.algorithms.settings import Settings
 from em_core.data import sampling
 from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
@@ -16,6 +15,7 @@ from em_core.data.work import Work, part
 from em_core.kernels import nearest
 from em_core.search.budget import Budget, kmeans_cost_of
 from em_core.search.samples import tiers
+from em_core.settings.checked import Settings
 
 BUDGET = 3e7
 FRESH = 24

@@ -5,12 +5,13 @@ from typing import Any
 
 from em_core.algorithms.clustering import snapshot
 from em_core.algorithms.loop import iterate
-from em_core.algorithms.preparation import prepare
-from em_core.algorithms.result import Result, run_of
-from em_core.algorithms.run import algorithm_for, first_state
-from em_core.algorithms.settings import make_settings
 from em_core.data.work import Progress, drain
+from em_core.result import Result
+from em_core.results.fitted import run_of
+from em_core.runs.beginning import algorithm_for, first_state
+from em_core.runs.preparation import prepare
 from em_core.search.search import search
+from em_core.settings.checked import make_settings
 
 
 def fit(

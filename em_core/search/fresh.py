@@ -6,16 +6,18 @@ from random import Random
 
 import numpy as np
 
-from em_core.algorithms import kmeans, starts
+from em_core.algorithms import kmeans
 from em_core.algorithms.em import EM
-from em_core.algorithms.settings import Settings
 from em_core.data import sampling
 from em_core.data.arrays import Array, along, combine
 from em_core.data.dataset import Dataset
+from em_core.data.scores import harden, normalize
 from em_core.families.covariance import Variances, factorize
-from em_core.families.mixture import Mixture, harden, normalize
 from em_core.families.moments import Moments, counts_of, weighted_moments
 from em_core.kernels import nearest
+from em_core.models.mixture import Mixture
+from em_core.runs import starts
+from em_core.settings.checked import Settings
 
 FIRST_KINDS = ("k-means", "k-means")
 KINDS = ("blurred", "far apart", "random", "k-means", "random")

@@ -5,11 +5,10 @@ from itertools import chain, cycle, islice
 from random import Random
 
 from em_core.algorithms.em import EM
-from em_core.algorithms.settings import Settings
 from em_core.data import sampling
 from em_core.data.dataset import Dataset
 from em_core.data.work import Work, part
-from em_core.families.mixture import Mixture
+from em_core.models.mixture import Mixture
 from em_core.search.budget import CALL_COST, Budget, cost_of, exact_cost_of
 from em_core.search.fresh import fresh_starts
 from em_core.search.momentum import Attempt, climb
@@ -17,6 +16,7 @@ from em_core.search.proposals import changes, repaired
 from em_core.search.race import in_order, is_clear, race, shortlist
 from em_core.search.samples import tiers
 from em_core.search.strays import covering_strays
+from em_core.settings.checked import Settings
 
 BUDGET = 1e8
 """The work allowed on a table of FEW_ROWS, in the units of `cost_of`. No table gets more than five times as much."""

@@ -12,12 +12,12 @@ import numpy as np
 
 from em_core.algorithms.em import EM
 from em_core.algorithms.loop import Algorithm, State, Step, begin, iterate
-from em_core.algorithms.options import DEFAULT_FLOOR
 from em_core.data.arrays import Array, Indices, Mask, Record, along
 from em_core.data.work import Work
 from em_core.families.degeneracy import NEAR_LIMIT, STARVED
-from em_core.families.mixture import Mixture
+from em_core.models.mixture import Mixture
 from em_core.search.budget import CALL_COST, Budget, batch_size
+from em_core.settings.options import DEFAULT_FLOOR
 
 CANCELLATION = 1e8
 """Eight digits are enough to rank starts. The winner is run again in full precision."""

@@ -6,15 +6,16 @@ from random import Random
 import numpy as np
 
 from em_core.algorithms.em import EM
-from em_core.algorithms.notes import doubts
-from em_core.algorithms.settings import Settings
 from em_core.data import sampling
 from em_core.data.arrays import Array, accumulate, combine
 from em_core.data.dataset import Dataset
+from em_core.data.scores import harden, normalize
 from em_core.families.covariance import Covariances
-from em_core.families.mixture import Mixture, harden, log_joint, normalize
 from em_core.families.moments import Moments, counts_of
+from em_core.models.mixture import Mixture, log_joint
+from em_core.results.notes import doubts
 from em_core.search.fresh import from_shares
+from em_core.settings.checked import Settings
 
 LEAST_OVERLAP = 1e-3
 

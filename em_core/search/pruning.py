@@ -10,19 +10,19 @@ from dataclasses import replace
 import numpy as np
 
 from em_core.algorithms.loop import iterate
-from em_core.algorithms.rough_groups import definite
-from em_core.algorithms.settings import Settings
-from em_core.algorithms.starts import start_mixture, subsample
 from em_core.algorithms.variational import Variational
 from em_core.data.arrays import Array, Indices
 from em_core.data.dataset import Dataset
 from em_core.data.work import Work, part
 from em_core.families.covariance import Matrices, outer
-from em_core.families.mixture import Mixture
 from em_core.families.moments import Moments
+from em_core.models.mixture import Mixture
+from em_core.models.rough_groups import definite
+from em_core.runs.starts import start_mixture, subsample
 from em_core.search.budget import exact_cost_of
 from em_core.search.mixture_search import BUDGET
 from em_core.search.momentum import Attempt
+from em_core.settings.checked import Settings
 
 ITERATIONS = 25
 """The most that are taken between two mergers."""

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from em_core.algorithms.em import EM
-from em_core.algorithms.notes import doubts
 from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
 from em_core.data.work import Work
-from em_core.families.mixture import Mixture
+from em_core.models.mixture import Mixture
+from em_core.results.notes import doubts
 from em_core.search.budget import CALL_COST, Budget
 from em_core.search.momentum import Attempt, climb
 from em_core.search.proposals import mergers

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from em_core.algorithms.settings import Settings
 from em_core.data import sampling
 from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
 from em_core.data.inspection import count_distinct
 from em_core.kernels import nearest
+from em_core.settings.checked import Settings
 
 FIRST_ROWS = 1_500
 GROWTH = 12

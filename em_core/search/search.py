@@ -9,25 +9,25 @@ import numpy as np
 
 from em_core.algorithms import kmedoids
 from em_core.algorithms.em import EM
-from em_core.algorithms.history import History
 from em_core.algorithms.loop import State, iterate
-from em_core.algorithms.notes import doubts
-from em_core.algorithms.result import Result, make_result
-from em_core.algorithms.run import algorithm_for, first_state
-from em_core.algorithms.settings import Settings
-from em_core.algorithms.starts import subsample
 from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
 from em_core.data.work import Work, part
 from em_core.families.degeneracy import twins
-from em_core.families.mixture import Mixture
 from em_core.messages import Message
+from em_core.models.mixture import Mixture
+from em_core.result import Result, make_result
+from em_core.results.notes import doubts
+from em_core.runs.beginning import algorithm_for, first_state
+from em_core.runs.history import History
+from em_core.runs.starts import subsample
 from em_core.search.budget import cost_of, exact_cost_of, kmeans_cost_of
 from em_core.search.centre_search import best_centres
 from em_core.search.mixture_search import BUDGET, best_attempts
 from em_core.search.momentum import Attempt
 from em_core.search.pruning import best_posterior
-from em_core.search.restarts import Ending, runs_of
+from em_core.search.seeds import Ending, run_seeds
+from em_core.settings.checked import Settings
 
 FEW_ITERATIONS = 20
 """With a lower `max_iter`, starts are compared after just that many, since a search would take them further."""
@@ -105,7 +105,7 @@ def _best_of(data: Dataset, settings: Settings, count: int) -> Work[Followed]:
 
 def _winner(data: Dataset, settings: Settings, count: int) -> Work[Ending]:
     best, ended = None, 0
-    for news in runs_of(data, settings, count):
+    for news in run_seeds(data, settings, count):
         if news:
             ended += 1
             best = news if best is None or _beats(data, news.last, best.last, settings) else best

@@ -5,9 +5,10 @@ import numpy as np
 from em_core.algorithms.em import EM
 from em_core.data.arrays import Array, Indices
 from em_core.data.dataset import Dataset
+from em_core.data.scores import normalize
 from em_core.families.covariance import Covariances
-from em_core.families.mixture import Mixture, log_joint, normalize
 from em_core.kernels import nearest
+from em_core.models.mixture import Mixture, log_joint
 from em_core.search.fresh import from_shares
 
 STRAYS, CENTRES = 3_000, 600

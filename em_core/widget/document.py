@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from em_core.algorithms.explicit import Start
-from em_core.algorithms.options import OPTIONS
-from em_core.algorithms.settings import applicable, make_settings
 from em_core.data.checks import check_order
 from em_core.messages import InputError, refusal
+from em_core.settings.checked import applicable, make_settings
+from em_core.settings.explicit_start import Start
+from em_core.settings.options import OPTIONS
 from em_core.widget.source import new_id
 from em_core.widget.table import Table, check_limit
 

@@ -16,12 +16,13 @@ import traitlets
 from IPython import get_ipython
 from IPython.display import display
 
-from em_core.algorithms.result import Result, run_of
-from em_core.algorithms.settings import OPTIONS, check_value
 from em_core.data.arrays import Indices
 from em_core.data.checks import names_of
 from em_core.messages import InputError, Message, plural, refusal
-from em_core.search.diagnosis import diagnose
+from em_core.result import Result
+from em_core.results.fitted import run_of
+from em_core.settings.checked import OPTIONS, check_value
+from em_core.studies.diagnosis import diagnose
 from em_core.widget.channel import Channel, Reply
 from em_core.widget.document import Document, document_of, from_page
 from em_core.widget.live_settings import LiveSettings

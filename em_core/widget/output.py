@@ -12,8 +12,8 @@ from typing import Any
 
 from IPython.display import display, update_display
 
-from em_core.algorithms.result import Result
 from em_core.messages import InputError, Message
+from em_core.result import Result
 from em_core.widget.source import new_id
 
 WIDGET = "application/vnd.jupyter.widget-view+json"

@@ -3,16 +3,17 @@
 from dataclasses import replace
 from typing import Any
 
-from em_core.algorithms.history import History
 from em_core.algorithms.loop import advance
-from em_core.algorithms.preparation import prepare
-from em_core.algorithms.result import Result, make_result, run_of
-from em_core.algorithms.run import algorithm_for, first_state
-from em_core.algorithms.settings import make_settings
 from em_core.data.work import drain
 from em_core.lab.call import snapshot_of, start_of
 from em_core.messages import Message, refusal
+from em_core.result import Result, make_result
+from em_core.results.fitted import run_of
+from em_core.runs.beginning import algorithm_for, first_state
+from em_core.runs.history import History
+from em_core.runs.preparation import prepare
 from em_core.search.search import search
+from em_core.settings.checked import make_settings
 from em_core.widget.document import Document
 
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from em_core.algorithms.options import DEFAULTS_BEFORE_3, OPTIONS, SCENE_VERSION
-from em_core.algorithms.settings import applicable, check_value
 from em_core.data.arrays import Array
 from em_core.messages import InputError, refusal
+from em_core.settings.checked import applicable, check_value
+from em_core.settings.options import DEFAULTS_BEFORE_3, OPTIONS, SCENE_VERSION
 from em_core.widget.document import CANVAS_BOUNDS, Document, document_of
 from em_core.widget.table import LIMITS, Table, lies_on_canvas, table_of
 

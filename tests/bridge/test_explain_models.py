@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 from scipy.special import digamma
 
-from em_core.algorithms.settings import make_settings
+from em_core.settings.checked import make_settings
 from tests.bridge.study_line import Line
 from tests.bridge.test_explain import BY_THE_STRAY, STRAY, Run, text_of
 

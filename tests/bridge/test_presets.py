@@ -5,7 +5,7 @@ import pytest
 
 import em_core
 from bundling.presets import build_presets
-from em_core.algorithms.settings import applicable
+from em_core.settings.checked import applicable
 
 SCENES = {preset["id"]: preset["scene"] for preset in build_presets()}
 

@@ -2,7 +2,7 @@ import pytest
 from scipy.stats import binomtest
 
 import em_core
-from em_core.algorithms.settings import applicable
+from em_core.settings.checked import applicable
 from tests.bridge.study_line import NARROW, Line, three_clusters
 
 

@@ -8,9 +8,9 @@ WITH_AND_WITHOUT = """
 import json
 import numpy as np
 import em_core
-from em_core.algorithms.preparation import prepare
-from em_core.algorithms.run import algorithm_for, first_state
-from em_core.algorithms.settings import make_settings
+from em_core.runs.preparation import prepare
+from em_core.runs.beginning import algorithm_for, first_state
+from em_core.settings.checked import make_settings
 from em_core.kernels import simd
 
 points = np.sin(np.arange(402.0) ** 2).reshape(-1, 2) + np.arange(201)[:, None] % 3

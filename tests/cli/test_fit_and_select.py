@@ -10,8 +10,8 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import em_core
-from em_core.algorithms.options import OPTIONS
 from em_core.cli import progress
+from em_core.settings.options import OPTIONS
 
 QUICK = "--start kmeans"
 

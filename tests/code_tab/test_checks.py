@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from em_core.lab.code import trials
+from em_core.lab.code import whole_runs
 from em_core.lab.code.checks import check
 from em_core.lab.code.parameters import model
 from em_core.lab.code.program import Fault, Program
@@ -242,7 +242,7 @@ def test_the_plain_source_passes_whatever_the_figure_holds(figure):
     assert failures(PLAIN, figure=figure) == ""
 
 
-@pytest.mark.parametrize("case", trials.collapsing_cases(), ids=lambda case: case.name.code)
+@pytest.mark.parametrize("case", whole_runs.collapsing_cases(), ids=lambda case: case.name.code)
 def test_plain_em_really_collapses_on_each_input_of_the_collapse_check(case):
     with pytest.raises(Fault, match="lets component 3 collapse"):
-        trials.check_survival(Program(PLAIN), case)
+        whole_runs.check_survival(Program(PLAIN), case)

@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose
 
 import em_core
 from em_core.algorithms.loop import advance
-from em_core.algorithms.preparation import prepare
-from em_core.algorithms.run import algorithm_for
-from em_core.algorithms.settings import make_settings
+from em_core.runs.beginning import algorithm_for
+from em_core.runs.preparation import prepare
+from em_core.settings.checked import make_settings
 
 STRUCTURES = ["full", "diag", "tied", "spherical"]
 PARAMETERS = ["weights", "means", "covariances"]

@@ -9,11 +9,7 @@ from numpy.testing import assert_allclose
 
 from em_core.algorithms.em import EM
 from em_core.algorithms.loop import advance, advance_many, iterate
-from em_core.algorithms.preparation import prepare
-from em_core.algorithms.run import algorithm_for, first_state
-from em_core.algorithms.settings import make_settings
 from em_core.data import arrays
-from em_core.families.mixture import Mixture, e_step, m_step
 from em_core.families.moments import Moments
 from em_core.kernels import features, nearest
 from em_core.kernels.base import Kernel
@@ -29,6 +25,10 @@ from em_core.kernels.simd_moments import (
 from em_core.kernels.statistics import DensityKernel, StatisticsKernel
 from em_core.kernels.student_t import StudentKernel
 from em_core.kernels.two_columns import TwoColumnKernel
+from em_core.models.mixture import Mixture, e_step, m_step
+from em_core.runs.beginning import algorithm_for, first_state
+from em_core.runs.preparation import prepare
+from em_core.settings.checked import make_settings
 
 KERNELS = [
     (Kernel, {"covariance": "tied"}),

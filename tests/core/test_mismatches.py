@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import em_core
-from em_core.algorithms import history
+from em_core.runs import history
 from em_core.search import search
 
 

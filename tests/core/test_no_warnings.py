@@ -3,9 +3,9 @@
 import numpy as np
 
 from em_core.algorithms.em import EM
-from em_core.algorithms.notes import doubts
-from em_core.algorithms.preparation import prepare
-from em_core.algorithms.settings import make_settings
+from em_core.results.notes import doubts
+from em_core.runs.preparation import prepare
+from em_core.settings.checked import make_settings
 
 
 def test_a_line_that_has_collapsed_among_weighted_rows_warns_of_nothing():

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import em_core
-from em_core.algorithms.result import run_of
+from em_core.results.fitted import run_of
 from em_core.saved.unlikely import least_likely
 
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import em_core
-from em_core.algorithms.preparation import prepare
-from em_core.algorithms.result import run_of
-from em_core.algorithms.settings import make_settings
 from em_core.kernels import features, simd
+from em_core.results.fitted import run_of
+from em_core.runs.preparation import prepare
 from em_core.search.search import search
+from em_core.settings.checked import make_settings
 
 
 @pytest.fixture(scope="module")

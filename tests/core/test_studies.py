@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import em_core
-from em_core.search.restarts import wilson_interval
+from em_core.studies.census import wilson_interval
 
 NARROW = {"remedy": "none", "start_spread": 0.5, "bounds": [[-25, 25], [-25, 25]], "max_iter": 200}
 

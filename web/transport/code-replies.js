@@ -1,5 +1,5 @@
 /** The user's code can say anything in its worker's name. So its replies are rebuilt here, from checked parts only. */
-/** @import {ColourRequest, Colours, Findings, Reported, Steps} from "../generated/protocol.js" */
+/** @import {ColourRequest, Colours, CheckReport, Reported, Steps} from "../generated/protocol.js" */
 /** @import {Answer, ArgsOf} from "./ops.js" */
 /** @import {Buffers, Data, Snapshot} from "../state/types.js" */
 /** @import {Figure} from "./code-python.js" */
@@ -161,10 +161,10 @@ export function readReported({ buffers: { reported } }, size) {
 }
 
 /**
- * @param {Findings} reply
+ * @param {CheckReport} reply
  * @returns {Finding[]}
  */
-export const readFindings = (reply) =>
+export const readCheckReport = (reply) =>
   list(when(reply.findings, reply.findings?.length), MOST_FINDINGS).map((finding) => ({
     title: text(finding?.title),
     verdict: oneOf(finding.verdict, ["pass", "fail", "note"]),

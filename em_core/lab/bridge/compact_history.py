@@ -7,9 +7,9 @@ import numpy as np
 from em_core.algorithms.em import MixtureFit
 from em_core.algorithms.loop import State
 from em_core.data.dataset import Dataset
-from em_core.families.mixture import Mixture
 from em_core.lab.call import snapshot_of
 from em_core.lab.protocol import Floats, Snapshot
+from em_core.models.mixture import Mixture
 
 
 def compact(data: Dataset, states: list[State[Any]]) -> tuple[list[Snapshot | None], Floats]:

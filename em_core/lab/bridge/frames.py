@@ -7,10 +7,10 @@ import numpy as np
 
 from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.loop import State
-from em_core.algorithms.summary import filled
 from em_core.data.arrays import Array, Indices, Mask
 from em_core.kernels.base import Blocks, as_bytes
 from em_core.lab.protocol import Bytes, Colours, Viewport
+from em_core.results.summary import filled
 
 CELL_PIXELS = 6
 MOST_SCORES = 90_000

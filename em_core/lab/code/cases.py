@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from em_core.algorithms.em import EM
-from em_core.algorithms.preparation import prepare
-from em_core.algorithms.run import first_state
-from em_core.algorithms.settings import Settings, make_settings
 from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
 from em_core.families import bind
 from em_core.families.covariance import Matrices, Variances
-from em_core.families.mixture import e_step, m_step
 from em_core.families.moments import Moments
 from em_core.lab.code.parameters import GAUSSIAN, Parameters, model, trials_of
 from em_core.lab.code.program import say
 from em_core.messages import InputError, Message
+from em_core.models.mixture import e_step, m_step
+from em_core.runs.beginning import first_state
+from em_core.runs.preparation import prepare
+from em_core.settings.checked import Settings, make_settings
 
 MOST_ROWS = 2_000
 """Of the figure's points, only the first so many are used, so that their row numbers stay true."""

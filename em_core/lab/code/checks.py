@@ -5,7 +5,7 @@ from typing import Literal, TypedDict
 
 import numpy as np
 
-from em_core.lab.code import cases, causes, trials
+from em_core.lab.code import cases, first_difference, whole_runs
 from em_core.lab.code.cases import Case, Figure
 from em_core.lab.code.driving import UserEM
 from em_core.lab.code.program import Fault, Program, say
@@ -28,11 +28,11 @@ def check(program: Program, exercise: str | None, figure: Figure | None) -> list
     """The code is right if no finding fails. With no exercise, or an unknown one, it has to be exact EM."""
     if exercise == "collapse":
         return [
-            _trial("No collapse", lambda: trials.never_collapses(program)),
-            _trial("Healthy clusters", lambda: trials.fits_healthy_clusters(program)),
+            _trial("No collapse", lambda: whole_runs.never_collapses(program)),
+            _trial("Healthy clusters", lambda: whole_runs.fits_healthy_clusters(program)),
         ]
     if exercise == "k-means":
-        return [_trial("k-means", lambda: trials.follows_kmeans(program))]
+        return [_trial("k-means", lambda: whole_runs.follows_kmeans(program))]
 
     shown = cases.of_figure(figure, program.model)
     ordinary = [*shown, *cases.ordinary(program.model)]
@@ -40,7 +40,7 @@ def check(program: Program, exercise: str | None, figure: Figure | None) -> list
         _compare(program, "e_step", shown, strict=exercise not in ON_PAPER),
         _compare(program, "m_step", shown, strict=exercise not in (*ON_PAPER, "log-space")),
     ]
-    likelihood = _trial("Likelihood", lambda: trials.never_falls(program, ordinary))
+    likelihood = _trial("Likelihood", lambda: whole_runs.never_falls(program, ordinary))
     # Steps that are wrong get no credit for not falling.
     if likelihood["verdict"] == "fail" or all(finding["verdict"] != "fail" for finding in findings):
         findings.append(likelihood)
@@ -62,12 +62,12 @@ def _trial(title: str, attempt: Callable[[], Message]) -> Finding:
 
 def _compare(program: Program, name: str, shown: list[Case], *, strict: bool) -> Finding:
     """Compare on the figure's case, if any, and on awkward ones. Unless `strict`, right on paper passes with a note."""
-    compare = causes.of_e_step if name == "e_step" else causes.of_m_step
+    compare = first_difference.of_e_step if name == "e_step" else first_difference.of_m_step
     awkward = [*cases.ordinary(program.model), *cases.extreme(program.model)]
     note = None
     for case in (*shown, *awkward):
         try:
-            with trials.on(case):
+            with whole_runs.on(case):
                 difference = compare(program, case)
         except Fault as fault:
             return _failure(name, fault)
@@ -81,7 +81,7 @@ def _compare(program: Program, name: str, shown: list[Case], *, strict: bool) ->
 
 def _starts_well(program: Program, inputs: list[Case]) -> Message:
     for case in inputs:
-        with trials.on(case):
+        with whole_runs.on(case):
             start = UserEM(program, *case.prepared()).draw_start()
             joint = start.log_joint(case.x) - np.log(start["weights"])
             for second in range(joint.shape[1]):

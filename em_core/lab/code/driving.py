@@ -8,15 +8,15 @@ import numpy as np
 
 from em_core.algorithms.em import EM, MixtureFit
 from em_core.algorithms.loop import State, Step
-from em_core.algorithms.settings import Settings
 from em_core.data.arrays import Array, Mask
 from em_core.data.dataset import Dataset
 from em_core.families.degeneracy import DEAD, Degeneracy, describe, empty, least_variance
 from em_core.families.moments import LEAST_WEIGHT
-from em_core.lab.code import flaws
+from em_core.lab.code import validation
 from em_core.lab.code.parameters import Parameters
 from em_core.lab.code.program import Program, say
 from em_core.messages import Message
+from em_core.settings.checked import Settings
 
 NEARLY_FLAT = 1e-9
 """A variance, as a share of the data's, that rounding in another layout of the sums could turn into 0 or less."""
@@ -45,7 +45,7 @@ class UserEM(EM):
 
     def draw_start(self) -> Parameters:
         mixture = self.program.initialize(self.data.points, self.settings)
-        if flaw := flaws.not_a_mixture(mixture, self.family):
+        if flaw := validation.not_a_mixture(mixture, self.family):
             raise self.program.fault("initialize", flaw)
         for component in np.flatnonzero(self._singular(mixture)).tolist():
             raise self.program.fault("initialize", self._no_width(component, spread=False))
@@ -99,10 +99,10 @@ class UserEM(EM):
 
     def _with_user_e_step(self, fit: MixtureFit, parameters: Parameters) -> UserFit:
         x = self.data.points
-        resp = flaws.e_step(self.program, x, parameters)
-        if flaw := flaws.not_finite(x, parameters, resp):
+        resp = validation.e_step(self.program, x, parameters)
+        if flaw := validation.not_finite(x, parameters, resp):
             raise self.program.fault("e_step", flaw)
-        if "shares" not in self.remarks and (flaw := flaws.not_shares(x, parameters, resp)):
+        if "shares" not in self.remarks and (flaw := validation.not_shares(x, parameters, resp)):
             self.remarks["shares"] = say("of_function", function="e_step", complaint=flaw)
         return UserFit(**vars(fit), parameters=parameters, resp=resp)
 
@@ -113,7 +113,7 @@ class UserEM(EM):
         finite = np.all([np.isfinite(part).reshape(mixture.k, -1).all(axis=1) for part in mixture], axis=0)
         broken = self._singular(mixture)
         dead = (np.abs(resp).sum(axis=0) < DEAD) & (broken | ~finite | ~(mixture["weights"] * data.n >= DEAD))
-        if not dead.any() and (flaw := flaws.not_a_mixture(mixture, self.family)):
+        if not dead.any() and (flaw := validation.not_a_mixture(mixture, self.family)):
             raise self.program.fault("m_step", flaw)
         faults = list(empty(dead))
         for component in np.flatnonzero(broken & ~dead).tolist():

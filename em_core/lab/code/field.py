@@ -6,7 +6,7 @@ import timeit
 import numpy as np
 
 from em_core.data.arrays import Array
-from em_core.lab.code import flaws
+from em_core.lab.code import validation
 from em_core.lab.code.parameters import Parameters
 from em_core.lab.code.program import Fault, Program
 from em_core.lab.protocol import Bytes, Colours, Viewport
@@ -25,8 +25,8 @@ def field(program: Program, mixture: Parameters, viewport: Viewport) -> Colours:
 
     def shares(points: Array) -> Array:
         try:
-            resp = flaws.e_step(program, points, mixture)
-        except flaws.Underflow as fault:
+            resp = validation.e_step(program, points, mixture)
+        except validation.Underflow as fault:
             resp = fault.resp
         except Fault:
             resp = np.zeros((len(points), mixture.k))

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from em_core.algorithms.settings import Settings, make_settings
 from em_core.data.arrays import Array
 from em_core.data.dataset import make_dataset
 from em_core.families import bind
 from em_core.families.bound import BoundFamily
 from em_core.families.parameters import WEIGHTS, Parameter
+from em_core.settings.checked import Settings, make_settings
 
 
 def model(family: str = "gaussian", trials: int | None = None) -> Settings:

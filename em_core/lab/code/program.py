@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from em_core.algorithms.settings import Settings
 from em_core.data.arrays import Array
 from em_core.lab.code.parameters import GAUSSIAN, Parameters, layout, trials_of
 from em_core.messages import Message
+from em_core.settings.checked import Settings
 
 FILE = "your_code.py"
 LONGEST_MESSAGE = 500

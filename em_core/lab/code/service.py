@@ -54,7 +54,7 @@ class CheckRequest(LoadRequest):
     parameters: NotRequired[Start | None]
 
 
-class Findings(TypedDict):
+class CheckReport(TypedDict):
     findings: list[Finding]
 
 
@@ -112,7 +112,7 @@ class Service:
         self._program = _program_of(call.args)
         return {"has_initialize": self._program.defines("initialize")}
 
-    def check(self, call: Call[CheckRequest]) -> Findings:
+    def check(self, call: Call[CheckRequest]) -> CheckReport:
         args = call.args
         figure = (call.slot.points, args["k"], args["parameters"]) if "k" in args else None
         return {"findings": check(_program_of(args), args["exercise"], figure)}

@@ -9,12 +9,12 @@ import numpy as np
 from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.em import EM
 from em_core.algorithms.loop import State
-from em_core.algorithms.settings import Settings
 from em_core.data.arrays import Array
 from em_core.lab.explain.facts import influence_of
-from em_core.lab.explain.voice import Sentence, say, sentence, together
+from em_core.lab.explain.formatter import Sentence, say, sentence, together
 from em_core.lab.user_steps import ReportedFit
 from em_core.messages import Message
+from em_core.settings.checked import Settings
 
 UNDERFLOW = math.log(5e-324)
 

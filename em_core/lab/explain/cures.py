@@ -5,15 +5,15 @@ from typing import Any, NotRequired, TypedDict, cast
 
 import numpy as np
 
-from em_core.algorithms.applicability import obstacle
 from em_core.algorithms.em import EM
-from em_core.algorithms.settings import OPTIONS, Settings
 from em_core.data.dataset import Dataset
 from em_core.families.covariance import Variances
 from em_core.families.moments import Moments
 from em_core.lab.explain.facts import Facts
-from em_core.lab.explain.voice import say
+from em_core.lab.explain.formatter import say
 from em_core.lab.protocol import SomeChoices, Start
+from em_core.settings.applicability import obstacle
+from em_core.settings.checked import OPTIONS, Settings
 
 WIDTH = 0.1
 """The deviation that a floor or ridge keeps, as a share of the data's spread: visible, yet thin for a cluster."""

@@ -10,13 +10,13 @@ import numpy as np
 from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.em import MixtureFit
 from em_core.algorithms.loop import State, advance
-from em_core.algorithms.run import algorithm_for
 from em_core.algorithms.variational import Variational
 from em_core.data.arrays import Array, Indices
+from em_core.data.scores import harden, normalize
 from em_core.families.covariance import factorize
 from em_core.families.degeneracy import Degeneracy
-from em_core.families.mixture import harden, normalize
 from em_core.lab.user_steps import ReportedEM
+from em_core.runs.beginning import algorithm_for
 
 LOOKAHEAD = 3
 """How many iterations are tried in advance, to see a collapse coming."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from em_core.algorithms.loop import State
 from em_core.lab.explain.facts import Facts
-from em_core.lab.explain.voice import say
+from em_core.lab.explain.formatter import say
 from em_core.messages import Message
 
 MOST_DIGITS = 6

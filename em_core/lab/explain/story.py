@@ -5,13 +5,13 @@ from typing import Literal, TypedDict
 
 import numpy as np
 
-from em_core.algorithms.notes import is_held, notes_on
-from em_core.algorithms.summary import objective_name, unclaimed
-from em_core.lab.explain import faults
+from em_core.lab.explain import collapse
 from em_core.lab.explain.facts import SURE, Facts, coinciding, in_use
+from em_core.lab.explain.formatter import Sentence, say, sentence, together
 from em_core.lab.explain.moves import moves
-from em_core.lab.explain.voice import Sentence, say, sentence, together
 from em_core.messages import Message
+from em_core.results.notes import is_held, notes_on
+from em_core.results.summary import objective_name, unclaimed
 
 MOST_HIGHLIGHTED = 600
 ROUNDING = 1e-11
@@ -38,7 +38,7 @@ def tell(facts: Facts, rings: bool = True) -> Story:
     rows = [row for fault in state.degenerate or facts.reseeded or facts.upcoming for row in fault.rows]
     if facts.traits.medoids:
         rows = rows or list(state.fit.swap or ())
-    lines = [*faults.present(facts), *faults.repairs(facts), *faults.upcoming(facts)]
+    lines = [*collapse.present(facts), *collapse.repairs(facts), *collapse.upcoming(facts)]
     if state.status != "collapsed":
         new_colours = previous is not None and facts.half != "M"
         ringed = rings and new_colours and not rows and len(facts.switched) <= MOST_HIGHLIGHTED

@@ -5,13 +5,13 @@ from typing import Any, Literal, TypedDict
 
 from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.loop import State
-from em_core.algorithms.notes import is_held
 from em_core.algorithms.variational import Variational
 from em_core.families.degeneracy import doubtful
 from em_core.families.structures import STRUCTURES
 from em_core.lab.explain.facts import coinciding, in_use
-from em_core.lab.explain.voice import Sentence, say, sentence, together
+from em_core.lab.explain.formatter import Sentence, say, sentence, together
 from em_core.messages import Message
+from em_core.results.notes import is_held
 
 Tone = Literal["good", "partial", "bad"]
 

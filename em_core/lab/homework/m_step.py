@@ -10,7 +10,6 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from em_core.algorithms.remedies import Prior, Ridge
 from em_core.algorithms.variational import Variational
 from em_core.data.arrays import Array
 from em_core.families.degeneracy import DEAD
@@ -18,6 +17,7 @@ from em_core.families.moments import LEAST_WEIGHT
 from em_core.lab.homework.arithmetic import MINUS, Equation, Term, equation, known, stated, total
 from em_core.lab.homework.rows import Rows
 from em_core.messages import Message
+from em_core.models.remedies import Prior, Ridge
 
 CLOSE = 1e-7
 """A result that is this near to the library's, as a share of its size and of the data's, differs only by rounding."""

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from em_core.algorithms.explicit import WEIGHT_SLACK
 from em_core.data.arrays import Array
 from em_core.families.covariance import factorize
 from em_core.families.parameters import WEIGHTS, Parameter
 from em_core.io.parser.cells import interpret, shapes_of
 from em_core.messages import Message
+from em_core.settings.explicit_start import WEIGHT_SLACK
 
 FRACTIONS = {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4"}
 SQUARE = re.compile(r"([0-9.,]+) *(?:²|\^ *2|\*\* *2)")

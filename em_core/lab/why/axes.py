@@ -8,8 +8,8 @@ from typing import Any, Literal
 import numpy as np
 
 from em_core.data.arrays import Array
-from em_core.families.mixture import Mixture
 from em_core.lab.why.surface import MixtureSurface, Surface
+from em_core.models.mixture import Mixture
 
 PLACES = ("means", "slopes", "rates", "probabilities")
 """The fields that say where a component is."""

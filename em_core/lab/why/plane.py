@@ -9,9 +9,9 @@ import numpy as np
 from em_core.algorithms.loop import Algorithm, State, Step, begin
 from em_core.data.arrays import Array
 from em_core.families import bind
-from em_core.families.mixture import Mixture
 from em_core.lab.why.axes import Axis
 from em_core.lab.why.surface import SLICE_COST, MixtureSurface, Surface, repeated
+from em_core.models.mixture import Mixture
 
 ROUNDS = 12
 FRACTIONS = np.array([0, 1, 0.4, 0.1, 0.01])

@@ -7,9 +7,9 @@ import numpy as np
 
 from em_core.data.arrays import Array
 from em_core.data.work import Work
-from em_core.families.mixture import Mixture
 from em_core.lab.why.axes import Axis
 from em_core.lab.why.surface import Surface, between, repeated
+from em_core.models.mixture import Mixture
 
 FIRST, LAST = -0.8, 2.4
 """How far a slice along a step reaches, in lengths of that step."""

@@ -17,15 +17,16 @@ from em_core.algorithms.kmedoids import nearest_rows, space_for
 from em_core.algorithms.loop import State
 from em_core.algorithms.variational import Variational
 from em_core.data.arrays import Array, Record, along
+from em_core.data.scores import harden, normalize
 from em_core.data.special import digamma, log_gamma
 from em_core.families import bind
 from em_core.families.bound import BoundFamily
 from em_core.families.covariance import Covariances, Matrices, symmetric
 from em_core.families.gaussian import BoundGaussian
-from em_core.families.mixture import Mixture, harden, log_noise, normalize
 from em_core.families.moments import Moments, counts_of, weighted_moments
 from em_core.families.student_t import BoundStudentT
 from em_core.kernels.nearest import squared_distances
+from em_core.models.mixture import Mixture, log_noise
 
 Heights: TypeAlias = Callable[[Mixture], Array]
 UNTIED = {True: "diag", False: "full"}

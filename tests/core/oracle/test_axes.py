@@ -12,8 +12,8 @@ from sklearn.feature_selection import f_classif
 from sklearn.preprocessing import scale
 
 import em_core
-from em_core.algorithms.axes import Separation, principal_axes
-from em_core.algorithms.result import run_of
+from em_core.results.axes import Separation, principal_axes
+from em_core.results.fitted import run_of
 
 WINE = load_wine()
 

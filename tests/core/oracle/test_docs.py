@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import em_core
-from em_core.algorithms.options import OPTIONS
+from em_core.settings.options import OPTIONS
 
 DOCS = Path(__file__).parents[3] / "docs"
 

@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose
 from sklearn.mixture import BayesianGaussianMixture, GaussianMixture
 
 import em_core
-from em_core.algorithms.result import run_of
 from em_core.io.scikit import rows_text, write_script
+from em_core.results.fitted import run_of
 
 STRUCTURES = ["full", "diag", "tied", "spherical"]
 pytestmark = [

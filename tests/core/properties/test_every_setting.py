@@ -10,8 +10,8 @@ import pytest
 from hypothesis import strategies as st
 
 import em_core
-from em_core.algorithms.settings import OPTIONS, applicable
 from em_core.search import centre_search, mixture_search
+from em_core.settings.checked import OPTIONS, applicable
 
 pytestmark = pytest.mark.filterwarnings("error")
 FAULTS = ["none", "copies", "outlier", "rounded", "few", "line", "constant", "tiny", "offset", "far apart"]

@@ -2,10 +2,10 @@
 
 from typing import TypedDict
 
-from em_core.algorithms.axes import Plane, Separation, principal_axes
-from em_core.algorithms.prediction import Predictor
 from em_core.lab.call import Call
 from em_core.lab.protocol import SessionRequest, StateRequest
+from em_core.results.axes import Plane, Separation, principal_axes
+from em_core.results.prediction import Predictor
 
 
 class PlaneReport(TypedDict):

@@ -2,10 +2,10 @@
 
 from typing import NotRequired, TypedDict
 
-from em_core.lab.bridge.voice import DialogVoice
+from em_core.lab.bridge.formatter import DialogFormatter
 from em_core.lab.call import Call
 from em_core.lab.protocol import Floats, StateRequest
-from em_core.search.resampling import USUAL_LEVEL, run_bootstrap
+from em_core.studies.bootstrap import USUAL_LEVEL, run_bootstrap
 
 ROWS_LISTED = 10
 
@@ -63,6 +63,6 @@ def run(call: Call[BootstrapRequest]) -> BootstrapReply:
             {"row": row, "label": int(labels[row]), "stability": float(found.stability[row])}
             for row in found._least_stable(ROWS_LISTED)
         ],
-        "notes": list(map(DialogVoice().say, found._messages)),
+        "notes": list(map(DialogFormatter().say, found._messages)),
     }
     return {"progress": 1, "found": sureness, "stability": found.stability}

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from typing import Any, Literal, TypedDict
 
 from em_core.algorithms import loop
-from em_core.algorithms.remedies import Prior, Ridge
 from em_core.data.arrays import Array
-from em_core.families.mixture import normalize
+from em_core.data.scores import normalize
 from em_core.lab.call import Call, snapshot_of
 from em_core.lab.homework.arithmetic import Equation
 from em_core.lab.homework.m_step import MStep, Sum, words
 from em_core.lab.homework.rows import Rows
 from em_core.lab.protocol import StateRequest
+from em_core.models.remedies import Prior, Ridge
 
 
 class RowColumn(TypedDict):

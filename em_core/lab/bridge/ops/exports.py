@@ -5,8 +5,6 @@ from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
-from em_core.algorithms.prediction import Predictor
-from em_core.algorithms.summary import filled
 from em_core.data.arrays import Array
 from em_core.io.labelled import labelled_csv, points_csv
 from em_core.io.scikit import INLINE_NUMBERS, rows_text, write_script
@@ -16,6 +14,8 @@ from em_core.lab.call import Call
 from em_core.lab.protocol import FloatBuffer, Integers, Nothing, SessionRequest, Snapshot, StateRequest
 from em_core.lab.user_steps import ReportedFit
 from em_core.messages import refusal
+from em_core.results.prediction import Predictor
+from em_core.results.summary import filled
 
 
 class TextRequest(SessionRequest, Job):

@@ -7,7 +7,6 @@ from typing import Any, TypedDict
 import numpy as np
 
 from em_core.algorithms.loop import iterate
-from em_core.algorithms.run import algorithm_for
 from em_core.data import sampling
 from em_core.lab.call import Call, snapshot_of, start_of
 from em_core.lab.protocol import SessionRequest, Snapshot, Start, Timed
@@ -18,6 +17,7 @@ from em_core.lab.why.plane import Held, Plane
 from em_core.lab.why.requests import AxisName, latest, names_of, resume
 from em_core.lab.why.surface import Surface, surface_of
 from em_core.messages import refusal
+from em_core.runs.beginning import algorithm_for
 
 MOST_ROWS, MOST_MEDOID_ROWS = 1_000, 400
 """With more rows, a sample stands for them."""

@@ -5,25 +5,25 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from em_core.algorithms.applicability import obstacle
-from em_core.algorithms.history import History
-from em_core.algorithms.prediction import Predictor
-from em_core.algorithms.result import make_result
 from em_core.data.arrays import Array, Indices
 from em_core.io.labelled import labelled_csv
 from em_core.io.tables import PickedRows
 from em_core.lab.bridge import held_file
+from em_core.lab.bridge.formatter import DialogFormatter
 from em_core.lab.bridge.held_file import FileCall
 from em_core.lab.bridge.text_slices import Job, TextSlice, next_slice
-from em_core.lab.bridge.voice import DialogVoice
 from em_core.lab.call import Call
 from em_core.lab.protocol import ByteBuffer, Bytes, StateRequest
 from em_core.lab.user_steps import ReportedFit
 from em_core.messages import InputError, Message, message_of
+from em_core.result import make_result
+from em_core.results.prediction import Predictor
+from em_core.runs.history import History
 from em_core.saved.columns import largest_count, pick_rows
 from em_core.saved.file import model_text, read_model
 from em_core.saved.model import Model, described, keeping_gaps, predictor_in, usual_density
 from em_core.saved.unlikely import UnlikelyRow, least_likely
+from em_core.settings.applicability import obstacle
 
 LISTED = 10
 OWN_STEPS_NOTE = "Edited code fitted these parameters. The model labels rows with the library's E-step, not that code."
@@ -122,7 +122,7 @@ class LabelReply(TypedDict, total=False):
     file_options: list[str]
 
 
-class LabelVoice(DialogVoice):
+class LabelFormatter(DialogFormatter):
     def say(self, message: Message) -> str:
         return super().say(Message("lab.name_them") if message.code == "model.name_them" else message)
 
@@ -131,20 +131,20 @@ class LabelVoice(DialogVoice):
 
 
 def label(call: Call[LabelRequest]) -> LabelReply:
-    voice = LabelVoice()
+    formatter = LabelFormatter()
     try:
         model, rows = _picked(call.args)
-        voice = LabelVoice(rows.lines, rows.table.name)
+        formatter = LabelFormatter(rows.lines, rows.table.name)
         labels, scores = _judged(model, rows)
     except InputError as error:
-        return {"problem": voice.say(cause := message_of(error)), "file_options": cause.file_options}
+        return {"problem": formatter.say(cause := message_of(error)), "file_options": cause.file_options}
     predictor = predictor_in(model)
     noise, *counts = np.bincount(labels + 1, minlength=predictor.settings.k + 1).tolist()
     report: LabelReport = {
         "n": len(labels),
         "counts": counts,
         "noise": noise if predictor.settings.noise else None,
-        "notes": list(map(voice.say, [*rows.notes, *predictor.notes(rows.points)])),
+        "notes": list(map(formatter.say, [*rows.notes, *predictor.notes(rows.points)])),
         "file_options": held_file.file_options(rows.notes),
         "mean": None if scores is None else float(scores.mean()),
         "usual": usual_density(model),

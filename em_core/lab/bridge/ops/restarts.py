@@ -6,12 +6,12 @@ from typing import NotRequired, TypedDict
 import numpy as np
 
 from em_core.algorithms.em import EM
-from em_core.algorithms.notes import doubts
 from em_core.lab.call import Call, start_of
 from em_core.lab.explain.facts import in_use
 from em_core.lab.protocol import SessionRequest, Start
-from em_core.search import restarts
-from em_core.search.restarts import Trial
+from em_core.results.notes import doubts
+from em_core.studies.census import Optimum, Trial, run_census, wilson_interval
+from em_core.studies.census import tally as tally_trials
 
 KINDS = ("point", "flat", "empty")
 """A run with several faults is filed under the first of these that it has."""
@@ -30,8 +30,8 @@ class CensusRequest(SessionRequest):
     rows: NotRequired[list[int]]
 
 
-class TrialDetail(TypedDict, total=False):
-    """`faulty` are the degenerate components.
+class TrialParameters(TypedDict, total=False):
+    """Where a trial began and ended, for its thumbnail. `faulty` are the degenerate components.
 
     `labels` has a base-36 digit for each of the request's `rows`, or "-" for noise. `used` counts the components that
     variational Bayes has not let fade.
@@ -45,7 +45,7 @@ class TrialDetail(TypedDict, total=False):
     labels: str
 
 
-class TrialReport(TrialDetail):
+class TrialReport(TrialParameters):
     """It has the details only if the request has `rows`."""
 
     seed: int
@@ -93,7 +93,7 @@ def census(call: Call[CensusRequest]) -> CensusReply:
     known, stop = set(args.get("known", ())), settings.seed + args["count"]
     first = next((seed for seed in range(settings.seed, stop) if seed not in known), stop)
     key = args["settings"], args["count"], args.get("job")
-    work = call.work("census", key, lambda: restarts.run_census(call.data, replace(settings, seed=first), stop - first))
+    work = call.work("census", key, lambda: run_census(call.data, replace(settings, seed=first), stop - first))
     trials = [_report(call, it) for it in work.yielded if isinstance(it, Trial) and it.seed not in known]
     return {"trials": trials, "done": work.done}
 
@@ -148,9 +148,9 @@ def _report(call: Call[CensusRequest], trial: Trial) -> TrialReport:
     }
 
 
-def _optima(call: Call[TallyRequest], endings: list[Ending], outcome: str) -> list[restarts.Optimum]:
+def _optima(call: Call[TallyRequest], endings: list[Ending], outcome: str) -> list[Optimum]:
     trials = [Trial(seed, "converged", objective, 0, [], {}, {}) for seed, it, objective in endings if it == outcome]
-    return restarts.tally(trials, call.data, call.settings).optima
+    return tally_trials(trials, call.data, call.settings).optima
 
 
 def _at_best(call: Call[TallyRequest], censuses: list[list[Ending]]) -> list[set[int]]:
@@ -186,4 +186,4 @@ def _groups(call: Call[TallyRequest], endings: list[Ending], best: set[int]) -> 
 
 
 def _rate(hits: int, n: int) -> Rate:
-    return {"count": hits, "interval": restarts.wilson_interval(hits, n)}
+    return {"count": hits, "interval": wilson_interval(hits, n)}

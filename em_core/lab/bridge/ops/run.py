@@ -6,14 +6,14 @@ import numpy as np
 
 from em_core.algorithms import loop
 from em_core.algorithms.loop import State
-from em_core.algorithms.run import algorithm_for, first_state
-from em_core.algorithms.summary import summarize
 from em_core.lab.bridge import frames
 from em_core.lab.bridge.compact_history import compact
 from em_core.lab.call import Call, snapshot_of, start_of
 from em_core.lab.protocol import Colours, Floats, SessionRequest, Snapshot, Start, Timed, Viewport
 from em_core.lab.user_steps import ReportedEM
 from em_core.messages import Message
+from em_core.results.summary import summarize
+from em_core.runs.beginning import algorithm_for, first_state
 
 QUICK_SUMMARY_ROWS = 20_000
 """With more rows than this, the summary of a run that is under way leaves out what costs a pass over them."""
@@ -115,7 +115,7 @@ def frame(call: Call[FrameRequest]) -> Frame:
 
 def _search(call: Call[AdvanceRequest]) -> Advance:
     """Continue the search for the best start. When it ends, advance from that start."""
-    from em_core.algorithms.result import run_of
+    from em_core.results.fitted import run_of
     from em_core.search.search import search
 
     work = call.work("search", call.args["settings"], lambda: search(call.data, call.settings))

@@ -5,14 +5,14 @@ from typing import NotRequired, TypedDict, cast
 
 import numpy as np
 
-from em_core.algorithms.result import run_of
-from em_core.algorithms.run import algorithm_for
-from em_core.lab.bridge.voice import DialogVoice
+from em_core.lab.bridge.formatter import DialogFormatter
 from em_core.lab.call import Call, snapshot_of, start_of
 from em_core.lab.explain.facts import in_use
 from em_core.lab.protocol import IntegerBuffer, SessionRequest, Start
-from em_core.search.agreement import adjusted_rand_index, fitted_weights
-from em_core.search.selection import Candidate, by_default, compare, conclude, model_doubt
+from em_core.results.fitted import run_of
+from em_core.runs.beginning import algorithm_for
+from em_core.studies.agreement import adjusted_rand_index, fitted_weights
+from em_core.studies.selection import Candidate, by_default, compare, conclude, model_doubt
 
 
 class Criteria(TypedDict):
@@ -72,8 +72,8 @@ def fit(call: Call[FitRequest]) -> FitReply:
     row: CandidateRow = {
         **cast(Criteria, {name: getattr(candidate, name) for name in Criteria.__annotations__}),
         "strength": run.settings.strength,
-        "ruled": " ".join(DialogVoice().say(note) for note in work.result._messages if note.code == "search.ruled"),
-        "doubt": DialogVoice().say(doubt) if (doubt := model_doubt(candidate.fit)) else "",
+        "ruled": " ".join(DialogFormatter().say(note) for note in work.result._messages if note.code == "search.ruled"),
+        "doubt": DialogFormatter().say(doubt) if (doubt := model_doubt(candidate.fit)) else "",
         "status": candidate.fit.status,
         "objective": candidate.fit.objective,
         "iterations": candidate.fit.iterations,

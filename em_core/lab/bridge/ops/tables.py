@@ -9,15 +9,15 @@ from typing import Any, NotRequired, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from em_core.algorithms.preparation import prepare
 from em_core.data.inspection import count_distinct
 from em_core.io.tables import PickedRows, Table
 from em_core.lab.bridge import held_file
-from em_core.lab.bridge.voice import DialogVoice
+from em_core.lab.bridge.formatter import DialogFormatter
 from em_core.lab.call import Call
 from em_core.lab.protocol import ByteBuffer, Choices, Floats, Integers, Nothing
 from em_core.lab.sessions import Missing
 from em_core.messages import InputError, Message, message_of, refusal
+from em_core.runs.preparation import prepare
 
 PREVIEW_ROWS = 5
 PREVIEW_COLUMNS = 60
@@ -128,7 +128,7 @@ def select(call: Call[ColumnsRequest]) -> ColumnCheck:
     """
     args = call.args
     picked = held_file.rows_of(args["file"], args["columns"], args["weights"], call.settings.missing == "keep")
-    say = DialogVoice(picked.lines).say
+    say = DialogFormatter(picked.lines).say
     reply: ColumnCheck = {
         "n": len(picked.rows),
         "gaps": _count_gaps(picked.table, args["columns"], args["weights"]),

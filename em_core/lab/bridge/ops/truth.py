@@ -4,13 +4,13 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from em_core.algorithms.preparation import prepare
-from em_core.algorithms.run import algorithm_for, first_state
-from em_core.algorithms.settings import make_settings
 from em_core.data.arrays import Array, Indices
 from em_core.lab.call import Call
 from em_core.lab.protocol import IntegerBuffer, Start, StateRequest
-from em_core.search.agreement import adjusted_rand_index, contingency, fitted_weights
+from em_core.runs.beginning import algorithm_for, first_state
+from em_core.runs.preparation import prepare
+from em_core.settings.checked import make_settings
+from em_core.studies.agreement import adjusted_rand_index, contingency, fitted_weights
 
 
 class TruthRequest(StateRequest):

@@ -5,8 +5,6 @@ from typing import Any, NotRequired, TypedDict, cast
 import numpy as np
 
 from em_core.algorithms.em import EM
-from em_core.algorithms.run import algorithm_for, first_state
-from em_core.algorithms.summary import softened
 from em_core.data.arrays import diagonals
 from em_core.data.checks import LARGEST_VALUE
 from em_core.families import FAMILIES
@@ -15,8 +13,10 @@ from em_core.lab.call import Call, snapshot_of
 from em_core.lab.homework.typed import Mistyped, number_in, read_table
 from em_core.lab.protocol import Floats, IntegerBuffer, Integers, SessionRequest, Start, StateRequest
 from em_core.messages import Message, refusal
+from em_core.results.summary import softened
+from em_core.runs.beginning import algorithm_for, first_state
 from em_core.saved import typed
-from em_core.search.matching import best_matching, overlaps
+from em_core.studies.matching import best_matching, overlaps
 
 TAILS = 1, 100
 """The degrees of freedom that a scene's true shapes may have."""

@@ -10,7 +10,7 @@ import { shortage } from "../../../state/runner.js";
 import { inEffect, PLAIN_SETTINGS } from "../../../state/settings.js";
 import { CodeDriver } from "../../../transport/code-driver.js";
 import { CodePython } from "../../../transport/code-python.js";
-import { readFindings } from "../../../transport/code-replies.js";
+import { readCheckReport } from "../../../transport/code-replies.js";
 import { codeStoreOf } from "./code-store.js";
 import { obstacleTo } from "./obstacles.js";
 
@@ -157,7 +157,7 @@ export class CodeRunner {
       parameters: shown ?? null,
     };
     outcome.findings = await this.#attempt(outcome, async () =>
-      readFindings((await this.python.call("check", args, figure)).reply),
+      readCheckReport((await this.python.call("check", args, figure)).reply),
     );
     if (!outcome.findings) return;
     const failed = outcome.findings.find(({ verdict }) => verdict === "fail");

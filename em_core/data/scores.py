@@ -1,0 +1,26 @@
+"""From log scores to shares: soft ones by Bayes' rule, or hard ones."""
+
+import numpy as np
+
+from em_core.data.arrays import Array, exponentiate
+
+
+def normalize(scores: Array) -> Array:
+    """Turn (..., K, n) log scores into responsibilities, in place. Returns the logarithm of each row's total."""
+    top = scores.max(axis=-2, keepdims=True)
+    scores -= top
+    exponentiate(scores)
+    totals = scores.sum(axis=-2, keepdims=True)
+    scores /= totals
+    result: Array = (np.log(totals) + top)[..., 0, :]
+    return result
+
+
+def harden(scores: Array) -> Array:
+    """Turn (..., K, n) scores into ones and zeros, in place; the first wins a tie. Returns each row's best score."""
+    top: Array = scores.max(axis=-2, keepdims=True)
+    winners = scores == top
+    if np.count_nonzero(winners) != top.size:
+        winners &= winners.cumsum(axis=-2) == 1
+    np.copyto(scores, winners)
+    return top[..., 0, :]

@@ -1,0 +1,1 @@
+"""How rows get their components: the mixture, with its remedies and priors."""

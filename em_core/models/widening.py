@@ -1,0 +1,30 @@
+"""Whether a prior, and not the rows, has decided how wide a component is."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from em_core.data.arrays import Array
+from em_core.families.bound import BoundFamily
+from em_core.families.moments import Moments
+from em_core.messages import Message
+
+MUCH_WIDER = 1.5
+"""The ratio of deviations above which a user is told."""
+FEWEST_ROWS = 10
+ROWS_A_COLUMN = 5
+"""With fewer rows a component has no reliable width of its own, and the prior is there to give it one."""
+
+
+def widening_notes(
+    family: BoundFamily[Any], components: Moments, own: Moments, counts: Array, cure: Message
+) -> Iterator[Message]:
+    """Name the components that are much wider, in some direction, than their `counts` rows, whose moments are `own`."""
+    needed = max(FEWEST_ROWS, ROWS_A_COLUMN * own.means.shape[-1]) * family.data.one_row
+    judged = np.flatnonzero((counts >= needed) & ~family.degenerate(own))
+    if not len(judged):
+        return
+    ratios = np.sqrt([components.covariances[it].ratios(own.covariances[it]).max() for it in judged])
+    if widened := judged[ratios > MUCH_WIDER].tolist():
+        yield Message("fit.widened", components=widened, count=len(widened), times=float(ratios.max()), cure=cure)

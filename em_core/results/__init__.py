@@ -1,0 +1,1 @@
+"""What a run amounts to: its summary, its notes and its predictions."""

@@ -1,0 +1,204 @@
+"""The figures of a fit, and what it says of any rows. `Result` adds saving and drawing, which build on these."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from em_core.algorithms.clustering import snapshot
+from em_core.algorithms.loop import State
+from em_core.data.arrays import Array, Indices
+from em_core.data.dataset import Dataset
+from em_core.families import FAMILIES
+from em_core.families.covariance import Covariances, Matrices
+from em_core.families.covariant import written
+from em_core.families.degeneracy import Degeneracy
+from em_core.messages import Message, plural
+from em_core.results.axes import Separation
+from em_core.results.prediction import Predictor
+from em_core.results.printing import component_table, figure, table_lines
+from em_core.results.summary import described_clusters
+from em_core.runs.beginning import algorithm_for
+from em_core.runs.history import History
+from em_core.settings.checked import Settings
+
+PARAMETERS = dict.fromkeys(name for family in FAMILIES.values() for name in family.parameters)
+OWN_FIELDS = ("family", *(name for name in PARAMETERS if name not in ("means", "covariances")), "noise_weight")
+
+
+class Run(NamedTuple):
+    """What a result was made from."""
+
+    data: Dataset
+    settings: Settings
+    first: State[Any]
+    last: State[Any]
+    history: History
+    notes: Sequence[Message]
+    starts: int
+    """How many were tried."""
+
+    @property
+    def predictor(self) -> Predictor:
+        return Predictor(self.data, self.settings, self.last.fit)
+
+    def states(self) -> Iterator[State[Any]]:
+        return self.history.states(replace(self.data, memo={}))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fitted:
+    """A fit, in the units of the data. A field that does not apply to the algorithm is None."""
+
+    algorithm: str
+    covariance: str | None
+    k: int
+    status: str
+    iterations: int
+    n: float
+    objective_name: str
+    objective: float
+    weights: Array
+    means: Array
+    log_likelihood: float | None
+    n_parameters: int | None
+    bic: float | None
+    aic: float | None
+    icl: float | None
+    within_ss: float
+    variance_explained: float
+    medoids: list[int] | None
+    total_cost: float | None
+    degenerate: list[Degeneracy]
+    notes: list[str]
+    _run: Run = field(kw_only=True)
+    _covariances: Covariances = field(kw_only=True)
+    _own: dict[str, Any] = field(kw_only=True)
+    """What a plain Gaussian mixture does not have: the `family`, its parameters and the `noise_weight`."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in OWN_FIELDS and name not in vars(self).get("_own", ()):
+            raise AttributeError(f"'Result' object has no attribute {name!r}")
+        value = self._own.get(name, "gaussian" if name == "family" and self._run.settings.is_mixture else None)
+        return np.array(value) if isinstance(value, list) else value
+
+    @cached_property
+    def covariances(self) -> Array:
+        """(K, d, d). A family that has none of its own gives those of the rows that have each label."""
+        run = self._run
+        if run.settings.is_mixture and run.settings.family.chooses_structure:
+            return self._covariances.matrices
+        if isinstance(self._covariances, Matrices):
+            return self._covariances.values
+        return described_clusters(algorithm_for(replace(run.data, memo={}), run.settings), run.last, False).values
+
+    @property
+    def deviations(self) -> Array:
+        """(K, d): the roots of the diagonals of `covariances`, which it does not need to make."""
+        return np.sqrt(np.maximum(self._covariances.variances, 0.0))
+
+    @cached_property
+    def labels(self) -> Indices:
+        """The best component for each row, counting from 0. Noise and dropped rows get -1."""
+        return self.predict()
+
+    @cached_property
+    def history(self) -> list[dict[str, Any]]:
+        """Every iteration as strict JSON. Entry 0 is the start, and any entry can be given as `start`."""
+        return [snapshot(self._run.data, state) for state in self._run.states()]
+
+    @property
+    def columns(self) -> tuple[str, ...] | None:
+        """The names of the columns, if they were given."""
+        return self._run.data.names
+
+    def to_dict(self) -> dict[str, Any]:
+        """Strict JSON: no NaN, no infinity and no NumPy types."""
+        entries = {}
+        for name in (*(item.name for item in fields(self) if not item.kw_only), "labels"):
+            value = getattr(self, name)
+            entries[name] = value.tolist() if isinstance(value, np.ndarray) else value
+            if name == "means":
+                entries["covariances"] = written(self._covariances).tolist()
+        return {
+            **entries,
+            **self._own,
+            "degenerate": [{**fault._asdict(), "rows": list(fault.rows)} for fault in self.degenerate],
+            "notes": list(self.notes),
+            "history": [snapshot(self._run.data, state) for state in self._run.states()],
+        }
+
+    def _as_start(self) -> dict[str, Any]:
+        names = ("status", "log_likelihood", "covariance", "weights", "means", "medoids")
+        return {name: getattr(self, name) for name in names} | {"covariances": written(self._covariances)} | self._own
+
+    def predict(self, points: Any = None) -> Indices:
+        """The best component for each of `points`, or for each row that was fitted."""
+        labels = self._run.predictor.predict(points)
+        self._run.predictor.warn(points)
+        return labels
+
+    def predict_proba(self, points: Any = None) -> Array:
+        """(n, K): each component's probability under a mixture; ones and zeros for k-means and k-medoids.
+
+        A noise component adds a last column. A row that was dropped has zeros.
+        """
+        probabilities = self._run.predictor.predict_proba(points)
+        self._run.predictor.warn(points)
+        return probabilities
+
+    def score_samples(self, points: Any = None) -> Array:
+        """The natural logarithm of the mixture's density at each point. A row that was dropped has NaN."""
+        return self._run.predictor.score_samples(points)
+
+    def impute(self, points: Any = None) -> Array:
+        """The points with each missing cell replaced by its expected value, given the rest of its row."""
+        return self._run.predictor.impute(points)
+
+    def sample(self, n: int = 1, seed: int = 0) -> tuple[Array, Indices]:
+        """Draw `n` points (n, d) from the mixture. Returns them with the component that each came from."""
+        return self._run.predictor.sample(n, seed)
+
+    def rank_columns(self) -> list[tuple[str | int, float]]:
+        """Each column, by name or else by number, with the share of its variance between the clusters. Best first."""
+        found = Separation(self._run.predictor)
+        return [(self.columns[at] if self.columns else at, float(found.shares[at])) for at in found.ranking]
+
+    def __repr__(self) -> str:
+        return f"<Result: {self.algorithm}, k={self.k}, {self.status}, {self.objective_name} {self.objective:.7g}>"
+
+    def __str__(self) -> str:
+        return "\n".join([*self._heading(), *table_lines(self._table()), *(f"Note: {note}" for note in self.notes)])
+
+    def _table(self) -> list[list[str]]:
+        return component_table(
+            self, self._run.settings.family, self.columns or [f"x{column + 1}" for column in range(self._run.data.d)]
+        )
+
+    def _heading(self) -> list[str]:
+        title = self._run.settings.traits.label
+        title += f", family {self.family}" if self.family not in (None, "gaussian") else ""
+        shape = f", {self.covariance} covariance" if self.covariance else ""
+        ending = {"max_iter": "stopped"}.get(self.status, self.status)
+        ending += f" after {plural(self.iterations, 'iteration')}"
+        if self._run.starts > 1:
+            ending = f"best of {self._run.starts:,} starts, last run {ending}"
+        figures = {self.objective_name: self.objective, "log-likelihood": self.log_likelihood}
+        figures |= {
+            "BIC": self.bic,
+            "AIC": self.aic,
+            "ICL": self.icl,
+            "noise weight": self.noise_weight and round(self.noise_weight, 6),
+        }
+        if not self._run.settings.is_mixture:
+            figures["variance explained"] = self.variance_explained
+        return [
+            f"{title}, k = {self.k}{shape}, n = {self.n:,.10g}: {ending}",
+            ", ".join(f"{name} {figure(value)}" for name, value in figures.items() if value is not None),
+        ]
+
+
+def run_of(result: Fitted) -> Run:
+    return result._run

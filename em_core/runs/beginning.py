@@ -1,0 +1,31 @@
+"""Which class runs each algorithm, and how it starts."""
+
+from collections.abc import Callable
+from typing import Any
+
+from em_core.algorithms.clustering import Clustering
+from em_core.algorithms.em import EM
+from em_core.algorithms.kmeans import KMeans
+from em_core.algorithms.kmedoids import KMedoids
+from em_core.algorithms.loop import State
+from em_core.algorithms.variational import Variational
+from em_core.data.dataset import Dataset
+from em_core.runs import starts
+from em_core.settings.checked import Settings
+
+_ALGORITHMS: dict[str, tuple[type[Clustering[Any]], Callable[[Dataset, Settings], Any]]] = {
+    "em": (EM, starts.start_mixture),
+    "hard-em": (EM, starts.start_mixture),
+    "variational": (Variational, starts.start_mixture),
+    "kmeans": (KMeans, starts.start_means),
+    "kmedoids": (KMedoids, starts.start_medoids),
+}
+
+
+def algorithm_for(data: Dataset, settings: Settings) -> Clustering[Any]:
+    return _ALGORITHMS[settings.algorithm][0](data, settings)
+
+
+def first_state(algorithm: Clustering[Any]) -> State[Any]:
+    """Iteration 0: the start that the settings name or give, scored."""
+    return algorithm.begin(_ALGORITHMS[algorithm.settings.algorithm][1](algorithm.data, algorithm.settings))

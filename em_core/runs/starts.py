@@ -1,0 +1,169 @@
+"""Where a run begins: the named starts, and explicit ones put into the data set's coordinates."""
+
+from random import Random
+
+import numpy as np
+
+from em_core.algorithms import kmeans, kmedoids
+from em_core.data import sampling
+from em_core.data.arrays import Array
+from em_core.data.dataset import Dataset
+from em_core.data.inspection import count_distinct
+from em_core.data.scores import harden
+from em_core.families import bind
+from em_core.families.covariance import Covariances, Variances, as_covariances
+from em_core.families.degeneracy import singular
+from em_core.families.moments import LEAST_WEIGHT, Moments, counts_of, weighted_moments
+from em_core.kernels import nearest
+from em_core.messages import refusal
+from em_core.models.mixture import Mixture
+from em_core.settings.checked import Settings
+from em_core.settings.explicit_start import Start, fitting_columns
+
+KMEANS_ROWS = 20_000
+"""A k-means start clusters a sample of at most this many rows."""
+FIRST_NOISE = 0.1
+"""The weight of a noise component, at a start that does not give it."""
+FARTHEST = 1e50
+"""How many times larger or smaller than the data a start may be before its squares leave the range of a float."""
+
+
+def start_means(data: Dataset, settings: Settings) -> Array:
+    """(K, d). The same seed gives the same means whatever the algorithm, wherever distances play no part."""
+    start, k = settings.start, settings.k
+    if isinstance(start, Start):
+        if "means" in start.parameters:
+            return _within_reach(data.inward(_given(data, settings)["means"]), 'start, "means"')
+        if start.medoids is None:  # Its family's own parameters will replace these.
+            return np.tile(data.mean, (k, 1))
+        return np.ascontiguousarray(data.x[:, list(_given_medoids(data, start))].T)
+    rng = sampling.stream(settings.seed)
+    if start == "random":
+        low, high = _box(data, settings)
+        return low + sampling.uniform(rng, k, data.d) * (high - low)
+    if start == "points":
+        return random_rows(data, k, rng)
+    trials = 2 + int(np.log(k))
+    if start == "kmeans++":
+        return kmeans.plus_plus(data, k, rng, trials)
+    if start == "kmeans":
+        sample = subsample(data, KMEANS_ROWS, settings)
+        return kmeans.lloyd(sample, settings, kmeans.plus_plus(sample, k, rng, trials), 100)
+    raise refusal("settings.start_auto")
+
+
+def start_mixture(data: Dataset, settings: Settings) -> Mixture:
+    """The start with weights and covariances, of the chosen structure."""
+    start, k, means = settings.start, settings.k, start_means(data, settings)
+    given, family = _given(data, settings), bind(data, settings)
+    weights = given.get("weights", np.full(k, 1 / k))
+    if start == "kmeans":
+        weights, means, covariances = _from_partition(subsample(data, KMEANS_ROWS, settings), means, settings)
+    elif "covariances" in given:
+        covariances = _given_covariances(data, given["covariances"])
+    else:
+        covariances = Variances(np.tile(start_variances(data, settings), (k, 1)))
+    own = {name: given[name] for name in given.keys() & settings.family.parameters.keys() - {"means", "covariances"}}
+    if own.keys() == settings.family.parameters.keys():
+        components = family.read(own)
+    else:
+        components = family.start(Moments(means, settings.structure.fit(covariances, weights)))
+        components = family.read(family.describe(components) | own) if own else components
+    if settings.noise:
+        left = start.noise_weight if isinstance(start, Start) and start.noise_weight is not None else FIRST_NOISE
+        weights = weights if abs(weights.sum() + left - 1) < 1e-14 else weights * (1 - left) / weights.sum()
+    return Mixture(weights, family.within_limits(components))
+
+
+def start_medoids(data: Dataset, settings: Settings) -> tuple[int, ...]:
+    """Columns of `data.x`."""
+    if isinstance(settings.start, Start) and settings.start.medoids is not None:
+        return _given_medoids(data, settings.start)
+    if settings.start == "auto":
+        return list(kmedoids.build(data, settings))[-1]
+    return kmedoids.nearest_rows(data, start_means(data, settings))
+
+
+def subsample(data: Dataset, most: int, settings: Settings) -> Dataset:
+    """The data, or a sample that stands for them if there are more than `most` rows."""
+    if data.n <= most:
+        return data
+    sample = data.take(*sampling.sample(sampling.stream(settings.seed, 1), data.n, data.weights, most))
+    return sample if count_distinct(sample.x, settings.k) == settings.k else data
+
+
+def random_rows(data: Dataset, k: int, rng: Random) -> Array:
+    """k rows that differ from each other, drawn by weight."""
+    weights, means = data.row_weights, np.empty((k, data.d))
+    for component in range(k):
+        means[component] = data.x[:, sampling.pick(rng, weights, 1)[0]]
+        weights = weights * (data.x != means[component, :, None]).any(axis=0)
+    return means
+
+
+def _from_partition(data: Dataset, means: Array, settings: Settings) -> tuple[Array, Array, Covariances]:
+    """The share, mean and covariance of the rows nearest to each mean; a broad covariance where they are too few."""
+    members = np.concatenate([block for _, block in nearest.scores(data.x, means)], axis=1)
+    harden(members)
+    counts = counts_of(members := members * data.row_weights)
+    structure, k = settings.structure, settings.k
+    found = weighted_moments(data.x, members, structure.diagonal)
+    if structure.linear:
+        found = Moments(found.means, structure.fit(found.covariances, counts))
+    broad = structure.stored(Variances(np.tile(data.variance / k ** (2 / data.d), (k, 1))))
+    covariances = broad.where(singular(data, found), found.covariances)
+    centres = np.where(members.any(axis=1, keepdims=True), found.means, means)
+    return np.maximum(counts / data.total, LEAST_WEIGHT), centres, covariances
+
+
+def _box(data: Dataset, settings: Settings) -> tuple[Array, Array]:
+    if settings.bounds is None:
+        return data.low, data.high
+    low, high = _within_reach(data.inward(settings.bounds.T), "bounds")
+    return low, high
+
+
+def start_variances(data: Dataset, settings: Settings) -> Array:
+    """(d,): the variances of a start that has no covariances of its own."""
+    if settings.start_spread is not None:
+        deviations = settings.start_spread / data.scale
+        return _within_reach(deviations, "start_spread", least=1 / FARTHEST) ** 2
+    if settings.start == "random":
+        # Wide enough that a mean in a far corner of the box still feels all the data.
+        low, high = _box(data, settings)
+        wide: Array = np.maximum(data.variance, ((np.maximum(high, data.high) - np.minimum(low, data.low)) / 4) ** 2)
+        return wide
+    result: Array = data.variance / settings.k ** min(1.0, 2 / data.d)
+    return result
+
+
+def _given(data: Dataset, settings: Settings) -> dict[str, Array]:
+    start = settings.start
+    return fitting_columns(start.parameters, settings.family, data.d) if isinstance(start, Start) else {}
+
+
+def _given_covariances(data: Dataset, values: Array) -> Covariances:
+    given = as_covariances(values)
+    _within_reach(np.sqrt(given.variances) / data.scale, 'start, "covariances"', least=1 / FARTHEST)
+    scaled = given.like(given.values / given.outer(data.scale))
+    if not np.isfinite(scaled.precisions).all():
+        raise refusal("settings.start_singular")
+    return scaled
+
+
+def _given_medoids(data: Dataset, start: Start) -> tuple[int, ...]:
+    assert start.medoids is not None
+    if max(start.medoids) >= len(data.points):
+        raise refusal("settings.start_no_row", row=max(start.medoids), last=len(data.points) - 1)
+    if data.kept is None:
+        return start.medoids
+    places = np.minimum(data.kept.searchsorted(start.medoids), data.n - 1)
+    if (data.kept[places] != start.medoids).any():
+        raise refusal("settings.start_weightless")
+    return tuple(places.tolist())
+
+
+def _within_reach(values: Array, name: str, least: float = 0.0) -> Array:
+    if not least <= np.abs(values).min() <= np.abs(values).max() <= FARTHEST:
+        raise refusal("settings.out_of_proportion", name=name, limit=FARTHEST)
+    return values

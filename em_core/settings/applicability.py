@@ -1,0 +1,88 @@
+"""Which settings go together, and the whole table of them as JSON."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from em_core.data.checks import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
+from em_core.families import FAMILIES, is_built_in
+from em_core.families.family import Family
+from em_core.families.structures import STRUCTURES
+from em_core.settings.options import (
+    DEFAULTS_BEFORE_3,
+    HOLDING_REMEDIES,
+    MAX_K,
+    OPTIONS,
+    OWN_FAMILY,
+    PENALISING_REMEDIES,
+    SCENE_VERSION,
+    Families,
+)
+from em_core.settings.traits import TRAITS
+
+
+class Obstacle(NamedTuple):
+    """Another setting, whose value is none of those `allowed`."""
+
+    other: str
+    allowed: tuple[str | bool, ...]
+    strict: bool
+
+
+def obstacle(name: str, raw: Mapping[str, Any]) -> Obstacle | None:
+    """What leaves the setting `name` without effect, or rules out its value."""
+    option, value = OPTIONS[name], raw.get(name)
+    value = option.default if value is None else value
+    if isinstance(value, Family):
+        value = value.name if is_built_in(value) else OWN_FAMILY.value
+    choices = (*option.choices, *[OWN_FAMILY] * (name == "family"))
+    chosen = [choice for choice in choices if isinstance(value, str) and value in (choice.value, *choice.aliases)]
+    for applies, strict in [(option.applies, option.strict), *((it.applies, it.strict) for it in chosen)]:
+        for other, allowed in applies.items():
+            found = raw.get(other)
+            if found is None or obstacle(other, raw):
+                found = OPTIONS[other].default
+                if (cause := obstacle(other, {**raw, other: found})) and OPTIONS[other].choices and found in allowed:
+                    return cause._replace(strict=strict)
+            if not _allows(allowed, found):
+                return Obstacle(other, allowed, strict)
+    return None
+
+
+def _allows(allowed: tuple[str | bool, ...], value: Any) -> bool:
+    if isinstance(value, Family):
+        return isinstance(allowed, Families) and bool(allowed.admits(value))
+    return (value if isinstance(value, str | bool) else "explicit") in allowed
+
+
+def applicable(raw: Mapping[str, Any]) -> dict[str, Any]:
+    """What was chosen in a form that keeps every control's value: without what has no effect, or was left alone."""
+    chosen = {name: value for name, value in raw.items() if (name, value) != ("max_iter", OPTIONS["max_iter"].default)}
+    return {name: value for name, value in chosen.items() if name not in OPTIONS or not obstacle(name, raw)}
+
+
+def describe_options() -> dict[str, Any]:
+    """As strict JSON: the `options`, traits of `algorithms`, `families` and `remedies`, `limits` and `scenes`."""
+
+    def plain(value: Any) -> Any:
+        value = value._asdict() if hasattr(value, "_asdict") else value
+        if isinstance(value, Mapping):
+            return {name: plain(item) for name, item in value.items()}
+        return [plain(item) for item in value] if isinstance(value, tuple) else value
+
+    families = {
+        name: {
+            "parameters": it.parameters,
+            "discrete": it.discrete,
+            "support": it.support,
+            "elliptical": it.chooses_structure,
+            "width": it.width_name,
+            "conditional": it.conditional,
+        }
+        for name, it in FAMILIES.items()
+    }
+    structures = {name: structure.code for name, structure in STRUCTURES.items()}
+    limits = {"rows": MAX_ROWS, "columns": MAX_COLUMNS, "cells": MAX_CELLS, "k": MAX_K}
+    remedies = {"holding": HOLDING_REMEDIES, "penalising": PENALISING_REMEDIES}
+    traits = {"algorithms": TRAITS, "families": families, "structures": structures, "remedies": remedies}
+    scenes = {"version": SCENE_VERSION, "defaults_before_3": DEFAULTS_BEFORE_3}
+    return dict(plain({"options": OPTIONS, **traits, "limits": limits, "scenes": scenes}))

@@ -1,0 +1,1 @@
+"""What is learnt from many fits, or by holding a fit against the truth: the census, choosing k, the bootstrap."""

@@ -1,0 +1,48 @@
+"""The lower bound on the log-likelihood that an E-step builds, and that the M-step climbs."""
+
+from typing import Any
+
+import numpy as np
+
+from em_core.algorithms.em import EM
+from em_core.data.checks import check_order
+from em_core.data.scores import normalize
+from em_core.messages import refusal
+from em_core.models.mixture import Mixture
+from em_core.runs.preparation import prepare
+from em_core.runs.starts import start_mixture
+from em_core.settings.checked import make_settings
+
+
+def lower_bound(points: Any, before: Any, at: Any, **settings: Any) -> float:
+    """The bound from the E-step of the parameters `before`, at the parameters `at`. Each is given like a `start`.
+
+    It is never above the log-likelihood of `at`, and equals it when `at` is `before`.
+    """
+    weights: Any = _part(before, "weights")
+    if np.ndim(weights) != 1 or isinstance(at, str | None):
+        raise refusal("settings.bound_parameters")
+    first, second = (make_settings(**{**settings, "k": len(weights), "start": it}) for it in (before, at))
+    if not first.traits.soft or first.traits.variational:
+        raise refusal("settings.bound_algorithm", algorithm=first.algorithm)
+    for given in (before, at):
+        if (family := _part(given, "family")) not in (None, first.family.name):
+            raise refusal("settings.bound_model", name="family", value=f'"{family}"')
+        if _part(given, "noise_weight") is not None and not first.noise:
+            raise refusal("settings.bound_model", name="noise", value=True)
+    data = prepare(points, first)
+    check_order(data.names, _part(at, "columns"))
+    return bound(EM(data, first), start_mixture(data, first), start_mixture(data, second))
+
+
+def _part(parameters: Any, name: str) -> Any:
+    return parameters.get(name) if hasattr(parameters, "get") else getattr(parameters, name, None)
+
+
+def bound(em: EM, before: Mixture, at: Mixture) -> float:
+    total, x = 0.0, em.data.observed
+    for (rows, shares), (_, joint) in zip(em.kernel.log_joint(x, before), em.kernel.log_joint(x, at), strict=True):
+        logs = shares.copy()
+        logs -= normalize(shares)
+        total += float((shares * (joint - logs)).sum(axis=0) @ em.data.row_weights[rows])
+    return total
