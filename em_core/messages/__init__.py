@@ -11,6 +11,10 @@ from string import Formatter
 from typing import Any
 
 
+class Template(str):
+    """The wording of one message, as a format string. It is a constant in the file that uses it."""
+
+
 class Message:
     """What there is to say, before it is put into words. A parameter may be another Message."""
 
@@ -19,6 +23,8 @@ class Message:
 
     @property
     def template(self) -> str:
+        if isinstance(self.code, Template):
+            return self.code
         topic, _, name = self.code.partition(".")
         return str(import_module(f"{__name__}.{topic}").WORDING[name])
 
