@@ -32,6 +32,37 @@ def normal(rng: Random, *shape: int) -> Array:
     return result
 
 
+def gamma(rng: Random, shapes: Array, n: int) -> Array:
+    """(n, d): gamma numbers of scale 1, with a shape (d,) for each column."""
+    return np.array([[rng.gammavariate(shape, 1.0) for _ in range(n)] for shape in shapes.tolist()]).T
+
+
+def poisson(rng: Random, rate: float) -> int:
+    """Count the arrivals before the time `rate`, skipping many at once (Knuth, volume 2, section 3.4.1)."""
+    count = 0
+    while True:
+        skipped = max(1, int(0.875 * rate))
+        time = rng.gammavariate(skipped, 1.0)
+        if time >= rate:
+            return count + (_binomial(rng, skipped - 1, rate / time) if skipped > 1 else 0)
+        count += skipped
+        rate -= time
+
+
+def _binomial(rng: Random, trials: int, chance: float) -> int:
+    """Count how many of `trials` uniform numbers lie below `chance`, by drawing the middle one again and again."""
+    count, low, high = 0, 0.0, 1.0
+    while trials:
+        rank = (trials + 1) // 2
+        middle = low + (high - low) * rng.betavariate(rank, trials + 1 - rank)
+        if middle < chance:
+            count += rank
+            trials, low = trials - rank, middle
+        else:
+            trials, high = rank - 1, middle
+    return count
+
+
 def pick(rng: Random, weights: Array, count: int) -> Indices:
     """`count` indices, with replacement, each as likely as its entry in `weights`."""
     edges = weights.cumsum()

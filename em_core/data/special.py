@@ -1,7 +1,7 @@
-"""The logarithm of the gamma function, and its derivative, for arrays of positive numbers.
+"""The logarithm of the gamma function, its derivative and their remainders, for arrays of positive numbers.
 
-SciPy has both, but it is several times the size of all that the page loads. Each function moves its argument up by
-the recurrence, and then uses the asymptotic series (Abramowitz and Stegun, 6.1.41 and 6.3.18). Both keep 13 digits.
+SciPy has some, but it is several times the size of all that the page loads. Each function moves its argument up by
+the recurrence, and then uses the asymptotic series (Abramowitz and Stegun, 6.1.41 and 6.3.18). They keep 13 digits.
 """
 
 import math
@@ -12,22 +12,58 @@ import numpy as np
 from em_core.data.arrays import Array
 
 SHIFT = 12
+NEAR = 2e-3
+"""Within this distance of 1, a ratio's series is more accurate than its logarithm."""
 
 
 def log_gamma(x: Any) -> Array:
     z, product = np.asarray(x, dtype=np.float64) + SHIFT, 1.0
     for step in range(SHIFT):
         product = product * (x + step)
-    w = 1 / (z * z)
-    series = (1 / 12 - w * (1 / 360 - w * (1 / 1260 - w * (1 / 1680 - w / 1188)))) / z
-    result: Array = (z - 0.5) * np.log(z) - z + 0.5 * math.log(2 * math.pi) + series - np.log(product)
+    result: Array = _stirling(z) + _stirling_series(z) - np.log(product)
     return result
 
 
 def digamma(x: Any) -> Array:
     steps = np.asarray(x, dtype=np.float64)[..., None] + np.arange(SHIFT)
     z = steps[..., 0] + SHIFT
-    w = 1 / (z * z)
-    series = w * (1 / 12 - w * (1 / 120 - w * (1 / 252 - w * (1 / 240 - w / 132))))
-    result: Array = np.log(z) - 0.5 / z - series - (1 / steps).sum(axis=-1)
+    result: Array = np.log(z) - _digamma_series(z) - (1 / steps).sum(axis=-1)
     return result
+
+
+# Each of the next three is a small difference of large terms. Densities that are written with them keep their digits.
+
+
+def stirling_error(x: Any) -> Array:
+    """ln Gamma(x), less Stirling's formula (x - 1/2) ln x - x + ln(2 pi) / 2."""
+    small = np.minimum(x, SHIFT)
+    return np.where(x < SHIFT, log_gamma(small) - _stirling(small), _stirling_series(np.maximum(x, SHIFT)))
+
+
+def log_minus_digamma(x: Any) -> Array:
+    """ln x - digamma(x), which falls like 1 / 2x."""
+    return np.where(x < SHIFT, np.log(x) - digamma(x), _digamma_series(np.maximum(x, SHIFT)))
+
+
+def ratio_excess(x: Any, centre: Any) -> Array:
+    """r - 1 - ln r, for the ratio r = x / centre. It is 0 at the centre, and about (r - 1)^2 / 2 near it."""
+    offset = (x - centre) / centre
+    u = np.clip(offset, -NEAR, NEAR)
+    series = u * u * (1 / 2 - u * (1 / 3 - u * (1 / 4 - u * (1 / 5 - u / 6))))
+    return np.where(u == offset, series, offset - np.log(np.maximum(x / centre, 5e-324)))
+
+
+def _stirling(z: Array) -> Array:
+    result: Array = (z - 0.5) * np.log(z) - z + 0.5 * math.log(2 * math.pi)
+    return result
+
+
+def _stirling_series(z: Array) -> Array:
+    w = 1 / (z * z)
+    series: Array = (1 / 12 - w * (1 / 360 - w * (1 / 1260 - w * (1 / 1680 - w / 1188)))) / z
+    return series
+
+
+def _digamma_series(z: Array) -> Array:
+    w = 1 / (z * z)
+    return 0.5 / z + w * (1 / 12 - w * (1 / 120 - w * (1 / 252 - w * (1 / 240 - w / 132))))
