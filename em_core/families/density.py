@@ -1,6 +1,6 @@
 """How a family that is declared by its density is fitted. It works in the user's own units."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from random import Random
@@ -21,8 +21,6 @@ from em_core.families.moments import Moments, weighted_moments
 from em_core.families.parameters import NamedArrays
 from em_core.messages import InputError, refusal
 
-LEAST_RELATIVE_WIDTH = 1e-5
-"""A width that is a smaller share of the value than this is lost in the rounding of a log density."""
 LEAST_COUNT_VARIANCE = 0.01
 """Whole numbers cannot be told apart more finely than this."""
 START_ROWS, START_STEPS = 48, 6
@@ -50,20 +48,22 @@ class BoundDensity(BoundFamily[NamedArrays]):
         return np.where(np.isfinite(values), np.maximum(values, IMPOSSIBLE), IMPOSSIBLE)
 
     def maximize(self, shares: Array, previous: NamedArrays) -> NamedArrays:
-        rows, found = self.data.observed.T, previous.map(np.copy)
-        shares = shares + self.prior_rows * self.data.row_weights / self.data.total
+        found = previous.map(np.copy)
         limit = self.model.strength * self.spread() if self.model.remedy == "floor" else np.zeros(self.data.d)
-        if self.data.gaps is not None or (self.data.d > 1 and self.has_independent_columns):
-            parts: Any = _columns(rows)
-        else:
-            parts = [(slice(None), slice(None), rows)]
-        for column, seen, cells in parts:
-            for component, weights in zip(found.unstack(), shares[:, seen], strict=True):
+        for column, seen, cells in self._parts():
+            for component, weights in zip(found.unstack(), shares[:, seen] + self._prior_shares(seen), strict=True):
                 if weights.sum() > 0:
                     entries = _of_column(component, column)
                     for name, value in self._refit(cells, weights, entries, limit[column]).items():
                         entries[name][...] = value
         return found
+
+    def _parts(self) -> Iterable[tuple[slice, Any, Array]]:
+        """The columns that are fitted together, the rows that have them, and their cells."""
+        rows = self.data.observed.T
+        if self.data.gaps is not None or (self.data.d > 1 and self.has_independent_columns):
+            return _columns(rows)
+        return [(slice(None), slice(None), rows)]
 
     def _refit(self, rows: Array, weights: Array, entries: Entries, limit: Array) -> Entries:
         """One component's M-step. It must gain even once the remedy has raised its outcome to the floor `limit`."""
@@ -91,10 +91,18 @@ class BoundDensity(BoundFamily[NamedArrays]):
         return self.model.strength * self.data.one_row if self.model.remedy == "prior" else 0.0
 
     def log_prior(self, components: NamedArrays) -> Any:
-        data = self.data
         flat, shape = self._flat(components)
-        each = self.log_density(data.observed, flat) @ data.row_weights
-        return self.prior_rows / data.total * each.reshape(shape).sum(axis=-1)
+        each = np.zeros(shape).ravel()
+        with np.errstate(all="ignore"):
+            for column, seen, cells in self._parts():
+                shares = self._prior_shares(seen)
+                each += [self.evaluate(cells, _of_column(it, column)) @ shares for it in flat.unstack()]
+        return each.reshape(shape).sum(axis=-1)
+
+    def _prior_shares(self, seen: Any) -> Array:
+        """The prior's rows, shared among the rows that have a column."""
+        weights: Array = self.data.row_weights[seen]
+        return weights * (self.prior_rows / (weights.sum() or 1.0))
 
     def n_parameters(self, k: int) -> int:
         return k * sum(int(np.prod(it.shape(self.data.d))) for it in self.declared.parameters.values())
@@ -261,7 +269,7 @@ class BoundDensity(BoundFamily[NamedArrays]):
     @property
     def _least(self) -> Array:
         """The square of a width that counts as none."""
-        relative = np.full(self.data.d, LEAST_RELATIVE_WIDTH**2)
+        relative = np.full(self.data.d, self.declared.least_relative_width**2)
         return relative if self.declared.relative_width else least_variance(self.data)
 
     def _width(self, entries: Entries) -> "Array | None":

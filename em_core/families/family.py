@@ -58,6 +58,8 @@ class Family:
     """Whether its means and covariances have a conjugate prior, which variational Bayes needs."""
     robust: ClassVar[bool] = False
     """Whether a far row hardly moves a component."""
+    least_relative_width: ClassVar[float] = 1e-5
+    """A `relative_width` below this is lost in the rounding of its log density, and counts as a collapse."""
     deviation_name: ClassVar[str] = "sd"
     """What tables call the root of a covariance's diagonal."""
     bound: ClassVar[Any] = None

@@ -1,6 +1,7 @@
 """Exponential families with independent columns. A cell's log density is linear in a few statistics of the cell.
 
 So the E-step is one matrix product, and the M-step needs only each component's means of those statistics.
+For a narrow component the terms of those sums cancel, and then the family's `log_density` and `maximize` take over.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,6 +17,8 @@ from em_core.families.parameters import NamedArrays
 
 UNSEEN = 0.01
 """A component has not seen a value if it expects fewer than so many among all its rows."""
+LARGEST_TERM = 1e5
+"""A log density whose terms are no larger than this keeps eleven decimals."""
 
 
 class BoundStatistics(BoundDensity):
@@ -34,7 +37,7 @@ class BoundStatistics(BoundDensity):
 
     @property
     def n_features(self) -> int:
-        return len(self.features(self.data.x[:, :1], self.data.gaps is not None))
+        return len(self.features(np.ones((self.data.d, 1)), self.data.gaps is not None))
 
     def natural(self, components: NamedArrays, gaps: bool) -> tuple[Array, Array]:
         """a (..., K) and b (..., K, m), for which the log density is a + b'features + `log_base`."""
@@ -49,13 +52,22 @@ class BoundStatistics(BoundDensity):
         cells = self.declared.log_base(x)
         return 0.0 if cells is None else np.where(np.isnan(x), 0.0, cells).sum(axis=0)
 
+    def cancels(self, components: NamedArrays, most: float = LARGEST_TERM) -> bool:
+        """Whether some component is too narrow for the digits of the linear form."""
+        with np.errstate(all="ignore"):
+            terms = self.declared.largest_term(**components.as_dict())
+        return terms is not None and bool((terms > most).any())
+
     def log_density(self, x: Array, components: NamedArrays) -> Array:
+        if self.cancels(components):
+            return super().log_density(x, components)
         gaps = bool(np.isnan(x).any())
         constant, linear = self.natural(components, gaps)
         return combine(linear, self.features(x, gaps)) + constant[:, None] + self.log_base(x)
 
     def maximize(self, shares: Array, previous: NamedArrays) -> NamedArrays:
-        return self.from_sums(counts_of(shares), self._sums(shares), previous)
+        found = self.from_sums(counts_of(shares), self._sums(shares), previous)
+        return super().maximize(shares, previous) if self.cancels(found) else found
 
     def from_sums(self, counts: Array, sums: Array, previous: NamedArrays) -> NamedArrays:
         """The M-step, from each component's rows (..., K) and its sums of the data's features (..., K, m)."""
@@ -69,6 +81,8 @@ class BoundStatistics(BoundDensity):
         return found if self.data.gaps is None else found.map(lambda new, old: np.where(cells > 0, new, old), previous)
 
     def log_prior(self, components: NamedArrays) -> Any:
+        if self.cancels(components):
+            return super().log_prior(components)
         (rows, means), (constant, *coefficients) = self._prior(), self.declared.natural(**components.as_dict())
         each = constant + sum(coefficient * mean for coefficient, mean in zip(coefficients, means, strict=True))
         return rows * each.sum(axis=(-2, -1))
@@ -132,6 +146,14 @@ class ExponentialFamily(Family):
 
     def log_base(self, x: Array) -> "Array | None":
         """The part of each cell's log density that has no parameter in it, if there is one."""
+        return None
+
+    def largest_term(self, /, *entries: Any, **parameters: Any) -> "Array | None":
+        """About how large the terms of the linear form are at a typical cell, if they can cancel.
+
+        A family that gives this has no `log_base`, keeps the default `prior`, and also writes `log_density` and
+        `maximize`, in forms that keep their digits.
+        """
         return None
 
     def from_statistics(self, /, *means: Any, **named: Any) -> Entries:

@@ -44,21 +44,31 @@ class StatisticsKernel(LinearKernel):
         return data.remember(("table", family.declared.name), statistics)
 
     def expect(self, mixture: Mixture) -> Expectation:
+        found = self._by_features(mixture)
+        return self.expect_exactly(mixture) if found is None else found
+
+    def expect_many(self, batch: Mixture, most_cancellation: float = MOST_CANCELLATION) -> Expectation:
+        found = self._by_features(batch, most_cancellation)
+        return Kernel.expect_many(self, batch) if found is None else found
+
+    def _by_features(self, mixture: Mixture, most: float = MOST_CANCELLATION) -> Expectation | None:
+        """For one mixture or a batch. None if a component is too narrow for that, before the M-step or after it."""
+        if self.family.cancels(mixture.components, most):
+            return None
         sums, log_likelihood, objective = self.feature_sums(self.table, self._terms(mixture), "none", self.hard)
         counts = np.maximum(sums[..., 0], LEAST_WEIGHT)
         components = self.family.from_sums(counts, sums[..., 1:], mixture.components)
+        if self.family.cancels(components, most):
+            return None
         base, exact = self._log_base, np.zeros(counts.shape[:-1], dtype=bool)
         return Expectation(counts, components, log_likelihood + base, objective + base, exact)
-
-    def expect_many(self, batch: Mixture, most_cancellation: float = MOST_CANCELLATION) -> Expectation:
-        return self.expect(batch)
 
     def cost(self, k: int) -> float:
         m = self.family.n_features
         return k * (self.data.n * (0.9 + m / 50) + 40 + 6 * m)
 
     def _suits_features(self, mixture: Mixture) -> bool:
-        return True
+        return not self.family.cancels(mixture.components)
 
     def _terms(self, mixture: Mixture) -> Array:
         constant, linear = self.family.natural(mixture.components, self.data.gaps is not None)
