@@ -3,22 +3,22 @@
 from typing import Any
 
 from em_core.data.dataset import Dataset
-from em_core.families.binomial import Binomial
 from em_core.families.bound import BoundFamily, ModelSettings
 from em_core.families.density import BoundDensity
 from em_core.families.family import Family
-from em_core.families.gaussian import Gaussian
-from em_core.families.lines import Lines
-from em_core.families.poisson import Poisson
-from em_core.families.student_t import StudentT
 
-_TABLE = (
-    Gaussian,
-    StudentT,
-    Lines,
-    Binomial,
-    Poisson,
-)
+# The table of families, in the order of the menus. To be imported here is all that a family needs.
+# ruff: noqa: F401
+# isort: off
+from em_core.families.gaussian import Gaussian
+from em_core.families.student_t import StudentT
+from em_core.families.lines import Lines
+from em_core.families.binomial import Binomial
+from em_core.families.poisson import Poisson
+# isort: on
+
+_CLASSES = [it for it in globals().values() if isinstance(it, type)]
+_TABLE = [it for it in _CLASSES if issubclass(it, Family) and it is not Family]
 FAMILIES: dict[str, Family] = {family.name: family().configured({}) for family in _TABLE}
 """The families that a name can choose."""
 

@@ -44,7 +44,7 @@ def failures(source, family, exercise=None, figure=None):
 
 
 @pytest.mark.parametrize("d", [2, 4])
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", PLAIN)
 def test_the_source_on_show_takes_the_steps_of_em_core(family, d):
     x, names = sample(family, d), ("weights", *FAMILIES[family].parameters)
     reply = drive(PLAIN[family], x, family, tol=0)
@@ -57,7 +57,7 @@ def test_the_source_on_show_takes_the_steps_of_em_core(family, d):
     assert reply["remarks"] == []
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", PLAIN)
 def test_the_plain_source_passes_check_and_takes_its_parameters_in_the_familys_order(family):
     assert f"def e_step(x, weights, {', '.join(FAMILIES[family].parameters)}):" in PLAIN[family]
     x = sample(family, 3)

@@ -12,29 +12,25 @@ from em_core.data.special import digamma, log_gamma
 from em_core.families import FAMILIES
 
 SHAPES = {"means": [[0, 0], [7, 3]], "covariances": [[[1, 0.5], [0.5, 1]], [[0.5, 0], [0, 2]]]}
-TRUTHS = {
-    "gaussian": ({}, SHAPES),
-    "student-t": ({}, SHAPES | {"dof": [4, 7]}),
-    "lines": ({}, {"intercepts": [0, 9], "slopes": [[1], [-1]], "variances": [0.3, 0.8]}),
-    "binomial": ({"trials": 12}, {"probabilities": [[0.2, 0.7], [0.8, 0.4]]}),
-    "poisson": ({}, {"rates": [[1.5, 9], [8, 2]]}),
+JOINT_TRUTHS = {
+    "gaussian": SHAPES,
+    "student-t": SHAPES | {"dof": [4, 7]},
+    "lines": {"intercepts": [0, 9], "slopes": [[1], [-1]], "variances": [0.3, 0.8]},
 }
+"""For the families whose columns depend on each other. Every other family makes its own from `MEANS`."""
+MEANS = np.array([[1.0, 10.0], [10.0, 1.5]])
 GRID = np.array(list(product(range(13), repeat=2)), dtype=float)
-
-
-def test_every_family_is_under_contract():
-    assert TRUTHS.keys() == FAMILIES.keys()
 
 
 class Model:
     def __init__(self, family):
-        settings, parameters = TRUTHS[family]
-        self.family, self.settings, self.truth = (
-            family,
-            {"family": family, **settings},
-            {"weights": [0.4, 0.6], **parameters},
-        )
-        self.exact = self.fit(GRID, start=self.truth, max_iter=0)
+        options = {"trials": 12} if "trials" in FAMILIES[family].option_values() else {}
+        declared = FAMILIES[family].configured(options)
+        variances = MEANS * declared.discrete + 0.15 * MEANS**2
+        parameters = JOINT_TRUTHS.get(family) or declared.from_moments(MEANS, variances)
+        self.family, self.declared, self.settings = family, declared, {"family": family, **options}
+        self.truth = {"weights": [0.4, 0.6], **parameters}
+        self.exact = self.fit(GRID + (declared.support == "positive"), start=self.truth, max_iter=0)
 
     def fit(self, points, k=2, **settings):
         return em_core.fit(points, k, **self.settings, **settings)
@@ -43,7 +39,7 @@ class Model:
         return self.exact.sample(n, seed)[0]
 
 
-@pytest.fixture(params=TRUTHS)
+@pytest.fixture(params=FAMILIES)
 def model(request):
     return Model(request.param)
 
@@ -54,9 +50,12 @@ def rises(result):
 
 
 def test_the_density_adds_up_to_1(model):
-    if FAMILIES[model.family].discrete:
-        axis = np.arange(model.settings.get("trials", 50) + 1.0)
+    if model.declared.discrete:
+        axis = np.arange(min(model.declared.largest, 100) + 1.0)
         widths = np.ones(len(axis))
+    elif model.declared.support != "real":
+        axis = np.exp(np.linspace(-18, 6, 241))
+        widths = 0.1 * axis
     else:
         steps = np.linspace(-6, 6, 241)
         axis, widths = 3 + 4 * np.sinh(steps), 4 * np.cosh(steps) * 0.05
@@ -115,7 +114,7 @@ def test_the_objective_never_falls(model, seed):
         "fix_covariances": bool(rng.random() < 0.2),
         "sample_weight": rng.integers(0, 4, len(points)) if rng.random() < 0.4 else None,
     }
-    if model.family == "gaussian":
+    if model.declared.keeps_gaps and (model.family == "gaussian" or seed % 2):
         points, settings["missing"] = np.where(rng.random(points.shape) < 0.15, np.nan, points), "keep"
     result = model.fit(points, int(rng.integers(1, 5)), seed=seed, max_iter=40, **settings)
     assert rises(result), settings
@@ -132,7 +131,7 @@ def test_a_weight_counts_as_so_many_rows(model):
 
 
 def test_noise_takes_the_rows_that_fit_no_component(model):
-    stray = [[0, 0], [12, 12]] if model.family == "binomial" else [[40, 2], [3, 45], [30, 45]]
+    stray = [[0, 0], [12, 12]] if model.declared.largest == 12 else [[400, 2], [3, 450], [300, 450]]
     points = np.vstack([model.rows(200), stray])
     result = model.fit(
         points, noise=True, noise_box="all", start=model.truth, dof=30 if model.family == "student-t" else None

@@ -102,7 +102,7 @@ def changed(**changes):
         (changed(version="1"), '"version" must'),
         (changed(columns=["width"]), '"columns" must'),
         (changed(k=3), '"weights" must be an array of 3'),
-        (changed(family="gamma"), "not a choice"),
+        (changed(family="weibull"), "not a choice"),
         (changed(weights=[0.5, 0.5]), "add up to 1"),
         (changed(means=[[0, 0], [1, float("nan")]]), '"means" must lie'),
         (changed(covariances=[[[1, 2], [2, 1]]] * 2), "positive definite"),
