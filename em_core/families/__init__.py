@@ -15,6 +15,7 @@ from em_core.families.student_t import StudentT
 from em_core.families.lines import Lines
 from em_core.families.exponential import Exponential
 from em_core.families.gamma import Gamma
+from em_core.families.log_normal import LogNormal
 from em_core.families.binomial import Binomial
 from em_core.families.poisson import Poisson
 # isort: on
