@@ -18,6 +18,7 @@ from em_core.families.gamma import Gamma
 from em_core.families.log_normal import LogNormal
 from em_core.families.binomial import Binomial
 from em_core.families.poisson import Poisson
+from em_core.families.negative_binomial import NegativeBinomial
 # isort: on
 
 _CLASSES = [it for it in globals().values() if isinstance(it, type)]
