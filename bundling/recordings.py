@@ -16,7 +16,7 @@ RECORDER = BUNDLING / "record_runs.mjs"
 STATE = ROOT / "web" / "state"
 
 CORE = (
-    *("data/", "families/", "kernels/", "algorithms/", "messages/"),
+    *("data/", "families/", "settings/", "models/", "kernels/", "algorithms/", "runs/", "results/", "messages.py"),
     *("lab/call.py", "lab/bridge/frames.py", "lab/bridge/ops/run.py", "lab/bridge/ops/binomial.py"),
 )
 """The parts of em_core that a run's numbers, colours and notes come from."""

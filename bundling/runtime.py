@@ -29,10 +29,6 @@ FIRST_STEP = (
     "bridge_adapter",
     "em_core.lab.bridge.ops.run",
     "em_core.lab.bridge.ops.session",
-    "em_core.messages.data",
-    "em_core.messages.fit",
-    "em_core.messages.lab",
-    "em_core.messages.settings",
 )
 
 
@@ -66,8 +62,7 @@ def build_runtime() -> Runtime:
     bytecode = compile_libraries(libraries)
     sources = {name: content for name, content in library_files().items() if name.endswith(".py")}
     # The Code tab runs only in the worker for the user's code, which installs the wheel.
-    code_tab = ("em_core/lab/code/", "em_core/messages/code.py")
-    sources = {name: content for name, content in sources.items() if not name.startswith(code_tab)}
+    sources = {name: content for name, content in sources.items() if not name.startswith("em_core/lab/code/")}
     sources |= read_files(ROOT / "web" / "transport", "*.py")
     first = imported_with(FIRST_STEP, sources)
     trimmed = trim_libraries(libraries, bytecode, trace_imports(first, sources, bytecode))

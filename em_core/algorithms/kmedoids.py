@@ -18,7 +18,7 @@ from em_core.families.degeneracy import empty
 from em_core.kernels.base import Blocks
 from em_core.kernels.distances import Space, metric_key, space_of
 from em_core.kernels.nearest import squared_distances
-from em_core.messages import Message
+from em_core.messages import Message, Template
 from em_core.settings.checked import Settings
 
 EXACT_ROWS = 3_000
@@ -26,6 +26,11 @@ EXACT_ROWS = 3_000
 SAMPLE_ROWS = 1_500
 SHORTLIST = 8
 TIE = 1e-12
+
+SAMPLED_MEDOIDS = Template(
+    "With over {most:,} rows, medoids were sought in a sample of {sample:,}. "
+    "The cost and the labels are those of all the rows."
+)
 
 
 class Pool(NamedTuple):
@@ -173,4 +178,4 @@ class KMedoids(Clustering[MedoidsFit]):
 
     def notes(self, state: State[MedoidsFit]) -> Iterator[Message]:
         if self.data.n > EXACT_ROWS:
-            yield Message("fit.sampled_medoids", most=EXACT_ROWS, sample=SAMPLE_ROWS)
+            yield Message(SAMPLED_MEDOIDS, most=EXACT_ROWS, sample=SAMPLE_ROWS)

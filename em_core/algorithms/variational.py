@@ -21,7 +21,7 @@ from em_core.data.special import digamma, log_gamma
 from em_core.families.covariance import Matrices, factorize, outer
 from em_core.families.moments import LEAST_WEIGHT, Moments
 from em_core.kernels.base import Blocks, Bytes, Expectation
-from em_core.messages import Message
+from em_core.messages import Message, Template
 from em_core.models.mixture import Mixture
 from em_core.models.rough_groups import definite
 from em_core.models.variational_prior import prior_mean_precision, prior_scatter
@@ -30,6 +30,11 @@ from em_core.settings.checked import Settings
 
 FADED = 0.5
 """Rows' worth of responsibility below which a component is no longer in use."""
+
+TRY_NARROWER_PRIOR = Template("Give a smaller `covariance_prior` or `mean_precision_prior`.")
+COMPONENTS_FADED = Template(
+    "{used:plural component} {used:one is|are} in use. The other {faded:,} faded: they hold almost no rows."
+)
 
 
 @dataclass(eq=False)
@@ -107,9 +112,9 @@ class Variational(EM):
         if not state.iteration or state.status == "running":
             return
         if (used := self.in_use(state.fit)) < self.settings.k:
-            yield Message("fit.faded", used=used, faded=self.settings.k - used)
+            yield Message(COMPONENTS_FADED, used=used, faded=self.settings.k - used)
         if state.status == "converged":
-            components, cure = state.fit.mixture.components, Message("fit.narrower_prior")
+            components, cure = state.fit.mixture.components, Message(TRY_NARROWER_PRIOR)
             rows = self._expectation(state.fit)
             yield from widening_notes(self.family, components, rows.components, rows.counts, cure)
 

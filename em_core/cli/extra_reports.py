@@ -11,7 +11,7 @@ from em_core.cli.progress import showing
 from em_core.cli.unlikely import listing
 from em_core.data.arrays import Array, Indices
 from em_core.io.tables import PickedRows
-from em_core.messages import InputError, Message, message_of
+from em_core.messages import InputError, Message, Template, message_of
 from em_core.result import Result
 from em_core.results.axes import FEW_COLUMNS
 from em_core.results.fitted import run_of
@@ -21,6 +21,8 @@ from em_core.studies.agreement import contingency, fitted_weights
 from em_core.studies.bootstrap import bootstrap
 
 NAME_CHARACTERS = 24
+
+NO_BOOTSTRAP = Template("There are no intervals. {cause}")
 
 
 @dataclass
@@ -62,7 +64,7 @@ class ExtraReports:
                 found = bootstrap(result, arguments.bootstrap, seed=run_of(result).settings.seed, progress=progress)
         except InputError as error:
             self.entries["bootstrap"] = None
-            self.notes.append(Message("command.no_bootstrap", cause=message_of(error)))
+            self.notes.append(Message(NO_BOOTSTRAP, cause=message_of(error)))
             return
         found, self.notes = replace(found, notes=[]), [*self.notes, *found._messages]
         self.entries["bootstrap"] = {name: value for name, value in found.to_dict().items() if name != "notes"}

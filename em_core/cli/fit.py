@@ -12,7 +12,7 @@ from em_core.cli.formatter import flag_of
 from em_core.cli.loading import load
 from em_core.cli.progress import showing
 from em_core.io.tables import PickedRows
-from em_core.messages import listed, refusal
+from em_core.messages import Template, listed, refusal
 from em_core.results.fitted import run_of
 from em_core.results.summary import objective_name
 from em_core.settings.checked import make_settings
@@ -29,6 +29,9 @@ EXAMPLES = """examples:
   em-lab fit iris.csv -k 3 --save model.json --least-likely 5
   em-lab fit faithful.csv -k 2 --bootstrap 200 --labels clusters.csv
   cat faithful.csv | em-lab fit - -k 2 --json"""
+
+BAD_CENSUS = Template("--census cannot be {value}. Give a whole number from {low:,} to {high:,}.")
+CENSUS_CONFLICT = Template("--census makes many fits, so it cannot go with {flags:and}. Replay one by its --seed.")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -98,7 +101,7 @@ def _facts(result: em_core.Result, rows: PickedRows, ari: float | None) -> Itera
 def _check_census(arguments: Namespace) -> None:
     low, high = OPTIONS["restarts"].range or (1, 1)
     if not isinstance(arguments.census, int) or not low <= arguments.census <= high:
-        raise refusal("command.bad_census", value=arguments.census, low=low, high=high)
+        raise refusal(BAD_CENSUS, value=arguments.census, low=low, high=high)
     names = (
         "labels",
         "responsibilities",
@@ -112,7 +115,7 @@ def _check_census(arguments: Namespace) -> None:
         "restarts",
     )
     if given := [flag_of(name) for name in names if getattr(arguments, name) is not None]:
-        raise refusal("command.census_with", flags=given)
+        raise refusal(CENSUS_CONFLICT, flags=given)
 
 
 def _census(rows: PickedRows, settings: dict[str, Any], arguments: Namespace) -> None:

@@ -10,10 +10,24 @@ from typing import Any
 from em_core.cli.formatter import flag_of
 from em_core.families.option import Option
 from em_core.io.parser.separators import SEPARATORS
-from em_core.messages import Message, refusal
+from em_core.messages import Message, Template, refusal
 from em_core.settings.options import OPTIONS
 
 MAX_START_BYTES = 200_000_000
+
+NOT_A_NUMBER = Template('"{text}" is not a number')
+NOT_A_COUNT = Template('"{text}" is not a whole number from 0 up')
+BAD_MATRIX = Template("write a matrix as a list of rows, such as '[[1,0],[0,4]]'")
+BAD_BOUNDS = Template("give a low and a high for each column, such as [0,1],[-5,5]")
+UNKNOWN_START = Template(
+    '--start: "{value}" is neither a start nor a file. Use {starts:or}, or give parameters as JSON.'
+)
+START_NOT_JSON = Template(
+    '{source} is not JSON: {cause}. Give parameters such as {{"means": [[0, 0], [1, 1]]}}, or what --json printed.'
+)
+START_NOT_OBJECT = Template(
+    '{source} is not a JSON object. Give parameters such as {{"means": [[0, 0], [1, 1]]}}, or what --json printed.'
+)
 
 
 def add_table_flags(
@@ -99,7 +113,7 @@ def read_start(value: str) -> tuple[Any, Path | None]:
         return value.lower(), None
     path = None if value.lstrip().startswith(("{", "[")) else Path(value)
     if path and not path.exists():
-        raise refusal("command.unknown_start", value=value, starts=choices_of("start"))
+        raise refusal(UNKNOWN_START, value=value, starts=choices_of("start"))
     content: str | bytes = value
     if path:
         with path.open("rb") as file:
@@ -107,9 +121,9 @@ def read_start(value: str) -> tuple[Any, Path | None]:
     try:
         start = json.loads(content)
     except (ValueError, RecursionError) as error:
-        raise refusal("command.start_not_json", source=path or "--start", cause=error) from None
+        raise refusal(START_NOT_JSON, source=path or "--start", cause=error) from None
     if not isinstance(start, dict):
-        raise refusal("command.start_not_object", source=path or "--start")
+        raise refusal(START_NOT_OBJECT, source=path or "--start")
     return start, path
 
 
@@ -134,12 +148,12 @@ def number(text: str) -> float:
     try:
         return int(text) if text.lstrip("+-").isdecimal() else float(text)
     except ValueError:
-        raise ArgumentTypeError(str(Message("command.not_a_number", text=text))) from None
+        raise ArgumentTypeError(str(Message(NOT_A_NUMBER, text=text))) from None
 
 
 def _count(text: str) -> int:
     if not text.isdecimal():
-        raise ArgumentTypeError(str(Message("command.not_a_count", text=text)))
+        raise ArgumentTypeError(str(Message(NOT_A_COUNT, text=text)))
     return int(text)
 
 
@@ -150,11 +164,11 @@ def _covariance(text: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
-        raise ArgumentTypeError(str(Message("command.bad_matrix"))) from None
+        raise ArgumentTypeError(str(Message(BAD_MATRIX))) from None
 
 
 def _bounds(text: str) -> list[list[float]]:
     values = [number(word) for word in re.findall(r"[^][(),:;\s]+", text)]
     if not values or len(values) % 2:
-        raise ArgumentTypeError(str(Message("command.bad_bounds")))
+        raise ArgumentTypeError(str(Message(BAD_BOUNDS)))
     return [values[at : at + 2] for at in range(0, len(values), 2)]

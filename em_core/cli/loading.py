@@ -12,11 +12,18 @@ import numpy as np
 from em_core.cli.progress import showing
 from em_core.io.parser.text import MAX_BYTES, check_size
 from em_core.io.reading import read_table
-from em_core.io.tables import PickedRows, Table
-from em_core.messages import InputError, Message, message_of, refusal
+from em_core.io.tables import DROPPED_ROWS, NO_COMPLETE_ROW, PickedRows, Table
+from em_core.messages import InputError, Message, Template, message_of, refusal
 from em_core.saved.columns import largest_count
 from em_core.settings.applicability import obstacle
 from em_core.settings.checked import Settings
+
+NOTHING_PIPED = Template("Nothing is piped to standard input. Name a file, or pipe a table in.")
+COULD_KEEP_ROWS = Template("{note} To fit them too, add --missing keep.")
+VALUE_MISSING = Template(
+    "{name}, line {line}, column {column:quoted}: the value is missing. "
+    "Fill it in, or give --missing drop{keep:if  or --missing keep|}."
+)
 
 
 def read(arguments: Namespace) -> Table:
@@ -53,9 +60,9 @@ def load(arguments: Namespace, settings: Settings) -> PickedRows:
         )
     except InputError as error:
         cause = message_of(error)
-        is_mended = cause.code == "tables.no_complete_row" and len(cause.parameters["columns"]) > 1
+        is_mended = cause.template == NO_COMPLETE_ROW and len(cause.parameters["columns"]) > 1
         if is_mended and can_keep and arguments.missing is None:
-            raise refusal("command.could_keep", note=cause) from None
+            raise refusal(COULD_KEEP_ROWS, note=cause) from None
         raise
     if arguments.missing == "refuse":
         refuse_gaps(rows, arguments.sample_weight, settings)
@@ -76,17 +83,17 @@ def refuse_gaps(rows: PickedRows, weights: str | None, settings: Settings) -> No
         picked = (column for column in rows.table.columns if column.name in rows.columns)
         column = next((it.name for it in picked if np.isnan(it.scan.values[row])), weights)
         place = {"name": rows.table.name, "line": rows.table.lines[row], "column": column}
-        raise refusal("command.gap", **place, keep=_can_keep(settings))
+        raise refusal(VALUE_MISSING, **place, keep=_can_keep(settings))
 
 
 def _with_way_out(note: Message, rows: PickedRows) -> Message:
-    helps = note.code == "tables.dropped_rows" and set(note.parameters["columns"]) <= set(rows.columns)
-    return Message("command.could_keep", note=note) if helps else note
+    helps = note.template == DROPPED_ROWS and set(note.parameters["columns"]) <= set(rows.columns)
+    return Message(COULD_KEEP_ROWS, note=note) if helps else note
 
 
 def _read(path: str, name: str) -> bytes:
     if path == "-" and (sys.stdin is None or sys.stdin.isatty()):
-        raise refusal("command.nothing_piped")
+        raise refusal(NOTHING_PIPED)
     if path != "-" and os.path.isfile(path):
         check_size(os.path.getsize(path), name)
     with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from em_core.cli.formatter import TerminalFormatter
 from em_core.cli.terminal import write_error
-from em_core.messages import InputError, Message, refusal
+from em_core.messages import InputError, Message, Template, refusal
 
 COMMANDS = {
     "fit": "fit a mixture, k-means or k-medoids to a table",
@@ -32,6 +32,14 @@ EXAMPLES = """examples:
 Run em-lab COMMAND --help for a command's options."""
 
 BAD_INPUT = 2
+
+USAGE_MISTAKE = Template("{mistake}. See {program} --help.")
+NO_COMMAND = Template("Name a command: {commands}")
+SYSTEM_ERROR = Template("{cause}.")
+FILE_ERROR = Template("{path}: {cause}.")
+OUT_OF_MEMORY = Template("There is not enough memory. Use fewer rows, columns or clusters.")
+WAS_INTERRUPTED = Template("Interrupted.")
+
 INTERRUPTED = 130
 BROKEN_PIPE = 141
 
@@ -45,7 +53,7 @@ class Parser(argparse.ArgumentParser):
         self._negative_number_matcher = re.compile(r"-\.?\d")
 
     def error(self, message: str) -> NoReturn:
-        raise refusal("command.usage", mistake=message.rstrip("."), program=self.prog)
+        raise refusal(USAGE_MISTAKE, mistake=message.rstrip("."), program=self.prog)
 
 
 def build_parser(words: Sequence[str]) -> Parser:
@@ -86,19 +94,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         return BROKEN_PIPE
     except OSError as error:
-        code_name = "command.file_error" if error.filename else "command.system_error"
-        return _fail(Message(code_name, path=error.filename, cause=error.strerror or error))
+        template = FILE_ERROR if error.filename else SYSTEM_ERROR
+        return _fail(Message(template, path=error.filename, cause=error.strerror or error))
     except MemoryError:
-        return _fail(Message("command.out_of_memory"))
+        return _fail(Message(OUT_OF_MEMORY))
     except KeyboardInterrupt:
-        return _fail(Message("command.interrupted"), INTERRUPTED)
+        return _fail(Message(WAS_INTERRUPTED), INTERRUPTED)
 
 
 def _dispatch(words: Sequence[str]) -> int:
     parser = build_parser(words)
     arguments = parser.parse_args(words)
     if "run" not in arguments:
-        parser.error(str(Message("command.no_command", commands=", ".join(COMMANDS))))
+        parser.error(str(Message(NO_COMMAND, commands=", ".join(COMMANDS))))
     code: int = arguments.run(arguments)
     return code
 

@@ -6,12 +6,27 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
+from em_core.cli.report import SEVERAL_MESSAGES
 from em_core.cli.terminal import write_error, write_output
 from em_core.io.writing import is_stream, write_file
-from em_core.messages import InputError, Message, refusal
+from em_core.messages import InputError, Message, Template, refusal
 
 FILES = ("labels", "responsibilities", "imputed", "densities", "save", "script", "plot")
 Maker = Callable[[], Iterable[str | bytes]]
+
+TWO_ON_STDOUT = Template("{first} and {second} would both go to standard output. Give one of them a file.")
+STDOUT_TAKEN = Template("Standard output is redirected to {use}. Give another file name.")
+PATH_TAKEN = Template("--{flag}: {path} is {use}, and would be overwritten. Give another name.")
+AS_INPUT = Template("the input")
+AS_START = Template("the file of --start")
+AS_MODEL = Template("the model")
+AS_STDOUT = Template("where standard output goes")
+AS_OUTPUT = Template("the file of --{flag} too")
+PATH_IS_FOLDER = Template('--{flag}: "{path}" is a folder, not a file. Give another path.')
+PATH_READ_ONLY = Template('--{flag}: "{path}" is read-only. Give another path.')
+FOLDER_MISSING = Template('--{flag}: "{path}" is in a folder that does not exist. Give another path.')
+FOLDER_READ_ONLY = Template('--{flag}: "{path}" is in a folder that cannot be written to. Give another path.')
+NOT_WRITTEN = Template("{path} was not written: {cause}.")
 
 
 def paths_of(arguments: Namespace) -> dict[str, str]:
@@ -21,26 +36,26 @@ def paths_of(arguments: Namespace) -> dict[str, str]:
 
 def check_paths(arguments: Namespace, start_file: Path | None = None, model_file: Path | None = None) -> None:
     """Refuse a path that would overwrite an input or another output, or that cannot be written."""
-    taken = {_identity(arguments.file, 0): Message("command.as_input")}
+    taken = {_identity(arguments.file, 0): Message(AS_INPUT)}
     if start_file:
-        taken[_identity(str(start_file), 0)] = Message("command.as_start")
+        taken[_identity(str(start_file), 0)] = Message(AS_START)
     if model_file:
-        taken[_identity(str(model_file), 0)] = Message("command.as_model")
+        taken[_identity(str(model_file), 0)] = Message(AS_MODEL)
     paths = paths_of(arguments)
     printers = [f"--{name}" for name, path in paths.items() if path == "-"] + ["--json"] * arguments.json
     if len(printers) > 1:
-        raise refusal("command.two_on_stdout", first=printers[0], second=printers[1])
+        raise refusal(TWO_ON_STDOUT, first=printers[0], second=printers[1])
     printed = _identity("-", 1)
     if printed and printed in taken:
-        raise refusal("command.stdout_taken", use=taken[printed])
-    taken[printed] = Message("command.as_stdout")
+        raise refusal(STDOUT_TAKEN, use=taken[printed])
+    taken[printed] = Message(AS_STDOUT)
     for name, path in paths.items():
         if path == "-":
             continue
         identity = _identity(path, 1)
         if identity and identity in taken:
-            raise refusal("command.path_taken", flag=name, path=path, use=taken[identity])
-        taken[identity] = Message("command.as_output", flag=name)
+            raise refusal(PATH_TAKEN, flag=name, path=path, use=taken[identity])
+        taken[identity] = Message(AS_OUTPUT, flag=name)
         if obstacle := _obstacle(path):
             raise refusal(obstacle, flag=name, path=path)
 
@@ -62,13 +77,11 @@ def deliver(arguments: Namespace, makers: Mapping[str, Maker], report: str, note
             if path == "-" and isinstance(error, BrokenPipeError):
                 raise
             cause = str(getattr(error, "strerror", None) or error).rstrip(".")
-            failures.append(
-                Message("command.not_written", path="Standard output" if path == "-" else path, cause=cause)
-            )
+            failures.append(Message(NOT_WRITTEN, path="Standard output" if path == "-" else path, cause=cause))
     if notes and "-" in paths.values():
         write_error(notes)
     if failures:
-        raise refusal("command.several", messages=failures)
+        raise refusal(SEVERAL_MESSAGES, messages=failures)
 
 
 def _identity(path: str, descriptor: int) -> object:
@@ -80,18 +93,18 @@ def _identity(path: str, descriptor: int) -> object:
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
-def _obstacle(path: str) -> str | None:
+def _obstacle(path: str) -> Template | None:
     """The code of the message that says why `path` cannot be written."""
     target = Path(os.path.realpath(path))
     if target.is_dir() or path.endswith(("/", os.sep)):
-        return "command.path_is_folder"
+        return PATH_IS_FOLDER
     if os.path.exists(path) and not os.access(path, os.W_OK):
-        return "command.path_read_only"
+        return PATH_READ_ONLY
     if is_stream(path):
         return None
     if not target.parent.is_dir():
-        return "command.folder_missing"
-    return None if os.access(target.parent, os.W_OK) else "command.folder_read_only"
+        return FOLDER_MISSING
+    return None if os.access(target.parent, os.W_OK) else FOLDER_READ_ONLY
 
 
 def _write(path: str, pieces: Iterable[str | bytes]) -> None:

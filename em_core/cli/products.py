@@ -14,9 +14,9 @@ from em_core.cli.terminal import is_terminal
 from em_core.data.arrays import Array, Indices
 from em_core.families.gaussian import Gaussian
 from em_core.io.labelled import Responsibilities, labelled_csv
-from em_core.io.scikit import scikit_script
+from em_core.io.scikit import NOT_IN_SCIKIT, scikit_script
 from em_core.io.tables import PickedRows
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
 from em_core.result import Result
 from em_core.results.fitted import run_of
 from em_core.results.prediction import Predictor
@@ -28,26 +28,32 @@ PICTURES = ("png", "svg", "pdf")
 TABLES = ("labels", "responsibilities", "imputed", "densities")
 WORKBOOKS = (".xlsx", ".xls", ".ods")
 
+NEEDS_KEEP = Template("--imputed needs a fit that keeps the rows with missing cells. Add --missing keep.")
+NEEDS_DENSITY = Template('{flag} needs a density, and "{algorithm}" has none. Fit with --algorithm em.')
+NOT_A_WORKBOOK = Template("--{flag} writes CSV, not a workbook. End the name in .csv; spreadsheets open that.")
+NOT_A_PICTURE = Template('--plot: "{path}" names no kind of picture. End it in .png, .svg or .pdf.')
+NEEDS_MATPLOTLIB = Template("--plot needs matplotlib. Install it with: pip install matplotlib")
+
 
 def check_products(arguments: Namespace, settings: Settings) -> None:
     """Refuse what could not be made, before the time is spent on a fit."""
     if arguments.imputed is not None and settings.missing != "keep":
-        raise refusal("command.needs_keep")
+        raise refusal(NEEDS_KEEP)
     for name in ("densities", "least_likely"):
         if getattr(arguments, name) not in (None, 0) and not settings.is_mixture:
-            raise refusal("command.needs_density", flag=flag_of(name), algorithm=settings.algorithm)
+            raise refusal(NEEDS_DENSITY, flag=flag_of(name), algorithm=settings.algorithm)
     if getattr(arguments, "bootstrap", None) is not None:
         check_value(RESAMPLES._replace(name="bootstrap"), arguments.bootstrap)
     if getattr(arguments, "script", None) is not None and (not isinstance(settings.family, Gaussian) or settings.noise):
-        raise refusal("scikit.no_such_model")
+        raise refusal(NOT_IN_SCIKIT)
     for name in TABLES:
         if (path := getattr(arguments, name)) and path.lower().endswith(WORKBOOKS):
-            raise refusal("command.not_a_workbook", flag=name)
+            raise refusal(NOT_A_WORKBOOK, flag=name)
     if getattr(arguments, "plot", None) is not None:
         if picture_format(arguments.plot) not in PICTURES:
-            raise refusal("command.not_a_picture", path=arguments.plot)
+            raise refusal(NOT_A_PICTURE, path=arguments.plot)
         if find_spec("matplotlib") is None:
-            raise refusal("command.needs_matplotlib")
+            raise refusal(NEEDS_MATPLOTLIB)
 
 
 def picture_format(path: str) -> str:

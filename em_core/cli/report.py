@@ -11,9 +11,14 @@ import numpy as np
 
 from em_core.cli.formatter import TerminalFormatter
 from em_core.data.arrays import Indices
-from em_core.io.tables import PickedRows
-from em_core.messages import FileFormatter, InputError, Message, listed, message_of, plural, refusal
+from em_core.families.lines import NO_PREDICTOR
+from em_core.io.tables import COLUMN_LEFT_OUT, PickedRows
+from em_core.messages import FileFormatter, InputError, Message, Template, listed, message_of, plural, refusal
 from em_core.settings.checked import Settings
+
+SEVERAL_MESSAGES = Template("{messages:sentences}")
+ROWS_KEPT = Template("Labels and row numbers count only the {count:plural row} that were kept.")
+ROWS_LEFT = Template("Missing values left {count:,} of the file's {total:,} rows.")
 
 
 @contextmanager
@@ -24,11 +29,11 @@ def errors_for_terminal(rows: PickedRows | None = None) -> Iterator[None]:
         message = message_of(error)
         formatter = TerminalFormatter(rows.lines, rows.table.name) if rows else TerminalFormatter()
         messages: list[Message | str] = [formatter.say(message)]
-        if rows and message.code == "data.no_predictor":
-            messages += [note for note in rows.notes if note.code == "tables.left_out"]
+        if rows and message.template == NO_PREDICTOR:
+            messages += [note for note in rows.notes if note.template == COLUMN_LEFT_OUT]
         if rows and len(rows.rows) < len(rows.table):
-            messages.append(Message("command.rows_left", count=len(rows.rows), total=len(rows.table)))
-        raise refusal("command.several", messages=messages) from None
+            messages.append(Message(ROWS_LEFT, count=len(rows.rows), total=len(rows.table)))
+        raise refusal(SEVERAL_MESSAGES, messages=messages) from None
 
 
 def wrapped(text: str, indent: int = 2) -> str:
@@ -65,7 +70,7 @@ def json_notes(rows: PickedRows, notes: Sequence[Message]) -> list[str]:
 def json_text(rows: PickedRows, entries: dict[str, Any], notes: Sequence[Message]) -> str:
     """`entries`, with the notes on the file and then `notes`."""
     is_whole = len(rows.rows) == len(rows.table) + len(rows.table.empty_lines)
-    notes = [*rows.notes, *([] if is_whole else [Message("command.rows_kept", count=len(rows.rows))]), *notes]
+    notes = [*rows.notes, *([] if is_whole else [Message(ROWS_KEPT, count=len(rows.rows))]), *notes]
     return json.dumps({**entries, "notes": json_notes(rows, notes)} if notes else entries, allow_nan=False)
 
 

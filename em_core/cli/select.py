@@ -10,7 +10,7 @@ from em_core.cli import flags, outputs, products, report
 from em_core.cli.extra_reports import ExtraReports, extra_reports_of
 from em_core.cli.loading import load
 from em_core.cli.progress import showing
-from em_core.messages import Message, refusal
+from em_core.messages import Message, Template, refusal
 from em_core.results.fitted import run_of
 from em_core.settings.checked import Settings, make_settings
 from em_core.settings.options import MAX_K
@@ -28,6 +28,18 @@ CRITERIA = {
     "elbow": "the elbow",
     "ari": "the adjusted Rand index",
 }
+
+BAD_RANGE = Template('"{text}" is not a range within 1 to {most:,}. Give one such as 2-6 or 2,3,5')
+NEEDS_LIKELIHOOD = Template("--by {criterion} needs a likelihood, which only mixtures have. Use silhouette or elbow.")
+NEEDS_EVIDENCE = Template("--by evidence is for variational Bayes. Add --algorithm variational, or use bic.")
+ONLY_EVIDENCE = Template(
+    "--by {criterion} needs a maximum of the likelihood, which variational Bayes does not seek. Use evidence."
+)
+NEEDS_TRUTH = Template("--by ari needs the true labels. Name their column with --truth.")
+CHOICE_OF_K = Template("By {criterion}, the choice is k = {k}.")
+CHOICE_OF_STRUCTURE = Template("By {criterion}, the choice is k = {k} with {covariance} covariance.")
+NO_CHOICE = Template("By {criterion}, no fit can be chosen. Try other values of k, or another --by.")
+NOTE_AT_K = Template("At k = {k}: {note}")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -78,18 +90,18 @@ def run(arguments: Namespace) -> int:
         yield selection_picture(comparison).render(rows.table.name, products.picture_format(arguments.plot))
 
     def nothing() -> Iterator[bytes]:
-        raise refusal(verdict.code, **verdict.parameters)
+        raise refusal(verdict.template, **verdict.parameters)
 
     notes, extras = list(comparison._messages), ExtraReports()
     if winner := comparison.best.get(criterion):
-        code = "command.choice_of_structure" if winner.covariance else "command.choice"
-        verdict = Message(code, criterion=CRITERIA[criterion], k=winner.k, covariance=winner.covariance)
+        template = CHOICE_OF_STRUCTURE if winner.covariance else CHOICE_OF_K
+        verdict = Message(template, criterion=CRITERIA[criterion], k=winner.k, covariance=winner.covariance)
         extras = extra_reports_of(winner.fit, rows, arguments)
         makers = products.makers_of(winner.fit, rows, arguments, extras.stability)
         own = (note for note in run_of(winner.fit).notes if str(note) not in comparison.notes)
-        notes += [Message("command.at_k", k=winner.k, note=note) for note in own]
+        notes += [Message(NOTE_AT_K, k=winner.k, note=note) for note in own]
     else:
-        verdict = Message("command.no_choice", criterion=CRITERIA[criterion])
+        verdict = Message(NO_CHOICE, criterion=CRITERIA[criterion])
         makers = dict.fromkeys(outputs.FILES, nothing)
     notes_text = report.notes_text(rows, [*notes, *extras.notes])
     if arguments.json:
@@ -108,11 +120,11 @@ def _criterion(arguments: Namespace, settings: Settings) -> str:
     variational = settings.traits.variational
     criterion: str = arguments.by or ("evidence" if variational else "bic" if settings.is_mixture else "silhouette")
     if criterion in ("bic", "aic", "icl") and (variational or not settings.is_mixture):
-        raise refusal("command.only_evidence" if variational else "command.needs_likelihood", criterion=criterion)
+        raise refusal(ONLY_EVIDENCE if variational else NEEDS_LIKELIHOOD, criterion=criterion)
     if criterion == "evidence" and not variational:
-        raise refusal("command.needs_evidence")
+        raise refusal(NEEDS_EVIDENCE)
     if criterion == "ari" and arguments.truth is None:
-        raise refusal("command.needs_truth")
+        raise refusal(NEEDS_TRUTH)
     return criterion
 
 
@@ -121,7 +133,7 @@ def _ks(text: str) -> list[int]:
     for part in [f"1-{text}"] if text.strip().isdecimal() else text.split(","):
         match = re.fullmatch(r"\s*(\d{1,9})\s*(?:(?:-|:|\.\.)\s*(\d{1,9})\s*)?", part)
         if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]) <= MAX_K:
-            raise ArgumentTypeError(str(Message("command.bad_range", text=text, most=MAX_K)))
+            raise ArgumentTypeError(str(Message(BAD_RANGE, text=text, most=MAX_K)))
         values.update(range(int(match[1]), int(match[2] or match[1]) + 1))
     return sorted(values)
 

@@ -15,7 +15,7 @@ from urllib.parse import quote, unquote, urlsplit
 from em_core.cli.site import OFFLINE_WORKER, Site, packaged_site
 from em_core.cli.terminal import write_output
 from em_core.io.parser.text import MAX_BYTES, check_size
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
 
 LOOPBACK = "127.0.0.1"
 # Browsers keep the lab's saved work by address, so the usual port has to be the same from run to run.
@@ -37,6 +37,10 @@ CONTENT_TYPES = {
     ".woff2": "font/woff2",
 }
 
+BAD_PORT = Template("There is no port {port}. Give a number from 0 to 65535.")
+PORT_TAKEN = Template("Cannot listen on port {port}: {cause}. Give another with --port, or 0 for any free one.")
+FILE_UNREADABLE = Template("Cannot read {path}: {cause}.")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", nargs="?", type=Path, help="a table or a scene to open in the lab")
@@ -46,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, get_site: Callable[[], Site] | None = None) -> int:
     if arguments.port is not None and not 0 <= arguments.port <= 65535:
-        raise refusal("command.bad_port", port=arguments.port)
+        raise refusal(BAD_PORT, port=arguments.port)
     opened = read_opened_file(arguments.file) if arguments.file else None
     with listen(arguments.port, (get_site or packaged_site)(), opened) as server:
         url = f"http://{LOOPBACK}:{server.server_address[1]}/"
@@ -68,7 +72,7 @@ def read_opened_file(path: Path) -> bytes:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)  # A pipe has no size until it is read.
     except OSError as error:
-        raise refusal("command.unreadable", path=path, cause=error.strerror) from None
+        raise refusal(FILE_UNREADABLE, path=path, cause=error.strerror) from None
     check_size(len(content), str(path))
     return content
 
@@ -99,7 +103,7 @@ def listen(port: int | None, site: Site, opened: bytes | None) -> LabServer:
             return LabServer(candidate, site, opened)
         except OSError as error:
             reason = error.strerror
-    raise refusal("command.port_taken", port=candidate, cause=reason)
+    raise refusal(PORT_TAKEN, port=candidate, cause=reason)
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -9,7 +9,7 @@ from pathlib import Path
 from em_core.cli.runtime import runtime_of
 from em_core.cli.terminal import write_output
 from em_core.io.writing import write_file
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
 
 Site = Mapping[str, bytes]
 """Contents by relative path, with forward slashes."""
@@ -17,6 +17,14 @@ Site = Mapping[str, bytes]
 PACKAGED_SITE = Path(__file__).with_name("static")
 RECORD = "em-lab-files.json"
 OFFLINE_WORKER = "em-lab-offline.js"
+
+SITE_IS_FILE = Template("{path} is a file. Name a folder for the site.")
+NO_SITE = Template("This copy of EM Lab holds no built site. In a clone, run python build.py in place of em-lab.")
+SITE_CLASH = Template(
+    "{path} would replace something that EM Lab did not write, or that was edited since. Nothing was written. "
+    "Move it away, or name a folder of its own, such as {suggestion}."
+)
+RECORD_DAMAGED = Template("{path}, the list of the files that EM Lab wrote, is damaged. Name an empty folder.")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace, get_site: Callable[[], Site] | None = None) -> int:
     folder: Path = arguments.folder
     if folder.exists() and not folder.is_dir():
-        raise refusal("command.site_is_file", path=folder)
+        raise refusal(SITE_IS_FILE, path=folder)
     site = (get_site or packaged_site)()
     if arguments.runtime_only:
         site = runtime_of(site)
@@ -44,7 +52,7 @@ def run(arguments: argparse.Namespace, get_site: Callable[[], Site] | None = Non
 def packaged_site() -> Site:
     """The site that was built into the wheel."""
     if not PACKAGED_SITE.is_dir():
-        raise refusal("command.no_site")
+        raise refusal(NO_SITE)
     paths = (path for path in PACKAGED_SITE.rglob("*") if path.is_file())
     return {path.relative_to(PACKAGED_SITE).as_posix(): path.read_bytes() for path in paths}
 
@@ -59,7 +67,7 @@ def write_site(folder: Path, site: Site) -> None:
     new = {name: fingerprint(content) for name, content in site.items()}
     changed = [name for name in site if fingerprint_on_disk(folder / name) != new[name]]
     if clashes := [name for name in changed if name not in ours and is_taken(folder, name)]:
-        raise refusal("command.site_clash", path=folder / clashes[0], suggestion=folder / "em-lab")
+        raise refusal(SITE_CLASH, path=folder / clashes[0], suggestion=folder / "em-lab")
 
     superseded = {name: tag for name, tag in current.items() if name.startswith("assets/") and name not in new}
     kept = superseded or {name: tag for name, tag in previous.items() if name not in new}
@@ -88,7 +96,7 @@ def read_record(folder: Path) -> tuple[dict[str, str], dict[str, str]]:
         record = json.loads(path.read_bytes())
         return inside(record["current"]), inside(record["previous"])
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise refusal("command.record_damaged", path=path) from None
+        raise refusal(RECORD_DAMAGED, path=path) from None
 
 
 def is_taken(folder: Path, name: str) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from em_core.data.arrays import Array
 from em_core.data.conversion import converted
-from em_core.messages import Message, refusal
+from em_core.messages import Message, Template, refusal
 
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 20_000
@@ -17,6 +17,33 @@ WIDE = 100
 MAX_CELLS = 200_000_000
 LARGEST_VALUE = 1e100
 
+NOT_NUMBERS = Template("{name:setting} must be a rectangular array of real numbers: {cause}.")
+IS_SPARSE = Template("it is sparse; call .toarray() first")
+HOLDS_NOTHING = Template("it holds nothing instead")
+HOLDS_CELL = Template("it holds {cell}")
+NOT_A_NUMBER = Template(
+    "{name:setting}, {place}: {cell} is not a real number. Fill in a number, drop the row, or leave the column out."
+)
+LAZY_FRAME = Template("points is a lazy frame, which has no rows yet. Call its collect method first.")
+RAGGED_ROWS = Template("its rows differ in length")
+WRONG_DIMENSIONS = Template("{name} has {count} dimensions. Give a table: a row a point, a column a variable.")
+EMPTY_TABLE = Template("{name} is empty. Give at least one row and one column.")
+TABLE_TOO_LARGE = Template("{name} has {count:,} {noun}, and the limit is {limit:,}. Use a part of the table.")
+VALUE_TOO_LARGE = Template("{name}, {rows:rows}, {column}: {value:g} is beyond {limit:g}. Rescale the column.")
+VALUE_NOT_FINITE = Template(
+    "{name}, {rows:rows}, {column}: {value:g} is not a finite number. Drop the row, or fill in the value."
+)
+VALUE_MISSING = Template(
+    "{name}, {rows:rows}, {column}: nan is not a finite number. Drop the row, or fill in the value. "
+    'To fit a table with empty cells, set `missing` to "keep" or "drop".'
+)
+OTHER_ORDER = Template("points has its columns in another order than the fit. Use {names}.")
+NAMED_COLUMN = Template('column "{name}"')
+NUMBERED_COLUMN = Template("column {number}")
+PLACE_OF_ROW = Template("{rows:rows}")
+PLACE_OF_CELL = Template("{rows:rows}, {column}")
+OTHER_NAMES = Template("points has the columns {names}. They are taken for {expected}, in that order.")
+
 
 def as_numbers(value: Any, name: str, columns: Sequence[str] | None = None, gaps: bool = False) -> Array:
     """`value` as a float64 array, which may share its memory. `name` is what an error calls it.
@@ -24,12 +51,12 @@ def as_numbers(value: Any, name: str, columns: Sequence[str] | None = None, gaps
     With `columns`, which may be empty, it has an entry for each row of the points, and an error names the row.
     """
     if value is None or hasattr(value, "toarray"):
-        raise refusal("data.not_numbers", name=name, cause=Message("data.nothing" if value is None else "data.sparse"))
+        raise refusal(NOT_NUMBERS, name=name, cause=Message(HOLDS_NOTHING if value is None else IS_SPARSE))
     try:
         array = np.asarray(value)
     except (TypeError, ValueError) as error:
-        cause = Message("data.ragged") if "inhomogeneous" in str(error) else str(error)[:120]
-        raise refusal("data.not_numbers", name=name, cause=cause) from None
+        cause = Message(RAGGED_ROWS) if "inhomogeneous" in str(error) else str(error)[:120]
+        raise refusal(NOT_NUMBERS, name=name, cause=cause) from None
     if gaps and array.dtype == object:  # pandas marks a missing cell with an object of its own.
         array = np.where(np.vectorize(lambda cell: type(cell).__name__ == "NAType", [bool])(array), np.nan, array)
     if (numbers := converted(array)) is not None:
@@ -43,16 +70,16 @@ def as_numbers(value: Any, name: str, columns: Sequence[str] | None = None, gaps
         repr(str(cells[low])[:40]) if array.dtype.kind in "US" or isinstance(cells[low], str) else str(cells[low])[:40]
     )
     if columns is None or array.ndim not in (1, 2):
-        raise refusal("data.not_numbers", name=name, cause=Message("data.holds", cell=shown))
+        raise refusal(NOT_NUMBERS, name=name, cause=Message(HOLDS_CELL, cell=shown))
     row, column = divmod(low, array.size // len(array))
-    place = Message("data.cell" if array.ndim == 2 else "data.row", rows=[row], column=column_name(column, columns))
-    raise refusal("data.not_a_number", name=name, place=place, cell=shown)
+    place = Message(PLACE_OF_CELL if array.ndim == 2 else PLACE_OF_ROW, rows=[row], column=column_name(column, columns))
+    raise refusal(NOT_A_NUMBER, name=name, place=place, cell=shown)
 
 
 def names_of(table: Any) -> tuple[str, ...] | None:
     """The names of a data frame's columns, or that of a series."""
     if is_frame(table) and hasattr(type(table), "collect"):
-        raise refusal("data.lazy")
+        raise refusal(LAZY_FRAME)
     if is_frame(table) and len(table.shape) == 1:
         return (table.name,) if isinstance(table.name, str) and table.name else None
     return tuple(str(name) for name in table.columns) if hasattr(table, "columns") else None
@@ -74,17 +101,17 @@ def check_order(names: Sequence[str] | None, expected: Sequence[str] | None, dep
     got, wanted = (["".join(filter(str.isalnum, name.casefold())) or name for name in it] for it in (names, expected))
     different = [(a, b) for a, b in zip(got, wanted, strict=True) if a != b]
     if any(a in wanted or b in got for a, b in different):
-        raise refusal("data.other_order", names=list(expected))
+        raise refusal(OTHER_ORDER, names=list(expected))
     if any(not (a.isdigit() or b.isdigit()) for a, b in different):  # A frame without names numbers its columns.
-        warnings.warn(str(Message("data.other_names", names=list(names), expected=list(expected))), stacklevel=depth)
+        warnings.warn(str(Message(OTHER_NAMES, names=list(names), expected=list(expected))), stacklevel=depth)
 
 
 def column_name(index: int, names: Sequence[str] | None = None) -> Message:
     """A column, for a sentence."""
     return (
-        Message("data.named_column", name=names[index])
+        Message(NAMED_COLUMN, name=names[index])
         if names and index < len(names)
-        else Message("data.numbered_column", number=index + 1)
+        else Message(NUMBERED_COLUMN, number=index + 1)
     )
 
 
@@ -102,17 +129,19 @@ def as_points(value: Any, names: Sequence[str] | None = None, gaps: bool = False
     if points.ndim == 1:
         points = points[:, None]
     if points.ndim != 2:
-        raise refusal("data.dimensions", name=name, count=points.ndim)
+        raise refusal(WRONG_DIMENSIONS, name=name, count=points.ndim)
     if not points.size:
-        raise refusal("data.empty", name=name)
+        raise refusal(EMPTY_TABLE, name=name)
     _check_size(name, *points.shape)
     if -LARGEST_VALUE <= points.min() <= points.max() <= LARGEST_VALUE:
         return points
     if (faulty := np.abs(points) > LARGEST_VALUE if gaps else ~(np.abs(points) <= LARGEST_VALUE)).any():
         row, column = divmod(int(faulty.argmax()), points.shape[1])
         found = points[row, column]
-        code = "data.too_large" if np.isfinite(found) else "data.gap" if np.isnan(found) else "data.not_finite"
-        raise refusal(code, name=name, rows=[row], column=column_name(column, names), value=found, limit=LARGEST_VALUE)
+        template = VALUE_TOO_LARGE if np.isfinite(found) else VALUE_MISSING if np.isnan(found) else VALUE_NOT_FINITE
+        raise refusal(
+            template, name=name, rows=[row], column=column_name(column, names), value=found, limit=LARGEST_VALUE
+        )
     return points
 
 
@@ -120,4 +149,4 @@ def _check_size(name: str, rows: int, columns: int) -> None:
     limits = (rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns"), (rows * columns, MAX_CELLS, "numbers")
     for count, limit, noun in limits:
         if count > limit:
-            raise refusal("data.too_many", name=name, count=count, noun=noun, limit=limit)
+            raise refusal(TABLE_TOO_LARGE, name=name, count=count, noun=noun, limit=limit)

@@ -9,7 +9,7 @@ import numpy as np
 
 from em_core.data.arrays import Array, Indices, Mask, accumulate, chunks, middle
 from em_core.data.checks import column_name
-from em_core.messages import Message, refusal
+from em_core.messages import Message, Template, refusal
 
 SMALLEST_RANGE = 1e-100
 SPACED_ROWS = 2_048
@@ -17,6 +17,8 @@ SPACED_ROWS = 2_048
 
 T = TypeVar("T")
 Scaling = Literal["common", "columns", "none"]
+
+COLUMN_TOO_NARROW = Template("{points}, {column}: it varies by less than {limit:g}. Rescale it.")
 
 
 class Scatter:
@@ -176,7 +178,7 @@ def make_dataset(points: Array, weights: "Array | None", scaling: Scaling, names
     variances = _scatter(x, shares, mean, lambda a, b: np.einsum("dn,dn->d", a, b))
     deviation = np.sqrt(variances)
     for column in np.flatnonzero((high > low) & (deviation < SMALLEST_RANGE)).tolist():
-        raise refusal("data.too_narrow", column=column_name(column), limit=SMALLEST_RANGE)
+        raise refusal(COLUMN_TOO_NARROW, column=column_name(column), limit=SMALLEST_RANGE)
     if scaling == "columns":
         scale = np.where(deviation > 0, deviation, 1.0)
     else:  # A power of two divides exactly, so equal distances stay equal.

@@ -6,10 +6,15 @@ from typing import Any
 import numpy as np
 
 from em_core.data.conversion import converted
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
 
 CELLS_LOOKED_AT = 1_000
 """A column with no number among so many cells is not one of numbers with a few faults."""
+
+TEXT_COLUMNS = Template(
+    "points: the column{count:one |s} {columns:names} {count:one does|do} not hold numbers, but values such as "
+    "{example:quoted}. Leave {count:one it|them} out, or convert {count:one it|them} to numbers."
+)
 
 
 def columns_of(frame: Any) -> list[Any]:
@@ -30,7 +35,7 @@ def cells_of(columns: Sequence[Any], names: Sequence[str] | None) -> Any:
     if others:
         example = next((cell for cell in arrays[others[0]] if not isinstance(cell, float)), None)
         shown = [names[at] if names and at < len(names) else str(at + 1) for at in others]
-        raise refusal("data.text_columns", columns=shown, count=len(shown), example=str(example))
+        raise refusal(TEXT_COLUMNS, columns=shown, count=len(shown), example=str(example))
     return np.array(arrays).T
 
 

@@ -8,9 +8,12 @@ import numpy as np
 
 from em_core.data.arrays import Array
 from em_core.data.checks import as_numbers, as_points, check_order, is_frame, names_of
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
+from em_core.settings.checked import UNKNOWN_SETTING
 
 __all__ = ["ConvergenceWarning", "Estimator"]
+
+NOT_FITTED = Template("This GaussianMixture is not fitted yet. Call its fit method first.")
 
 
 class Standalone:
@@ -19,13 +22,13 @@ class Standalone:
 
     def set_params(self, **parameters: Any) -> Self:
         for name in parameters.keys() - self.get_params().keys():
-            raise refusal("settings.unknown", name=name, names=", ".join(self.get_params()))
+            raise refusal(UNKNOWN_SETTING, name=name, names=", ".join(self.get_params()))
         vars(self).update(parameters)
         return self
 
     def _check_fitted(self) -> None:
         if not hasattr(self, "means_"):
-            raise refusal("scikit.not_fitted")
+            raise refusal(NOT_FITTED)
 
     def _rows(self, X: Any, reset: bool) -> Array:
         points, names = as_points(X, None, gaps=True), names_of(X)

@@ -18,16 +18,17 @@ from em_core.families.covariant import written
 from em_core.families.moments import LEAST_WEIGHT
 from em_core.families.structures import STRUCTURES
 from em_core.io.scikit import COVARIANCE_TYPES, fitted_arrays
-from em_core.messages import Message, refusal
+from em_core.messages import Message, Template, refusal
 from em_core.result import Result, make_result
 from em_core.results.fitted import run_of
+from em_core.results.notes import NOT_CONVERGED
 from em_core.results.prediction import Predictor
 from em_core.runs.beginning import algorithm_for, first_state
 from em_core.runs.history import History
 from em_core.runs.preparation import prepare
 from em_core.saved.parameters import Outline, predictor_of
 from em_core.search.search import search
-from em_core.settings.checked import OPTIONS, Settings, check_value, make_settings
+from em_core.settings.checked import NOT_A_CHOICE, OPTIONS, Settings, check_value, make_settings
 
 STARTS = {"kmeans": "auto", "k-means++": "kmeans++", "random": "random", "random_from_data": "points"}
 """The start for each value of `init_params`."""
@@ -40,6 +41,12 @@ CHECKED_AS = {
     "warm_start": "standardize",
 }
 """The setting whose values each parameter may take."""
+
+NO_VALUES = Template("X holds only NaN, so there is nothing to score. Give rows that have a value.")
+WRONG_INIT_SHAPE = Template("{name}_init has the shape {found}. Give one of {shape}.")
+BAD_INIT_PRECISIONS = Template("precisions_init must be symmetric and positive definite. Correct it, or leave it out.")
+CONVERGENCE_WARNING = Template("The fit did not converge. Raise max_iter or tol, or look at notes_.")
+FIT_DEGENERATE = Template("The fit is degenerate. {notes:sentences}")
 
 
 class GaussianMixture(Estimator):
@@ -94,9 +101,9 @@ class GaussianMixture(Estimator):
         if self.verbose:
             print(result)
         if result.degenerate:
-            warnings.warn(str(Message("scikit.degenerate", notes=result.notes)), ConvergenceWarning, stacklevel=2)
+            warnings.warn(str(Message(FIT_DEGENERATE, notes=result.notes)), ConvergenceWarning, stacklevel=2)
         elif not self.converged_ and self.max_iter:
-            warnings.warn(str(Message("scikit.not_converged")), ConvergenceWarning, stacklevel=2)
+            warnings.warn(str(Message(CONVERGENCE_WARNING)), ConvergenceWarning, stacklevel=2)
         return self
 
     def fit_predict(self, X: Any, y: Any = None) -> Indices:
@@ -138,7 +145,7 @@ class GaussianMixture(Estimator):
         """Those of the rows that have a value."""
         scores = self.score_samples(X)
         if np.isnan(scores).all():
-            raise refusal("scikit.no_values")
+            raise refusal(NO_VALUES)
         return scores[~np.isnan(scores)]
 
     def _check_parameters(self) -> None:
@@ -146,7 +153,7 @@ class GaussianMixture(Estimator):
             check_value(OPTIONS[setting]._replace(name=name), getattr(self, name))
         for name, choices in (("covariance_type", COVARIANCE_TYPES), ("init_params", tuple(STARTS))):
             if not isinstance(value := getattr(self, name), str) or value not in choices:
-                raise refusal("settings.choice", name=name, shown=repr(value), choices=choices)
+                raise refusal(NOT_A_CHOICE, name=name, shown=repr(value), choices=choices)
 
     def _seed(self) -> int:
         """As in scikit-learn, None draws on NumPy's global generator."""
@@ -180,13 +187,13 @@ class GaussianMixture(Estimator):
             if (value := getattr(self, f"{name}_init")) is not None:
                 start[name] = as_numbers(value, f"{name}_init")
                 if start[name].shape != shape:
-                    raise refusal("scikit.init_shape", name=name, shape=shape, found=start[name].shape)
+                    raise refusal(WRONG_INIT_SHAPE, name=name, shape=shape, found=start[name].shape)
         if "precisions" in start:
             precisions = structure.unpack(start.pop("precisions"), k, d)
             start["covariances"] = written(precisions.like(precisions.precisions))
             is_symmetric = structure.diagonal or np.allclose(precisions.values, precisions.values.swapaxes(1, 2))
             if not (is_symmetric and np.isfinite(start["covariances"]).all()):
-                raise refusal("scikit.init_precisions")
+                raise refusal(BAD_INIT_PRECISIONS)
         if start and "means" not in start:
             settings = self._settings(None)
             settings = replace(settings, start="kmeans" if settings.start == "auto" else settings.start, max_iter=0)
@@ -204,7 +211,7 @@ class GaussianMixture(Estimator):
         is_near = result.status == "max_iter" and run.last.gain is not None and abs(run.last.gain) < self.tol * result.n
         self.converged_ = result.status == "converged" or (is_near and isinstance(run.settings.start, str))
         self.n_iter_, self.degenerate_ = result.iterations, result.degenerate
-        self.notes_ = [str(note) for note in run.notes if not (self.converged_ and note.code == "fit.not_converged")]
+        self.notes_ = [str(note) for note in run.notes if not (self.converged_ and note.template == NOT_CONVERGED)]
 
     def _parameters(self) -> dict[str, Array]:
         """From the public attributes, which a caller may have set."""

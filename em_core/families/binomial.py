@@ -10,7 +10,7 @@ from em_core.families.counts import LEAST, Counts
 from em_core.families.family import LARGEST_COUNT, Entries, refuse_cells
 from em_core.families.option import Option
 from em_core.families.parameters import Parameter
-from em_core.messages import Message
+from em_core.messages import Message, Template
 
 DEFECTIVE = ((4, 1, 3), (2, 2, 3), (3, 2, 7))
 """The columns, trials and k of models that have cells enough for their parameters, and still cannot be identified."""
@@ -21,6 +21,16 @@ TRIALS = Option(
     "Trials",
     "How many trials each count is out of. With 1, every cell is 0 or 1.",
     range=(1, LARGEST_COUNT),
+)
+
+ABOVE_TRIALS = Template(
+    "{points}, {rows:rows}, {column}: {value:.0f} successes cannot come from {trials:plural trial}. "
+    'Set `trials` to at least {largest:.0f}, or use the family "poisson".'
+)
+NOT_IDENTIFIED = Template(
+    "With k = {k}, {parameters:plural parameter} cannot be identified from {cells:plural free cell} (the frequencies "
+    "of the possible rows){enough:if , because one parameter is redundant in this model|}. "
+    "Very different values fit equally well, however many rows there are. Use a lower k, or more columns."
 )
 
 
@@ -59,9 +69,9 @@ class Binomial(Counts):
         """The data say no more than how often each possible row occurs."""
         parameters, cells = k * d + weights, (self.trials + 1) ** d - 1
         if parameters > cells or (weights >= k - 1 and (d, self.trials, k) in DEFECTIVE):
-            return Message("fit.unidentified", k=k, parameters=parameters, cells=cells, enough=parameters <= cells)
+            return Message(NOT_IDENTIFIED, k=k, parameters=parameters, cells=cells, enough=parameters <= cells)
         return None
 
     def check(self, points: Array, names: Sequence[str] | None) -> None:
         super().check(points, names)
-        refuse_cells("data.above_trials", points > self.trials, points, names, trials=self.trials)
+        refuse_cells(ABOVE_TRIALS, points > self.trials, points, names, trials=self.trials)

@@ -19,12 +19,29 @@ from em_core.families.degeneracy import least_variance
 from em_core.families.family import Entries
 from em_core.families.moments import Moments, weighted_moments
 from em_core.families.parameters import NamedArrays
-from em_core.messages import InputError, refusal
+from em_core.messages import InputError, Template, refusal
 
 LEAST_COUNT_VARIANCE = 0.01
 """Whole numbers cannot be told apart more finely than this."""
 START_ROWS, START_STEPS = 48, 6
 """A start is fitted to so many made-up rows, in so many steps."""
+
+DEPENDENT_COLUMNS = Template(
+    'The family "{family}" cannot keep a row with a missing cell: its density is not the product of one for each '
+    'column. Set `missing` to "drop".'
+)
+METHOD_RAISED = Template(
+    'The method {method} of the family "{family}" raised {kind}: {cause}. '
+    "It is called for one component, with the parameters by name."
+)
+WRONG_DENSITY_SHAPE = Template(
+    'log_density of the family "{family}" returned the shape {found} for x of the shape {given}. '
+    "Return one number for each row: add .sum(axis=1) if it has one for each cell."
+)
+WRONG_SAMPLE_SHAPE = Template('sample of the family "{family}" returned the shape {found}. Return the shape {shape}.')
+WRONG_PARAMETERS_RETURNED = Template(
+    '{method} of the family "{family}" must return a dict of all its parameters, with the shapes {shapes}.'
+)
 
 
 class BoundDensity(BoundFamily[NamedArrays]):
@@ -44,7 +61,7 @@ class BoundDensity(BoundFamily[NamedArrays]):
         """One component's log density at rows (n, d). Where that is no number, the row is impossible."""
         values = np.asarray(self._ask("log_density", rows, **entries), dtype=np.float64)
         if values.shape != (len(rows),):
-            raise refusal("family.density_shape", family=self.declared.name, given=rows.shape, found=values.shape)
+            raise refusal(WRONG_DENSITY_SHAPE, family=self.declared.name, given=rows.shape, found=values.shape)
         return np.where(np.isfinite(values), np.maximum(values, IMPOSSIBLE), IMPOSSIBLE)
 
     def maximize(self, shares: Array, previous: NamedArrays) -> NamedArrays:
@@ -113,7 +130,7 @@ class BoundDensity(BoundFamily[NamedArrays]):
             members = np.flatnonzero(labels == component)
             drawn = np.asarray(self._ask("sample", rng, len(members), **components[component].as_dict()))
             if drawn.shape != (shape := (len(members), self.data.d)):
-                raise refusal("family.sample_shape", family=self.declared.name, shape=shape, found=drawn.shape)
+                raise refusal(WRONG_SAMPLE_SHAPE, family=self.declared.name, shape=shape, found=drawn.shape)
             rows[members] = drawn
         return rows
 
@@ -220,7 +237,7 @@ class BoundDensity(BoundFamily[NamedArrays]):
     def check(self, points: Array, names: Sequence[str] | None) -> None:
         super().check(points, names)
         if self.data.d > 1 and np.isnan(points).any() and not self.has_independent_columns:
-            raise refusal("family.dependent_columns", family=self.declared.name)
+            raise refusal(DEPENDENT_COLUMNS, family=self.declared.name)
 
     # Collapse
 
@@ -296,7 +313,7 @@ class BoundDensity(BoundFamily[NamedArrays]):
             raise
         except Exception as error:
             facts = {"method": method, "kind": type(error).__name__, "cause": error}
-            raise refusal("family.raised", family=self.declared.name, **facts) from error
+            raise refusal(METHOD_RAISED, family=self.declared.name, **facts) from error
 
     def _entries(self, method: str, answer: Any, like: Entries) -> Entries:
         """What a method returned as parameters, if it has their names and shapes."""
@@ -304,7 +321,7 @@ class BoundDensity(BoundFamily[NamedArrays]):
         try:
             return {name: np.array(np.broadcast_to(answer[name], shape), np.float64) for name, shape in shapes.items()}
         except (KeyError, IndexError, TypeError, ValueError):
-            raise refusal("family.answer", family=self.declared.name, method=method, shapes=shapes) from None
+            raise refusal(WRONG_PARAMETERS_RETURNED, family=self.declared.name, method=method, shapes=shapes) from None
 
     def _flat(self, components: NamedArrays) -> tuple[NamedArrays, tuple[int, ...]]:
         """The components of a whole batch as those of one mixture, and the shape that they had."""

@@ -11,7 +11,7 @@ from em_core.data.arrays import Array, Mask
 from em_core.data.checks import column_name
 from em_core.families.option import Option
 from em_core.families.parameters import ROLES, Parameter
-from em_core.messages import Message, refusal
+from em_core.messages import Message, Template, refusal
 
 Support: TypeAlias = Literal["real", "non-negative", "positive", "counts"]
 Entries: TypeAlias = Mapping[str, Array]
@@ -24,6 +24,36 @@ RESERVED = (
     *("noise_weight", "objective", "reseeds", "status", "weights"),
 )
 """Keys that every result or entry of a history has, so that no parameter can have them as its name."""
+
+NOT_A_COUNT = Template(
+    "{points}, {rows:rows}, {column}: {value} is not a count. This family needs whole numbers from 0 up. "
+    'For measurements, use the family "gaussian".'
+)
+COUNT_TOO_LARGE = Template(
+    '{points}, {rows:rows}, {column}: {value:,.15g} is above {limit:,}. For such counts, use the family "gaussian".'
+)
+OUTSIDE_SUPPORT = Template(
+    '{points}, {rows:rows}, {column}: the family "{family}" needs numbers {positive:if above 0|from 0 up}, and this is '
+    "{value}. Leave such rows out, or use another `family`."
+)
+UNKNOWN_SUPPORT = Template('The family "{family}" has the support {found!r}. Use {known:or}.')
+NO_PARAMETERS = Template(
+    'The family "{family}" declares no parameters. '
+    'Add them with their roles, as in parameters = {{"centre": "location", "width": "scale"}}.'
+)
+BAD_PARAMETER_NAME = Template(
+    'The family "{family}" cannot have a parameter named {name!r}: it must be a Python name that results do not '
+    "already use. Rename it."
+)
+UNKNOWN_ROLE = Template('The family "{family}" gives its parameter "{name}" the role {found!r}. Use {known:or}.')
+BAD_AXES = Template(
+    'The family "{family}" gives its parameter "{name}" the axes {found!r}. '
+    'Each must be "d", "p" or a whole number from 1.'
+)
+NO_DENSITY = Template(
+    'The family "{family}" has no method log_density. Add one that takes x and each parameter by name.'
+)
+NO_SAMPLER = Template('The family "{family}" has no method sample, so no rows can be drawn from it. Add one.')
 
 
 class Family:
@@ -68,7 +98,7 @@ class Family:
 
     def log_density(self, x: Array, /, *entries: Any, **parameters: Any) -> Array:
         """The natural logarithm of the density at each row of `x` (n, d), as (n,). It must have all its constants."""
-        raise refusal("family.no_density", family=self.name)
+        raise refusal(NO_DENSITY, family=self.name)
 
     def maximize(self, x: Array, weights: Array, /, *entries: Any, **parameters: Any) -> Entries | None:
         """The likeliest parameters for the rows `x` (n, d), when row i counts `weights[i]` times. Or likelier ones.
@@ -79,7 +109,7 @@ class Family:
 
     def sample(self, rng: Random, n: int, /, *entries: Any, **parameters: Any) -> Array:
         """`n` random rows (n, d), made with the standard library's generator `rng`."""
-        raise refusal("family.no_sampler", family=self.name)
+        raise refusal(NO_SAMPLER, family=self.name)
 
     def moments(self, /, *entries: Any, **parameters: Any) -> tuple[Array, Array] | None:
         """The mean and the variance of each column. Without it, they are estimated from the rows that it explains."""
@@ -147,12 +177,12 @@ class Family:
     def check(self, points: Array, names: Sequence[str] | None) -> None:
         """Refuse rows (n, d), in the user's units, that the family cannot have made. A missing cell is NaN."""
         if self.discrete:
-            refuse_cells("data.not_a_count", (points < 0) | (points > np.floor(points)), points, names)
-            refuse_cells("data.count_too_large", points > LARGEST_COUNT, points, names, limit=LARGEST_COUNT)
+            refuse_cells(NOT_A_COUNT, (points < 0) | (points > np.floor(points)), points, names)
+            refuse_cells(COUNT_TOO_LARGE, points > LARGEST_COUNT, points, names, limit=LARGEST_COUNT)
         elif self.support != "real":
             outside = points <= 0 if self.support == "positive" else points < 0
             facts = {"family": self.name, "positive": self.support == "positive"}
-            refuse_cells("family.outside_support", outside, points, names, **facts)
+            refuse_cells(OUTSIDE_SUPPORT, outside, points, names, **facts)
 
     def unidentified(self, k: int, weights: int, d: int) -> Message | None:
         """Say so if no number of rows of d columns could determine k components and so many free `weights`."""
@@ -164,9 +194,9 @@ class Family:
         family.name = self.name or type(self).__name__
         family.label = self.label or family.name
         if self.support not in get_args(Support):
-            raise refusal("family.support", family=family.name, found=self.support, known=get_args(Support))
+            raise refusal(UNKNOWN_SUPPORT, family=family.name, found=self.support, known=get_args(Support))
         if not isinstance(self.parameters, Mapping) or not self.parameters:
-            raise refusal("family.no_parameters", family=family.name)
+            raise refusal(NO_PARAMETERS, family=family.name)
         family.parameters = {name: family._declared(name, given) for name, given in self.parameters.items()}
         vars(family).update({option.name: values.get(option.name, option.default) for option in self.options})
         return family
@@ -176,18 +206,18 @@ class Family:
         roles = [role for role in ROLES if role != "covariance" or self.chooses_structure]
         reserved = RESERVED if self.chooses_structure else (*RESERVED, "means", "covariances")
         if not isinstance(name, str) or not name.isidentifier() or name.startswith("_") or name in reserved:
-            raise refusal("family.parameter_name", family=self.name, name=name)
+            raise refusal(BAD_PARAMETER_NAME, family=self.name, name=name)
         if parameter.role not in roles:
-            raise refusal("family.role", family=self.name, name=name, found=parameter.role, known=roles)
+            raise refusal(UNKNOWN_ROLE, family=self.name, name=name, found=parameter.role, known=roles)
         if not all(axis in ("d", "p") or (isinstance(axis, int) and axis > 0) for axis in parameter.axes):
-            raise refusal("family.axes", family=self.name, name=name, found=parameter.axes)
+            raise refusal(BAD_AXES, family=self.name, name=name, found=parameter.axes)
         return parameter.completed(name)
 
 
-def refuse_cells(code: str, cells: Mask, points: Array, names: Sequence[str] | None, **facts: Any) -> None:
+def refuse_cells(template: Template, cells: Mask, points: Array, names: Sequence[str] | None, **facts: Any) -> None:
     """If any of `cells` (n, d) is true, refuse the first of them, by its row, its column and its value."""
     if cells.any():
         row, column = divmod(int(cells.argmax()), points.shape[1])
         value = float(points[row, column])
         place = {"rows": [row], "column": column_name(column, names), "largest": np.fmax.reduce(points, axis=None)}
-        raise refusal(code, value=int(value) if value.is_integer() else value, **place, **facts)
+        raise refusal(template, value=int(value) if value.is_integer() else value, **place, **facts)

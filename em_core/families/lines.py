@@ -17,7 +17,12 @@ from em_core.families.family import Family
 from em_core.families.gaussian import LOG_TWO_PI
 from em_core.families.moments import Moments
 from em_core.families.parameters import Parameter
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
+
+NO_PREDICTOR = Template(
+    'The family "lines" predicts the last column from the others, and there is only one. '
+    'Add a column, or use the family "gaussian".'
+)
 
 
 @dataclass(eq=False)
@@ -131,4 +136,4 @@ class Lines(Family):
 
     def check(self, points: Array, names: Sequence[str] | None) -> None:
         if points.shape[1] < 2:
-            raise refusal("data.no_predictor")
+            raise refusal(NO_PREDICTOR)

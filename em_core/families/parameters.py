@@ -12,7 +12,7 @@ import numpy as np
 from em_core.data.arrays import Array, Record
 from em_core.data.checks import LARGEST_VALUE, WIDE, as_numbers
 from em_core.families.covariance import as_covariances, symmetric
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
 
 ROLES = {
     "location": (-LARGEST_VALUE, LARGEST_VALUE),
@@ -23,6 +23,17 @@ ROLES = {
     "covariance": (-1e300, 1e300),
 }
 """What a parameter can be, with the range that this gives it. The last is only for the library's own families."""
+
+WRONG_ENTRY_COUNT = Template('{source}, "{name}": it has {count} entries, but k is {k}. Give one for each component.')
+PARAMETER_NOT_FINITE = Template('{source}, "{name}": it holds NaN or infinity. Give finite numbers.')
+WRONG_PARAMETER_SHAPE = Template(
+    '{source}, "{name}": the shape is {found}. For {d:plural column}, give an array of the shape {shape}.'
+)
+PARAMETER_OUT_OF_RANGE = Template('{source}, "{name}": give numbers from {low:g} to {high:g}.')
+PARAMETER_INDEFINITE = Template(
+    '{source}, "{name}": that of component {component:component} is not {asymmetric:if symmetric|positive definite}. '
+    "Correct it."
+)
 
 
 class Parameter(NamedTuple):
@@ -110,9 +121,9 @@ def read_entries(source: str, name: str, value: Any, k: int) -> Array:
     values = as_numbers(value, f'{source}, "{name}"').copy()
     if values.ndim == 0 or len(values) != k:
         count = len(values) if values.ndim else 1
-        raise refusal("settings.parameter_entries", source=source, name=name, count=count, k=k)
+        raise refusal(WRONG_ENTRY_COUNT, source=source, name=name, count=count, k=k)
     if not np.isfinite(values).all():
-        raise refusal("settings.parameter_not_finite", source=source, name=name)
+        raise refusal(PARAMETER_NOT_FINITE, source=source, name=name)
     return values
 
 
@@ -127,9 +138,9 @@ def check_parameter(source: str, name: str, parameter: Parameter, values: Array,
     shapes = (shape, shape[:2]) if parameter.role == "covariance" and d > WIDE else (shape,)
     place = {"source": source, "name": name}
     if values.shape not in shapes or not values.size:
-        raise refusal("settings.parameter_shape", **place, found=values.shape, shape=shape, d=d)
+        raise refusal(WRONG_PARAMETER_SHAPE, **place, found=values.shape, shape=shape, d=d)
     if not parameter.low <= values.min() <= values.max() <= parameter.high:
-        raise refusal("settings.parameter_range", **place, low=parameter.low, high=parameter.high)
+        raise refusal(PARAMETER_OUT_OF_RANGE, **place, low=parameter.low, high=parameter.high)
     return _definite(source, name, values) if parameter.role == "covariance" else values
 
 
@@ -143,5 +154,5 @@ def _definite(source: str, name: str, values: Array) -> Array:
     faulty = asymmetric | ~np.isfinite(as_covariances(values).log_determinants)
     for component in np.flatnonzero(faulty).tolist():
         facts = {"component": component, "asymmetric": asymmetric[component]}
-        raise refusal("settings.parameter_indefinite", source=source, name=name, **facts)
+        raise refusal(PARAMETER_INDEFINITE, source=source, name=name, **facts)
     return values

@@ -18,10 +18,15 @@ from em_core.families.family import Family
 from em_core.families.moments import Moments, counts_of, weighted_moments
 from em_core.families.option import Option
 from em_core.families.parameters import Parameter
-from em_core.messages import Message
+from em_core.messages import Message, Template
 
 LEAST_DOF, FIRST_DOF, MOST_DOF = 0.5, 8.0, 100.0
 """The range in which degrees of freedom are estimated, and where they start. At the top, a t is almost a Gaussian."""
+
+GAUSSIAN_TAILS = Template(
+    "The degrees of freedom of component {components:and component} reached their limit, {dof:g}. "
+    "Such tails are no heavier than a Gaussian's."
+)
 
 
 @cache
@@ -104,7 +109,7 @@ class BoundStudentT(Elliptical[StudentComponents]):
 
     def notes(self, components: StudentComponents) -> list[Message]:
         light = np.flatnonzero(components.dof >= MOST_DOF).tolist() if self.declared.dof is None else []
-        return [Message("fit.gaussian_tails", components=light, dof=MOST_DOF)] if light else []
+        return [Message(GAUSSIAN_TAILS, components=light, dof=MOST_DOF)] if light else []
 
     def limits(self, name: str) -> tuple[float, float]:
         return (

@@ -15,8 +15,8 @@ from em_core.data.dataset import Dataset
 from em_core.families.covariance import Matrices, symmetric
 from em_core.families.gaussian import Gaussian
 from em_core.families.structures import STRUCTURES
-from em_core.messages import Message, refusal
-from em_core.results.fitted import Fitted, Run, run_of
+from em_core.messages import Message, Template, refusal
+from em_core.results.fitted import NOT_A_RESULT, Fitted, Run, run_of
 from em_core.settings.checked import Settings
 
 COVARIANCE_TYPES = ("full", "diag", "tied", "spherical")
@@ -27,6 +27,18 @@ FAR_FROM_ZERO = 1e3
 TOO_FAR_TO_SQUARE = 1e5
 """A component's own deviations from 0 at which such sums keep only about five digits of a squared distance."""
 
+NOT_A_MIXTURE = Template('A fit by "{algorithm}" is not a Gaussian mixture. Use scikit_script instead.')
+NOT_IN_SCIKIT = Template(
+    "scikit-learn has no mixture with other components than Gaussians, with noise, or with missing cells. "
+    "Use the result's own methods, or its parameters as JSON."
+)
+HELD_AS_FULL = Template(
+    'The means lie so far from 0 that scikit-learn would mislabel rows under covariance_type="{structure}". The model '
+    'holds the same covariances as "full", so its bic counts more parameters and a new fit is free of the constraint. '
+    'To keep "{structure}", centre the points before you fit them.'
+)
+OWN_METRIC = Template("metric is a function or a matrix, which a script cannot hold. Use a metric's name.")
+
 
 def to_scikit(result: Fitted) -> Any:
     """A fitted GaussianMixture with the parameters of `result`. Fitting it again goes on from them.
@@ -36,12 +48,12 @@ def to_scikit(result: Fitted) -> Any:
     data, settings, _, last, *_ = run = _run(result)
     _check_model(data, settings)
     if not settings.is_mixture:
-        raise refusal("scikit.not_a_mixture", algorithm=settings.algorithm)
+        raise refusal(NOT_A_MIXTURE, algorithm=settings.algorithm)
     from sklearn.mixture import GaussianMixture
 
     structure = _scoring_structure(data, settings, last, np.zeros(data.d))
     if structure != _structure(settings):
-        warnings.warn(str(Message("scikit.held_as_full", structure=_structure(settings))), stacklevel=2)
+        warnings.warn(str(Message(HELD_AS_FULL, structure=_structure(settings))), stacklevel=2)
     model = GaussianMixture(
         settings.k,
         covariance_type=structure,
@@ -92,7 +104,7 @@ def write_script(
     """
     _check_model(data, settings)
     if not isinstance(settings.metric, str):
-        raise refusal("scikit.own_metric")
+        raise refusal(OWN_METRIC)
     far = np.abs(data.origin / data.scale) > FAR_FROM_ZERO * data.spread
     shifted = settings.metric != "cosine" and (bool(far.any()) or _loses_digits(data, settings, last, np.zeros(data.d)))
     origin = data.origin if shifted else np.zeros(data.d)
@@ -134,13 +146,13 @@ def rows_text(data: Dataset, settings: Settings, separator: str = "\n") -> Itera
 
 def _run(result: Fitted) -> Run:
     if not isinstance(result, Fitted):
-        raise refusal("scikit.result_type", kind=type(result).__name__)
+        raise refusal(NOT_A_RESULT, kind=type(result).__name__)
     return run_of(result)
 
 
 def _check_model(data: Dataset, settings: Settings) -> None:
     if not isinstance(settings.family, Gaussian) or settings.noise or data.gaps is not None:
-        raise refusal("scikit.no_such_model")
+        raise refusal(NOT_IN_SCIKIT)
 
 
 def _obstacle(settings: Settings, first: State[Any], last: State[Any]) -> str | None:

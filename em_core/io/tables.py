@@ -11,10 +11,30 @@ from em_core.data.arrays import Array, Indices
 from em_core.io.parser.body import Body
 from em_core.io.parser.columns import Column, hides_counts
 from em_core.io.parser.header import Layout, tidy_name
-from em_core.messages import Message, refusal
+from em_core.messages import Message, Template, refusal
 
 MOST_NOTED_APART = 10  # More columns than this that are left out for one reason share a note.
 ColumnKey = str | int  # A name; a number from 1 written as text; or an index into `Table.columns`.
+
+BAD_CELL = Template("{name}, line {line}, column {column:quoted}: {fault}")
+NEGATIVE_WEIGHT = Template("the weight {weight:g} is negative. Weights must be 0 or more.")
+NOTE_ON_COLUMN = Template("Column {column:quoted} {note}")
+COLUMN_LEFT_OUT = Template("Left out column {column:quoted}: {reason}.")
+COLUMNS_LEFT_OUT = Template("Left out columns {columns:names}, each because {reason}.")
+NO_SUCH_COLUMN = Template("{name} has no column {column:quoted}. Its columns are {columns:names 20}.")
+AMBIGUOUS_COLUMN = Template("{name}: {column:quoted} matches {columns:names}. Spell it as the file does.")
+NOTHING_PICKED = Template("{name}: pick at least one column.")
+PICKED_TWICE = Template("{name}: column {column:quoted} is picked twice. Pick it once.")
+NOTHING_TO_FIT = Template(
+    "{name} has no column of numbers to fit{reasons:aside}. "
+    "Pick columns yourself or, if the cells were split wrongly, set <separator>."
+)
+COLUMN_REASON = Template("{column:quoted}: {reason}")
+NO_COMPLETE_ROW = Template("{name}: every row has a missing value in {columns:names}. Pick other columns.")
+DROPPED_ROWS = Template("Dropped {count:,} of {total:,} rows for missing values in {columns:names}: {lines:lines}.")
+BLANK_ROWS = Template("Dropped {count:plural row} with no value in any of the columns: {lines:lines}.")
+TAKEN_AS_COUNTS = Template("Took {columns:names} as counts. Leave out any that holds labels or identifiers.")
+MISSING_LABELS = Template("The true label is missing on {lines:lines}. Those rows are scored as a class of their own.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,12 +120,12 @@ class Table:
         spellings = wanted.casefold(), wanted.casefold().lstrip("# ")
         alike = [at for at, name in enumerate(names) if name.casefold() in spellings]
         if len(alike) > 1:
-            raise refusal("tables.ambiguous_column", name=self.name, column=column, columns=[names[at] for at in alike])
+            raise refusal(AMBIGUOUS_COLUMN, name=self.name, column=column, columns=[names[at] for at in alike])
         if alike:
             return alike[0]
         if wanted.isdecimal() and len(wanted) < 10 and 1 <= int(wanted) <= len(names):
             return int(wanted) - 1
-        raise refusal("tables.no_such_column", name=self.name, column=column, columns=names)
+        raise refusal(NO_SUCH_COLUMN, name=self.name, column=column, columns=names)
 
     def labels(self, column: ColumnKey) -> Indices:
         """A column as classes, one for each row of the table: codes from 0 as they first appear, -1 if missing."""
@@ -152,43 +172,41 @@ class Table:
         needed = [*chosen, weighting] if weighting else chosen
         for column in needed:
             if column.problem:
-                raise refusal(column.problem.code, **column.problem.parameters)
-            notes += [Message("tables.column", column=column.name, note=note) for note in column.notes]
+                raise refusal(column.problem.template, **column.problem.parameters)
+            notes += [Message(NOTE_ON_COLUMN, column=column.name, note=note) for note in column.notes]
         rows = self._complete_rows(needed[len(chosen) :] if keep_gaps else needed, notes)
         if keep_gaps:
             rows = self._without_blanks(rows, chosen, notes)
         lines, classes = self.lines[rows], None if truth is None else self.labels(truth)[rows]
         if classes is not None and (classes < 0).any():
-            notes.append(Message("tables.missing_labels", lines=lines[classes < 0]))
+            notes.append(Message(MISSING_LABELS, lines=lines[classes < 0]))
         counts = weighting.scan.values[rows] if weighting else None
         if weighting and counts is not None and (negative := counts < 0).any():
-            fault = Message("tables.negative_weight", weight=counts[negative][0])
-            raise refusal(
-                "tables.bad_cell", name=self.name, line=lines[negative][0], column=weighting.name, fault=fault
-            )
+            fault = Message(NEGATIVE_WEIGHT, weight=counts[negative][0])
+            raise refusal(BAD_CELL, name=self.name, line=lines[negative][0], column=weighting.name, fault=fault)
         points = _points(chosen, rows, known)
         return PickedRows(points, [column.name for column in chosen], rows, lines, notes, counts, classes, self)
 
     def _suggested(self, free: list[Column], counts: list[Column], notes: list[Message]) -> list[Column]:
         left_out = [{"column": it.name, "reason": it.reason} for it in free if it.reason and it not in counts]
         if suspects := [column.name for column in counts if column.kind == "id"]:
-            notes.append(Message("tables.taken_as_counts", columns=suspects))
+            notes.append(Message(TAKEN_AS_COUNTS, columns=suspects))
         if len(left_out) == len(free):
-            reasons = [Message("tables.column_reason", **it) for it in left_out[:5]]
-            raise refusal("tables.nothing_to_fit", name=self.name, reasons=reasons)
+            reasons = [Message(COLUMN_REASON, **it) for it in left_out[:5]]
+            raise refusal(NOTHING_TO_FIT, name=self.name, reasons=reasons)
         for _, group in groupby(left_out, lambda it: repr(it["reason"])):
             if len(run := list(group)) > MOST_NOTED_APART:
-                notes.append(Message("tables.many_left_out", columns=[it["column"] for it in run], **run[0]))
+                notes.append(Message(COLUMNS_LEFT_OUT, columns=[it["column"] for it in run], **run[0]))
             else:
-                notes += [Message("tables.left_out", **it) for it in run]
+                notes += [Message(COLUMN_LEFT_OUT, **it) for it in run]
         return [column for column in free if not column.reason or column in counts]
 
     def _named(self, keys: Sequence[ColumnKey]) -> list[Column]:
         if not keys:
-            raise refusal("tables.nothing_picked", name=self.name)
+            raise refusal(NOTHING_PICKED, name=self.name)
         places = list(map(self.index, keys))
         if twice := [at for at, count in Counter(places).items() if count > 1]:
-            raise refusal("tables.picked_twice", name=self.name, column=self.columns[twice[0]].name)
+            raise refusal(PICKED_TWICE, name=self.name, column=self.columns[twice[0]].name)
         return [self.columns[at] for at in places]
 
     def _complete_rows(self, needed: list[Column], notes: list[Message]) -> Indices:
@@ -197,9 +215,9 @@ class Table:
             incomplete |= column.scan.where(lambda spelling: spelling.kind != "number")
         names, lines = [column.name for column in needed if column.missing], self.lines[incomplete]
         if len(lines) == len(self):
-            raise refusal("tables.no_complete_row", name=self.name, columns=names)
+            raise refusal(NO_COMPLETE_ROW, name=self.name, columns=names)
         if len(lines):
-            notes.append(Message("tables.dropped_rows", count=len(lines), total=len(self), columns=names, lines=lines))
+            notes.append(Message(DROPPED_ROWS, count=len(lines), total=len(self), columns=names, lines=lines))
         return np.flatnonzero(~incomplete)
 
     def _without_blanks(self, rows: Indices, chosen: list[Column], notes: list[Message]) -> Indices:
@@ -207,9 +225,9 @@ class Table:
         for column in chosen:
             blank &= np.isnan(column.scan.values[rows])
         if blank.all():
-            raise refusal("tables.no_complete_row", name=self.name, columns=[column.name for column in chosen])
+            raise refusal(NO_COMPLETE_ROW, name=self.name, columns=[column.name for column in chosen])
         if blank.any():
-            notes.append(Message("tables.blank_rows", count=int(blank.sum()), lines=self.lines[rows][blank]))
+            notes.append(Message(BLANK_ROWS, count=int(blank.sum()), lines=self.lines[rows][blank]))
         return rows[~blank]
 
 

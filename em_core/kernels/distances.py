@@ -8,8 +8,11 @@ import numpy as np
 from em_core.data.arrays import Array, Indices
 from em_core.data.dataset import Dataset
 from em_core.kernels.nearest import squared_distances, summed_differences
-from em_core.messages import refusal
-from em_core.settings.checked import Metric, checked_distances
+from em_core.messages import Template, refusal
+from em_core.settings.checked import BAD_FUNCTION_VALUES, Metric, checked_distances
+
+NO_DIRECTION = Template("{points}, {rows:rows}: a row of zeros has no direction. Drop it, or use another metric.")
+MATRIX_OTHER_POINTS = Template("metric is a matrix, which has no distances to other points. Use a function as metric.")
 
 
 class Space(NamedTuple):
@@ -32,7 +35,7 @@ class Space(NamedTuple):
     def matrix(self, rows: Indices) -> Array:
         """All distances among some rows."""
         if callable(self.metric):  # Both ways, since a function of the user's may not be symmetric.
-            return checked_distances(np.vstack([self.between(row[None], rows) for row in rows]), "function")
+            return checked_distances(np.vstack([self.between(row[None], rows) for row in rows]), from_function=True)
         result = np.empty((len(rows), len(rows)))
         height = max(1, (1 << 16) // len(rows))
         for low in range(0, len(rows), height):
@@ -53,7 +56,7 @@ class Space(NamedTuple):
     def embed(self, points: Array) -> Array:
         """Other points (n, d), in the user's units, in the form of `x`."""
         if isinstance(self.metric, np.ndarray):
-            raise refusal("settings.matrix_other_points")
+            raise refusal(MATRIX_OTHER_POINTS)
         if self.standardize:
             points = self.data.inward(points) - self.data.mean
         x = np.ascontiguousarray(points.T)
@@ -85,7 +88,7 @@ def space_of(data: Dataset, metric: Metric, standardize: bool) -> Space:
 def check_directions(x: Array, numbers: "Indices | None" = None) -> None:
     """Refuse rows (d, n) for which there is no cosine. `numbers` says where they stand among the points."""
     if len(zeros := np.flatnonzero(~x.any(axis=0))):
-        raise refusal("data.no_direction", rows=(zeros if numbers is None else numbers[zeros]).tolist())
+        raise refusal(NO_DIRECTION, rows=(zeros if numbers is None else numbers[zeros]).tolist())
 
 
 def metric_key(metric: Metric) -> str | int:
@@ -104,5 +107,5 @@ def _by_function(metric: Callable[[Array, Array], float], a: Array, b: Array) ->
         result.shape != (len(left), len(right))
         or not -1e-6 * max(1e-3, result.max()) <= result.min() <= result.max() < 1e200
     ):
-        raise refusal("settings.function_values")
+        raise refusal(BAD_FUNCTION_VALUES)
     return np.maximum(result, 0.0)

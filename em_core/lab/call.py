@@ -15,6 +15,7 @@ from em_core.families import FAMILIES
 from em_core.lab import sessions
 from em_core.lab.protocol import SessionRequest, Snapshot, Start, Timed
 from em_core.lab.user_steps import ReportedEM
+from em_core.messages import Template
 from em_core.runs.beginning import algorithm_for
 from em_core.runs.preparation import prepare
 from em_core.settings.checked import Settings, applicable, make_settings
@@ -26,6 +27,8 @@ Encoded: TypeAlias = tuple[str, dict[str, "np.ndarray[Any, Any]"]]
 ONLY_FOR_STARTS = ("seed", "start", "start_spread", "restarts")
 DEFAULT_MS = 40
 PARAMETERS = ("weights", *{name: 0 for family in FAMILIES.values() for name in family.parameters}, "noise_weight")
+
+OUT_OF_MEMORY = Template("Python ran out of memory. Use fewer rows or columns.")
 
 
 def encode(reply: Mapping[str, object]) -> Encoded:

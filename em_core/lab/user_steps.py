@@ -8,7 +8,10 @@ from em_core.algorithms.em import EM, MixtureFit
 from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
 from em_core.kernels.base import Blocks, Bytes, as_bytes
+from em_core.messages import Template
 from em_core.settings.checked import Settings
+
+STEPS_BY_USER = Template("These steps were taken by your code, not by the library.")
 
 
 @dataclass(eq=False, kw_only=True)

@@ -5,7 +5,7 @@ import numpy as np
 from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
 from em_core.families.degeneracy import FLATNESS
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
 from em_core.models.rough_groups import definite, typical_covariance
 from em_core.settings.checked import Settings
 from em_core.settings.options import OPTIONS
@@ -17,6 +17,11 @@ MOST_MEAN_PRECISION = 0.01
 MOST_PULL = 0.03
 """The most that the default prior on a mean adds to a scatter, as a share of what the prior on covariances adds."""
 FARTHEST = 1e100
+
+OUT_OF_PROPORTION = Template(
+    "{name:setting}: out of all proportion to the data, by over {limit:g} times. Check the units."
+)
+WRONG_PRIOR_SIZE = Template("`covariance_prior` is {size} x {size}. The data need {d} x {d}.")
 
 
 def prior_scatter(data: Dataset, settings: Settings) -> Array:
@@ -59,8 +64,8 @@ def _narrowed(data: Dataset) -> Array:
 def _given_scatter(data: Dataset, given: "float | Array") -> Array:
     matrix = given if isinstance(given, np.ndarray) else given * np.eye(data.d)
     if len(matrix) != data.d:
-        raise refusal("settings.prior_size", size=len(matrix), d=data.d)
+        raise refusal(WRONG_PRIOR_SIZE, size=len(matrix), d=data.d)
     sizes = np.sqrt(matrix.diagonal()) / data.scale
     if not 1 / FARTHEST**0.5 <= sizes.min() <= sizes.max() <= FARTHEST**0.5:
-        raise refusal("settings.out_of_proportion", name="covariance_prior", limit=FARTHEST)
+        raise refusal(OUT_OF_PROPORTION, name="covariance_prior", limit=FARTHEST)
     return matrix / data.area

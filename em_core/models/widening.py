@@ -8,13 +8,18 @@ import numpy as np
 from em_core.data.arrays import Array
 from em_core.families.bound import BoundFamily
 from em_core.families.moments import Moments
-from em_core.messages import Message
+from em_core.messages import Message, Template
 
 MUCH_WIDER = 1.5
 """The ratio of deviations above which a user is told."""
 FEWEST_ROWS = 10
 ROWS_A_COLUMN = 5
 """With fewer rows a component has no reliable width of its own, and the prior is there to give it one."""
+
+WIDENED_BY_PRIOR = Template(
+    "The prior has made {count:one component|components} {components:and component} up to {times:,.1f} times as wide "
+    "as {count:one its|their} rows are. {cure}"
+)
 
 
 def widening_notes(
@@ -27,4 +32,4 @@ def widening_notes(
         return
     ratios = np.sqrt([components.covariances[it].ratios(own.covariances[it]).max() for it in judged])
     if widened := judged[ratios > MUCH_WIDER].tolist():
-        yield Message("fit.widened", components=widened, count=len(widened), times=float(ratios.max()), cure=cure)
+        yield Message(WIDENED_BY_PRIOR, components=widened, count=len(widened), times=float(ratios.max()), cure=cure)

@@ -14,12 +14,14 @@ from matplotlib.ticker import MaxNLocator
 
 from em_core.algorithms.variational import Variational
 from em_core.data.arrays import Array
-from em_core.messages import listed, plural, refusal
+from em_core.messages import Template, listed, plural, refusal
 from em_core.pictures.style import ALARM, GREY, NOISE, colour, shortened
 from em_core.results.fitted import Fitted, run_of
 
 MOST_POINTS = 20_000
 FAULTS = {"point": "collapsed onto a point", "flat": "collapsed flat", "empty": "is empty"}
+
+UNKNOWN_COLUMNS = Template("columns must list some of {names:names 20}, by name or by number from 0.")
 
 
 class Drawing(ABC):
@@ -161,7 +163,7 @@ def _places(columns: Sequence[str | int], names: Sequence[str]) -> list[int]:
     known: dict[Any, int] = {key: at for at, name in enumerate(names) for key in (at, name)}
     wanted = [columns] if isinstance(columns, str | int) else list(columns)
     if not wanted or any(column not in known for column in wanted):
-        raise refusal("fit.plot_columns", names=names)
+        raise refusal(UNKNOWN_COLUMNS, names=names)
     return list(dict.fromkeys(known[column] for column in wanted))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
 from em_core.pictures.counts import Counts
 from em_core.pictures.drawing import Drawing
 from em_core.pictures.ellipses import Ellipses
@@ -15,18 +15,28 @@ from em_core.results.fitted import Fitted, run_of
 DRAWINGS: dict[str, type[Drawing]] = {"lines": Lines, "binomial": Counts, "poisson": Counts}
 VIEWS = {"principal": Principal, "discriminant": Discriminant}
 
+BAD_VIEW = Template(
+    'view must be "principal" or "discriminant". It uses all the columns, so give no `columns` with it.'
+)
+NO_SUCH_VIEW = Template(
+    "view needs two or more columns, and components with a centre: not lines or counts. Leave it out."
+)
+WRONG_COLUMN_COUNT = Template(
+    "columns names {count}, and every pair is drawn of at most {most}. For an overview, name none."
+)
+
 
 def fit_picture(result: Fitted, columns: Sequence[str | int] | None = None, view: str | None = None) -> Picture:
     kind, d = DRAWINGS.get(result.family, Ellipses), run_of(result).data.d
     if view is not None:
         if view not in VIEWS or columns is not None:
-            raise refusal("fit.plot_view")
+            raise refusal(BAD_VIEW)
         if kind is not Ellipses or d < 2:
-            raise refusal("fit.no_such_view")
+            raise refusal(NO_SUCH_VIEW)
         kind = VIEWS[view]
     elif kind is Ellipses and columns is None and d > FEW_COLUMNS:
         kind = Overview
     drawing = kind(result, columns)
     if kind is Ellipses and len(drawing.columns) > FEW_COLUMNS:
-        raise refusal("fit.plot_few", count=len(drawing.columns), most=FEW_COLUMNS)
+        raise refusal(WRONG_COLUMN_COUNT, count=len(drawing.columns), most=FEW_COLUMNS)
     return Picture(drawing.title(), drawing.size(), drawing.draw, drawing.panel)

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from em_core.messages import plural, refusal
 from em_core.pictures.style import ALARM, GREY, Picture, colour, ink
+from em_core.settings.checked import NOT_A_CHOICE
 
 MOST_OPTIMA = 12
 MARKERS = "osD^"
@@ -57,7 +58,7 @@ def selection_picture(comparison: Selection, by: str | None = None) -> Picture:
     rows = comparison.rows
     criteria = [it for it, (field, _) in PANELS.items() if any(getattr(row, field) is not None for row in rows)]
     if by is not None and by not in criteria:
-        raise refusal("settings.choice", name="by", shown=repr(by), choices=criteria)
+        raise refusal(NOT_A_CHOICE, name="by", shown=repr(by), choices=criteria)
     main = by or next((it for it in ("bic", "evidence", "silhouette") if it in criteria), "elbow")
     criteria = [by] if by else criteria
     across = 2 if len(criteria) == 4 else min(len(criteria), 3)

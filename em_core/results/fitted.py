@@ -15,7 +15,7 @@ from em_core.families import FAMILIES
 from em_core.families.covariance import Covariances, Matrices
 from em_core.families.covariant import written
 from em_core.families.degeneracy import Degeneracy
-from em_core.messages import Message, plural
+from em_core.messages import Message, Template, plural
 from em_core.results.axes import Separation
 from em_core.results.prediction import Predictor
 from em_core.results.printing import component_table, figure, table_lines
@@ -26,6 +26,8 @@ from em_core.settings.checked import Settings
 
 PARAMETERS = dict.fromkeys(name for family in FAMILIES.values() for name in family.parameters)
 OWN_FIELDS = ("family", *(name for name in PARAMETERS if name not in ("means", "covariances")), "noise_weight")
+
+NOT_A_RESULT = Template("result cannot be of type {kind}. Give what em_core.fit returned.")
 
 
 class Run(NamedTuple):

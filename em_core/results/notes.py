@@ -14,11 +14,60 @@ from em_core.data.dataset import Dataset
 from em_core.data.inspection import common_value
 from em_core.data.scores import normalize
 from em_core.families.degeneracy import Degeneracy, doubtful
-from em_core.messages import Message
+from em_core.messages import Message, Template
 from em_core.models.mixture import Mixture
 from em_core.models.widening import widening_notes
 from em_core.settings.checked import Settings
 from em_core.settings.options import HOLDING_REMEDIES, PENALISING_REMEDIES
+
+COMPONENT_EMPTY = Template(
+    "{group:capital} {component:component} is empty: it is responsible for no row. Try another start, or a lower k."
+)
+COMPONENT_HELD = Template(
+    "Component {component:component} is held up by the {remedy}, at whose scale it sits on {place}. The likelihood "
+    "depends on the strength, so do not compare it with others. If that is a real, tight cluster, lower the strength."
+)
+COMPONENT_COLLAPSED = Template(
+    "Component {component:component} collapsed onto {place}. There the likelihood grows without "
+    "bound.{ended:if  The parameters shown are the last finite ones.|} Try a wider start, a lower k or the remedy "
+    '"prior".'
+)
+PLACE_OF_COLLAPSE = Template("{shape}, {count:plural row} in all: {rows:rows}")
+ONE_POINT = Template("one point")
+A_LINE = Template("a line")
+A_LINE_OR_PLANE = Template("a line or plane")
+RECOVERED_FROM_FLOOR = Template(
+    "The floor held up component {components:and component} on the way, but no longer does."
+)
+COMPONENT_RESEEDED = Template(
+    "A collapsed component was reseeded {times:plural time}, which can lower the "
+    "objective.{spent:if  That is the limit: they keep collapsing.|}"
+)
+CENTRE_RELOCATED = Template("A centre with no rows was moved to the row that was fitted worst, {times:plural time}.")
+COMPONENT_DOUBTFUL = Template(
+    "Component {component:component} rests on the weight of only {rows:.1f} rows, and may be an accident of this "
+    'sample. Try a lower k, or the remedy "prior".'
+)
+TRY_WEAKER_PRIOR = Template(
+    'Its scale is that of all the data, gaps included. Lower `strength`, or use the remedy "floor".'
+)
+TWIN_COMPONENTS = Template(
+    "Components {components:and component} are practically the same, so this is a fit with fewer components. "
+    "Try a lower k, or another start."
+)
+COLUMNS_UNSEEN = Template(
+    "The rows of component {component:component} have no value in {columns:and}. "
+    "Its mean and spread there, and the values that it fills in, are arbitrary."
+)
+COMMON_VALUE = Template(
+    "In {column}, {share:.0%} of the rows have the one value {value:.10g}, and a component collapses onto it. "
+    "Leave that column out, or fit the rows with {value:.10g} and the other rows separately."
+)
+NOT_CONVERGED = Template("The run had not converged after {iterations:plural iteration}. Raise `max_iter` to go on.")
+RIDGE_FELL = Template("The objective fell in the last iteration. A ridge can do that; a floor or a prior cannot.")
+COLUMNS_STANDARDISED = Template(
+    "Columns were standardised. Means and covariances are in the original units, distances are not."
+)
 
 
 def notes_on(algorithm: Clustering[Any], state: State[Any]) -> Iterator[Message]:
@@ -32,14 +81,14 @@ def notes_on(algorithm: Clustering[Any], state: State[Any]) -> Iterator[Message]
     if isinstance(algorithm, EM) and not settings.traits.variational:
         yield from _mixture_notes(algorithm, state)
     if state.reseeds and not settings.is_mixture:
-        yield Message("fit.relocated", times=state.reseeds)
+        yield Message(CENTRE_RELOCATED, times=state.reseeds)
     if state.status == "max_iter" and state.iteration and settings.tol > 0:
-        yield Message("fit.not_converged", iterations=state.iteration)
+        yield Message(NOT_CONVERGED, iterations=state.iteration)
     if settings.remedy == "ridge" and (state.gain or 0.0) < -1e-9 * data.total:
-        yield Message("fit.ridge_fell")
+        yield Message(RIDGE_FELL)
     yield from algorithm.notes(state)
     if settings.standardize:
-        yield Message("fit.standardised")
+        yield Message(COLUMNS_STANDARDISED)
 
 
 def why_unidentified(algorithm: Clustering[Any]) -> Message | None:
@@ -56,7 +105,7 @@ def _common_values(data: Dataset, faults: Sequence[Degeneracy]) -> Iterator[Mess
     """Name each value that many rows have in a column, and that a component has collapsed onto."""
     found = (common_value(data, fault.rows) for fault in faults)
     for column, value, share in dict.fromkeys(filter(None, found)):
-        yield Message("fit.common_value", column=column_name(column, data.names), value=value, share=min(share, 0.99))
+        yield Message(COMMON_VALUE, column=column_name(column, data.names), value=value, share=min(share, 0.99))
 
 
 def is_held(settings: Settings, state: State[Any]) -> bool:
@@ -77,12 +126,12 @@ def doubts(em: EM, mixture: Mixture) -> list[int]:
 def _mixture_notes(em: EM, state: State[MixtureFit]) -> Iterator[Message]:
     faulty, mixture = {fault.component for fault in state.degenerate}, state.fit.mixture
     if recovered := [component for component in state.floored if component not in faulty]:
-        yield Message("fit.recovered", components=recovered)
+        yield Message(RECOVERED_FROM_FLOOR, components=recovered)
     if state.reseeds:
-        yield Message("fit.reseeded", times=state.reseeds, spent=state.reseeds >= em.remedy.reseeds)
+        yield Message(COMPONENT_RESEEDED, times=state.reseeds, spent=state.reseeds >= em.remedy.reseeds)
     if state.status in ("converged", "max_iter") and not faulty:
         for component in doubts(em, mixture):
-            yield Message("fit.doubtful", component=component, rows=float(_support(em, mixture)[component]))
+            yield Message(COMPONENT_DOUBTFUL, component=component, rows=float(_support(em, mixture)[component]))
     if state.status != "running":
         yield from em.family.notes(mixture.components)
     if state.status in ("converged", "max_iter") and not faulty:
@@ -91,10 +140,10 @@ def _mixture_notes(em: EM, state: State[MixtureFit]) -> Iterator[Message]:
         if state.iteration and em.settings.remedy in PENALISING_REMEDIES and can_widen:
             rows = em.kernel.expect(mixture)
             yield from widening_notes(
-                em.family, mixture.components, rows.components, rows.counts, Message("fit.weaker_prior")
+                em.family, mixture.components, rows.components, rows.counts, Message(TRY_WEAKER_PRIOR)
             )
     if state.status == "converged" and (pair := em.family.twins(mixture.components)):
-        yield Message("fit.twins", components=pair)
+        yield Message(TWIN_COMPONENTS, components=pair)
 
 
 def _unseen(em: EM, mixture: Mixture) -> Iterator[Message]:
@@ -104,7 +153,7 @@ def _unseen(em: EM, mixture: Mixture) -> Iterator[Message]:
     seen = _shared_out(em, mixture, ~gaps.T)
     for component in np.flatnonzero((lacking := (seen < 0.5) & gaps.any(axis=1)).any(axis=1)).tolist():
         columns = [column_name(column, data.names) for column in np.flatnonzero(lacking[component]).tolist()]
-        yield Message("fit.unseen", component=component, columns=columns)
+        yield Message(COLUMNS_UNSEEN, component=component, columns=columns)
 
 
 def _support(em: EM, mixture: Mixture) -> Array:
@@ -131,9 +180,9 @@ def _shared_out(em: EM, mixture: Mixture, values: "Array | Mask") -> Array:
 def _fault_note(algorithm: Clustering[Any], fault: Degeneracy, state: State[Any]) -> Message:
     settings, collapsed = algorithm.settings, state.status == "collapsed"
     if fault.kind == "empty":
-        return Message("fit.empty", group=settings.traits.group, component=fault.component)
-    shape = Message(f"fit.{'point' if fault.kind == 'point' else 'line' if algorithm.data.d == 2 else 'flat'}")
-    place = Message("fit.place", shape=shape, count=len(fault.rows), rows=fault.rows)
+        return Message(COMPONENT_EMPTY, group=settings.traits.group, component=fault.component)
+    shape = Message(ONE_POINT if fault.kind == "point" else A_LINE if algorithm.data.d == 2 else A_LINE_OR_PLANE)
+    place = Message(PLACE_OF_COLLAPSE, shape=shape, count=len(fault.rows), rows=fault.rows)
     if is_held(settings, state):
-        return Message("fit.held", component=fault.component, remedy=settings.remedy, place=place)
-    return Message("fit.collapsed", component=fault.component, place=place, ended=collapsed)
+        return Message(COMPONENT_HELD, component=fault.component, remedy=settings.remedy, place=place)
+    return Message(COMPONENT_COLLAPSED, component=fault.component, place=place, ended=collapsed)

@@ -16,7 +16,7 @@ from em_core.data.dataset import Dataset
 from em_core.data.scores import normalize
 from em_core.families.lines import BoundLines
 from em_core.kernels.distances import check_directions, space_of
-from em_core.messages import Message, refusal
+from em_core.messages import Message, Template, refusal
 from em_core.models.mixture import noise_box
 from em_core.results.summary import filled, softened
 from em_core.results.unseen_values import veto_notes
@@ -25,6 +25,13 @@ from em_core.runs.preparation import rows_left_out
 from em_core.settings.checked import OPTIONS, Settings, check_value
 
 Values = TypeVar("Values", Array, Indices)
+
+OTHER_WIDTH = Template(
+    "points has {count:plural column}, and the fit has {d}. "
+    "Give a table with the same columns; one point is [[x, y, ...]]."
+)
+NOTHING_TO_IMPUTE = Template('impute needs a fit that keeps missing cells. Fit with `missing` set to "keep".')
+NO_DENSITY = Template('{method} needs a density, and "{algorithm}" has none. Fit with the algorithm "em".')
 
 
 class Predictor(NamedTuple):
@@ -62,7 +69,7 @@ class Predictor(NamedTuple):
     def impute(self, points: Any) -> Array:
         table = self._checked(points)[0]
         if self.settings.missing != "keep":
-            raise refusal("fit.nothing_to_impute")
+            raise refusal(NOTHING_TO_IMPUTE)
         return filled(self._algorithm(), self.fit, self.data.points if table is None else table)
 
     def sample(self, n: int, seed: int, predictors: str = "rows") -> tuple[Array, Indices]:
@@ -92,7 +99,7 @@ class Predictor(NamedTuple):
 
     def _em(self, method: str) -> EM:
         if not isinstance(algorithm := self._algorithm(), EM):
-            raise refusal("fit.no_density", method=method, algorithm=self.settings.algorithm)
+            raise refusal(NO_DENSITY, method=method, algorithm=self.settings.algorithm)
         return algorithm
 
     def _checked(self, points: Any) -> "tuple[Array | None, Mask | None]":
@@ -103,7 +110,7 @@ class Predictor(NamedTuple):
         check_order(names_of(points), data.names, depth=5)
         table = as_points(points, None, settings.missing != "refuse")
         if table.shape[1] != data.d:
-            raise refusal("data.other_width", count=table.shape[1], d=data.d)
+            raise refusal(OTHER_WIDTH, count=table.shape[1], d=data.d)
         dropped = rows_left_out(np.isnan(table), settings)
         if settings.missing == "drop":
             table = np.where(dropped[:, None], data.points[0 if data.kept is None else data.kept[0]], table)

@@ -14,10 +14,14 @@ from em_core.data.checks import WIDE
 from em_core.data.scores import normalize
 from em_core.families.covariance import Covariances, Matrices, Variances
 from em_core.families.moments import Moments, weighted_moments
-from em_core.messages import Message
+from em_core.messages import Message, Template
 from em_core.results.notes import notes_on
 from em_core.settings.checked import Settings
 from em_core.settings.options import OPTIONS, PENALISING_REMEDIES
+
+COMPONENT_UNCLAIMED = Template(
+    "Component {component:component} is slight, and the likeliest for no row. It may fit noise; try a lower k."
+)
 
 
 def objective_name(settings: Settings) -> str:
@@ -95,7 +99,7 @@ def unclaimed(state: State[Any], counts: Array) -> list[Message]:
     """On much data, a component that fits only noise can have the weight of many rows, and be the label of none."""
     ended = state.iteration and state.status != "running" and not state.degenerate
     slight = np.flatnonzero((counts == 0) & (state.fit.weights < 0.01)).tolist() if ended else []
-    return [Message("fit.unclaimed", component=component) for component in slight]
+    return [Message(COMPONENT_UNCLAIMED, component=component) for component in slight]
 
 
 def _memberships(algorithm: Clustering[Any], state: State[Any]) -> tuple[Indices, float]:

@@ -7,11 +7,17 @@ import numpy as np
 from em_core.algorithms.em import EM
 from em_core.data.arrays import chunks
 from em_core.data.checks import as_points, column_name
-from em_core.messages import Message
+from em_core.messages import Message, Template
 from em_core.models.mixture import Mixture, log_joint
 
 CLEAR_MARGIN = 2.0
 """The log odds by which a component must win, once the value is allowed, for its exclusion to be worth a note."""
+
+LABEL_VETOED = Template(
+    "An unseen value decided the label of {rows:rows}. {count:one It|The first} fits component {component:component} "
+    "best, but has {value:.10g} in {column}, which no fitted row of that component had. "
+    'That alone rules the component out. To leave such values a small chance, fit with the remedy "prior".'
+)
 
 
 def veto_notes(em: EM, mixture: Mixture, points: Any) -> list[Message]:
@@ -37,4 +43,4 @@ def veto_notes(em: EM, mixture: Mixture, points: Any) -> list[Message]:
             value = float(points[block][row, column])
             first = {"component": int(rivals[row]), "column": column_name(column, data.names), "value": value}
         rows += (block.start + found).tolist()
-    return [Message("fit.vetoed", rows=rows, count=len(rows), **first)] if rows else []
+    return [Message(LABEL_VETOED, rows=rows, count=len(rows), **first)] if rows else []

@@ -13,11 +13,93 @@ from em_core.data.checks import WIDE, as_points, check_order, column_name, names
 from em_core.data.dataset import Dataset, Scaling, make_dataset
 from em_core.families import bind, bound_class
 from em_core.kernels.distances import space_of
-from em_core.messages import Message, refusal
+from em_core.messages import Message, Template, refusal
 from em_core.settings.checked import Settings
 from em_core.settings.explicit_start import Start
 
 MAX_COVARIANCE_CELLS = 10_000_000
+
+EMPTY_COLUMN = Template("{points}, {column}: every cell is missing. Leave the column out.")
+NO_COMPLETE_ROW = Template(
+    'Every row has a missing cell, so none is left. Set `missing` to "keep", or use fewer columns.'
+)
+WRONG_COLUMN_NAMES = Template("columns must be a list with a name for each of the data's {count:plural column}.")
+FEW_DISTINCT_ROWS = Template(
+    "k is {k}, but the data have only {count:plural distinct row}. Lower k to {count}, or add rows."
+)
+TOO_MANY_ENTRIES = Template(
+    "k = {k} with {d} columns makes {count:,} {tilted:if covariance entries|parameters}, and the limit is {limit:,}. "
+    'Lower k{tilted:if , set `covariance` to "diag",|} or use fewer columns.'
+)
+NO_SPREAD = Template(
+    "{count:one There is only one row|All the rows are the same}, so there is no spread for a Gaussian to fit. "
+    "Add rows that differ."
+)
+FEW_ROWS_REFUSED = Template(
+    "{cause}. "
+    'Add rows, {choice:if use fewer columns, or use the covariance "diag" or "spherical"|or use fewer columns}.'
+)
+PREDICTOR_REFUSED = Template("{cause}, so its slope cannot be found. Leave it out: each line has its own intercept.")
+CONSTANT_REFUSED = Template("{cause}, so the likelihood has no maximum. Leave out what is constant.")
+COLLINEAR_REFUSED = Template(
+    "{cause}, so the rows lie on a line or plane and the likelihood has no maximum. "
+    'Leave that column out{choice:if , or use the covariance "diag"|}.'
+)
+FEW_DIRECTIONS = Template(
+    "k is {k}, but the rows point in only {count:plural distinct direction}, and the cosine sees nothing else. "
+    "Lower k to {count}, or use another metric."
+)
+LIST_OF_ITEMS = Template("{items:and}")
+THE_OTHERS = Template("the others")
+FEW_ROWS = Template("{n:plural row} cannot fix a {structure} covariance of {d:plural column}")
+CONSTANT_COLUMNS = Template("{columns:capital} {count:one has|each have} the same value in every row")
+COLLINEAR_COLUMN = Template("{column:capital} is {exact:if |almost }a linear function of {others} (collinear)")
+FEW_ROWS_NOTED = Template("{cause}.")
+CONSTANT_NOTED = Template("{cause}, which says nothing about clusters{mixture:if  and distorts the likelihood|}.")
+COLLINEAR_NOTED = Template(
+    "{cause}, so {tilted:if every component is nearly flat|it counts twice}. Consider leaving it out."
+)
+ROWS_DROPPED = Template(
+    "{count:plural row} with a missing cell had no effect on the fit, and {count:one is|are} labelled -1."
+)
+ROWS_WITH_GAPS = Template(
+    "{count:plural row} {count:one has|have} a missing cell. The likelihood is that of the observed cells, which is "
+    "right if a cell's being missing does not depend on its own value."
+)
+NEVER_TOGETHER = Template("No row has both {columns}, so their covariance is arbitrary, and so is what it fills in.")
+BLANK_ROWS = Template("{count:plural row} with no value had no effect on the fit, and {count:one is|are} labelled -1.")
+WEIGHTLESS_COLUMN = Template("{column:capital} has values only in rows of weight 0. Leave it out, or give them weight.")
+WEIGHTLESS_ROWS = Template("{count:plural row} of weight 0 had no effect on the fit.")
+LIGHT_WEIGHTS = Template(
+    "The weights add up to {total:g}, less than the {n:,} rows. They are read as counts, so BIC, AIC, ICL and the "
+    "prior take that as the amount of data. "
+    "If they only say how much one row counts beside another, set `relative_weights`."
+)
+HEAVY_WEIGHTS = Template(
+    "The weights count as rows, so BIC, AIC and ICL take these {n:,} rows for {total:,.0f}, and favour a large k. "
+    "If they are survey weights, or only say how much one row counts beside another, set `relative_weights`."
+)
+RELATIVE_WEIGHTS = Template(
+    "The weights are relative: the {n:,} rows count as {total:,.1f}, their effective sample size."
+)
+TOO_FEW_ROWS = Template(
+    "{n:plural row} are too few for {k:plural component} with {structure} covariance in {d:plural column}: that takes "
+    'at least {needed}. Use a lower k{tilted:if , the covariance "diag"|} or the remedy "prior".'
+)
+REPEATED_ROW = Template(
+    "One row is repeated {count:,} times: {rows:rows}.{mixture:if  A component can collapse onto repeated rows.|}"
+)
+BEYOND_NOISE_BOX = Template(
+    "Far from the rest: {rows:rows}. The noise's box leaves {count:one it|them} out, or the noise would be too thin to "
+    "take any other row. Check for a mistake, or a code that means missing."
+)
+FAR_ROWS = Template(
+    "Far from the rest: {rows:rows}. "
+    "An outlier can drag a mean or take a component for itself; check that it is not a mistake."
+)
+WRONG_BOUNDS_COUNT = Template("bounds has {count:plural pair} for {d:plural column}. Give one each.")
+WRONG_WEIGHT_COUNT = Template("`sample_weight` has {count:plural number} for {n:plural row}. Give one a row.")
+WRONG_MATRIX_SIZE = Template("metric: the matrix is for {count:plural row}, and the data have {n:,}.")
 
 
 def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = None) -> Dataset:
@@ -50,7 +132,7 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
     if settings.is_mixture:
         bind(data, settings).check(data.points, columns)
     if (distinct := count_distinct(data, settings, settings.k)) < settings.k:
-        raise refusal(f"data.few_{'directions' if settings.is_cosine else 'distinct'}", k=settings.k, count=distinct)
+        raise refusal(FEW_DIRECTIONS if settings.is_cosine else FEW_DISTINCT_ROWS, k=settings.k, count=distinct)
     return replace(data, notes=(*_column_notes(data, settings), *_row_notes(data, settings)), memo={})
 
 
@@ -62,32 +144,32 @@ def rows_left_out(gaps: Mask, settings: Settings) -> Mask:
 def _filled(table: Array, gaps: Mask, weights: "Array | None", columns: Sequence[str] | None) -> Array:
     """The table with each column's median in its gaps. Rows of weight 0 have no part in a median."""
     for column in np.flatnonzero(gaps.all(axis=0))[:1].tolist():
-        raise refusal("data.empty_column", column=column_name(column, columns))
+        raise refusal(EMPTY_COLUMN, column=column_name(column, columns))
     if weights is not None and not weights.any():
-        raise refusal("data.no_complete_row")
+        raise refusal(NO_COMPLETE_ROW)
     counted = ~gaps if weights is None else ~gaps & (weights > 0)[:, None]
     for column in np.flatnonzero(~counted.any(axis=0))[:1].tolist():
-        raise refusal("data.weightless_column", column=column_name(column, columns))
+        raise refusal(WEIGHTLESS_COLUMN, column=column_name(column, columns))
     return np.where(gaps, [middle(values[rows]) for values, rows in zip(table.T, counted.T, strict=True)], table)
 
 
 def _check_shapes(n: int, d: int, settings: Settings, columns: Sequence[str] | None) -> None:
     weights, matrix = settings.sample_weight, settings.metric
     if columns is not None and len(columns) != d:
-        raise refusal("data.names", count=d)
+        raise refusal(WRONG_COLUMN_NAMES, count=d)
     if weights is not None and len(weights) != n:
-        raise refusal("settings.weight_count", count=len(weights), n=n)
+        raise refusal(WRONG_WEIGHT_COUNT, count=len(weights), n=n)
     if settings.bounds is not None and len(settings.bounds) != d:
-        raise refusal("settings.bounds_count", count=len(settings.bounds), d=d)
+        raise refusal(WRONG_BOUNDS_COUNT, count=len(settings.bounds), d=d)
     if isinstance(matrix, np.ndarray) and len(matrix) != n:
-        raise refusal("settings.matrix_size", count=len(matrix), n=n)
+        raise refusal(WRONG_MATRIX_SIZE, count=len(matrix), n=n)
 
 
 def check_size(settings: Settings, d: int) -> None:
     """Refuse a model whose components would hold too many numbers."""
     k, tilted = settings.k, _is_tilted(settings)
     if (count := k * d * (d if tilted else 1)) > MAX_COVARIANCE_CELLS:
-        raise refusal("data.too_many_entries", k=k, d=d, count=count, limit=MAX_COVARIANCE_CELLS, tilted=tilted)
+        raise refusal(TOO_MANY_ENTRIES, k=k, d=d, count=count, limit=MAX_COVARIANCE_CELLS, tilted=tilted)
 
 
 def count_distinct(data: Dataset, settings: Settings, enough: int) -> int:
@@ -100,9 +182,15 @@ def weights_note(data: Dataset, settings: Settings, *, comparing: bool = False) 
     """How the weights were read, where that may surprise. Whole numbers look like counts, until BIC has to choose."""
     if data.weights is None or not settings.is_mixture:
         return []
-    heavy = data.total > 1.5 * data.n and (comparing or bool((data.weights % 1).any()))
-    code = "relative" if settings.relative_weights else "light" if data.total < 0.999 * data.n else "heavy" * heavy
-    return [Message(f"data.{code}_weights", total=data.total, n=data.n)] if code else []
+    if settings.relative_weights:
+        template = RELATIVE_WEIGHTS
+    elif data.total < 0.999 * data.n:
+        template = LIGHT_WEIGHTS
+    elif data.total > 1.5 * data.n and (comparing or (data.weights % 1).any()):
+        template = HEAVY_WEIGHTS
+    else:
+        return []
+    return [Message(template, total=data.total, n=data.n)]
 
 
 def _has_covariances(settings: Settings) -> bool:
@@ -120,33 +208,35 @@ def _column_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
     tilted = _is_tilted(settings)
 
     def named(columns: list[int]) -> Message:
-        return Message("data.list", items=[column_name(index, data.names) for index in columns])
+        return Message(LIST_OF_ITEMS, items=[column_name(index, data.names) for index in columns])
 
-    def remark(code: str, fatal: bool, **facts: Any) -> Message:
-        cause = Message(f"data.{code}", **facts)
+    def remark(cause: Message, noted: Template, refused: Template, fatal: bool) -> Message:
         if fatal and can_collapse:
-            raise refusal(f"data.{code}_refused", cause=cause, choice=settings.family.chooses_structure)
-        return Message(f"data.{code}_noted", cause=cause, mixture=settings.is_mixture, tilted=tilted)
+            raise refusal(refused, cause=cause, choice=settings.family.chooses_structure)
+        return Message(noted, cause=cause, mixture=settings.is_mixture, tilted=tilted)
 
     constant = inspection.constant_columns(data)
     if can_collapse and len(constant) == data.d:
-        raise refusal("data.no_spread", count=data.n)
+        raise refusal(NO_SPREAD, count=data.n)
     if tilted and data.n <= data.d:
-        yield remark("few_rows", True, n=data.n, structure=settings.covariance, d=data.d)
+        cause = Message(FEW_ROWS, n=data.n, structure=settings.covariance, d=data.d)
+        yield remark(cause, FEW_ROWS_NOTED, FEW_ROWS_REFUSED, fatal=True)
     modelled = range(data.d)[settings.family.modelled]
     if can_collapse and constant and constant[0] not in modelled:
-        raise refusal("data.predictor_refused", cause=Message("data.constant", columns=named(constant[:1]), count=1))
+        raise refusal(PREDICTOR_REFUSED, cause=Message(CONSTANT_COLUMNS, columns=named(constant[:1]), count=1))
     if constant and not settings.family.discrete:
-        yield remark("constant", not settings.structure.round, columns=named(constant), count=len(constant))
+        cause = Message(CONSTANT_COLUMNS, columns=named(constant), count=len(constant))
+        yield remark(cause, CONSTANT_NOTED, CONSTANT_REFUSED, fatal=not settings.structure.round)
     if tilted and (apart := inspection.never_together(data)):
-        yield Message("data.never_together", columns=named(apart))
+        yield Message(NEVER_TOGETHER, columns=named(apart))
     affordable = tilted or data.d <= WIDE
     if affordable and data.n > data.d and not settings.family.discrete and (found := inspection.dependent_column(data)):
         column, sources, exact = found
-        others = named(sources) if sources else Message("data.the_others")
+        others = named(sources) if sources else Message(THE_OTHERS)
         if not exact and list(modelled) == [column]:  # A response that the others predict well is what lines are for.
             return
-        yield remark("collinear", exact and tilted, column=named([column]), exact=exact, others=others)
+        cause = Message(COLLINEAR_COLUMN, column=named([column]), exact=exact, others=others)
+        yield remark(cause, COLLINEAR_NOTED, COLLINEAR_REFUSED, fatal=exact and tilted)
 
 
 def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
@@ -154,9 +244,9 @@ def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
     dropped = 0 if data.dropped is None else int(data.dropped.sum())
     incomplete = 0 if data.gaps is None else int(data.gaps.any(axis=0).sum())
     weightless = len(data.points) - data.n - dropped
-    left_out = "blank_rows" if settings.missing == "keep" else "dropped"
-    counts = {"weightless": weightless, left_out: dropped, "gaps": incomplete}
-    yield from (Message(f"data.{code}", count=count) for code, count in counts.items() if count)
+    left_out = BLANK_ROWS if settings.missing == "keep" else ROWS_DROPPED
+    counts = {WEIGHTLESS_ROWS: weightless, left_out: dropped, ROWS_WITH_GAPS: incomplete}
+    yield from (Message(template, count=count) for template, count in counts.items() if count)
     yield from weights_note(data, settings)
     needed = k * (d + 1) if structure.free_tilt else k + d if structure.shared and not structure.diagonal else 2 * k
     if (
@@ -167,14 +257,14 @@ def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
         and data.n < needed
     ):
         tilted = not structure.diagonal and settings.family.chooses_structure
-        yield Message("data.too_few_rows", n=data.n, k=k, d=d, structure=structure.name, needed=needed, tilted=tilted)
+        yield Message(TOO_FEW_ROWS, n=data.n, k=k, d=d, structure=structure.name, needed=needed, tilted=tilted)
     if len(beyond := rows_beyond(data, settings.family.modelled)):
-        yield Message("data.beyond_noise_box", rows=beyond.tolist(), count=len(beyond))
+        yield Message(BEYOND_NOISE_BOX, rows=beyond.tolist(), count=len(beyond))
     if settings.family.discrete:
         if not settings.noise and len(far := inspection.far_counts(data)):
-            yield Message("data.outliers", rows=far.tolist())
+            yield Message(FAR_ROWS, rows=far.tolist())
         return
     if not incomplete and len(copies := inspection.most_repeated(data)):
-        yield Message("data.repeated", count=len(copies), rows=copies.tolist(), mixture=settings.is_mixture)
+        yield Message(REPEATED_ROW, count=len(copies), rows=copies.tolist(), mixture=settings.is_mixture)
     if not (settings.noise or settings.family.robust) and len(far := inspection.far_outliers(data)):
-        yield Message("data.outliers", rows=far.tolist())
+        yield Message(FAR_ROWS, rows=far.tolist())

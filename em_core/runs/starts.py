@@ -15,8 +15,9 @@ from em_core.families.covariance import Covariances, Variances, as_covariances
 from em_core.families.degeneracy import singular
 from em_core.families.moments import LEAST_WEIGHT, Moments, counts_of, weighted_moments
 from em_core.kernels import nearest
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
 from em_core.models.mixture import Mixture
+from em_core.models.variational_prior import OUT_OF_PROPORTION
 from em_core.settings.checked import Settings
 from em_core.settings.explicit_start import Start, fitting_columns
 
@@ -26,6 +27,11 @@ FIRST_NOISE = 0.1
 """The weight of a noise component, at a start that does not give it."""
 FARTHEST = 1e50
 """How many times larger or smaller than the data a start may be before its squares leave the range of a float."""
+
+START_SINGULAR = Template('start, "covariances": one is singular to rounding. Widen it, or give only the means.')
+NO_SUCH_MEDOID = Template('start, "medoids": there is no row {row}. Rows count from 0 to {last}.')
+WEIGHTLESS_MEDOID = Template('start, "medoids": one is a row of weight 0. Choose rows that count.')
+AUTO_CANNOT_STEP = Template('start "auto" is a search among many runs and cannot be stepped. Name another start.')
 
 
 def start_means(data: Dataset, settings: Settings) -> Array:
@@ -49,7 +55,7 @@ def start_means(data: Dataset, settings: Settings) -> Array:
     if start == "kmeans":
         sample = subsample(data, KMEANS_ROWS, settings)
         return kmeans.lloyd(sample, settings, kmeans.plus_plus(sample, k, rng, trials), 100)
-    raise refusal("settings.start_auto")
+    raise refusal(AUTO_CANNOT_STEP)
 
 
 def start_mixture(data: Dataset, settings: Settings) -> Mixture:
@@ -147,23 +153,23 @@ def _given_covariances(data: Dataset, values: Array) -> Covariances:
     _within_reach(np.sqrt(given.variances) / data.scale, 'start, "covariances"', least=1 / FARTHEST)
     scaled = given.like(given.values / given.outer(data.scale))
     if not np.isfinite(scaled.precisions).all():
-        raise refusal("settings.start_singular")
+        raise refusal(START_SINGULAR)
     return scaled
 
 
 def _given_medoids(data: Dataset, start: Start) -> tuple[int, ...]:
     assert start.medoids is not None
     if max(start.medoids) >= len(data.points):
-        raise refusal("settings.start_no_row", row=max(start.medoids), last=len(data.points) - 1)
+        raise refusal(NO_SUCH_MEDOID, row=max(start.medoids), last=len(data.points) - 1)
     if data.kept is None:
         return start.medoids
     places = np.minimum(data.kept.searchsorted(start.medoids), data.n - 1)
     if (data.kept[places] != start.medoids).any():
-        raise refusal("settings.start_weightless")
+        raise refusal(WEIGHTLESS_MEDOID)
     return tuple(places.tolist())
 
 
 def _within_reach(values: Array, name: str, least: float = 0.0) -> Array:
     if not least <= np.abs(values).min() <= np.abs(values).max() <= FARTHEST:
-        raise refusal("settings.out_of_proportion", name=name, limit=FARTHEST)
+        raise refusal(OUT_OF_PROPORTION, name=name, limit=FARTHEST)
     return values

@@ -8,9 +8,37 @@ from dataclasses import replace
 
 from em_core.families.family import LARGEST_COUNT
 from em_core.io.parser.columns import unique_names
-from em_core.io.tables import ColumnKey, PickedRows, Table
-from em_core.messages import InputError, Message, message_of, refusal
+from em_core.io.tables import NO_COMPLETE_ROW, ColumnKey, PickedRows, Table
+from em_core.messages import InputError, Message, Template, message_of, refusal
 from em_core.settings.checked import Settings
+
+COLUMNS_ABSENT = Template(
+    "{source} lacks the model's column{count:one |s} {columns:names 20}. Its columns are {names:names 20}. {way_out}"
+)
+NAME_THE_COLUMNS = Template("If they have other names there, give all of them with <columns>, in the model's order.")
+COLUMN_AMBIGUOUS = Template(
+    "{source}: the model's column {column:quoted} could be any of the columns {numbers:and} (counting from 1). "
+    "Rename those that are not meant."
+)
+UNNAMED_WIDTH = Template(
+    "The model has {d:plural column} without names, and {source} has {count} to use: {columns:names}. "
+    "Give the model's with <columns>, in its order."
+)
+NO_ROW_FOR_MODEL = Template(
+    "{name}: every row lacks a value in {columns:names}, which the model needs. "
+    'Fill them in{kept:if |, or for a Gaussian mixture set <missing> to "keep"}.'
+)
+WRONG_COUNT_CHOSEN = Template(
+    "<columns> names {count:plural column}, and the model has {d}. Give one for each, in its order."
+)
+WRONG_ORDER_CHOSEN = Template(
+    "<columns> has {column:quoted} in another place than the model. Its order is {names:names 20}."
+)
+TAKEN_BY_POSITION = Template(
+    "There are no names to go by, so the model's columns were taken by position: {columns:names 20}."
+)
+TAKEN_FOR_OTHERS = Template("Columns were taken for those of the model: {pairs:and}.")
+NAME_FOR_NAME = Template("{name:quoted} for {other:quoted}")
 
 
 def plain(name: str) -> str:
@@ -28,10 +56,10 @@ def find_columns(wanted: Sequence[str], names: Sequence[str], source: str, way_o
             alike[plain(name)].append(at)
     found = [exact[name] or alike[plain(name)] * (rivals[plain(name)] == 1) for name in wanted]
     if absent := [name for name, places in zip(wanted, found, strict=True) if not places]:
-        raise refusal("model.absent", source=source, columns=absent, count=len(absent), names=names, way_out=way_out)
+        raise refusal(COLUMNS_ABSENT, source=source, columns=absent, count=len(absent), names=names, way_out=way_out)
     for name, places in zip(wanted, found, strict=True):
         if len(places) > 1:
-            raise refusal("model.ambiguous", source=source, column=name, numbers=[at + 1 for at in places])
+            raise refusal(COLUMN_AMBIGUOUS, source=source, column=name, numbers=[at + 1 for at in places])
     return [places[0] for places in found]
 
 
@@ -65,25 +93,25 @@ def pick_rows(
     try:
         rows = table.select(places, truth=truth, keep_gaps=keep_gaps, largest_count=largest_count)
     except InputError as error:
-        if (cause := message_of(error)).code != "tables.no_complete_row":
+        if (cause := message_of(error)).template != NO_COMPLETE_ROW:
             raise
-        raise refusal("model.no_complete_row", **cause.parameters, kept=keep_gaps) from None
+        raise refusal(NO_ROW_FOR_MODEL, **cause.parameters, kept=keep_gaps) from None
     if len(rows.columns) != d:
-        raise refusal("model.unnamed_width", source=table.name, columns=rows.columns, count=len(rows.columns), d=d)
+        raise refusal(UNNAMED_WIDTH, source=table.name, columns=rows.columns, count=len(rows.columns), d=d)
     if chosen is None and (wanted is None or not any(table.written_names)):
-        return replace(rows, notes=[*rows.notes, Message("model.by_position", columns=rows.columns)])
+        return replace(rows, notes=[*rows.notes, Message(TAKEN_BY_POSITION, columns=rows.columns)])
     if wanted is not None and (pairs := _renamed(rows.columns, wanted)):
-        return replace(rows, notes=[*rows.notes, Message("model.taken_for", pairs=pairs)])
+        return replace(rows, notes=[*rows.notes, Message(TAKEN_FOR_OTHERS, pairs=pairs)])
     return rows
 
 
 def _by_name(table: Table, wanted: Sequence[str], some: Sequence[int]) -> list[int]:
-    return find_columns([wanted[at] for at in some], _names(table, wanted), table.name, Message("model.name_them"))
+    return find_columns([wanted[at] for at in some], _names(table, wanted), table.name, Message(NAME_THE_COLUMNS))
 
 
 def _renamed(names: Sequence[str], wanted: Sequence[str]) -> list[Message]:
     pairs = zip(names, wanted, strict=True)
-    return [Message("model.pair", name=name, other=other) for name, other in pairs if plain(name) != plain(other)]
+    return [Message(NAME_FOR_NAME, name=name, other=other) for name, other in pairs if plain(name) != plain(other)]
 
 
 def _names(table: Table, wanted: Sequence[str]) -> list[str]:
@@ -97,15 +125,15 @@ def _names(table: Table, wanted: Sequence[str]) -> list[str]:
 def _chosen(table: Table, wanted: Sequence[str] | None, d: int, chosen: Sequence[ColumnKey | None]) -> list[int]:
     given = {at: table.index(key) for at, key in enumerate(chosen) if key is not None}
     if len(chosen) != d:
-        raise refusal("model.chosen_count", count=len(chosen), d=d)
+        raise refusal(WRONG_COUNT_CHOSEN, count=len(chosen), d=d)
     rest = [at for at in range(d) if at not in given]
     if wanted is None and rest:
-        raise refusal("model.chosen_count", count=len(given), d=d)
+        raise refusal(WRONG_COUNT_CHOSEN, count=len(given), d=d)
     found = [] if wanted is None else _by_name(table, wanted, rest)
     places = [place for _, place in sorted((given | dict(zip(rest, found, strict=True))).items())]
     if wanted is not None and any(table.written_names):
         plainly = [plain(name) for name in wanted]
         for at, own in zip(places, plainly, strict=True):
             if (name := plain(table.columns[at].name)) != own and name in plainly:
-                raise refusal("model.chosen_order", column=table.columns[at].name, names=wanted)
+                raise refusal(WRONG_ORDER_CHOSEN, column=table.columns[at].name, names=wanted)
     return places

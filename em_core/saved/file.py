@@ -21,7 +21,7 @@ from em_core.families import bound_class, is_built_in
 from em_core.families.family import Family
 from em_core.families.parameters import Parameter, check_parameter, read_entries
 from em_core.io.writing import write_file
-from em_core.messages import InputError, Message, message_of, refusal
+from em_core.messages import InputError, Message, Template, message_of, refusal
 from em_core.results.fitted import Fitted, run_of
 from em_core.runs.beginning import algorithm_for
 from em_core.runs.preparation import check_size
@@ -37,6 +37,52 @@ MAX_BYTES = 400_000_000
 SMALLEST, LARGEST = 1e-300, 1e300
 UNSTATED_MEAN_PRECISION = 1.0
 """That of every variational model whose file gives none."""
+
+OWN_METRIC = Template("metric is a function or a matrix, which a model file cannot hold. Use a metric's name.")
+SAME_NAMES = Template("Two columns are named {column:quoted}, and a saved model finds its columns by name. Rename one.")
+TOO_COLLAPSED_TO_SAVE = Template(
+    'This fit has collapsed too far to be saved: {cause} Fit again with the remedy "floor" or "prior".'
+)
+FILE_TOO_LARGE = Template("{name} is larger than {limit:,} MB, so it is not a saved model.")
+NOT_JSON = Template(
+    "{name} is not a saved model: it is not JSON. "
+    "Write one with em-lab fit --save, with a result's save method, or with the page's Export."
+)
+OTHER_FORMAT = Template(
+    '{name} is not a saved model: it has no "format": "em-lab-model". '
+    "Write one with em-lab fit --save, with a result's save method, or with the page's Export."
+)
+IS_A_RESULT = Template(
+    "{name} is a result as JSON, which lacks the columns' names and the scaling of a saved model. "
+    "Write one with em-lab fit --save, with a result's save method, or with the page's Export."
+)
+NEWER_VERSION = Template(
+    "{name} is a model of version {version}, from a newer EM Lab. This one reads version {known}. Upgrade EM Lab."
+)
+NEEDS_FAMILY = Template(
+    "{name} is a model of {family:quoted}, a family that its author wrote. "
+    "A model file holds no code, so give that family as `family`."
+)
+OTHER_FAMILY = Template(
+    "{name} is a model of the family {family:quoted}, and `family` is {given:quoted} with other parameters or another "
+    "name. Give the family that it was fitted with."
+)
+BROKEN_JSON = Template("{name} is damaged: it is cut short, or no longer JSON ({cause}). Save the model again.")
+FILE_DAMAGED = Template("{name} is damaged: {cause} Save the model again.")
+KEY_MUST = Template("{key:quoted} must {need}.")
+NEED_WHOLE = Template("be a whole number from 1")
+NEED_OBJECT = Template("be a JSON object")
+NEED_SETTING = Template("be among the settings, as one word or number")
+NEED_NAMES = Template("be null, or {count:plural different name}")
+NEED_WIDTH = Template("have a number for each column")
+NEED_NUMBER = Template("be a number")
+NEED_NUMBERS = Template("be an array of {shape} numbers")
+NEED_ARRAY = Template("be an array of numbers")
+NEED_RANGE = Template("lie from {low:g} to {high:g}")
+NEED_SHARES = Template("add up to 1")
+NEED_UNSCALED = Template("leave the values as they are, for this family")
+NEED_PAIRS = Template("have each column's low before its high")
+NEED_DEFINITE = Template("be symmetric and positive definite")
 
 
 def save(result: Fitted, path: "str | PathLike[str]") -> None:
@@ -56,9 +102,9 @@ def model_text(result: Fitted, note: str = "") -> str:
     """Write the model as JSON. A `note` is for people who read the file, and has no effect."""
     data, settings, *_ = run_of(result)
     if not isinstance(settings.metric, str):
-        raise refusal("model.own_metric")
+        raise refusal(OWN_METRIC)
     if data.names and len(set(data.names)) < data.d:
-        raise refusal("model.same_names", column=next(name for name in data.names if data.names.count(name) > 1))
+        raise refusal(SAME_NAMES, column=next(name for name in data.names if data.names.count(name) > 1))
     if isinstance(algorithm := algorithm_for(data, settings), Variational):  # Its default depends on the rows.
         settings = replace(settings, mean_precision_prior=algorithm.mean_precision)
     entry = snapshot(data, run_of(result).last)
@@ -77,31 +123,31 @@ def model_text(result: Fitted, note: str = "") -> str:
     try:
         _model(content, settings.family)  # A file that cannot be read should fail now, and not next month.
     except InputError as error:
-        raise refusal("model.unusable", cause=message_of(error)) from None
+        raise refusal(TOO_COLLAPSED_TO_SAVE, cause=message_of(error)) from None
     return _laid_out(content) + "\n"
 
 
 def read_model(text: str | bytes, name: str, family: Family | None = None) -> Model:
     """The model in a file that messages call `name`."""
     if len(text) > MAX_BYTES:
-        raise refusal("model.too_large", name=name, limit=MAX_BYTES // 10**6)
+        raise refusal(FILE_TOO_LARGE, name=name, limit=MAX_BYTES // 10**6)
     try:
         content = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
     except (ValueError, RecursionError) as error:
         start = text[:200] if isinstance(text, str) else text[:200].decode("latin-1")
-        raise refusal("model.broken" if FORMAT in start else "model.not_json", name=name, cause=error) from None
+        raise refusal(BROKEN_JSON if FORMAT in start else NOT_JSON, name=name, cause=error) from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         is_result = isinstance(content, dict) and "history" in content
-        raise refusal("model.a_result" if is_result else "model.foreign", name=name)
+        raise refusal(IS_A_RESULT if is_result else OTHER_FORMAT, name=name)
     version = content.get("version")
     if type(version) is int and version > VERSION:
-        raise refusal("model.newer", name=name, version=version, known=VERSION)
+        raise refusal(NEWER_VERSION, name=name, version=version, known=VERSION)
     if isinstance(content.get("settings"), dict):
         family = _family_of(content, content["settings"], family, name)
     try:
         return _model(content, family)
     except InputError as error:
-        raise refusal("model.damaged", name=name, cause=message_of(error)) from None
+        raise refusal(FILE_DAMAGED, name=name, cause=message_of(error)) from None
 
 
 def _parameters(settings: Settings) -> Mapping[str, Parameter]:
@@ -128,9 +174,9 @@ def _family_of(content: Mapping[str, Any], chosen: Mapping[str, Any], given: Any
     if "own_family" not in content and (family is None or family.name == (name or OPTIONS["family"].default)):
         return name
     if family is None:
-        raise refusal("model.needs_family", name=source, family=str(name))
+        raise refusal(NEEDS_FAMILY, name=source, family=str(name))
     if family.name != name or _declaration(family) != content.get("own_family"):
-        raise refusal("model.other_family", name=source, family=str(name), given=family.name)
+        raise refusal(OTHER_FAMILY, name=source, family=str(name), given=family.name)
     return family
 
 
@@ -157,11 +203,11 @@ def _laid_out(value: Any, indent: str = "") -> str:
 
 def _model(content: Mapping[str, Any], family: Any) -> Model:
     if type(content.get("version")) is not int or content["version"] < 1:
-        raise _fault("version", "whole")
+        raise _fault("version", NEED_WHOLE)
     chosen, scaling, given, fit = (_section(content, name) for name in ("settings", "scaling", "parameters", "fit"))
     for name, value in {"k": None, "algorithm": None, **chosen}.items():
         if not isinstance(value, str | int | float):
-            raise _fault(name, "setting")
+            raise _fault(name, NEED_SETTING)
     chosen = chosen | ({"family": family} if "own_family" in content else {})
     settings = make_settings(**chosen)
     if settings.traits.variational and settings.mean_precision_prior is None:
@@ -175,7 +221,7 @@ def _model(content: Mapping[str, Any], family: Any) -> Model:
         and all(isinstance(it, str) for it in names)
         and len(names) == len({*names}) == d
     ):
-        raise _fault("columns", "names", count=d)
+        raise _fault("columns", NEED_NAMES, count=d)
 
     parameters = {"weights": _numbers(given, "weights", (k,), 0.0, 1.0 + 1e-9)}
     for name, parameter in _parameters(settings).items():
@@ -183,13 +229,13 @@ def _model(content: Mapping[str, Any], family: Any) -> Model:
         parameters[name] = check_parameter("parameters", name, parameter, values, d)
     noise = {"noise_weight": float(_numbers(given, "noise_weight", (), 0.0, 1.0))} if settings.noise else {}
     if abs(parameters["weights"].sum() + sum(noise.values()) - 1) > 1e-6:
-        raise _fault("weights", "shares")
+        raise _fault("weights", NEED_SHARES)
     shown = {name: value.copy() for name, value in parameters.items()} | noise
     parameters["weights"] = np.maximum(parameters["weights"], SMALLEST)
     iteration = int(_numbers(fit, "iterations", (), 0))
     predictor = predictor_of(parameters, settings, outline._replace(names=names), iteration)
     if settings.is_mixture and not np.isfinite(predictor.fit.moments.covariances.precisions).all():
-        raise _fault("covariances", "definite")
+        raise _fault("covariances", NEED_DEFINITE)
     usual = float(_numbers(fit, "log_likelihood", ())) / outline.n if settings.is_mixture else None
     return Model(predictor.data.names, dict(chosen), shown, _predictor=predictor, _usual=usual)
 
@@ -198,7 +244,7 @@ def _outline(scaling: Mapping[str, Any], settings: Settings) -> Outline:
     is_conditional = settings.family.conditional
     d = len(scaling["origin"]) if isinstance(scaling.get("origin"), list) else 0
     if not 1 + is_conditional <= d <= MAX_COLUMNS:
-        raise _fault("origin", "width")
+        raise _fault("origin", NEED_WIDTH)
     origin = _numbers(scaling, "origin", (d,), -2 * LARGEST_VALUE, 2 * LARGEST_VALUE)
     scale = _numbers(scaling, "scale", (d,), 1e-150, 1e150)
     if (
@@ -206,17 +252,17 @@ def _outline(scaling: Mapping[str, Any], settings: Settings) -> Outline:
         and bound_class(settings.family).scaling(settings) == "none"
         and (origin.any() or (scale != 1).any())
     ):
-        raise _fault("scaling", "unscaled")
+        raise _fault("scaling", NEED_UNSCALED)
     box = _numbers(scaling, "box", (d, 2)) if settings.noise else None
     if box is not None and (box[:, 0] > box[:, 1]).any():
-        raise _fault("box", "pairs")
+        raise _fault("box", NEED_PAIRS)
     covariance = _numbers(scaling, "covariance", (d, d)) if is_conditional else None
     return Outline(origin, scale, _numbers(scaling, "mean", (d,)), covariance, box)
 
 
 def _section(content: Mapping[str, Any], name: str) -> dict[str, Any]:
     if not isinstance(section := content.get(name), dict):
-        raise _fault(name, "object")
+        raise _fault(name, NEED_OBJECT)
     return section
 
 
@@ -233,13 +279,13 @@ def _numbers(
     except ValueError:  # Its rows differ in length.
         values = np.array(None)
     if shape is None and (values.dtype.kind not in "iuf" or not values.size):
-        raise _fault(name, "array")
+        raise _fault(name, NEED_ARRAY)
     if shape is not None and (values.dtype.kind not in "iuf" or values.shape != shape):
-        raise _fault(name, "numbers" if shape else "number", shape=" x ".join(map(str, shape)))
+        raise _fault(name, NEED_NUMBERS if shape else NEED_NUMBER, shape=" x ".join(map(str, shape)))
     if not low <= values.min() <= values.max() <= high:
-        raise _fault(name, "range", low=low, high=high)
+        raise _fault(name, NEED_RANGE, low=low, high=high)
     return values.astype(np.float64)
 
 
-def _fault(key: str, need: str, **facts: Any) -> InputError:
-    return refusal("model.fault", key=key, need=Message(f"model.need_{need}", **facts))
+def _fault(key: str, need: Template, **facts: Any) -> InputError:
+    return refusal(KEY_MUST, key=key, need=Message(need, **facts))

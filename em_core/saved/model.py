@@ -9,10 +9,12 @@ import numpy as np
 from em_core.data.arrays import Array, Indices
 from em_core.data.checks import as_points, is_frame, names_of
 from em_core.data.frames import cells_of, columns_of
-from em_core.messages import Message, plural
+from em_core.messages import Message, Template, plural
 from em_core.results.prediction import Predictor
 from em_core.saved.columns import find_columns
 from em_core.settings.checked import make_settings
+
+RENAME_THE_COLUMNS = Template("Add or rename what is lacking. An array is taken in the model's order.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,7 +60,7 @@ class Model:
         names, wanted = names_of(points), self.columns
         # A frame without names numbers its columns.
         if names and wanted and (names != tuple(map(str, range(len(names)))) or set(wanted) <= set(names)):
-            places = find_columns(wanted, names, "points", Message("model.rename_them"))
+            places = find_columns(wanted, names, "points", Message(RENAME_THE_COLUMNS))
             if is_frame(points):
                 columns = columns_of(points)
                 points = cells_of([columns[at] for at in places], wanted)

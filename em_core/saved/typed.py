@@ -9,11 +9,23 @@ from em_core.data.arrays import Array, Indices
 from em_core.data.checks import as_numbers
 from em_core.families.family import Family
 from em_core.families.parameters import columns_in
-from em_core.messages import InputError, message_of, refusal
-from em_core.runs.preparation import check_size
+from em_core.messages import InputError, Template, message_of, refusal
+from em_core.runs.preparation import WRONG_BOUNDS_COUNT, check_size
 from em_core.saved.parameters import Outline, predictor_of
 from em_core.settings.checked import OPTIONS, Settings, check_family, check_value, make_settings
-from em_core.settings.explicit_start import read_start
+from em_core.settings.explicit_start import WORDED_FOR_STARTS, read_start
+
+MIXTURE_LACKS = Template(
+    'mixture has no {names:names}. The family "{family}" needs an entry of that for each component.'
+)
+OTHER_FAMILY = Template('mixture is of the family "{found}", and `family` is "{family}". Give the same one.')
+NOT_A_LIST = Template('mixture, "{name}": give a list with an entry for each component.')
+MEANINGLESS_SETTING = Template(
+    '{name:setting} has no meaning for the family "{family}". Leave it out, or give another `family`.'
+)
+FAULT_AS_START = Template("mixture is written like a start, and has a fault as one: {cause}")
+NOISE_NEEDS_BOUNDS = Template("Noise needs a box to fill. Give `bounds`, with a low and a high for each column.")
+BOUNDS_NOT_COUNTS = Template("`bounds` must be counts that the family can give: whole, from 0 up to any `trials`.")
 
 
 def generate(
@@ -35,17 +47,17 @@ def generate(
     d = _width(parameters, settings)
     box = None if bounds is None else check_value(OPTIONS["bounds"], bounds)
     if box is None and settings.noise:
-        raise refusal("model.noise_needs_bounds")
+        raise refusal(NOISE_NEEDS_BOUNDS)
     if box is not None and len(box) == d - 1 and settings.family.conditional and not settings.noise:
         box = np.vstack([box, [0.0, 1.0]])  # Only noise reads those of the response.
     if box is not None and len(box) != d:
-        raise refusal("settings.bounds_count", count=len(box), d=d)
+        raise refusal(WRONG_BOUNDS_COUNT, count=len(box), d=d)
     predictor = predictor_of(parameters, settings, Outline(np.zeros(d), np.ones(d), box=box))
     if box is not None and settings.noise:
         try:
             predictor.fit.family.check(box.T, None)
         except InputError:
-            raise refusal("model.bounds_of_counts") from None
+            raise refusal(BOUNDS_NOT_COUNTS) from None
     return predictor.sample(n, seed, predictors="box")
 
 
@@ -55,24 +67,24 @@ def typed_mixture(mixture: Mapping[str, Any], **model: Any) -> tuple[Settings, d
     family, needed = declared.name, declared.parameters
     first = next(iter(needed))
     if not isinstance(mixture, Mapping) or mixture.get(first) is None:
-        raise refusal("model.typed_lacks", names=[first], family=family)
+        raise refusal(MIXTURE_LACKS, names=[first], family=family)
     if mixture.get("family") not in (None, family):
-        raise refusal("model.typed_family", found=mixture["family"], family=family)
+        raise refusal(OTHER_FAMILY, found=mixture["family"], family=family)
     k = next(iter(as_numbers(mixture[first], f'mixture, "{first}"').shape), 0)
     if not k:
-        raise refusal("model.typed_list", name=first)
+        raise refusal(NOT_A_LIST, name=first)
     settings = make_settings(k, noise=mixture.get("noise_weight") is not None, **model)
     for note in settings.notes:  # There is no result to carry a note on what was ignored.
-        raise refusal("model.typed_setting", name=note.parameters["name"], family=family)
+        raise refusal(MEANINGLESS_SETTING, name=note.parameters["name"], family=family)
     try:
         start = read_start(mixture, k, settings.family, settings.noise, "mixture")
     except InputError as error:
-        if not message_of(error).code.startswith("settings.start"):
+        if message_of(error).template not in WORDED_FOR_STARTS:
             raise
-        raise refusal("model.typed_fault", cause=message_of(error)) from None
+        raise refusal(FAULT_AS_START, cause=message_of(error)) from None
     given = {**start.parameters, **{name: np.full(k, value) for name, value in settings.family.fixed().items()}}
     if lacking := [name for name in needed if name not in given]:
-        raise refusal("model.typed_lacks", names=lacking, family=family)
+        raise refusal(MIXTURE_LACKS, names=lacking, family=family)
     parameters = {name: given[name] for name in needed}
     check_size(settings, _width(parameters, settings))
     weights = given.get("weights", np.full(k, 1 / k))

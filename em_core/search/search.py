@@ -14,7 +14,7 @@ from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
 from em_core.data.work import Work, part
 from em_core.families.degeneracy import twins
-from em_core.messages import Message
+from em_core.messages import Message, Template
 from em_core.models.mixture import Mixture
 from em_core.result import Result, make_result
 from em_core.results.notes import doubts
@@ -34,6 +34,16 @@ FEW_ITERATIONS = 20
 PLAIN_STARTS = 12
 RETRACE = 150
 """The winner is shown from its own start if plain EM gets from there to its end in so many iterations."""
+
+SEARCH_SHORTENED = Template("On a problem this large, the search takes fewer iterations unless `max_iter` is changed.")
+FLOOR_LOWERED = Template("A cluster is thinner than the default floor, so strength was {strength:g}.")
+MOST_STARTS_LOST = Template(
+    "{lost:,} of {starts:,} starts degenerated, and this is the best of the rest. "
+    "The data may hold outliers, repeated rows, too few rows for this k, or a flat cluster."
+)
+NO_SOUND_FIT = Template(
+    "None of {starts:,} starts led to a sound fit. Try a lower k{choice:if , or another covariance|}."
+)
 
 
 class Followed(NamedTuple):
@@ -61,7 +71,7 @@ def search(data: Dataset, settings: Settings) -> Work[Result]:
     else:
         run, settings = yield from _mixture(data, settings, notes)
     if run.last.status == "max_iter" and run.last.iteration < settings.max_iter:
-        notes.append(Message("search.shortened"))
+        notes.append(Message(SEARCH_SHORTENED))
     yield None
     return make_result(data, settings, run.history, notes, run.starts)
 
@@ -185,12 +195,12 @@ def _mixture(data: Dataset, settings: Settings, notes: list[Message]) -> Work[tu
                 continue
             # Where most starts collapse, a fit whose components coincide only hides that.
             if _merit(data, last, settings)[0] == 0 and not (mostly_lost and twins(last.fit.moments)):
-                notes += [Message("search.floor_lowered", strength=lowered.strength)] * (lowered is not settings)
-                notes += [Message("search.mostly_lost", lost=budget.lost, starts=budget.starts)] * mostly_lost
+                notes += [Message(FLOOR_LOWERED, strength=lowered.strength)] * (lowered is not settings)
+                notes += [Message(MOST_STARTS_LOST, lost=budget.lost, starts=budget.starts)] * mostly_lost
                 return run, lowered
     run = yield from part(_best_plain(data, settings), 0.9, 1.0)
     if run.last.degenerate and settings.k > 1:
-        notes.append(Message("search.none_sound", starts=budget.starts, choice=settings.family.chooses_structure))
+        notes.append(Message(NO_SOUND_FIT, starts=budget.starts, choice=settings.family.chooses_structure))
     return run._replace(starts=run.starts + budget.starts), settings
 
 

@@ -14,7 +14,7 @@ from em_core.families.covariance import factorize
 from em_core.families.family import Family
 from em_core.families.option import Option
 from em_core.families.structures import STRUCTURES, Structure
-from em_core.messages import Message, listed, refusal
+from em_core.messages import Message, Template, listed, refusal
 from em_core.settings.applicability import applicable, describe_options, obstacle
 from em_core.settings.explicit_start import Start, read_start
 from em_core.settings.options import OPTIONS
@@ -24,6 +24,49 @@ __all__ = ["OPTIONS", "Metric", "Settings", "applicable", "describe_options", "m
 
 Metric: TypeAlias = "str | Callable[[Array, Array], float] | Array"
 FAMILY_OPTIONS = {option.name for family in FAMILIES.values() for option in family.options}
+
+NAME_TAKEN = Template('The name "{family}" is that of a built-in family. Give your family another name.')
+UNKNOWN_SETTING = Template("There is no setting {name!r}. The settings are {names}.")
+IGNORED_WITH_CHOICE = Template('The setting {name:setting} was ignored: it has no effect with {other} "{value}".')
+IGNORED_WITH_START = Template("The setting {name:setting} was ignored: it has no effect with an explicit start.")
+IGNORED_WITHOUT = Template("The setting {name:setting} was ignored: it has no effect without {other:setting}.")
+SETTINGS_CONFLICT = Template(
+    '{name:setting}{value} does not go with the {other} "{found}". '
+    "Use the {other} {allowed:or}, or leave {name:setting} out."
+)
+NOT_A_CHOICE = Template("{name:setting}: {shown} is not a choice. Use {choices:or}.")
+NOT_A_BOOLEAN = Template("{name:setting}: {shown} is neither true nor false. Give True or False.")
+BAD_INTEGER = Template("{name:setting} cannot be {shown}. Give a whole number from {low:,} to {high:,}.")
+BAD_NUMBER = Template("{name:setting} cannot be {shown}. Give a number from {low:g} to {high:g}.")
+BAD_STRENGTH = Template('strength of the {remedy} cannot be {value:g}. Give 1e-15 to 1e6, or use the remedy "none".')
+BAD_BOUNDS = Template("bounds must be [[low, high], ...]: a finite pair for each column, the low one first.")
+PRIOR_NOT_SQUARE = Template(
+    "`covariance_prior` must be a square matrix of finite numbers. This one has the shape {shape}."
+)
+PRIOR_NOT_DEFINITE = Template(
+    "`covariance_prior` is not symmetric and positive definite. Give a covariance, or one variance."
+)
+WEIGHTS_NOT_FLAT = Template("`sample_weight` has the shape {shape}. Give a flat list, one number for each row.")
+NOT_A_WEIGHT = Template("`sample_weight`, {rows:rows}: {value:g} is not a weight. Give 0 to 1e30.")
+NO_WEIGHT = Template("`sample_weight` leaves no row with any weight. Give some rows a positive one.")
+METRIC_FOR_MEANS = Template(
+    'metric: "{algorithm}" works with means, which go with Euclidean distance only. '
+    'Use the algorithm "kmedoids", or leave metric out.'
+)
+METRIC_STANDARDISED = Template("standardize cannot change distances of your own. Standardise before computing them.")
+MATRIX_NOT_SQUARE = Template("metric: a matrix of distances must be square, and this has the shape {shape}.")
+BAD_MATRIX_VALUES = Template("metric: the matrix holds a negative or non-finite number. Give distances, from 0 up.")
+BAD_MATRIX_DIAGONAL = Template("metric: the matrix's diagonal is not 0. Give distances, not similarities.")
+MATRIX_ASYMMETRIC = Template("metric: the matrix is not symmetric. Average it with its transpose.")
+BAD_FUNCTION_VALUES = Template(
+    "metric: the function must take two rows and return one finite number that is not negative."
+)
+BAD_FUNCTION_DIAGONAL = Template(
+    "metric: the function is not 0 between a row and itself. Give a distance, not a similarity."
+)
+FUNCTION_ASYMMETRIC = Template(
+    "metric: the function is not symmetric: from a to b is not as far as from b to a. Return their average."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +130,7 @@ class Settings:
 def make_settings(k: Any, **raw: Any) -> Settings:
     """Check settings and fill in defaults; None means the default. One that has no effect is reset, with a note."""
     for name in raw.keys() - OPTIONS.keys():
-        raise refusal("settings.unknown", name=name, names=listed(OPTIONS, most=99))
+        raise refusal(UNKNOWN_SETTING, name=name, names=listed(OPTIONS, most=99))
     if raw.get("covariance") is None:
         raw["covariance"] = getattr(raw.get("start"), "covariance_type", None)
     values: dict[str, Any] = {"k": check_value(OPTIONS["k"], k)}
@@ -112,9 +155,12 @@ def make_settings(k: Any, **raw: Any) -> Settings:
         value, its = (it.name if isinstance(it, Family) else it for it in (value, values[other]))
         if found.strict:
             shown, allowed = f' "{value}"' * isinstance(value, str), [f'"{it}"' for it in found.allowed]
-            raise refusal("settings.conflict", name=name, value=shown, other=other, found=its, allowed=allowed)
-        code = "ignored" if isinstance(its, str) else "ignored_without" if its is False else "ignored_with_start"
-        notes.append(Message(f"settings.{code}", name=name, other=other, value=its))
+            raise refusal(SETTINGS_CONFLICT, name=name, value=shown, other=other, found=its, allowed=allowed)
+        if isinstance(its, str):
+            template = IGNORED_WITH_CHOICE
+        else:
+            template = IGNORED_WITHOUT if its is False else IGNORED_WITH_START
+        notes.append(Message(template, name=name, other=other, value=its))
         values[name] = option.default
     values["family"] = values["family"].configured({name: values.pop(name) for name in FAMILY_OPTIONS})
     values["covariance"] = values["family"].structure or values["covariance"]
@@ -131,18 +177,18 @@ def check_value(option: Option, value: Any) -> Any:
         choices = [choice.value for choice in option.choices]
         named = {alias: choice.value for choice in option.choices for alias in (choice.value, *choice.aliases)}
         if not isinstance(value, str) or value not in named:
-            raise refusal("settings.choice", name=name, shown=shown, choices=choices)
+            raise refusal(NOT_A_CHOICE, name=name, shown=shown, choices=choices)
         return named[value]
     if option.type == "boolean":
         if not isinstance(value, bool | np.bool_):
-            raise refusal("settings.boolean", name=name, shown=shown)
+            raise refusal(NOT_A_BOOLEAN, name=name, shown=shown)
         return bool(value)
     if option.range is None:
         return _bounds(value) if option.type == "bounds" else _sample_weight(value)
     (low, high), whole = option.range, option.type == "integer"
     number: Any = value
     if isinstance(value, bool) or not isinstance(value, Real) or not low <= number <= high or (whole and number % 1):
-        raise refusal(f"settings.{option.type}", name=name, shown=shown, low=low, high=high)
+        raise refusal(BAD_INTEGER if whole else BAD_NUMBER, name=name, shown=shown, low=low, high=high)
     return int(number) if whole else float(number)
 
 
@@ -154,7 +200,7 @@ def check_family(value: Any) -> Family:
         return FAMILIES[check_value(OPTIONS["family"], value)]
     family = value.configured({})
     if family.name in FAMILIES and not is_built_in(family):
-        raise refusal("family.name_taken", family=family.name)
+        raise refusal(NAME_TAKEN, family=family.name)
     return family
 
 
@@ -167,28 +213,28 @@ def check_metric(value: Any) -> Metric:
         return function
     matrix = as_numbers(value, "metric")
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.size:
-        raise refusal("settings.matrix_shape", shape=matrix.shape)
-    return checked_distances(matrix, "matrix")
+        raise refusal(MATRIX_NOT_SQUARE, shape=matrix.shape)
+    return checked_distances(matrix)
 
 
-def checked_distances(matrix: Array, source: str) -> Array:
+def checked_distances(matrix: Array, *, from_function: bool = False) -> Array:
     """A square matrix of distances, without the small negative numbers that rounding leaves in one."""
     slack = 1e-6 * matrix.max()
     if not -slack <= matrix.min() <= matrix.max() < 1e200:
-        raise refusal(f"settings.{source}_values")
+        raise refusal(BAD_FUNCTION_VALUES if from_function else BAD_MATRIX_VALUES)
     if matrix.diagonal().max() > slack:
-        raise refusal(f"settings.{source}_diagonal")
+        raise refusal(BAD_FUNCTION_DIAGONAL if from_function else BAD_MATRIX_DIAGONAL)
     if any(np.abs(matrix[row] - matrix[:, row]).max() > slack for row in range(len(matrix))):
-        raise refusal(f"settings.{source}_asymmetric")
+        raise refusal(FUNCTION_ASYMMETRIC if from_function else MATRIX_ASYMMETRIC)
     return np.maximum(matrix, 0.0) if matrix.min() < 0 else matrix
 
 
 def _check_together(values: dict[str, Any]) -> None:
     metric, algorithm = values["metric"], values["algorithm"]
     if not TRAITS[algorithm].medoids and not (isinstance(metric, str) and metric == "euclidean"):
-        raise refusal("settings.metric_for_means", algorithm=algorithm)
+        raise refusal(METRIC_FOR_MEANS, algorithm=algorithm)
     if values["standardize"] and not isinstance(metric, str):
-        raise refusal("settings.metric_standardised")
+        raise refusal(METRIC_STANDARDISED)
 
 
 def _strength(remedy: str, value: float | None) -> float:
@@ -196,7 +242,7 @@ def _strength(remedy: str, value: float | None) -> float:
     if strength is None or value is None:
         return strength.default if strength else 0.0
     if remedy != "ridge" and not 1e-15 <= value <= 1e6:
-        raise refusal("settings.strength", remedy=remedy, value=value)
+        raise refusal(BAD_STRENGTH, remedy=remedy, value=value)
     return value
 
 
@@ -205,27 +251,27 @@ def _covariance(option: Option, value: Any) -> Any:
         return check_value(option._replace(type="choice" if isinstance(value, str) else "number"), value)
     matrix = np.atleast_2d(as_numbers(value, option.name))
     if matrix.shape != (len(matrix), len(matrix)) or not matrix.size or not (np.abs(matrix) <= 1e200).all():
-        raise refusal("settings.prior_shape", shape=matrix.shape)
+        raise refusal(PRIOR_NOT_SQUARE, shape=matrix.shape)
     sizes = np.sqrt(np.abs(matrix.diagonal()))
     is_symmetric = (np.abs(matrix - matrix.T) <= 1e-8 * np.outer(sizes, sizes)).all()
     if not (is_symmetric and np.isfinite(factorize(matrix).precisions).all()):
-        raise refusal("settings.prior_definite")
+        raise refusal(PRIOR_NOT_DEFINITE)
     return (matrix + matrix.T) / 2
 
 
 def _bounds(value: Any) -> Array:
     bounds = np.atleast_2d(as_numbers(value, "bounds")).copy()
     if bounds.shape[1:] != (2,) or not (np.abs(bounds) <= 1e100).all() or (bounds[:, 0] > bounds[:, 1]).any():
-        raise refusal("settings.bounds")
+        raise refusal(BAD_BOUNDS)
     return bounds
 
 
 def _sample_weight(value: Any) -> Array:
     weights = as_numbers(value, "sample_weight", ()).copy()
     if weights.ndim != 1:
-        raise refusal("settings.weight_shape", shape=weights.shape)
+        raise refusal(WEIGHTS_NOT_FLAT, shape=weights.shape)
     for row in np.flatnonzero(~((weights == 0) | ((weights >= 1e-300) & (weights <= 1e30))))[:1].tolist():
-        raise refusal("settings.weight", rows=[row], value=weights[row])
+        raise refusal(NOT_A_WEIGHT, rows=[row], value=weights[row])
     if weights.sum() < 1e-30:
-        raise refusal("settings.no_weight")
+        raise refusal(NO_WEIGHT)
     return weights

@@ -13,12 +13,45 @@ from em_core.families.gaussian import Gaussian
 from em_core.families.moments import LEAST_WEIGHT
 from em_core.families.parameters import Parameter, check_parameter, columns_in, read_entries
 from em_core.families.structures import STRUCTURES
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
 
 MOMENTS = Gaussian().configured({}).parameters
 """Every family can start from means and covariances."""
 WEIGHT_SLACK = 0.02
 """How far from 1 the sum of rounded weights may be."""
+
+WRONG_START_TYPE = Template(
+    "start cannot be of type {kind}. "
+    'Name a start, or give {{"means": [...]}}, an earlier result or a fitted GaussianMixture.'
+)
+UNKNOWN_START_KEY = Template("start has the unknown key {keys:and}. Its keys are {known:and}.")
+START_UNFITTED = Template("start is a GaussianMixture that has not been fitted. Call its fit method first.")
+START_INCOMPLETE = Template(
+    'start has neither "means" nor "medoids". Give one of them, with an entry for each component.'
+)
+START_LACKS = Template('start has no "{name}". Give them, with an entry for each component.')
+BAD_NOISE_WEIGHT = Template('start, "noise_weight": give one share from 0 to 1, which adds up to 1 with the "weights".')
+BAD_START_WEIGHTS = Template(
+    'start, "weights": give a flat list of shares, none negative, that add up to '
+    '1{noise:if  with the "noise_weight", if you give that|}.'
+)
+VARIANCES_TWICE = Template('start has both "variances" and "covariances". Give one of them.')
+BAD_MEDOIDS = Template('start, "medoids": give a flat list of whole row numbers, counting from 0.')
+MEDOID_TWICE = Template('start, "medoids": a row is listed twice. Give a different row for each cluster.')
+
+WORDED_FOR_STARTS = (
+    VARIANCES_TWICE,
+    START_INCOMPLETE,
+    START_LACKS,
+    BAD_NOISE_WEIGHT,
+    WRONG_START_TYPE,
+    UNKNOWN_START_KEY,
+    START_UNFITTED,
+    BAD_START_WEIGHTS,
+    BAD_MEDOIDS,
+    MEDOID_TWICE,
+)
+"""The refusals that say "start" whatever was read, so that a typed mixture has to explain them."""
 
 
 class Start(NamedTuple):
@@ -42,7 +75,7 @@ def read_start(value: Any, k: int, family: Family, noise: bool, source: str = "s
     declared = startable(family)
     if family.chooses_structure and isinstance(value, Mapping) and "status" not in value and "variances" in value:
         if "covariances" in value:
-            raise refusal("settings.start_variances_twice")
+            raise refusal(VARIANCES_TWICE)
         value = {"covariances" if name == "variances" else name: item for name, item in value.items()}
     keys = ("weights", *declared, "medoids", *["noise_weight"] * noise)
     given = _as_mapping(value, keys)
@@ -52,10 +85,10 @@ def read_start(value: Any, k: int, family: Family, noise: bool, source: str = "s
         if given.get(name) is not None
     }
     if not found.keys() & {"means", "medoids", first := next(iter(family.parameters))}:
-        raise refusal("settings.start_incomplete" if first == "means" else "settings.start_without", name=first)
+        raise refusal(START_INCOMPLETE if first == "means" else START_LACKS, name=first)
     left = given.get("noise_weight")
     if left is not None and not (isinstance(left, Real) and 0 <= float(left) < 1):
-        raise refusal("settings.start_noise")
+        raise refusal(BAD_NOISE_WEIGHT)
     left = None if left is None else float(left)
     medoids = _medoids(found.pop("medoids")) if "medoids" in found else None
     if "weights" in found:
@@ -79,13 +112,13 @@ def _as_mapping(value: Any, keys: tuple[str, ...]) -> Mapping[str, Any]:
         return _from_scikit(value)
     if not isinstance(value, Mapping):
         if not hasattr(value, "means"):
-            raise refusal("settings.start_type", kind=type(value).__name__)
+            raise refusal(WRONG_START_TYPE, kind=type(value).__name__)
         value = (
             value._as_start() if hasattr(value, "_as_start") else {name: getattr(value, name, None) for name in keys}
         )
     unknown = [repr(key) for key in value if key not in keys]
     if unknown and "status" not in value:  # A whole result or snapshot is a start too.
-        raise refusal("settings.start_key", keys=unknown, known=keys)
+        raise refusal(UNKNOWN_START_KEY, keys=unknown, known=keys)
     if "status" in value and value.get("log_likelihood") is None:
         # The covariances of hard clusters describe them and may be singular.
         return {"means": value.get("means"), "medoids": value.get("medoids")}
@@ -96,7 +129,7 @@ def _as_mapping(value: Any, keys: tuple[str, ...]) -> Mapping[str, Any]:
 
 def _from_scikit(model: Any) -> Mapping[str, Any]:
     if not hasattr(model, "means_"):
-        raise refusal("settings.start_unfitted")
+        raise refusal(START_UNFITTED)
     covariances = STRUCTURES[model.covariance_type].unpack(np.asarray(model.covariances_), *model.means_.shape)
     return {"weights": model.weights_, "means": model.means_, "covariances": written(covariances)}
 
@@ -104,15 +137,15 @@ def _from_scikit(model: Any) -> Mapping[str, Any]:
 def _weights(weights: Array, left: float, noise: bool) -> Array:
     """They add up to 1 with the share `left` for noise. That share is dropped if the fit has no `noise`."""
     if weights.ndim != 1 or weights.min() < 0 or abs(weights.sum() + left - 1) > WEIGHT_SLACK or not weights.any():
-        raise refusal("settings.start_weights", noise=noise)
+        raise refusal(BAD_START_WEIGHTS, noise=noise)
     total = weights.sum() / (1 - left * noise)
     return np.maximum(weights if abs(total - 1) < 1e-14 else weights / total, LEAST_WEIGHT)
 
 
 def _medoids(medoids: Array) -> tuple[int, ...]:
     if medoids.ndim != 1 or (medoids != np.floor(medoids)).any() or medoids.min() < 0:
-        raise refusal("settings.start_medoids")
+        raise refusal(BAD_MEDOIDS)
     rows = tuple(int(row) for row in medoids)
     if len(set(rows)) < len(rows):
-        raise refusal("settings.start_medoid_twice")
+        raise refusal(MEDOID_TWICE)
     return rows

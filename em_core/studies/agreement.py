@@ -11,12 +11,25 @@ from em_core.data.checks import as_points
 from em_core.data.dataset import Dataset, make_dataset
 from em_core.data.work import Progress, Work, drain
 from em_core.kernels.distances import Space, space_of
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
+from em_core.runs.preparation import WRONG_MATRIX_SIZE, WRONG_WEIGHT_COUNT
 from em_core.settings.checked import check_metric, make_settings
 
 MAX_SILHOUETTE_ROWS = 200_000
 MOST_TABLED = 50
 """A table of more true groups than this could not be read."""
+
+LABELS_NOT_FLAT = Template("{name} must be a flat list with a number or a word for each row.")
+WRONG_LABEL_COUNT = Template("labels has {count:plural label} for {n:plural row}. Give one a row.")
+LABELLINGS_DIFFER = Template("The labellings have {first:,} and {second:plural row}. Give both a label for each row.")
+ONE_CLUSTER = Template("labels has only one cluster, and a silhouette compares clusters. Give at least two.")
+TOO_MANY_FOR_SILHOUETTE = Template(
+    "points has {count:,} rows, and a silhouette compares every pair of at most {limit:,}. "
+    "Give a random sample of the rows."
+)
+TOO_MANY_GROUPS = Template(
+    "There are {count:,} true groups. A table of them against the clusters shows at most {most}."
+)
 
 
 def encode(labels: Any, name: str = "labels") -> Indices:
@@ -29,7 +42,7 @@ def encode(labels: Any, name: str = "labels") -> Indices:
         # NaN differs from itself, and would make a class of each row.
         return np.array([codes.setdefault(it if it == it else None, len(codes)) for it in values], dtype=np.intp)
     except TypeError:
-        raise refusal("data.labels", name=name) from None
+        raise refusal(LABELS_NOT_FLAT, name=name) from None
 
 
 def adjusted_rand_index(first: Any, second: Any, *, sample_weight: Any = None) -> float:
@@ -39,7 +52,7 @@ def adjusted_rand_index(first: Any, second: Any, *, sample_weight: Any = None) -
     """
     a, b = encode(first), encode(second)
     if len(a) != len(b) or not len(a):
-        raise refusal("data.labellings", first=len(a), second=len(b))
+        raise refusal(LABELLINGS_DIFFER, first=len(a), second=len(b))
     weights = _checked_weights(sample_weight, len(a))
     if weights is None:
         weights = np.ones(len(a))
@@ -66,7 +79,7 @@ def adjusted_rand_index(first: Any, second: Any, *, sample_weight: Any = None) -
 def _checked_weights(sample_weight: Any, n: int) -> "Array | None":
     weights = make_settings(1, sample_weight=sample_weight).sample_weight
     if weights is not None and len(weights) != n:
-        raise refusal("settings.weight_count", count=len(weights), n=n)
+        raise refusal(WRONG_WEIGHT_COUNT, count=len(weights), n=n)
     return weights
 
 
@@ -83,7 +96,7 @@ def contingency(
     """List the true groups that have weight, and how much of it is in each cluster. The code -1 comes last."""
     found = np.flatnonzero(np.bincount(groups + 1, weights)[1:]).tolist()
     if len(found) > MOST_TABLED:
-        raise refusal("search.groups_untabled", count=len(found), most=MOST_TABLED)
+        raise refusal(TOO_MANY_GROUPS, count=len(found), most=MOST_TABLED)
     if weights[groups < 0].any():
         found.append(-1)
     table = []
@@ -129,14 +142,14 @@ def silhouette(
     """The mean silhouette of all the rows, from -1 to 1 (Rousseeuw, 1987). Time grows with the square of the rows."""
     table, codes, metric = as_points(points), encode(labels), check_metric(metric)
     if len(codes) != len(table):
-        raise refusal("data.label_count", count=len(codes), n=len(table))
+        raise refusal(WRONG_LABEL_COUNT, count=len(codes), n=len(table))
     if isinstance(metric, np.ndarray) and len(metric) != len(table):
-        raise refusal("settings.matrix_size", count=len(metric), n=len(table))
+        raise refusal(WRONG_MATRIX_SIZE, count=len(metric), n=len(table))
     if len(table) > MAX_SILHOUETTE_ROWS:
-        raise refusal("data.silhouette_rows", count=len(table), limit=MAX_SILHOUETTE_ROWS)
+        raise refusal(TOO_MANY_FOR_SILHOUETTE, count=len(table), limit=MAX_SILHOUETTE_ROWS)
     data = make_dataset(table, _checked_weights(sample_weight, len(table)), "common", None)
     members = codes if data.kept is None else codes[data.kept]
     value = drain(mean_silhouette(space_of(data, metric, standardize=False), members), progress)
     if value is None:
-        raise refusal("data.one_cluster")
+        raise refusal(ONE_CLUSTER)
     return value

@@ -15,9 +15,9 @@ from em_core.data.arrays import Array, first_largest
 from em_core.data.dataset import Dataset
 from em_core.data.inspection import count_distinct
 from em_core.data.work import Progress, Work, drain
-from em_core.messages import Message, plural, refusal
+from em_core.messages import Message, Template, plural, refusal
 from em_core.result import Result
-from em_core.results.fitted import run_of
+from em_core.results.fitted import NOT_A_RESULT, run_of
 from em_core.results.notes import why_unidentified
 from em_core.results.printing import table_lines
 from em_core.runs.beginning import algorithm_for, first_state
@@ -36,6 +36,34 @@ MOST_NUMBERS = 20_000_000
 MOST_DRAWS = 20_000
 """Weights that are counts may stand for far more rows than are worth drawing one by one."""
 STABLE = 0.9
+
+BOOTSTRAP_UNIDENTIFIED = Template(
+    "These intervals mean little: {parameters:plural parameter} cannot be identified from {cells:plural free cell}, "
+    "and every refit starts from this fit and stays near it."
+)
+INTERVALS_HEADING = Template("{level:g}% intervals from {count:plural refit} to resampled rows")
+UNSTABLE_ROWS = Template(
+    "{count:,} of {rows:plural row} {count:one changes|change} cluster in over {share:.0%} of the refits"
+)
+BOOTSTRAP_DEGENERATE = Template("This fit is degenerate, so its intervals would mean nothing. Find a sound fit first.")
+TOO_MANY_NUMBERS = Template(
+    "This fit has {count:,} numbers, so at most {most:,} refits can be kept. Use fewer columns."
+)
+BOOTSTRAP_FAILED = Template(
+    "{failed:,} of {resamples:,} refits degenerated, which leaves too few for intervals. The fit rests on a few rows. "
+    "Try a lower k, or a simpler model."
+)
+BOOTSTRAP_UNCONVERGED = Template("The fit had not converged, so its intervals may lie beside it.")
+REFITS_FAILED = Template(
+    "{failed:,} of {resamples:,} refits degenerated and {failed:one was|were} left out, so the intervals may be too "
+    "narrow."
+)
+REFITS_UNFINISHED = Template("{count:plural refit} reached `max_iter`, so the intervals may be too narrow.")
+HELD_PARAMETERS = Template("Parameters that were held do not move, and the other intervals take them as known.")
+SMALL_COMPONENTS = Template(
+    "{count:one Component|Components} {components:and component} {count:one has|have} fewer than 30 rows. "
+    "Intervals from so few tend to be too narrow."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,8 +116,8 @@ class Bootstrap:
     def _heading(self) -> list[str]:
         rows, unstable = int(np.isfinite(self.stability).sum()), int((self.stability < STABLE).sum())
         return [
-            str(Message("search.intervals", level=100 * self.level, count=self.resamples - self.failed)),
-            str(Message("search.stability", count=unstable, rows=rows, share=1 - STABLE)),
+            str(Message(INTERVALS_HEADING, level=100 * self.level, count=self.resamples - self.failed)),
+            str(Message(UNSTABLE_ROWS, count=unstable, rows=rows, share=1 - STABLE)),
         ]
 
     def _table(self) -> list[list[str]]:
@@ -106,7 +134,7 @@ def bootstrap(
     Each refit starts from the fit, so this says how far its optimum moves, and not whether there is a better one.
     """
     if not isinstance(result, Result):
-        raise refusal("scikit.result_type", kind=type(result).__name__)
+        raise refusal(NOT_A_RESULT, kind=type(result).__name__)
     run = run_of(result)
     checked = check_value(RESAMPLES, resamples), check_value(LEVEL, level), check_value(OPTIONS["seed"], seed)
     return drain(run_bootstrap(algorithm_for(replace(run.data, memo={}), run.settings), run.last, *checked), progress)
@@ -118,10 +146,10 @@ def run_bootstrap(
     """`bootstrap` as work."""
     data, settings, entry = algorithm.data, algorithm.settings, snapshot(algorithm.data, state)
     if state.degenerate:
-        raise refusal("search.bootstrap_degenerate")
+        raise refusal(BOOTSTRAP_DEGENERATE)
     fitted = _parameters(entry, settings)
     if (size := sum(values.size for values in fitted.values())) * resamples > MOST_NUMBERS:
-        raise refusal("search.bootstrap_size", count=size, most=MOST_NUMBERS // size)
+        raise refusal(TOO_MANY_NUMBERS, count=size, most=MOST_NUMBERS // size)
     # A medoid may not be among the resampled rows, so its nearest row is taken.
     start = read_start({**entry, "medoids": None}, settings.k, settings.family, settings.noise)
     plan, rng = replace(settings, start=start), sampling.stream(seed, 7)
@@ -147,20 +175,20 @@ def run_bootstrap(
 
     failed = resamples - len(refits)
     if len(refits) < LEAST_SOUND:
-        raise refusal("search.bootstrap_failed", failed=failed, resamples=resamples)
+        raise refusal(BOOTSTRAP_FAILED, failed=failed, resamples=resamples)
     if data.dropped is not None:
         stayed[data.dropped] = np.nan
     intervals = {
         name: interval_of(it, np.array([refit[name] for refit in refits]), level) for name, it in fitted.items()
     }
-    notes = [Message("search.bootstrap_unconverged")] * (state.status != "converged")
-    notes += [Message("search.refits_failed", failed=failed, resamples=resamples)] * bool(failed)
-    notes += [Message("search.refits_unfinished", count=unfinished)] * (unfinished > resamples / 10)
-    notes += [Message("search.held")] * (settings.fix_weights or settings.fix_covariances)
+    notes = [Message(BOOTSTRAP_UNCONVERGED)] * (state.status != "converged")
+    notes += [Message(REFITS_FAILED, failed=failed, resamples=resamples)] * bool(failed)
+    notes += [Message(REFITS_UNFINISHED, count=unfinished)] * (unfinished > resamples / 10)
+    notes += [Message(HELD_PARAMETERS)] * (settings.fix_weights or settings.fix_covariances)
     if settings.is_mixture and (small := np.flatnonzero(fitted["weights"] * _rows(data, settings) < 30).tolist()):
-        notes.append(Message("search.small_components", components=small, count=len(small)))
+        notes.append(Message(SMALL_COMPONENTS, components=small, count=len(small)))
     if cause := why_unidentified(algorithm):
-        notes.insert(0, Message("search.bootstrap_unidentified", **cause.parameters))
+        notes.insert(0, Message(BOOTSTRAP_UNIDENTIFIED, **cause.parameters))
     lines = lines_of(intervals, data, settings)
     words = [str(note) for note in notes]
     return Bootstrap(level, resamples, failed, intervals, stayed / len(refits), words, _lines=lines, _messages=notes)

@@ -7,11 +7,15 @@ import numpy as np
 from em_core.algorithms.em import EM
 from em_core.data.checks import check_order
 from em_core.data.scores import normalize
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
 from em_core.models.mixture import Mixture
 from em_core.runs.preparation import prepare
 from em_core.runs.starts import start_mixture
 from em_core.settings.checked import make_settings
+
+NOT_PARAMETERS = Template('before and at must be parameters, such as {{"weights": ..., "means": ...}}.')
+OTHER_MODEL = Template("before or at comes from another model than the settings describe. Add {name}={value}.")
+BOUND_NEEDS_EM = Template('The lower bound is that of EM, and not of "{algorithm}". Leave algorithm out.')
 
 
 def lower_bound(points: Any, before: Any, at: Any, **settings: Any) -> float:
@@ -21,15 +25,15 @@ def lower_bound(points: Any, before: Any, at: Any, **settings: Any) -> float:
     """
     weights: Any = _part(before, "weights")
     if np.ndim(weights) != 1 or isinstance(at, str | None):
-        raise refusal("settings.bound_parameters")
+        raise refusal(NOT_PARAMETERS)
     first, second = (make_settings(**{**settings, "k": len(weights), "start": it}) for it in (before, at))
     if not first.traits.soft or first.traits.variational:
-        raise refusal("settings.bound_algorithm", algorithm=first.algorithm)
+        raise refusal(BOUND_NEEDS_EM, algorithm=first.algorithm)
     for given in (before, at):
         if (family := _part(given, "family")) not in (None, first.family.name):
-            raise refusal("settings.bound_model", name="family", value=f'"{family}"')
+            raise refusal(OTHER_MODEL, name="family", value=f'"{family}"')
         if _part(given, "noise_weight") is not None and not first.noise:
-            raise refusal("settings.bound_model", name="noise", value=True)
+            raise refusal(OTHER_MODEL, name="noise", value=True)
     data = prepare(points, first)
     check_order(data.names, _part(at, "columns"))
     return bound(EM(data, first), start_mixture(data, first), start_mixture(data, second))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from em_core.algorithms.clustering import snapshot
 from em_core.data.dataset import Dataset
 from em_core.data.work import Progress, drain
-from em_core.messages import plural, refusal
+from em_core.messages import Template, plural, refusal
 from em_core.results.summary import objective_name
 from em_core.runs.preparation import prepare
 from em_core.search.seeds import run_seeds
@@ -16,6 +16,8 @@ from em_core.settings.checked import OPTIONS, Settings, check_value, make_settin
 
 SAME_OPTIMUM = 1e-5
 """Objectives this close are one optimum: for each row for mixtures, and relatively for costs."""
+
+STARTS_MUST_VARY = Template('start: a census needs starts that vary. Use "random", "points", "kmeans++" or "kmeans".')
 
 
 class Trial(NamedTuple):
@@ -115,7 +117,7 @@ def census(
 def run_census(data: Dataset, settings: Settings, count: int) -> Generator[Trial | float | None, None, Census]:
     """`census` as work. Yields each Trial as it ends, not in the order of seeds, and fractions or None in between."""
     if not isinstance(settings.start, str) or settings.start == "auto":
-        raise refusal("search.census_start")
+        raise refusal(STARTS_MUST_VARY)
     trials: list[Trial] = []
     for ending in run_seeds(data, settings, count):
         if ending is None:

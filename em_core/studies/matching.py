@@ -6,9 +6,14 @@ import numpy as np
 
 from em_core.data.arrays import Array, Indices
 from em_core.data.checks import as_numbers
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
 from em_core.result import Result
+from em_core.results.fitted import NOT_A_RESULT
 from em_core.settings.options import MAX_K
+
+BAD_GROUPS = Template(
+    "groups must have a whole number for each of the {n:plural row}: from 0 to {most}, or -1 for noise."
+)
 
 
 def match_components(result: Result, groups: Any) -> list[int | None]:
@@ -18,10 +23,10 @@ def match_components(result: Result, groups: Any) -> list[int | None]:
     the one that gives the rows' own groups the most responsibility in all.
     """
     if not isinstance(result, Result):
-        raise refusal("scikit.result_type", kind=type(result).__name__)
+        raise refusal(NOT_A_RESULT, kind=type(result).__name__)
     codes, shares = as_numbers(groups, "groups", ()), result.predict_proba()[:, : result.k]
     if codes.shape != (len(shares),) or not ((codes >= -1) & (codes < MAX_K) & (codes == np.floor(codes))).all():
-        raise refusal("search.groups", n=len(shares), most=MAX_K - 1)
+        raise refusal(BAD_GROUPS, n=len(shares), most=MAX_K - 1)
     return best_matching(overlaps(codes.astype(np.intp), shares))
 
 

@@ -11,14 +11,16 @@ from em_core.data.arrays import Indices
 from em_core.data.checks import as_points, names_of
 from em_core.data.dataset import Dataset
 from em_core.data.work import Progress, Work, drain, part
+from em_core.families.binomial import NOT_IDENTIFIED
 from em_core.kernels.distances import space_of
-from em_core.messages import InputError, Message, message_of, plural, refusal
+from em_core.messages import InputError, Message, Template, message_of, plural, refusal
 from em_core.result import Result
 from em_core.results.fitted import run_of
+from em_core.results.notes import COMMON_VALUE
 from em_core.runs.preparation import check_size, count_distinct, prepare, weights_note
 from em_core.search.search import search
 from em_core.settings.checked import OPTIONS, Settings, check_value, make_settings
-from em_core.studies.agreement import adjusted_rand_index, encode, mean_silhouette
+from em_core.studies.agreement import WRONG_LABEL_COUNT, adjusted_rand_index, encode, mean_silhouette
 
 SILHOUETTE_ROWS = 3_000
 """Above this many rows, the silhouette is that of a sample of so many."""
@@ -26,6 +28,24 @@ MAX_FITS = 400
 RULING = 0.9
 """A column with more than this share of the variance rules the distances."""
 FROM_FIT = ("status", "objective", "log_likelihood", "n_parameters", "bic", "aic", "icl", "within_ss", "total_cost")
+
+NO_K = Template("k is empty. Give the numbers of components to compare, such as range(1, 9).")
+START_IS_FOR_ONE_K = Template("start: an explicit start is for one k only. Name a start, or leave it out.")
+TOO_MANY_FITS = Template("That is {count:,} fits, and the limit is {limit}. Try fewer k.")
+STRUCTURE_LEFT_OUT = Template("The covariance {structure} was left out. {cause}")
+K_LEFT_OUT = Template("k above {count} was left out: the data have only {count:plural distinct row}.")
+SAMPLED_SILHOUETTE = Template("The silhouette is that of a random sample of {count:,} rows.")
+DEGENERATE_FITS = Template("Degenerate, and so never a winner: {fits:and}.")
+WINS_BY_DEFAULT = Template(
+    "k = {k} wins only by default: every fit with another k is degenerate. "
+    'Remove what they collapse onto, or try the remedy "prior".'
+)
+BEST_AT_LARGEST_K = Template("BIC is best at the largest k that was tried. A larger one may be better still.")
+ONE_COLUMN_RULES = Template(
+    "The column {column:quoted} has {all:if over |}{share:.1%} of the variance, so "
+    "{mixture:if the silhouette and the elbow see|the fits and their scores see} little else. "
+    "If the columns have different units, use `standardize`."
+)
 
 
 @dataclass(frozen=True)
@@ -127,9 +147,9 @@ def select(
         k = range(1, check_value(OPTIONS["k"], k) + 1)
     ks = sorted({check_value(OPTIONS["k"], value) for value in k})
     if not ks:
-        raise refusal("search.no_k")
+        raise refusal(NO_K)
     if not isinstance(settings.get("start"), str | None):
-        raise refusal("search.explicit_start")
+        raise refusal(START_IS_FOR_ONE_K)
     names = [covariance] if isinstance(covariance, str) or not isinstance(covariance, Iterable) else list(covariance)
     plans = [make_settings(ks[0], covariance=name, **settings) for name in names or [None]]
     structures = list(dict.fromkeys(plan.covariance for plan in plans))
@@ -148,12 +168,12 @@ def compare(
     columns = names_of(points) if columns is None else columns
     table, truth = as_points(points, columns, settings.missing != "refuse"), None if labels is None else encode(labels)
     if truth is not None and len(truth) != len(table):
-        raise refusal("data.label_count", count=len(truth), n=len(table))
+        raise refusal(WRONG_LABEL_COUNT, count=len(truth), n=len(table))
     structures = (
         structures if structures and settings.is_mixture and not settings.family.structure else [settings.covariance]
     )
     if len(ks) * len(structures) > MAX_FITS:
-        raise refusal("search.too_many_fits", count=len(ks) * len(structures), limit=MAX_FITS)
+        raise refusal(TOO_MANY_FITS, count=len(ks) * len(structures), limit=MAX_FITS)
 
     rows: list[Candidate] = []
     notes, refusals = list(settings.notes), []
@@ -162,15 +182,15 @@ def compare(
             data = prepare(table, replace(settings, k=min(ks), covariance=structure), columns)
         except InputError as error:
             refusals.append(error)
-            notes.append(Message("search.structure_left_out", structure=structure, cause=message_of(error)))
+            notes.append(Message(STRUCTURE_LEFT_OUT, structure=structure, cause=message_of(error)))
             continue
         distinct = count_distinct(data, settings, max(ks))
         check_size(replace(settings, k=max(k for k in ks if k <= distinct), covariance=structure), data.d)
         notes += [*data.notes, *weights_note(data, settings, comparing=True)]
         if distinct < max(ks):
-            notes.append(Message("search.k_left_out", count=distinct))
+            notes.append(Message(K_LEFT_OUT, count=distinct))
         if data.n > SILHOUETTE_ROWS:
-            notes.append(Message("search.sampled_silhouette", count=SILHOUETTE_ROWS))
+            notes.append(Message(SAMPLED_SILHOUETTE, count=SILHOUETTE_ROWS))
         for k in (k for k in ks if k <= distinct):
             plan = replace(settings, k=k, covariance=structure)
             low = (index + sum(other for other in ks if other < k) / sum(ks)) / len(structures)
@@ -188,14 +208,14 @@ def compare(
 
 def model_doubt(fit: Result) -> Message | None:
     """Find the fit's note that holds for any larger k too, and so bears on the choice among them."""
-    return next((note for note in run_of(fit).notes if note.code in ("fit.unidentified", "fit.common_value")), None)
+    return next((note for note in run_of(fit).notes if note.template in (NOT_IDENTIFIED, COMMON_VALUE)), None)
 
 
 def by_default(rows: Sequence[Candidate]) -> Message | None:
     """Say so if several k were tried, and only one has a sound fit."""
     sound = {row.k for row in rows if not row.collapsed}
     if len(sound) == 1 and any(row.k not in sound for row in rows):
-        return Message("search.by_default", k=sound.pop())
+        return Message(WINS_BY_DEFAULT, k=sound.pop())
     return None
 
 
@@ -218,7 +238,7 @@ def _units_note(fit: Result) -> list[Message]:
     share = float(total[top] / total.sum())
     name = data.names[top] if data.names else f"x{top + 1}"
     return [
-        Message("search.ruled", column=name, share=min(share, 0.999), all=share > 0.999, mixture=settings.is_mixture)
+        Message(ONE_COLUMN_RULES, column=name, share=min(share, 0.999), all=share > 0.999, mixture=settings.is_mixture)
     ]
 
 
@@ -254,11 +274,11 @@ def conclude(rows: Sequence[Candidate], notes: Sequence[Message] = ()) -> Select
     if bend := elbow([row for row in sound if row.covariance == structure]):
         best["elbow"] = bend
     if collapsed := [f"k = {row.k}{f' ({row.covariance})' * bool(row.covariance)}" for row in rows if row.collapsed]:
-        notes.append(Message("search.degenerate", fits=collapsed))
+        notes.append(Message(DEGENERATE_FITS, fits=collapsed))
     if unopposed := by_default(rows):
         notes.insert(0, unopposed)
     if "bic" in best and len({row.k for row in rows}) > 1 and best["bic"].k == max(row.k for row in rows):
-        notes.append(Message("search.largest_k"))
+        notes.append(Message(BEST_AT_LARGEST_K))
     return Selection(list(rows), best, [str(note) for note in notes], notes)
 
 

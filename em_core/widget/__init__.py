@@ -2,11 +2,13 @@
 
 from importlib.util import find_spec
 
-from em_core.messages import Message
+from em_core.messages import Message, Template
+
+NO_ANYWIDGET = Template("The lab in a notebook needs anywidget. Install it with: pip install anywidget")
 
 if find_spec("anywidget") is None:
-    raise ModuleNotFoundError(str(Message("widget.no_anywidget")), name="anywidget")
+    raise ModuleNotFoundError(str(Message(NO_ANYWIDGET)), name="anywidget")
 
-from em_core.widget.lab import Lab
+from em_core.widget.lab import Lab  # noqa: E402 (it imports anywidget)
 
 __all__ = ["Lab"]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from em_core.data.checks import check_order
-from em_core.messages import InputError, refusal
+from em_core.messages import InputError, Template, refusal
 from em_core.settings.checked import applicable, make_settings
 from em_core.settings.explicit_start import Start
 from em_core.settings.options import OPTIONS
@@ -17,6 +17,8 @@ from em_core.widget.table import Table, check_limit
 DEFAULTS = {"start": "kmeans", "remedy": OPTIONS["remedy"].default}
 """The library's, but for its search among starts, which would leave nothing to watch."""
 CANVAS_BOUNDS = [[0, 1], [0, 1]]
+
+OWN_METRIC = Template("The lab takes a `metric` only by its name. For a function or a matrix, use em_core.fit.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +102,7 @@ def document_of(table: Table, given: Mapping[str, Any]) -> Document:
     settings = make_settings(raw.pop("k", None), **raw)
     check_limit("k", settings.k, "components")
     if not isinstance(settings.metric, str):
-        raise refusal("widget.own_metric")
+        raise refusal(OWN_METRIC)
     names = [name for name in OPTIONS if name in {"k", *settings.chosen} - {"sample_weight", "start"}]
     controls = {name: np.asarray(settings.values()[name]).tolist() for name in names}
     document = Document(table.weighted(settings.sample_weight), {**controls, "start": DEFAULTS["start"]})

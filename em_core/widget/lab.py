@@ -18,7 +18,7 @@ from IPython.display import display
 
 from em_core.data.arrays import Indices
 from em_core.data.checks import names_of
-from em_core.messages import InputError, Message, plural, refusal
+from em_core.messages import InputError, Message, Template, plural, refusal
 from em_core.result import Result
 from em_core.results.fitted import run_of
 from em_core.settings.checked import OPTIONS, check_value
@@ -33,6 +33,17 @@ from em_core.widget.scene_file import read_scene_file
 from em_core.widget.script import script
 from em_core.widget.shared_tables import SharedTables
 from em_core.widget.table import LIMITS, table_of
+
+SETTINGS_NOT_A_DICT = Template('lab.settings must be a dict, such as {{"k": 3}}, not {kind}.')
+NOT_AN_ATTRIBUTE = Template('A lab keeps {name} among its settings. Write lab.settings["{name}"].')
+IN_SCIKIT_TERMS = Template(
+    "In scikit-learn's terms, the ridge's strength is reg_covar, here {strength:g}. "
+    "It counts components from 0, so component 1 is means_[0]."
+)
+NO_FAULT_FOUND = Template(
+    "No fault was found. It has converged, no component has collapsed, and other starts do no better."
+)
+SCENE_NAMES_COLUMNS = Template("A scene file names its own columns. Leave `columns` out.")
 
 
 class Lab(anywidget.AnyWidget):
@@ -78,8 +89,8 @@ class Lab(anywidget.AnyWidget):
         strength, missing = run_of(found).settings.strength, run_of(found).settings.missing
         lab = cls(X, found.k, columns=columns, start=fitted, remedy="ridge", strength=strength, missing=missing)
         lab._diagnosed = lab._document.run, found
-        terms = [str(Message("widget.in_scikit_terms", strength=strength))] if found.degenerate else []
-        lab._notes = [*found.notes, *terms] or [str(Message("widget.sound"))]
+        terms = [str(Message(IN_SCIKIT_TERMS, strength=strength))] if found.degenerate else []
+        lab._notes = [*found.notes, *terms] or [str(Message(NO_FAULT_FOUND))]
         return lab
 
     @property
@@ -108,7 +119,7 @@ class Lab(anywidget.AnyWidget):
     @settings.setter
     def settings(self, settings: Mapping[str, Any]) -> None:
         if not isinstance(settings, Mapping):
-            raise refusal("widget.settings_type", kind=type(settings).__name__)
+            raise refusal(SETTINGS_NOT_A_DICT, kind=type(settings).__name__)
         with self._changing:
             self._show(self._document.with_settings(settings))
 
@@ -151,7 +162,7 @@ class Lab(anywidget.AnyWidget):
     def __setattr__(self, name: str, value: Any) -> None:
         # `lab.k = 4` would otherwise pass without a word, and change nothing.
         if name in OPTIONS:
-            raise AttributeError(str(Message("widget.not_an_attribute", name=name)))
+            raise AttributeError(str(Message(NOT_AN_ATTRIBUTE, name=name)))
         super().__setattr__(name, value)
 
     def __repr__(self) -> str:
@@ -246,6 +257,6 @@ def _first_document(points: Any, columns: Sequence[str] | None, settings: Mappin
     if not isinstance(points, str | PathLike):
         return document_of(table_of(points, columns), {"k": 3, **settings})
     if columns is not None:
-        raise refusal("widget.scene_columns")
+        raise refusal(SCENE_NAMES_COLUMNS)
     document = read_scene_file(points)
     return document.with_settings({**document.keywords(document.pinned), **settings}) if settings else document

@@ -12,7 +12,7 @@ from typing import Any
 
 from IPython.display import display, update_display
 
-from em_core.messages import InputError, Message
+from em_core.messages import InputError, Message, Template
 from em_core.result import Result
 from em_core.widget.source import new_id
 
@@ -22,6 +22,8 @@ STYLE = """
 .jp-OutputArea-child:has(+ * .{id}):not(:has(.jp-OutputArea-output *)) {{ display: none }}
 """
 """Hides what stands in the place of a lab that has no kernel: its own words, or JupyterLab's "model not found"."""
+
+PICTURE_TEXT = Template("EM Lab: {summary}. To use the lab, run this cell in a notebook with a kernel.")
 
 
 class OutputPicture:
@@ -45,7 +47,7 @@ class OutputPicture:
             bundle["image/png"] = b64encode(png).decode()
             address = f"data:image/png;base64,{bundle['image/png']}"
             parts.append(f'<img src="{address}" alt="{escape(summary)}" width="900" style="max-width: 100%">')
-        parts.append(f"<p><small>{escape(str(Message('widget.picture', summary=summary)))}</small></p>")
+        parts.append(f"<p><small>{escape(str(Message(PICTURE_TEXT, summary=summary)))}</small></p>")
         style = STYLE.format(id=self.id)
         return {**bundle, "text/html": f'<div class="{self.id}"><style>{style}</style>{"".join(parts)}</div>'}
 

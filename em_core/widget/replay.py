@@ -6,7 +6,7 @@ from typing import Any
 from em_core.algorithms.loop import advance
 from em_core.data.work import drain
 from em_core.lab.call import snapshot_of, start_of
-from em_core.messages import Message, refusal
+from em_core.messages import Message, Template, refusal
 from em_core.result import Result, make_result
 from em_core.results.fitted import run_of
 from em_core.runs.beginning import algorithm_for, first_state
@@ -15,6 +15,11 @@ from em_core.runs.preparation import prepare
 from em_core.search.search import search
 from em_core.settings.checked import make_settings
 from em_core.widget.document import Document
+
+NO_POINTS = Template("The lab has no points yet. Paint some, or set lab.points.")
+RUN_CONTINUED = Template(
+    "The points changed at iteration {first} of the lab. This result counts its iterations from there."
+)
 
 
 def with_start(document: Document) -> Document:
@@ -38,7 +43,7 @@ class Replay:
 
     def __init__(self, document: Document) -> None:
         if not len(document.table.points):
-            raise refusal("widget.no_points")
+            raise refusal(NO_POINTS)
         self._given, self.document = document, with_start(document)
         settings = make_settings(**self.document.keywords(True))
         data = prepare(document.table.points, settings, document.table.columns)
@@ -71,7 +76,7 @@ class Replay:
     def result(self) -> Result:
         if self._result is None:
             first, algorithm = self.document.first, self._algorithm
-            notes = [Message("widget.continued", first=first)] if first else []
+            notes = [Message(RUN_CONTINUED, first=first)] if first else []
             # The result keeps its history, which later steps must not lengthen.
             self._result = make_result(algorithm.data, algorithm.settings, self._history.copy(), notes, 1)
         return self._result

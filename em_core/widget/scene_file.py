@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from em_core.data.arrays import Array
-from em_core.messages import InputError, refusal
+from em_core.messages import InputError, Template, refusal
 from em_core.settings.checked import applicable, check_value
 from em_core.settings.options import DEFAULTS_BEFORE_3, OPTIONS, SCENE_VERSION
 from em_core.widget.document import CANVAS_BOUNDS, Document, document_of
@@ -20,35 +20,46 @@ PAGE_SETTINGS = {"k": 3, "start": "random", "remedy": "none", "seed": 0}
 CANVAS_SETTINGS = {"start_spread": 0.25, "bounds": CANVAS_BOUNDS}
 PRESENTATION = ("view", "pair", "brush", "staging", "preset", "code")
 
+SCENE_UNREADABLE = Template("{path}: the scene file cannot be read: {cause}. Check the path.")
+NOT_A_SCENE = Template(
+    '{path} is not a scene: JSON with "version" and "points", as Share saves it. '
+    "For a table, read it first, and give Lab the array or data frame."
+)
+UNKNOWN_SCENE_VERSION = Template(
+    "{path}: the scene is of version {version}, and this EM Lab reads 1 to {newest}. Update EM Lab."
+)
+BAD_SCENE = Template("{path}: the scene cannot be opened. {cause}")
+KEY_MUST_BE = Template('"{key}" must be {wanted}.')
+
 
 def read_scene_file(path: str | PathLike[str]) -> Document:
     try:
         scene = json.loads(Path(path).read_bytes())
     except OSError as error:
-        raise refusal("widget.scene_unreadable", path=str(path), cause=error.strerror) from error
+        raise refusal(SCENE_UNREADABLE, path=str(path), cause=error.strerror) from error
     except (ValueError, RecursionError) as error:
-        raise refusal("widget.not_a_scene", path=str(path)) from error
+        raise refusal(NOT_A_SCENE, path=str(path)) from error
     if not (isinstance(scene, dict) and type(scene.get("version")) is int and isinstance(scene.get("points"), list)):
-        raise refusal("widget.not_a_scene", path=str(path))
+        raise refusal(NOT_A_SCENE, path=str(path))
     if not 1 <= scene["version"] <= SCENE_VERSION:
-        raise refusal("widget.scene_version", path=str(path), version=scene["version"], newest=SCENE_VERSION)
+        raise refusal(UNKNOWN_SCENE_VERSION, path=str(path), version=scene["version"], newest=SCENE_VERSION)
     try:
         return _document_of(scene)
     except InputError as error:
-        raise refusal("widget.bad_scene", path=str(path), cause=str(error)) from error
+        raise refusal(BAD_SCENE, path=str(path), cause=str(error)) from error
 
 
 def _object(scene: Mapping[str, Any], key: str) -> dict[str, Any]:
     value = scene.get(key) or {}
     if not isinstance(value, dict):
-        raise refusal("widget.scene_key", key=key, wanted="an object")
+        raise refusal(KEY_MUST_BE, key=key, wanted="an object")
     return {name: it for name, it in value.items() if it is not None}
 
 
 def _whole(position: Mapping[str, Any], key: str, low: int, high: int) -> int:
     value = position.get(key, low)
     if type(value) is not int or not low <= value <= high:
-        raise refusal("widget.scene_key", key=key, wanted=f"a whole number from {low:,} to {high:,}")
+        raise refusal(KEY_MUST_BE, key=key, wanted=f"a whole number from {low:,} to {high:,}")
     return value
 
 
@@ -64,7 +75,7 @@ def _table_of(scene: Mapping[str, Any]) -> Table:
     rows = [[np.nan if it is None else it for it in row] if isinstance(row, list) else row for row in scene["points"]]
     columns = scene.get("columns")
     if not isinstance(columns, list | None):
-        raise refusal("widget.scene_key", key="columns", wanted="a list of names")
+        raise refusal(KEY_MUST_BE, key="columns", wanted="a list of names")
     table = table_of(rows, columns)
     about = {**table.about, **{key: scene[key] for key in ("axes", "name", "credit") if key in scene}}
     if columns is None and "axes" not in scene and _has_like_ranges(table.points):
@@ -75,7 +86,7 @@ def _table_of(scene: Mapping[str, Any]) -> Table:
     labels = truth.pop("labels", None)
     is_whole = isinstance(labels, list) and all(type(it) is int and -1 <= it < LIMITS["rows"] for it in labels)
     if not is_whole or len(labels) != len(rows):
-        raise refusal("widget.scene_key", key="labels", wanted="a whole number from -1 up for each row")
+        raise refusal(KEY_MUST_BE, key="labels", wanted="a whole number from -1 up for each row")
     return replace(table, about={**about, "truth": truth}, labels=np.array(labels, np.int32))
 
 
@@ -84,7 +95,7 @@ def _size_of(start: Mapping[str, Any]) -> int:
     for value in start.values():
         if isinstance(value, list):
             return len(value)
-    raise refusal("widget.scene_key", key="start", wanted="a kind of start, or the parameters of each component")
+    raise refusal(KEY_MUST_BE, key="start", wanted="a kind of start, or the parameters of each component")
 
 
 def _document_of(scene: Mapping[str, Any]) -> Document:

@@ -7,10 +7,12 @@ import warnings
 from functools import cache
 from pathlib import Path
 
-from em_core.messages import Message
+from em_core.messages import Message, Template
 
 PACKAGED_SCRIPT = Path(__file__).with_name("lab.js")
 CLONE = Path(__file__).parents[2]
+
+NO_SCRIPT = Template("The lab cannot be shown, because its script could not be built from this clone. {cause}")
 
 
 @cache
@@ -21,6 +23,6 @@ def script() -> str:
     built = subprocess.run([sys.executable, "-m", "bundling.notebook"], cwd=CLONE, capture_output=True)
     if not built.returncode:
         return built.stdout.decode()
-    message = str(Message("widget.no_script", cause=built.stderr.decode(errors="replace").strip()[-2000:]))
+    message = str(Message(NO_SCRIPT, cause=built.stderr.decode(errors="replace").strip()[-2000:]))
     warnings.warn(message, stacklevel=3)
     return f"export default {{ render({{ el }}) {{ el.textContent = {json.dumps(message)}; }} }};\n"

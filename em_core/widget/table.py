@@ -9,16 +9,23 @@ from numpy.typing import NDArray
 
 from em_core.data.arrays import Array, Indices
 from em_core.data.checks import as_points, names_of
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
+from em_core.runs.preparation import WRONG_COLUMN_NAMES
 from em_core.widget.source import Source, new_id, source_of
 
 LIMITS = {"rows": 1_000_000, "columns": 64, "cells": 5_000_000, "k": 20, "iterations": 100_000}
 """Those of web/state/limits.js. They are checked here too, so that the cell fails and not the picture."""
 
+TABLE_TOO_LARGE = Template("There are {count:,} {noun}, and the lab takes at most {limit:,}. em_core.fit takes more.")
+BLANK_ROW = Template("points, {rows:rows}: every value is missing, so the lab cannot draw it. Remove such rows.")
+WEIGHTLESS_ROWS = Template(
+    "`sample_weight`, {rows:rows}: the lab needs a weight above 0 for each row. Remove such rows."
+)
+
 
 def check_limit(name: str, count: int, noun: str) -> None:
     if count > LIMITS[name]:
-        raise refusal("widget.too_many", count=count, noun=noun, limit=LIMITS[name])
+        raise refusal(TABLE_TOO_LARGE, count=count, noun=noun, limit=LIMITS[name])
 
 
 def lies_on_canvas(points: Array) -> bool:
@@ -59,7 +66,7 @@ class Table:
             return self
         if weights is not None:
             for row in np.flatnonzero(weights == 0)[:1].tolist():
-                raise refusal("widget.weightless", rows=[row])
+                raise refusal(WEIGHTLESS_ROWS, rows=[row])
             weights.flags.writeable = False
         return replace(self, weights=weights, id=new_id())
 
@@ -101,11 +108,11 @@ def table_of(given: Any, columns: Sequence[str] | None = None) -> Table:
         points = as_points(given, names, gaps=True)
     n, d = points.shape
     if isinstance(columns, str) or (names and len(names) != d):
-        raise refusal("data.names", count=d)
+        raise refusal(WRONG_COLUMN_NAMES, count=d)
     check_limit("rows", n, "rows")
     check_limit("columns", d, "columns")
     check_limit("cells", n * d, "numbers")
     for row in np.flatnonzero(np.isnan(points).all(axis=1))[:1].tolist():
-        raise refusal("widget.blank_row", rows=[row])
+        raise refusal(BLANK_ROW, rows=[row])
     about = {"axes": "equal" if not names and lies_on_canvas(points) else "free"}
     return Table(np.array(points, order="C"), source_of(given, n), np.arange(n, dtype=np.int32), names, about=about)

@@ -11,6 +11,7 @@ from scipy.stats import multivariate_normal
 
 from em_core.lab.bridge import handle
 from em_core.messages import Message
+from em_core.results.notes import COLUMNS_STANDARDISED
 from tests.bridge.study_line import Line, three_clusters
 
 STRAY = np.vstack([three_clusters()[:60], [[0.5, 0.9]]])
@@ -162,7 +163,7 @@ def test_a_run_is_called_cured_only_if_no_component_is_left_with_the_stray_point
 
 def test_the_notes_leave_out_only_what_the_account_tells_in_full():
     story = Run(STRAY, BY_THE_STRAY, standardize=True).story(-1)
-    assert story["notes"] == [str(Message("fit.standardised"))]
+    assert story["notes"] == [str(Message(COLUMNS_STANDARDISED))]
 
 
 def test_a_swap_names_and_lights_both_rows():

@@ -242,7 +242,7 @@ def test_the_plain_source_passes_whatever_the_figure_holds(figure):
     assert failures(PLAIN, figure=figure) == ""
 
 
-@pytest.mark.parametrize("case", whole_runs.collapsing_cases(), ids=lambda case: case.name.code)
+@pytest.mark.parametrize("case", whole_runs.collapsing_cases(), ids=lambda case: str(case.name))
 def test_plain_em_really_collapses_on_each_input_of_the_collapse_check(case):
     with pytest.raises(Fault, match="lets component 3 collapse"):
         whole_runs.check_survival(Program(PLAIN), case)

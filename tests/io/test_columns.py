@@ -4,6 +4,7 @@ import pytest
 
 from em_core import InputError
 from em_core.io.reading import read_table
+from em_core.io.tables import COLUMN_LEFT_OUT
 
 SHOP = b"""customer_id,name,first visit,joined,income,visits,site,remark,class,copies
 1007,Ann,2024-01-05,45301,52000,3,7,,0,1
@@ -31,7 +32,7 @@ def test_all_but_measurements_are_left_out_and_each_is_reported(shop):
         "remark": "empty",
         "class": "id",
     }
-    assert [note.parameters["column"] for note in rows.notes if note.code == "tables.left_out"] == list(left_out)
+    assert [note.parameters["column"] for note in rows.notes if note.template == COLUMN_LEFT_OUT] == list(left_out)
 
 
 def test_columns_are_picked_by_name_in_any_case_or_by_number_and_keep_that_order(shop):

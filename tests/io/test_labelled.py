@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from em_core.io.labelled import labelled_csv, points_csv
-from em_core.io.reading import read_table
+from em_core.io.reading import EMPTY_ROWS, read_table
 
 SHARES = np.array([[0.75, 0.25], [0.0, 1.0]])
 
@@ -32,8 +32,8 @@ def test_every_row_keeps_its_place_and_its_text_and_a_dropped_one_has_no_cluster
 )
 def test_an_empty_row_keeps_its_place_and_is_reported(content, expected, lines):
     assert written(content, [0, 1]) == expected
-    notes = {note.code: note.parameters for note in read_table(content.encode(), "a").notes}
-    assert notes["tables.empty_rows"]["lines"].tolist() == lines
+    notes = {note.template: note.parameters for note in read_table(content.encode(), "a").notes}
+    assert notes[EMPTY_ROWS]["lines"].tolist() == lines
 
 
 def test_a_german_table_goes_back_as_german_excel_reads_it():

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
-from em_core.io.reading import read_table
+from em_core.io.parser.numbers import HAS_MISSING_CODES
+from em_core.io.reading import CODE_NOT_FOUND, read_table
+from em_core.io.tables import DROPPED_ROWS, NOTE_ON_COLUMN
 
 RANDOM = np.random.default_rng(0)
 CO2 = np.round(np.r_[RANDOM.normal(319, 3, 50), RANDOM.normal(380, 3, 50)], 2).tolist()
@@ -16,8 +18,8 @@ def column(values, **options):
 
 
 def suspected(rows):
-    notes = [note.parameters["note"] for note in rows.notes if note.code == "tables.column"]
-    return {value for note in notes if note.code == "tables.missing_codes" for value in note.parameters["values"]}
+    notes = [note.parameters["note"] for note in rows.notes if note.template == NOTE_ON_COLUMN]
+    return {value for note in notes if note.template == HAS_MISSING_CODES for value in note.parameters["values"]}
 
 
 @pytest.mark.parametrize(
@@ -73,7 +75,7 @@ def test_a_cluster_of_counts_and_whole_degrees_of_frost_get_none(values):
 def test_declared_codes_are_missing_values(cells, declared):
     rows = column([cells[0], *CO2, cells[1]], missing_values=declared)
     assert (rows.columns, rows.points.ravel().tolist()) == (["x"], CO2)
-    assert [note.code for note in rows.notes] == ["tables.dropped_rows"]
+    assert [note.template for note in rows.notes] == [DROPPED_ROWS]
 
 
 def test_a_code_matches_with_either_decimal_mark_and_only_in_its_own_column():
@@ -84,4 +86,4 @@ def test_a_code_matches_with_either_decimal_mark_and_only_in_its_own_column():
 
 def test_a_code_that_no_cell_holds_gets_a_note():
     notes = column(CO2, missing_values=["98,99", "y=0"]).notes
-    assert [note.parameters["code"] for note in notes if note.code == "tables.code_not_found"] == ["98,99", "y=0"]
+    assert [note.parameters["code"] for note in notes if note.template == CODE_NOT_FOUND] == ["98,99", "y=0"]

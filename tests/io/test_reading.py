@@ -5,7 +5,9 @@ import pytest
 
 from em_core import InputError
 from em_core.io.parser import body, cells, scanning, text
-from em_core.io.reading import read_table
+from em_core.io.parser.header import NO_HEADER, NO_HEADER_THERE, NO_ROWS_BELOW, WRONG_NAME_COUNT
+from em_core.io.reading import BAD_HEADER_LINE, read_table
+from em_core.io.tables import COLUMN_LEFT_OUT, COLUMNS_LEFT_OUT
 from em_core.messages import message_of
 
 POINTS = [[1.5, 20], [-2.25, 31], [4, 17]]
@@ -109,7 +111,7 @@ def test_every_way_of_saving_a_table_gives_the_same_columns(content):
 def test_without_a_header_the_first_row_is_data(content):
     rows = read(content).select()
     assert rows.points.tolist() == POINTS
-    assert any(note.code == "tables.no_header" for note in rows.notes)
+    assert any(note.template == NO_HEADER for note in rows.notes)
 
 
 @pytest.mark.parametrize(
@@ -144,20 +146,20 @@ def test_the_line_of_the_header_can_be_given(content, line):
 
 
 @pytest.mark.parametrize(
-    ("options", "code"),
+    ("options", "template"),
     [
-        ({"header_line": 0}, "bad_header_line"),
-        ({"header_line": 3, "header": False}, "bad_header_line"),
-        ({"header_line": 1}, "wrong_name_count"),
-        ({"header_line": 2}, "no_header_there"),
-        ({"header_line": 6, "separator": "comma"}, "no_rows_below"),
-        ({"header_line": 99}, "no_header_there"),
+        ({"header_line": 0}, BAD_HEADER_LINE),
+        ({"header_line": 3, "header": False}, BAD_HEADER_LINE),
+        ({"header_line": 1}, WRONG_NAME_COUNT),
+        ({"header_line": 2}, NO_HEADER_THERE),
+        ({"header_line": 6, "separator": "comma"}, NO_ROWS_BELOW),
+        ({"header_line": 99}, NO_HEADER_THERE),
     ],
 )
-def test_a_line_that_cannot_be_the_header_is_refused(options, code):
+def test_a_line_that_cannot_be_the_header_is_refused(options, template):
     with pytest.raises(InputError) as refused:
         read(f"Title\n\n{PLAIN}", **options)
-    assert message_of(refused.value).code == f"tables.{code}"
+    assert message_of(refused.value).template == template
 
 
 def test_rows_far_shorter_than_the_header_are_not_padded(monkeypatch):
@@ -167,7 +169,10 @@ def test_rows_far_shorter_than_the_header_are_not_padded(monkeypatch):
     rows = read(f"{names}\n" + "1.5,20\n-2.25,31\n" * 100 + "4,17,9\n").select()
     assert (rows.columns, rows.points[-3:].tolist()) == (["n0", "n1"], POINTS)
     assert len(looked_at) == 403
-    assert [note.code for note in rows.notes if "left_out" in note.code] == ["tables.left_out", "tables.many_left_out"]
+    assert [note.template for note in rows.notes if str(note).startswith("Left out")] == [
+        COLUMN_LEFT_OUT,
+        COLUMNS_LEFT_OUT,
+    ]
 
 
 @pytest.mark.parametrize("title", ["", "Results,\n,\n", "# Source: a test\n"])

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from em_core import InputError
 from em_core.io.labelled import labelled_csv
-from em_core.io.reading import read_table
+from em_core.io.reading import EMPTY_ROWS, read_table
+from em_core.io.tables import DROPPED_ROWS
 
 
 @settings(derandomize=True, deadline=None, max_examples=100)
@@ -47,7 +48,7 @@ def test_every_row_is_fitted_or_reported_and_keeps_its_place(rows, separator, ti
     picked = read_table("\n".join(lines).encode(), "data.csv").select(["x", "y"])
     is_complete = [not {"", "NA"} & set(row) for row in rows]
     assert picked.points.tolist() == [list(map(float, row)) for row in compress(rows, is_complete)]
-    dropped = [it.parameters["lines"] for it in picked.notes if it.code in ("tables.dropped_rows", "tables.empty_rows")]
+    dropped = [it.parameters["lines"] for it in picked.notes if it.template in (DROPPED_ROWS, EMPTY_ROWS)]
     assert sorted(chain(picked.lines, *dropped)) == list(range(len(lines) - len(rows) + 1, len(lines) + 1))
     _, *written = csv.reader("".join(labelled_csv(picked, [0] * len(picked.points))).splitlines())
     assert written == [[*row, "1" * complete] for row, complete in zip(rows, is_complete, strict=True)]

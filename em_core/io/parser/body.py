@@ -7,12 +7,29 @@ from collections.abc import Iterator
 from em_core.io.parser.cells import is_number, spelling_of
 from em_core.io.parser.header import Layout
 from em_core.io.parser.records import Record, trimmed
-from em_core.messages import Message
+from em_core.messages import Message, Template
 
 BLOCK_CELLS, BLOCK_ROWS = 50_000, 100  # A block has at least so many of each.
 MOST_FOOTERS = 20
 CAPTION = re.compile(r"(?:sources?|notes?|quellen?|hinweis|fuente|nota) ?:|.*:$", re.IGNORECASE)
 SENTENCE = re.compile(r"\w:(?: |$)|\S \S+ \S|^\(?\d+ (?:rows?|records?)\b|^[*©]", re.IGNORECASE)
+
+EXTRA_CELLS = Template(
+    "{name}, line {line}: this row has {cells:plural cell}, but the table has {width:plural column}. "
+    "Put quotes round any cell that holds the separator, or remove the extra cells."
+)
+EXTRA_ALIGNED_CELLS = Template(
+    "{name}, line {line}: this row has {cells:plural cell}, but the table has {width:plural column}. "
+    "Put quotes round any cell that holds a space."
+)
+MISSING_ALIGNED_CELLS = Template(
+    "{name}, line {line}: this row has {cells:plural cell}, but the table has {width:plural column}. "
+    "Write NA where a value is missing."
+)
+SKIPPED_COMMENTS = Template("Skipped comments on {lines:lines}.")
+SKIPPED_REPEATS = Template("Skipped the header where it comes again, on {lines:lines}.")
+SKIPPED_FOOTERS = Template("Skipped text below the data, on {lines:lines}.")
+SHORT_ROWS = Template("Found too few cells on {lines:lines}, and took the last ones for missing.")
 
 
 class Body:
@@ -27,12 +44,12 @@ class Body:
     @property
     def notes(self) -> list[Message]:
         lines = {
-            "tables.skipped_comments": self._comments,
-            "tables.skipped_repeats": self._repeats,
-            "tables.skipped_footers": self._footers,
-            "tables.short_rows": self._short,
+            SKIPPED_COMMENTS: self._comments,
+            SKIPPED_REPEATS: self._repeats,
+            SKIPPED_FOOTERS: self._footers,
+            SHORT_ROWS: self._short,
         }
-        return [Message(code, lines=found) for code, found in lines.items() if found]
+        return [Message(template, lines=found) for template, found in lines.items() if found]
 
     def blocks(self) -> Iterator[list[Record]]:
         """The rows, some thousands of cells at a time. A row may be shorter than the table, but never longer."""
@@ -112,10 +129,8 @@ class Body:
             elif len(cells) > width and not "".join(cells[width:]).strip() and not self._is_shifted(cells):
                 del cells[width:]
             else:
-                code = "tables.extra_aligned_cells" if len(cells) > width else "tables.missing_aligned_cells"
-                raise source.error(
-                    code if source.aligned else "tables.extra_cells", line, cells=len(cells), width=width
-                )
+                template = EXTRA_ALIGNED_CELLS if len(cells) > width else MISSING_ALIGNED_CELLS
+                raise source.error(template if source.aligned else EXTRA_CELLS, line, cells=len(cells), width=width)
         return block
 
     def _is_shifted(self, cells: list[str]) -> bool:

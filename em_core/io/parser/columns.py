@@ -9,7 +9,7 @@ import numpy as np
 
 from em_core.data.arrays import Array
 from em_core.io.parser.scanning import Scan
-from em_core.messages import Message
+from em_core.messages import Message, Template
 
 Kind = Literal["number", "text", "id", "date", "constant", "empty", "result"]
 
@@ -35,6 +35,21 @@ RESULT_NAME = re.compile(
 SERIAL_DAYS = 15_000, 55_000  # 1941 to 2050, as a spreadsheet counts days.
 CALENDAR = {"year": (1800, 2200), "jahr": (1800, 2200), "month": (1, 12), "day": (1, 31)}
 
+HAS_NO_VALUES = Template("it has no values")
+HOLDS_DATES = Template("it holds dates or times")
+HOLDS_TEXT = Template("it holds text")
+HOLDS_MOSTLY_TEXT = Template("it holds more text, such as {cell:quoted}, than numbers")
+LOOKS_LIKE_DATES = Template("its numbers look like dates")
+MOSTLY_MISSING = Template("most of its values are missing")
+IS_CONSTANT = Template("it has the same value in every row")
+NAMED_AS_IDENTIFIER = Template("its name marks it as an identifier")
+COUNTS_ROWS = Template("it counts the rows")
+NUMBERS_ROWS = Template("it numbers the rows")
+LOOKS_LIKE_LABELS = Template("it looks like class labels")
+FROM_EARLIER_FIT = Template("it is a result of an earlier fit")
+HOLDS_LONG_NUMBERS = Template("its numbers are too long to be measurements")
+HOLDS_CODES = Template("it holds codes such as {cell:quoted}")
+
 
 @dataclass(frozen=True)
 class Column:
@@ -53,14 +68,14 @@ def judge(name: str, scan: Scan) -> tuple[Kind, Message | None]:
     """A column's kind, and the reason to leave it out, if any. `name` is blank where the file gives none."""
     kinds = scan.kinds()
     if kinds.total() == kinds["missing"]:
-        return "empty", Message("tables.no_values")
+        return "empty", Message(HAS_NO_VALUES)
     if not scan.is_numeric():
         if kinds["date"] > kinds["word"]:
-            return "date", Message("tables.dates")
+            return "date", Message(HOLDS_DATES)
         example = scan.first(lambda spelling: spelling.kind == "word")
         if kinds["number"] and example:
-            return "text", Message("tables.mostly_text", cell=example[1])
-        return "text", Message("tables.text")
+            return "text", Message(HOLDS_MOSTLY_TEXT, cell=example[1])
+        return "text", Message(HOLDS_TEXT)
     values = scan.values
     values = values[np.isfinite(values)]
     if not len(values):
@@ -69,14 +84,14 @@ def judge(name: str, scan: Scan) -> tuple[Kind, Message | None]:
     words = "index" if name in ("#", "№") else words or name
     whole = bool((values == np.round(values)).all())
     if _is_date(words, values, whole):
-        return "date", Message("tables.date_numbers")
+        return "date", Message(LOOKS_LIKE_DATES)
     if whole and np.abs(values).max() < 1e100 and (reason := _why_id(name, words, values, scan)):
         return "id", reason
     if 2 * kinds["missing"] > kinds.total():
-        return "number", Message("tables.mostly_missing")
+        return "number", Message(MOSTLY_MISSING)
     flawless = len(values) + kinds["missing"] == kinds.total() and len(scan.units()) == 1
     if flawless and len(values) > 1 and values.min() == values.max():
-        return "constant", Message("tables.constant")
+        return "constant", Message(IS_CONSTANT)
     return "number", None
 
 
@@ -98,23 +113,23 @@ def _is_date(words: str, values: Array, whole: bool) -> bool:
 
 def _why_id(name: str, words: str, values: Array, scan: Scan) -> Message | None:
     if ID_NAME.fullmatch(words):
-        return Message("tables.id_name")
+        return Message(NAMED_AS_IDENTIFIER)
     steps = np.diff(values)
     if name not in ("x", "y", "z") and len(values) >= SHORTEST_COUNTER and (steps == 1).all():
-        return Message("tables.row_counter")
+        return Message(COUNTS_ROWS)
     if SERIAL_NAME.fullmatch(words) and values.min() >= 0 and len(values) > 1:
         distinct = np.diff(np.sort(values)).all()
         if (steps == 1).all() or (distinct and name and words in ("index", "idx", "row", "key", "serial")):
-            return Message("tables.row_numbers")
+            return Message(NUMBERS_ROWS)
         if name and ((steps > 0).all() or (words.endswith((" no", " nr")) and values.min() >= 1000)):
-            return Message("tables.row_numbers")
+            return Message(NUMBERS_ROWS)
     if LABEL_NAME.fullmatch(words) and values.max() - values.min() < min(100, len(values)):
-        return Message("tables.class_labels")
+        return Message(LOOKS_LIKE_LABELS)
     if values.min() >= 1e15 and not scan.first(lambda spelling: spelling.mark):
-        return Message("tables.long_numbers")
+        return Message(HOLDS_LONG_NUMBERS)
     example = scan.first(lambda spelling: spelling.padded)
     if example and len(example[1].strip()) > 2 and values.min() >= 0:
-        return Message("tables.codes", cell=example[1])
+        return Message(HOLDS_CODES, cell=example[1])
     return None
 
 
@@ -127,7 +142,7 @@ def hides_counts(column: Column, largest: float, is_weighted: bool) -> bool:
         return False
     values = column.scan.values
     values = values[~np.isnan(values)]
-    is_tally = is_weighted and column.reason.code in ("tables.row_counter", "tables.row_numbers")
+    is_tally = is_weighted and column.reason.template in (COUNTS_ROWS, NUMBERS_ROWS)
     most = largest if column.kind == "constant" or is_tally else 1
     return bool(values.min() >= 0 and values.max() <= most and not (values % 1).any())
 
@@ -144,7 +159,7 @@ def without_results(columns: list[Column]) -> list[Column]:
         is_result = match and (not match["source"] or match["source"] in names)
         if is_result and (at - 1 in results or CLUSTER_NAME.fullmatch(names[at - 1])):
             results |= {at - 1, at}
-    reason = Message("tables.earlier_fit")
+    reason = Message(FROM_EARLIER_FIT)
     return [replace(it, kind="result", reason=reason) if at in results else it for at, it in enumerate(columns)]
 
 

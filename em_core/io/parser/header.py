@@ -13,13 +13,40 @@ from em_core.io.parser.cells import UNITS, is_number, is_value, spelling_of
 from em_core.io.parser.pattern import Pattern
 from em_core.io.parser.records import Source, trimmed
 from em_core.io.parser.text import MAX_COLUMNS
-from em_core.messages import Message, refusal
+from em_core.messages import Message, Template, refusal
 
 MOST_METADATA = 30
 NEAREST = 4
 TYPE = re.compile(r"<\w+>|[cd]|continuous|discrete|numeric|number|real|double|(?:float|int)\d*|integer", re.IGNORECASE)
 DETAIL = re.compile(r": [^:]*$")  # As in "# Count: 12".
 COMMENT_MARK = re.compile(r"#+(?! ?of\b)")
+
+TOO_MANY_COLUMNS = Template("{name} has more than the limit of {most:,} columns. Keep those you need.")
+FILE_EMPTY = Template("{name} is empty.")
+NO_ROWS_BELOW = Template("{name} has no rows of data below line {line}.")
+NAMES_OR_DATA = Template(
+    "{name}, line {line}: this row mixes words and numbers, so it could be names or data. "
+    'Set <header> to "yes" or "no".'
+)
+TWO_HEADERS = Template(
+    "{name}: {lines:lines} could each be the header. Set <header_line> to the one that is. "
+    "If one is a row of data, correct it."
+)
+NO_HEADER_THERE = Template("{name}, line {line}: there are no names here. Set <header_line> to the line of the header.")
+WRONG_NAME_COUNT = Template(
+    "{name}, line {line}: there are {names:plural name} here, but the rows below have {width} cells. "
+    "{commas:if Put quotes round numbers that hold commas, or name|Name} every column. "
+    'If this line is a title, set <header> to "no".'
+)
+NO_HEADER = Template('Found no header, so line {line} is data. If it names the columns, set <header> to "yes".')
+NUMBERS_AS_NAMES = Template('Took the numbers on line {line} for column names. If they are data, set <header> to "no".')
+DOUBTFUL_HEADER = Template("Took line {line}, {cell:quoted}, for the header. If it is data, correct it.")
+SKIPPED_TITLES = Template("Skipped {lines:lines} above the data, starting {text:quoted}.")
+SKIPPED_UNITS = Template("Skipped {lines:lines}, which gives units or types.")
+SKIPPED_REMARKS = Template(
+    "Skipped {lines:lines} between the header and the data, starting {text:quoted}. "
+    'If the header is wrong, set <header_line>, or set <header> to "no".'
+)
 
 
 @dataclass(frozen=True)
@@ -47,11 +74,11 @@ def find_layout(source: Source, header: bool | None, pointed_at: bool, codes: se
     """
     lines = _lines_of(source)
     if pointed_at and (not lines or lines[0].number != source.first_line):
-        raise source.error("tables.no_header_there", source.first_line)
+        raise source.error(NO_HEADER_THERE, source.first_line)
     if not lines:
-        raise refusal("tables.empty", name=source.name)
+        raise refusal(FILE_EMPTY, name=source.name)
     if max(len(trimmed(line.cells)) for line in lines) > MAX_COLUMNS:
-        raise refusal("tables.too_many_columns", name=source.name, most=MAX_COLUMNS)
+        raise refusal(TOO_MANY_COLUMNS, name=source.name, most=MAX_COLUMNS)
     rows = [["NA" if cell in codes else cell for cell in line.cells] for line in lines]
     pattern = Pattern(rows[pointed_at:] or rows)
     notes: list[Message] = []
@@ -71,7 +98,7 @@ def find_layout(source: Source, header: bool | None, pointed_at: bool, codes: se
         is_row = (not pattern.typed or pattern.could_be_data(row) or pattern.is_mistyped_data(row) for row in rows)
         start = next((at for at, found in enumerate(is_row) if found and at > top), len(lines))
         if start == len(lines):
-            raise source.error("tables.no_rows_below", lines[-1].number)
+            raise source.error(NO_ROWS_BELOW, lines[-1].number)
     while start > (0 if top is None else top + 1) and not source.aligned:
         cells = rows[start - 1]
         # Under a header, a name with empty cells is a row. With no header, it could as well be a title.
@@ -81,9 +108,9 @@ def find_layout(source: Source, header: bool | None, pointed_at: bool, codes: se
     titles, headings = (lines[:start], []) if top is None else (lines[:top], lines[top:start])
     notes = [*_skipped(titles, headings, pattern), *notes]
     if header is None and not headings:
-        notes.append(Message("tables.no_header", line=lines[start].number))
+        notes.append(Message(NO_HEADER, line=lines[start].number))
     elif header is None and not pointed_at and len(names) == 1 and re.search(r"(?<![^\W\d])\d", names[0]):
-        notes.append(Message("tables.doubtful_header", line=headings[0].number, cell=names[0]))
+        notes.append(Message(DOUBTFUL_HEADER, line=headings[0].number, cell=names[0]))
     full = next((line for line in [*headings[:1], *lines[start:]] if len(line.cells) == len(names)), None)
     spans = source.spans_of(full.number) if full and source.aligned else ()
     source = replace(source, spans=spans, first_line=lines[len(titles)].number)
@@ -142,13 +169,13 @@ def _find_header(
     if candidates := [line for line in above if line.number in named]:
         *others, last = _likeliest(candidates, named, first, pattern)
         if others and not header:
-            raise refusal("tables.two_headers", name=source.name, lines=[it.number for it in (*others, last)])
+            raise refusal(TWO_HEADERS, name=source.name, lines=[it.number for it in (*others, last)])
         return above.index(last)
     if header or _is_numbered_header(row, pattern):
-        notes += [] if header else [Message("tables.numbers_as_names", line=first.number)]
+        notes += [] if header else [Message(NUMBERS_AS_NAMES, line=first.number)]
         return len(above)
     if pattern.compare(row)[1]:
-        raise source.error("tables.names_or_data", first.number)
+        raise source.error(NAMES_OR_DATA, first.number)
     if short := [line for line in plain if _could_be_short_header(line, first, source, pattern)]:
         raise _wrong_count(source, short[-1], pattern)
     return None
@@ -248,14 +275,15 @@ def _is_numbered_header(cells: list[str], pattern: Pattern) -> bool:
 
 def _wrong_count(source: Source, line: _Line, pattern: Pattern) -> Exception:
     counts = {"names": sum(map(bool, line.cells)), "width": pattern.width}
-    return source.error("tables.wrong_name_count", line.number, commas=source.separator == ",", **counts)
+    return source.error(WRONG_NAME_COUNT, line.number, commas=source.separator == ",", **counts)
 
 
 def _skipped(titles: list[_Line], headings: list[_Line], pattern: Pattern) -> list[Message]:
     units = len(headings) == 2 and _gives_units_or_types(headings[1].cells, pattern)
-    groups = {"tables.skipped_titles": titles, f"tables.skipped_{'units' if units else 'remarks'}": headings[1:]}
+    below = SKIPPED_UNITS if units else SKIPPED_REMARKS
+    groups = {SKIPPED_TITLES: titles, below: headings[1:]}
     return [
-        Message(code, lines=[line.number for line in lines], text=" ".join(lines[0].cells))
-        for code, lines in groups.items()
+        Message(template, lines=[line.number for line in lines], text=" ".join(lines[0].cells))
+        for template, lines in groups.items()
         if lines
     ]

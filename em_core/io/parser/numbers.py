@@ -12,10 +12,35 @@ from em_core.data.arrays import Array, Indices
 from em_core.io.parser.cells import spelling_of
 from em_core.io.parser.missing import suspected_codes
 from em_core.io.parser.scanning import Scan
-from em_core.messages import Message
+from em_core.messages import Message, Template
 
 MARKS = {".": "point", ",": "comma"}
 RECENT_DAYS = 40_000, 48_000  # 2009 to 2031, as a spreadsheet counts days.
+
+NOT_A_NUMBER = Template("{cell:quoted} is not a number. Correct it, leave the cell empty, or pick other columns.")
+VALUE_INFINITE = Template("the value is infinite. Correct it, leave the cell empty, or pick other columns.")
+STRAY_UNIT = Template("{cell:quoted} is not a number. Remove the unit, or pick other columns.")
+OTHER_UNIT = Template("{cell:quoted} is not in {unit:quoted} like the rest. Use one unit, or pick other columns.")
+OTHER_MARK = Template(
+    "{cell:quoted} does not fit: most of this column has a decimal {mark}. Use one decimal mark throughout."
+)
+NOT_THE_SET_MARK = Template("{cell:quoted} does not fit: <decimal> is set to {mark}. Use one decimal mark throughout.")
+DECIMAL_OR_THOUSANDS = Template(
+    "{cell:quoted} could mean {small} or {large}. "
+    'Set <decimal> to "{mark}" for the first or to "{other}" for the second.'
+)
+HAS_THOUSANDS = Template(
+    "has separators of thousands, as in "
+    "{cell:quoted}.{guessed:if  That goes by the other columns: if it is a decimal, use one mark in all of them.|}"
+)
+GUESSED_MARK = Template('was read with decimal {mark}s. If {cell:quoted} means {large}, set <decimal> to "{other}".')
+HAS_ACCOUNTING_NEGATIVES = Template("has negative numbers written like {cell:quoted}.")
+UNIT_REMOVED = Template("was read without its unit, {unit:quoted}.")
+COULD_BE_DATES = Template("could hold dates as a spreadsheet counts days. If it does, leave it out.")
+HAS_MISSING_CODES = Template(
+    "has {values:and .15g} on {lines:lines}, apart from its other values. "
+    "If {count:one that means|they mean} missing, add {count:one it|them} to <missing_values>."
+)
 
 
 @dataclass
@@ -45,20 +70,20 @@ def settle(scan: Scan, lines: Indices, separator: str, chosen: str | None, share
     if mark and (example := scan.first(lambda spelling: spelling.ambiguous and spelling.mark != mark)):
         scan.mark = mark
         if not chosen:
-            reading.notes.append(Message("tables.thousands", cell=example[1], guessed=not own))
+            reading.notes.append(Message(HAS_THOUSANDS, cell=example[1], guessed=not own))
     if example := scan.first(lambda spelling: spelling.mark not in ("", mark) and not spelling.ambiguous):
-        code = "tables.not_the_set_mark" if chosen else "tables.other_mark"
-        reading.faults.append((example[0], Message(code, cell=example[1], mark=MARKS[mark])))
+        template = NOT_THE_SET_MARK if chosen else OTHER_MARK
+        reading.faults.append((example[0], Message(template, cell=example[1], mark=MARKS[mark])))
     if example := scan.first(lambda spelling: spelling.accounting):
-        reading.notes.append(Message("tables.accounting", cell=example[1]))
+        reading.notes.append(Message(HAS_ACCOUNTING_NEGATIVES, cell=example[1]))
     unit = next((unit for unit, _ in scan.units().most_common(1)), "")
     if unit:
-        reading.notes.append(Message("tables.unit_removed", unit=unit))
+        reading.notes.append(Message(UNIT_REMOVED, unit=unit))
     if example := scan.first(lambda spelling: spelling.kind == "number" and spelling.unit != unit):
-        code = "tables.other_unit" if unit else "tables.stray_unit"
-        reading.faults.append((example[0], Message(code, cell=example[1], unit=unit)))
+        template = OTHER_UNIT if unit else STRAY_UNIT
+        reading.faults.append((example[0], Message(template, cell=example[1], unit=unit)))
     if example := scan.first(lambda spelling: spelling.kind in ("word", "date")):
-        reading.faults.append((example[0], Message("tables.not_a_number", cell=example[1])))
+        reading.faults.append((example[0], Message(NOT_A_NUMBER, cell=example[1])))
     if scan.kinds()["number"]:
         _check_values(scan.values, lines, reading)
     return reading
@@ -82,18 +107,18 @@ def _guess_mark(scan: Scan, separator: str, shared: str | None, reading: Reading
     doubt = {"cell": cell, "large": digits, "mark": MARKS[mark], "other": MARKS[other]}
     if marks == {usual} and not torn and (not hundreds or separator == ","):
         if hundreds or separator != ",":
-            reading.notes.append(Message("tables.guessed_mark", **doubt))
+            reading.notes.append(Message(GUESSED_MARK, **doubt))
         return usual
     small = f"{digits[:-3]}.{digits[-3:]}"
-    reading.faults.append((line, Message("tables.decimal_or_thousands", small=small, **doubt)))
+    reading.faults.append((line, Message(DECIMAL_OR_THOUSANDS, small=small, **doubt)))
     return ""
 
 
 def _check_values(values: Array, lines: Indices, reading: Reading) -> None:
     if (infinite := np.isinf(values)).any():
-        reading.faults.append((int(lines[infinite.argmax()]), Message("tables.infinite")))
+        reading.faults.append((int(lines[infinite.argmax()]), Message(VALUE_INFINITE)))
     if RECENT_DAYS[0] <= np.fmin.reduce(values) < np.fmax.reduce(values) <= RECENT_DAYS[1]:
-        reading.notes.append(Message("tables.could_be_dates"))
+        reading.notes.append(Message(COULD_BE_DATES))
     if codes := suspected_codes(values):
         found = lines[np.isin(values, codes)]
-        reading.notes.append(Message("tables.missing_codes", values=codes, count=len(codes), lines=found))
+        reading.notes.append(Message(HAS_MISSING_CODES, values=codes, count=len(codes), lines=found))

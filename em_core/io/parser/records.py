@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Literal
 
 from em_core.io.parser.text import MAX_COLUMNS, Text
-from em_core.messages import InputError, refusal
+from em_core.messages import InputError, Template, refusal
 
 Record = tuple[int, list[str]]  # The number of its first line, from 1, and its cells.
 
@@ -24,6 +24,9 @@ QUOTED_LINE = re.compile(r'"((?:[^"]|"")*)"[,;]*')
 BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001))))
 SAMPLE_ROWS, SAMPLE_CELLS = 400, 50_000
 RULE = re.compile(r"```\w*|(?=.*[-=_]{3})[-=_+|: \t]+")
+
+CELL_TOO_LONG = Template("{name}, line {line}: a quoted cell is too long to read. Remove its column.")
+OPEN_QUOTE = Template('{name}, line {line}: a quote (") opens here and is not closed. Close or remove it.')
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,8 @@ class Source:
     def aligned(self) -> bool:
         return self.separator in TOKENS
 
-    def error(self, code: str, line: int, **parameters: object) -> InputError:
-        return refusal(code, name=self.name, line=line, **parameters)
+    def error(self, template: Template, line: int, **parameters: object) -> InputError:
+        return refusal(template, name=self.name, line=line, **parameters)
 
     def lines(self) -> Iterator[tuple[int, str]]:
         number = 1
@@ -129,9 +132,9 @@ class Source:
         except csv.Error:
             # Text after a closing quote is harmless within a line. Across lines it means swallowed rows.
             if continued:
-                raise self.error("tables.open_quote", number) from None
+                raise self.error(OPEN_QUOTE, number) from None
             if len(line) > csv.field_size_limit():
-                raise self.error("tables.cell_too_long", number) from None
+                raise self.error(CELL_TOO_LONG, number) from None
             return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
 
 

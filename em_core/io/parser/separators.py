@@ -11,10 +11,20 @@ from itertools import takewhile
 from em_core.io.parser.cells import UNITS, is_number, is_value, spelling_of
 from em_core.io.parser.records import GAPS, NONE, QUOTED_LINE, SPACES, Source, trimmed
 from em_core.io.parser.text import Text
-from em_core.messages import InputError, refusal
+from em_core.messages import InputError, Template, refusal
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": SPACES, "none": NONE}
 DECLARATION = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*\n', re.IGNORECASE)
+
+BAD_SEPARATOR = Template("<separator> must be one of {choices}, or a punctuation character.")
+ONE_NUMBER_OR_SEVERAL = Template(
+    "{name}, line {line}: {cell:quoted} could be one number or {count}. "
+    'Set <separator> to "comma" for several columns or to "none" for one.'
+)
+COMMA_WITHIN_NAME = Template(
+    "{name}, line {line}: {cell:quoted} could be one number, under a name that holds a comma, or two. "
+    'If it is one, put quotes round such names and numbers. If it is two, set <separator> to "comma".'
+)
 
 
 class _Split:
@@ -46,7 +56,7 @@ def find_source(text: Text, separator: str | None, decimal: str | None, first_li
     else:
         separator = SEPARATORS.get(separator.lower(), "\t" if separator == "\\t" else separator)
         if len(separator) != 1 or separator.isalnum() or separator in '"\r\n':
-            raise refusal("tables.bad_separator", choices=", ".join(SEPARATORS))
+            raise refusal(BAD_SEPARATOR, choices=", ".join(SEPARATORS))
     return replace(source, separator=GAPS if separator == SPACES and _cells_hold_spaces(source) else separator)
 
 
@@ -70,7 +80,7 @@ def _detect(source: Source, decimal: str | None) -> str:
         return SPACES
     if place := _comma_within_a_name(commas):
         line, cells = next(iter(commas.rows.items()))
-        raise source.error("tables.comma_within_name", line, cell=",".join(cells[place - 1 : place + 1]))
+        raise source.error(COMMA_WITHIN_NAME, line, cell=",".join(cells[place - 1 : place + 1]))
     return ","
 
 
@@ -167,4 +177,4 @@ def _one_column_or_several(source: Source, commas: _Split, numbers: list[str], d
         thousands = all(len(tail) == 3 for tail in tails)
         return NONE if decimal == "," or thousands else ","
     line, cells = next((line, cells) for line, cells in commas.rows.items() if len(cells) > 1)
-    raise source.error("tables.one_number_or_several", line, cell=",".join(cells), count=len(cells))
+    raise source.error(ONE_NUMBER_OR_SEVERAL, line, cell=",".join(cells), count=len(cells))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
 
 MAX_BYTES = 200_000_000
 MAX_LINES = 3_000_000
@@ -17,18 +17,34 @@ PIECE = 1 << 16
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 """Those that need not be named. A table has too few words to tell more of them apart."""
 
+BAD_ENCODING = Template('<encoding> cannot be "{encoding}". Give one such as utf-8, cp1251 or shift-jis.')
+FILE_TOO_LARGE = Template("{name} is larger than the limit of {megabytes} MB. Use a sample of its rows.")
+TOO_MANY_LINES = Template("{name} has more than the limit of {most:,} lines. Use a sample of its rows.")
+LINE_TOO_LONG = Template("{name} has a line longer than the limit of {most:,} characters.")
+IS_A_WORKBOOK = Template("{name} is a workbook, not a text table. Open it in your spreadsheet and save as CSV.")
+IS_A_ZIP = Template("{name} is a zip archive or a workbook. Unpack it, or open it in your spreadsheet and save as CSV.")
+IS_COMPRESSED = Template("{name} is compressed. Unpack it first.")
+IS_BINARY = Template("{name} is binary data. Open it in the program that made it and save as CSV.")
+IS_A_DOCUMENT = Template("{name} is a document or a picture. Copy the table out and save as CSV.")
+IS_MARKUP = Template("{name} is HTML or XML. Open it in your spreadsheet and save as CSV.")
+IS_JSON = Template("{name} is JSON, not a table. Write its rows out as CSV.")
+IS_ARFF = Template("{name} is an ARFF file, which EM Lab does not read. Save it as CSV, as Weka and OpenML can.")
+UNDECODABLE = Template('{name} is not text in one known encoding. Save it as "CSV UTF-8", or set <encoding>.')
+NOT_TEXT = Template('{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as "CSV UTF-8", or set <encoding>.')
+
+
 SIGNATURES = {
-    rb"\xd0\xcf\x11\xe0": "tables.workbook",
-    rb"PK\x03\x04.{26}(?:\[Content_Types\]|_rels/|xl/|docProps/|mimetype|Index/)": "tables.workbook",
-    rb"PK\x03\x04": "tables.zip",
-    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "tables.compressed",
-    rb"PAR1\x15|ARROW1\0|\x93NUMPY|\x89HDF|SQLite format|MATLAB \d|RD[AX]\d\n|\$FL2": "tables.binary",
-    rb"%PDF-|\{\\rtf|\x89PNG|\xff\xd8\xff|GIF8[79]a": "tables.document",
+    rb"\xd0\xcf\x11\xe0": IS_A_WORKBOOK,
+    rb"PK\x03\x04.{26}(?:\[Content_Types\]|_rels/|xl/|docProps/|mimetype|Index/)": IS_A_WORKBOOK,
+    rb"PK\x03\x04": IS_A_ZIP,
+    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": IS_COMPRESSED,
+    rb"PAR1\x15|ARROW1\0|\x93NUMPY|\x89HDF|SQLite format|MATLAB \d|RD[AX]\d\n|\$FL2": IS_BINARY,
+    rb"%PDF-|\{\\rtf|\x89PNG|\xff\xd8\xff|GIF8[79]a": IS_A_DOCUMENT,
 }
 MARKUP = {
-    r"<(?:\?xml|!doctype|html|table|head|meta)\b": "tables.markup",
-    r'\{\s*"|\[\s*(?:[\[{]|[-\d.]+\s*,)': "tables.json",
-    r"(?:%.*\n\s*)*@relation\s": "tables.arff",
+    r"<(?:\?xml|!doctype|html|table|head|meta)\b": IS_MARKUP,
+    r'\{\s*"|\[\s*(?:[\[{]|[-\d.]+\s*,)': IS_JSON,
+    r"(?:%.*\n\s*)*@relation\s": IS_ARFF,
 }
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
@@ -36,7 +52,7 @@ CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 def check_size(size: int, name: str) -> None:
     """Refuse a file by its size in bytes, which a caller may know before reading it."""
     if size > MAX_BYTES:
-        raise refusal("tables.too_large", name=name, megabytes=MAX_BYTES // 10**6)
+        raise refusal(FILE_TOO_LARGE, name=name, megabytes=MAX_BYTES // 10**6)
 
 
 @dataclass(frozen=True)
@@ -55,11 +71,11 @@ class Text:
             while piece := stream.read(PIECE):
                 rest = stream.readline(MAX_LINE_LENGTH)
                 if len(rest) == MAX_LINE_LENGTH:
-                    raise refusal("tables.line_too_long", name=self.name, most=MAX_LINE_LENGTH)
+                    raise refusal(LINE_TOO_LONG, name=self.name, most=MAX_LINE_LENGTH)
                 # Byte-order marks also stand within a file that was joined from several.
                 yield (piece + rest).replace("\ufeff", "").removesuffix("\n") + "\n"
         except UnicodeError:
-            raise refusal("tables.undecodable", name=self.name) from None
+            raise refusal(UNDECODABLE, name=self.name) from None
 
     @cached_property
     def head(self) -> str:
@@ -82,21 +98,21 @@ class Text:
 def decode(content: bytes, name: str, encoding: str | None = None) -> Text:
     """The text of a file in `encoding`, or else in UTF-8, UTF-16 or Windows-1252."""
     check_size(len(content), name)
-    for signature, code in SIGNATURES.items():
+    for signature, template in SIGNATURES.items():
         if re.match(signature, content, re.DOTALL):
-            raise refusal(code, name=name)
+            raise refusal(template, name=name)
     text = Text(content, name, encoding or _encoding_of(content), is_named=bool(encoding))
     try:
         head = text.head
     except LookupError:
-        raise refusal("tables.bad_encoding", encoding=encoding) from None
+        raise refusal(BAD_ENCODING, encoding=encoding) from None
     if len(CONTROL.findall(head)) > 2 + len(head) / 20:
-        raise refusal("tables.not_text", name=name)
-    for pattern, code in MARKUP.items():
+        raise refusal(NOT_TEXT, name=name)
+    for pattern, template in MARKUP.items():
         if re.match(pattern, head.lstrip(), re.IGNORECASE):
-            raise refusal(code, name=name)
+            raise refusal(template, name=name)
     if text.line_count > MAX_LINES:
-        raise refusal("tables.too_many_lines", name=name, most=MAX_LINES)
+        raise refusal(TOO_MANY_LINES, name=name, most=MAX_LINES)
     return text
 
 

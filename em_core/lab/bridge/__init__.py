@@ -6,7 +6,7 @@ The op "run.advance" is the function `advance` of `ops/run.py`. A module is impo
 import json
 from importlib import import_module
 
-from em_core.lab.call import Call, Encoded, encode
+from em_core.lab.call import OUT_OF_MEMORY, Call, Encoded, encode
 from em_core.lab.sessions import Missing
 from em_core.messages import InputError, Message
 
@@ -24,5 +24,5 @@ def handle(request: str, buffers: dict[str, memoryview]) -> Encoded:
             "error": {"message": str(error), "file_options": error._message.file_options if error._message else []}
         }
     except MemoryError:
-        reply = {"error": {"message": str(Message("lab.out_of_memory"))}}
+        reply = {"error": {"message": str(Message(OUT_OF_MEMORY))}}
     return encode(reply)

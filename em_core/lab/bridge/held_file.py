@@ -16,11 +16,18 @@ from em_core.io.reading import scan_table
 from em_core.io.tables import PickedRows, Table
 from em_core.lab.call import Call, Request
 from em_core.lab.sessions import Missing
-from em_core.messages import Message, refusal
+from em_core.messages import Message, Template, refusal
 
 FILLED_LINE = re.compile(rb"[^\s\0,;][^\r\n]*")
 SPARE_LINES = 1.01
 """Titles, comments and incomplete rows are lines too, so a file may have a few more lines than the limit on rows."""
+
+TOO_LONG_FOR_PAGE = Template(
+    "{name} has more than {lines:,} lines, and the page takes at most {rows:,} rows. Use a sample of them. "
+    "The em-lab command and the Python library take more."
+)
+WEIGHTLESS_ROWS = Template("Dropped {count:plural row} of weight 0: {lines:lines}.")
+NO_WEIGHT = Template("Column {column:quoted} gives no row any weight. Pick another column for the weights, or none.")
 
 
 def file_options(notes: Iterable[Message]) -> list[str]:
@@ -46,7 +53,7 @@ class HeldFile:
     def _read(self, name: str, options: dict[str, Any], most_rows: int) -> Work[Table]:
         content, most = self.stream.getvalue(), int(most_rows * SPARE_LINES)
         if content.count(b"\n") > most and next(islice(FILLED_LINE.finditer(content), most, None), None):
-            raise refusal("tables.too_long_for_page", name=name, lines=most, rows=most_rows)
+            raise refusal(TOO_LONG_FOR_PAGE, name=name, lines=most, rows=most_rows)
         return (yield from scan_table(content, name, **options))
 
 
@@ -87,8 +94,8 @@ def rows_of(
     if weights is None or picked.weights is None or (kept := picked.weights > 0).all():
         return picked
     if not kept.any():
-        raise refusal("tables.no_weight", column=picked.table.columns[weights].name)
-    note = Message("tables.weightless_rows", count=int((~kept).sum()), lines=picked.lines[~kept])
+        raise refusal(NO_WEIGHT, column=picked.table.columns[weights].name)
+    note = Message(WEIGHTLESS_ROWS, count=int((~kept).sum()), lines=picked.lines[~kept])
     arrays = {name: getattr(picked, name)[kept] for name in ("points", "rows", "lines", "weights")}
     return replace(picked, notes=[*picked.notes, note], **arrays)
 

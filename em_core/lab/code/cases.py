@@ -13,8 +13,7 @@ from em_core.families import bind
 from em_core.families.covariance import Matrices, Variances
 from em_core.families.moments import Moments
 from em_core.lab.code.parameters import GAUSSIAN, Parameters, model, trials_of
-from em_core.lab.code.program import say
-from em_core.messages import InputError, Message
+from em_core.messages import InputError, Message, Template
 from em_core.models.mixture import e_step, m_step
 from em_core.runs.beginning import first_state
 from em_core.runs.preparation import prepare
@@ -26,6 +25,14 @@ WORST_CONDITION = 1e6
 
 Figure = tuple[Array, int, Mapping[str, Any] | None]
 """The figure's points, its k, and the parameters on show."""
+
+CASE_FIGURE = Template("the figure's {cut:if first {most:,} |}points")
+CASE_TILTED = Template("tilted components of unequal weight")
+CASE_3D = Template("points in three dimensions")
+CASE_1D = Template("points in one dimension")
+CASE_COUNTS = Template("{d:plural column} of counts up to {most:,}")
+CASE_FAR = Template("points far from every component")
+CASE_OFFSET = Template("points ten million from the origin")
 
 
 class Case(NamedTuple):
@@ -89,29 +96,29 @@ def tilted(name: Message, k: int, d: int, model: Settings, origin: float = 0.0) 
     return Case(name, rng.normal(1.3, 1.4, (41, d)), mixture).moved(np.full(d, origin))
 
 
-def counted(name: str, k: int, d: int, family: Settings, most: int) -> Case:
+def counted(k: int, d: int, family: Settings, most: int) -> Case:
     """Overlapping components of counts up to `most`, which is also the number of any trials."""
     rng, weights = np.random.default_rng(10 * k + d), np.arange(5.0, k + 5)
     means = most / 2 + np.sqrt(most) * rng.permuted(np.linspace([-0.45] * d, 0.4, k), axis=0)
     mixture = _from_moments(model(family.family.name, most), weights / weights.sum(), Moments(means, Variances(means)))
-    return Case(say(name, d=d, most=most), rng.binomial(most, 0.5, (41, d)).astype(np.float64), mixture)
+    return Case(Message(CASE_COUNTS, d=d, most=most), rng.binomial(most, 0.5, (41, d)).astype(np.float64), mixture)
 
 
 def ordinary(model: Settings) -> list[Case]:
     if model.family.discrete:
-        return [counted("case_counts", k, d, model, most) for k, d, most in ((3, 2, 10), (4, 1, 12), (2, 6, 1))]
-    shapes = [("case_tilted", 3, 2), ("case_3d", 2, 3), ("case_1d", 4, 1)]
-    return [tilted(say(name), k, d, model) for name, k, d in shapes if d > 1 or not model.family.conditional]
+        return [counted(k, d, model, most) for k, d, most in ((3, 2, 10), (4, 1, 12), (2, 6, 1))]
+    shapes = [(CASE_TILTED, 3, 2), (CASE_3D, 2, 3), (CASE_1D, 4, 1)]
+    return [tilted(Message(name), k, d, model) for name, k, d in shapes if d > 1 or not model.family.conditional]
 
 
 def extreme(model: Settings) -> list[Case]:
     """Inputs on which a step that is right on paper can fail."""
     if model.family.discrete:
-        return [counted("case_counts", 2, 2, model, 100_000)]
+        return [counted(2, 2, model, 100_000)]
     # The last two rows lie far out but near the border, so that to give them to the nearest mean is wrong too.
     x = np.concatenate([blobs(1, (10, [-1, 0], 1), (10, [1, 0], 1)), [[0.3, 60], [-0.6, -900]]])
-    far = Case(say("case_far"), x, round_start([[-1, 0], [1, 0]], 1, model).but(weights=np.r_[0.3, 0.7]))
-    return [far, tilted(say("case_offset"), 3, 2, model, 1e7)]
+    far = Case(Message(CASE_FAR), x, round_start([[-1, 0], [1, 0]], 1, model).but(weights=np.r_[0.3, 0.7]))
+    return [far, tilted(Message(CASE_OFFSET), 3, 2, model, 1e7)]
 
 
 def of_figure(figure: Figure | None, model: Settings) -> list[Case]:
@@ -120,7 +127,7 @@ def of_figure(figure: Figure | None, model: Settings) -> list[Case]:
         return []
     points, k, shown = figure
     x = points[:MOST_ROWS]
-    name = say("case_figure", cut=len(x) < len(points), most=MOST_ROWS)
+    name = Message(CASE_FIGURE, cut=len(x) < len(points), most=MOST_ROWS)
     for start in (shown or "points", "points"):
         try:
             settings = _plain_settings(model, k, start=start)

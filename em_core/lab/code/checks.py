@@ -8,11 +8,16 @@ import numpy as np
 from em_core.lab.code import cases, first_difference, whole_runs
 from em_core.lab.code.cases import Case, Figure
 from em_core.lab.code.driving import UserEM
-from em_core.lab.code.program import Fault, Program, say
-from em_core.messages import Message
+from em_core.lab.code.program import Fault, Program
+from em_core.messages import Message, Template
 
 ON_PAPER = ("e-step", "m-step", "poisson-m-step")
 """The exercises that ask for the right formula, and not for care with floating point."""
+
+MAKES_TWINS = Template("makes components {js:and component} the same, and EM can never part them.")
+RIGHT_ON_PAPER = Template("Right on paper. {finding}")
+AGREES_WITH_LIBRARY = Template("Agrees with em_core on {figure:if {figure} and |}{count} awkward inputs.")
+STARTS_WELL = Template("Gives starts that em_core accepts, with components that differ.")
 
 
 class Finding(TypedDict):
@@ -75,8 +80,10 @@ def _compare(program: Program, name: str, shown: list[Case], *, strict: bool) ->
             return _failure(name, Fault(difference.message, difference.line))
         note = note or difference
     if note:
-        return Finding(title=name, verdict="note", detail=str(say("on_paper", finding=note.message)), line=note.line)
-    return _trial(name, lambda: say("agrees", figure=shown[0].name if shown else "", count=len(awkward)))
+        return Finding(
+            title=name, verdict="note", detail=str(Message(RIGHT_ON_PAPER, finding=note.message)), line=note.line
+        )
+    return _trial(name, lambda: Message(AGREES_WITH_LIBRARY, figure=shown[0].name if shown else "", count=len(awkward)))
 
 
 def _starts_well(program: Program, inputs: list[Case]) -> Message:
@@ -87,5 +94,5 @@ def _starts_well(program: Program, inputs: list[Case]) -> Message:
             for second in range(joint.shape[1]):
                 for first in range(second):
                     if np.array_equal(joint[:, first], joint[:, second]):
-                        raise program.fault("initialize", say("twins", js=(first, second)))
-    return say("starts_well")
+                        raise program.fault("initialize", Message(MAKES_TWINS, js=(first, second)))
+    return Message(STARTS_WELL)

@@ -8,28 +8,80 @@ from em_core.data.arrays import Array
 from em_core.data.scores import normalize
 from em_core.lab.code.cases import Case
 from em_core.lab.code.parameters import GAUSSIAN, Parameters, trials_of
-from em_core.lab.code.program import say
-from em_core.messages import Message
+from em_core.messages import Message, Template
 
 Mistakes = Iterator[tuple[Message, Array]]
+
+EQUAL_SHARES = Template("Every point is shared equally, whatever the components are.")
+WEIGHTS_ALONE = Template(
+    "Those are the weights alone: multiply each by its component's {discrete:if probability|density}."
+)
+NO_WEIGHTS = Template("The weights are left out: multiply each {discrete:if probability|density} by its own weight.")
+WEIGHT_NOT_LOGGED = Template("The weight is added to a logarithm: add log(weight).")
+NO_DETERMINANT = Template("The determinant is left out: a wide Gaussian has a lower peak than a narrow one.")
+NO_ROOT = Template("The determinant lacks its square root, which is a factor 1/2 on its logarithm.")
+TIMES_ROOT = Template("The density is multiplied by the root of the determinant, and should be divided.")
+NO_HALF = Template("The exponent lacks its factor 1/2.")
+NO_MINUS = Template("The exponent lacks its minus sign.")
+NO_INVERSE = Template("The exponent has the covariance in place of its inverse.")
+DIAGONAL_USED = Template("Only the diagonal of each covariance is used.")
+NO_TAILS = Template("That is a Gaussian's density. A Student-t's falls as a power of the distance.")
+NO_EXPONENTIAL = Template("The factor exp(-rate) is left out, and it differs between the components.")
+HARD_ASSIGNMENT = Template("Each point goes wholly to one component. EM shares it.")
+LOGARITHMS_NORMALISED = Template("The logarithms are normalised: take exp first.")
+COUNT_AS_WEIGHT = Template("That is its count. Divide by N, so that the weights sum to 1.")
+DIVIDED_BY_K = Template("The divisor is wrong: it is K, and should be N.")
+EQUAL_WEIGHTS = Template("The weights are held equal. Each should be its component's count over N.")
+HARD_COUNTS = Template("Each point is counted wholly for its best component. Add up the responsibilities instead.")
+DIVIDED_BY_N = Template("The divisor is wrong: it is N, and should be the component's own count.")
+DIVIDED_BY_N_LESS_ONE = Template("The divisor is wrong: it is N − 1, and should be the component's own count.")
+DIVIDED_BY_WEIGHT = Template("The divisor is wrong: it is the weight, and should be the count.")
+UNDIVIDED = Template("The weighted sum is not divided by the component's count.")
+GRAND_MEAN = Template("That is the mean of all the points: weight each by its responsibility.")
+HARD_MEAN = Template("Each point is counted wholly for its best component. Weight it by its responsibility instead.")
+NO_U = Template("That is a Gaussian's mean. Weight each point by its u too, so that far ones count less.")
+NO_TRIALS = Template("That is the mean count. Divide it by TRIALS.")
+UPSIDE_DOWN = Template("The fraction is upside down: a rate is events for each point.")
+DIVIDED_BY_EVENTS = Template(
+    "The divisor is wrong: it is the sum of all the events, and should be the component's own count."
+)
+VARIANCE_AS_RATE = Template("That is the variance. The likeliest rate is the mean, though the two may be close.")
+RATE_ROUNDED = Template("It is rounded, but a rate need not be a whole number. Look for // or an array of integers.")
+COLUMNS_POOLED = Template("The columns are mixed together. Each has its own rate: sum over the points only (axis=0).")
+AROUND_OLD_MEAN = Template("It is taken around the old mean. Update the mean first.")
+AROUND_ORIGIN = Template("It is taken around the origin. Subtract the component's mean.")
+AROUND_GRAND_MEAN = Template("It is taken around the mean of all the points.")
+CORRECTED_FOR_BIAS = Template(
+    "The divisor is wrong: maximum likelihood divides by the count itself, with no correction for bias."
+)
+CORRECTED_BY_NP_COV = Template(
+    "The divisor is wrong: maximum likelihood divides by the count itself, with no correction for bias. "
+    "Give np.cov bias=True."
+)
+WEIGHTED_TWICE = Template("Each responsibility is in the product twice. Weight only one factor.")
+UNWEIGHTED = Template("The points are not weighted by their responsibilities.")
+DIAGONAL_MADE = Template("Only the diagonal is there. Use outer products of the offsets.")
+RIDGE_ADDED = Template(
+    "It has {ridge:g} added to its diagonal. That ridge is a cure for collapse, but is not exact EM."
+)
 
 
 def in_e_step(case: Case) -> Mistakes:
     mixture, discrete = case.mixture, case.mixture.model.family.discrete
     scores, weights, prior = mixture.log_joint(case.x), mixture["weights"], np.log(mixture["weights"])
-    yield say("equal_shares"), _shares(0 * scores)
-    yield say("weights_alone", discrete=discrete), _shares(0 * scores + prior)
-    yield say("no_weights", discrete=discrete), _shares(scores - prior)
-    yield say("weight_not_logged"), _shares(scores - prior + weights)
+    yield Message(EQUAL_SHARES), _shares(0 * scores)
+    yield Message(WEIGHTS_ALONE, discrete=discrete), _shares(0 * scores + prior)
+    yield Message(NO_WEIGHTS, discrete=discrete), _shares(scores - prior)
+    yield Message(WEIGHT_NOT_LOGGED), _shares(scores - prior + weights)
     if "dof" in mixture.arrays:
-        yield say("no_tails"), _shares(Parameters.of(GAUSSIAN, mixture.arrays).log_joint(case.x))
+        yield Message(NO_TAILS), _shares(Parameters.of(GAUSSIAN, mixture.arrays).log_joint(case.x))
     elif "covariances" in mixture.arrays:
         yield from _in_bell_curve(case, scores)
     if "rates" in mixture.arrays:
-        yield say("no_exponential"), _shares(scores + mixture["rates"].sum(axis=1))
-    yield say("hard"), np.eye(len(weights))[scores.argmax(axis=1)]
+        yield Message(NO_EXPONENTIAL), _shares(scores + mixture["rates"].sum(axis=1))
+    yield Message(HARD_ASSIGNMENT), np.eye(len(weights))[scores.argmax(axis=1)]
     for logs in (scores, scores + case.x.shape[1] * np.log(2 * np.pi) / 2):  # With and without the Gaussian's constant.
-        yield say("logarithms_normalised"), logs / logs.sum(axis=1, keepdims=True)
+        yield Message(LOGARITHMS_NORMALISED), logs / logs.sum(axis=1, keepdims=True)
 
 
 def in_m_step(name: str, case: Case, resp: Array, wanted: Parameters) -> Mistakes:
@@ -38,7 +90,7 @@ def in_m_step(name: str, case: Case, resp: Array, wanted: Parameters) -> Mistake
         case "weights":
             yield from _weights(resp)
         case "means" if "dof" in wanted.arrays:
-            yield say("no_u"), resp.T @ case.x / resp.sum(axis=0)[:, None]
+            yield Message(NO_U), resp.T @ case.x / resp.sum(axis=0)[:, None]
         case "means":
             yield from _means(case.x, resp)
         case "covariances":
@@ -47,7 +99,7 @@ def in_m_step(name: str, case: Case, resp: Array, wanted: Parameters) -> Mistake
             yield from _means(case.x, resp)
             yield from _rates(case.x, resp, wanted[name])
         case "probabilities":
-            yield say("no_trials"), wanted[name] * trials_of(wanted.model)
+            yield Message(NO_TRIALS), wanted[name] * trials_of(wanted.model)
             yield from _means(case.x / trials_of(wanted.model), resp)
 
 
@@ -65,43 +117,43 @@ def _in_bell_curve(case: Case, scores: Array) -> Mistakes:
 
     volume, distance = np.linalg.slogdet(covariances)[1] / 2, squares(np.linalg.inv(covariances))
     upright = case.mixture.but(covariances=covariances * np.eye(means.shape[1]))
-    yield say("no_determinant"), _shares(scores + volume)
-    yield say("no_root"), _shares(scores - volume)
-    yield say("times_root"), _shares(scores + 2 * volume)
-    yield say("no_half"), _shares(scores - distance / 2)
-    yield say("no_minus"), _shares(scores + distance)
-    yield say("no_inverse"), _shares(scores + (distance - squares(covariances)) / 2)
-    yield say("diagonal_used"), _shares(upright.log_joint(case.x))
+    yield Message(NO_DETERMINANT), _shares(scores + volume)
+    yield Message(NO_ROOT), _shares(scores - volume)
+    yield Message(TIMES_ROOT), _shares(scores + 2 * volume)
+    yield Message(NO_HALF), _shares(scores - distance / 2)
+    yield Message(NO_MINUS), _shares(scores + distance)
+    yield Message(NO_INVERSE), _shares(scores + (distance - squares(covariances)) / 2)
+    yield Message(DIAGONAL_USED), _shares(upright.log_joint(case.x))
 
 
 def _weights(resp: Array) -> Mistakes:
     counts, k = resp.sum(axis=0), resp.shape[1]
-    yield say("count_as_weight"), counts
-    yield say("over_k"), counts / k
-    yield say("equal_weights"), np.full(k, 1 / k)
-    yield say("hard_counts"), np.bincount(resp.argmax(axis=1), minlength=k) / len(resp)
+    yield Message(COUNT_AS_WEIGHT), counts
+    yield Message(DIVIDED_BY_K), counts / k
+    yield Message(EQUAL_WEIGHTS), np.full(k, 1 / k)
+    yield Message(HARD_COUNTS), np.bincount(resp.argmax(axis=1), minlength=k) / len(resp)
 
 
 def _means(x: Array, resp: Array) -> Mistakes:
     sums, members = resp.T @ x, np.eye(resp.shape[1])[resp.argmax(axis=1)]
-    yield say("over_n"), sums / len(resp)
-    yield say("undivided"), sums
-    yield say("grand_mean"), x.mean(axis=0)
-    yield say("over_weight"), sums / resp.mean(axis=0)[:, None]
-    yield say("unweighted"), x.sum(axis=0) / resp.sum(axis=0)[:, None]
-    yield say("hard_mean"), members.T @ x / members.sum(axis=0)[:, None]
+    yield Message(DIVIDED_BY_N), sums / len(resp)
+    yield Message(UNDIVIDED), sums
+    yield Message(GRAND_MEAN), x.mean(axis=0)
+    yield Message(DIVIDED_BY_WEIGHT), sums / resp.mean(axis=0)[:, None]
+    yield Message(UNWEIGHTED), x.sum(axis=0) / resp.sum(axis=0)[:, None]
+    yield Message(HARD_MEAN), members.T @ x / members.sum(axis=0)[:, None]
 
 
 def _rates(x: Array, resp: Array, right: Array) -> Mistakes:
     counts = resp.sum(axis=0)[:, None]
-    yield say("upside_down"), 1 / right
-    yield say("over_events"), right * counts / x.sum(axis=0)
-    yield say("unbiased"), right * counts / (counts - 1)
-    yield say("variance_as_rate"), resp.T @ x**2 / counts - right**2
+    yield Message(UPSIDE_DOWN), 1 / right
+    yield Message(DIVIDED_BY_EVENTS), right * counts / x.sum(axis=0)
+    yield Message(CORRECTED_FOR_BIAS), right * counts / (counts - 1)
+    yield Message(VARIANCE_AS_RATE), resp.T @ x**2 / counts - right**2
     for whole in (np.floor(right), right.round()):
-        yield say("whole_rate"), whole
+        yield Message(RATE_ROUNDED), whole
     for pooled in (right.sum(axis=1, keepdims=True), right.mean(axis=1, keepdims=True)):
-        yield say("columns_pooled"), pooled
+        yield Message(COLUMNS_POOLED), pooled
 
 
 def _covariances(case: Case, resp: Array, wanted: Parameters) -> Mistakes:
@@ -111,17 +163,17 @@ def _covariances(case: Case, resp: Array, wanted: Parameters) -> Mistakes:
         offsets = x[:, None] - centres
         return np.asarray(np.einsum("nk,nki,nkj->kij", shares, offsets, offsets))
 
-    yield say("around_old_mean"), scatter(case.mixture["means"]) / counts
-    yield say("around_origin"), scatter(0 * wanted["means"]) / counts
-    yield say("around_grand_mean"), scatter(0 * wanted["means"] + x.mean(axis=0)) / counts
-    yield say("over_n"), right * counts / len(x)
-    yield say("over_n_less_one"), right * counts / (len(x) - 1)
-    yield say("unbiased"), right * counts / (counts - 1)
-    yield say("unbiased_cov"), right * counts / (counts - (resp**2).sum(axis=0)[:, None, None] / counts)
-    yield say("undivided"), right * counts
-    yield say("weighted_twice"), scatter(wanted["means"], resp**2) / counts
+    yield Message(AROUND_OLD_MEAN), scatter(case.mixture["means"]) / counts
+    yield Message(AROUND_ORIGIN), scatter(0 * wanted["means"]) / counts
+    yield Message(AROUND_GRAND_MEAN), scatter(0 * wanted["means"] + x.mean(axis=0)) / counts
+    yield Message(DIVIDED_BY_N), right * counts / len(x)
+    yield Message(DIVIDED_BY_N_LESS_ONE), right * counts / (len(x) - 1)
+    yield Message(CORRECTED_FOR_BIAS), right * counts / (counts - 1)
+    yield Message(CORRECTED_BY_NP_COV), right * counts / (counts - (resp**2).sum(axis=0)[:, None, None] / counts)
+    yield Message(UNDIVIDED), right * counts
+    yield Message(WEIGHTED_TWICE), scatter(wanted["means"], resp**2) / counts
     for divisor in (counts, len(x)):
-        yield say("unweighted"), scatter(wanted["means"], 0 * resp + 1) / divisor
-    yield say("diagonal_made"), right * np.eye(x.shape[1])
+        yield Message(UNWEIGHTED), scatter(wanted["means"], 0 * resp + 1) / divisor
+    yield Message(DIAGONAL_MADE), right * np.eye(x.shape[1])
     for ridge in 10.0 ** np.arange(-12, 0):
-        yield say("ridge", ridge=ridge), right + ridge * np.eye(x.shape[1])
+        yield Message(RIDGE_ADDED, ridge=ridge), right + ridge * np.eye(x.shape[1])

@@ -14,14 +14,29 @@ from em_core.families.degeneracy import DEAD, Degeneracy, describe, empty, least
 from em_core.families.moments import LEAST_WEIGHT
 from em_core.lab.code import validation
 from em_core.lab.code.parameters import Parameters
-from em_core.lab.code.program import Program, say
-from em_core.messages import Message
+from em_core.lab.code.program import COMPLAINT_OF_FUNCTION, Program
+from em_core.messages import Message, Template
 from em_core.settings.checked import Settings
 
 NEARLY_FLAT = 1e-9
 """A variance, as a share of the data's, that rounding in another layout of the sums could turn into 0 or less."""
 FALL = 1e-9
 """A loss of log-likelihood, for each row, that is more than rounding."""
+
+NO_WIDTH = Template(
+    "returned a {name} for component {j:component} "
+    "{matrix:if whose variance is 0 or less in some direction|of 0 or less}.{spread:if  Its points do not lie on a "
+    "point or line.|}"
+)
+NO_LIKELIHOOD = Template("returned parameters under which the points have no finite likelihood.")
+REMARK_ON_FALL = Template(
+    "The log-likelihood fell by {loss:.3g} at iteration {iteration}. "
+    "Exact EM never lets it fall, though a ridge, a prior or hard assignment can."
+)
+REMARK_ON_HELD = Template(
+    "Component {js:and component} sits on a single point or line, and only your code keeps it from collapsing. "
+    "The log-likelihood depends on how wide you keep it."
+)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -82,9 +97,9 @@ class UserEM(EM):
         assert step.fit
         gain = step.fit.objective - state.objective
         if not np.isfinite(gain):
-            raise self.program.fault("m_step", say("no_likelihood"))
+            raise self.program.fault("m_step", Message(NO_LIKELIHOOD))
         if gain < -FALL * self.data.n and "fall" not in self.remarks:
-            self.remarks["fall"] = say("remark_fall", loss=-gain, iteration=state.iteration + 1)
+            self.remarks["fall"] = Message(REMARK_ON_FALL, loss=-gain, iteration=state.iteration + 1)
         return step
 
     def counts(self, fit: Any) -> Array:
@@ -103,7 +118,7 @@ class UserEM(EM):
         if flaw := validation.not_finite(x, parameters, resp):
             raise self.program.fault("e_step", flaw)
         if "shares" not in self.remarks and (flaw := validation.not_shares(x, parameters, resp)):
-            self.remarks["shares"] = say("of_function", function="e_step", complaint=flaw)
+            self.remarks["shares"] = Message(COMPLAINT_OF_FUNCTION, function="e_step", complaint=flaw)
         return UserFit(**vars(fit), parameters=parameters, resp=resp)
 
     def _user_m_step(self, before: UserFit) -> tuple[Parameters, tuple[Degeneracy, ...]]:
@@ -124,11 +139,11 @@ class UserEM(EM):
 
     def _remark_on_held(self, fit: UserFit, starved: Mask) -> None:
         if self.settings.family.width_name and (held := np.flatnonzero(self._flat(fit) & ~starved).tolist()):
-            self.remarks["held"] = say("remark_held", js=held)
+            self.remarks["held"] = Message(REMARK_ON_HELD, js=held)
 
     def _no_width(self, component: int, *, spread: bool) -> Message:
         parameter = self.settings.family.parameters[self.settings.family.held_by("fix_covariances")[0]]
-        return say("no_width", name=parameter.noun, matrix=parameter.axes, j=component, spread=spread)
+        return Message(NO_WIDTH, name=parameter.noun, matrix=parameter.axes, j=component, spread=spread)
 
     def _flat(self, fit: UserFit) -> Mask:
         """Which components have all their points on a point, line or plane."""

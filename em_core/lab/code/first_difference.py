@@ -9,9 +9,27 @@ from em_core.families.covariance import outer
 from em_core.lab.code import common_mistakes, validation
 from em_core.lab.code.cases import Case
 from em_core.lab.code.parameters import Parameters, layout
-from em_core.lab.code.program import Program, say, silenced
+from em_core.lab.code.program import Program, silenced
 from em_core.lab.code.validation import SLACK
-from em_core.messages import Message
+from em_core.messages import Message, Template
+
+WITH_CAUSE = Template("{what} {cause}")
+ROW_DIFFERS = Template("gives row {row} {found}, where em_core has {wanted}.")
+PARAMETER_DIFFERS = Template("gives component {j:component} the {name} {found}, where em_core has {wanted}.")
+DIGITS_CANCEL = Template(
+    "The digits cancel in E[x²] − E[x]². Subtract the mean from the points first, and then multiply."
+)
+LOOK_FOR_ZERO = Template("Look for a division by 0.")
+NOT_REFITTED = Template("That is the old value: it has not been refitted.")
+FARTHEST_MEAN = Template("Every point goes to the farthest mean. Look for argmax in place of argmin, or the reverse.")
+MANHATTAN_DISTANCE = Template("That is the Manhattan distance. k-means compares squared Euclidean distances.")
+SIGNED_DIFFERENCES = Template("The differences are added up with their signs. Square them first.")
+WEIGHTS_HAVE_A_SAY = Template("The weights still have a say. k-means takes them to be equal.")
+COVARIANCES_HAVE_A_SAY = Template(
+    "That is hard EM: the covariances have a say. k-means has one round covariance for all."
+)
+FAILED_ON_CASE = Template("On {case}: {fault}")
+DIFFERS_ON_CASE = Template("On {case}, {function} {complaint}")
 
 
 class Difference(NamedTuple):
@@ -29,13 +47,13 @@ def of_e_step(program: Program, case: Case) -> Difference | None:
         resp = validation.e_step(program, x, mixture)
     except validation.Underflow as fault:
         resp = np.where(np.isnan(fault.resp), wanted, fault.resp)
-        raised = Difference(say("failed_on", case=case.name, fault=fault.message), fault.line, True)
+        raised = Difference(Message(FAILED_ON_CASE, case=case.name, fault=fault.message), fault.line, True)
     rows = np.flatnonzero(~(np.abs(resp - wanted).max(axis=1) <= SLACK))
     if not len(rows):
         return raised
     underflow = validation.underflow(x, mixture, rows)
     if not (flaw := validation.not_finite(x, mixture, resp) or validation.not_shares(x, mixture, resp)):
-        what = say("row_differs", row=rows[0] + 1, **_both(resp[rows[0]], wanted[rows[0]]))
+        what = Message(ROW_DIFFERS, row=rows[0] + 1, **_both(resp[rows[0]], wanted[rows[0]]))
         flaw = with_cause(what, underflow or _first_match(resp, common_mistakes.in_e_step(case)))
     return _difference(program, "e_step", case, flaw, bool(underflow))
 
@@ -46,7 +64,7 @@ def of_m_step(program: Program, case: Case) -> Difference | None:
         return None
     what, cause = wrong
     if numerical := not cause and _right_when_centred(program, case, resp):
-        cause = say("cancellation")
+        cause = Message(DIGITS_CANCEL)
     return _difference(program, "m_step", case, with_cause(what, cause), numerical)
 
 
@@ -57,22 +75,22 @@ def of_labels(x: Array, mixture: Parameters, labels: Indices) -> Message | None:
     one_round = np.allclose(covariances, covariances[0, 0, 0] * np.eye(x.shape[1]), rtol=1e-6, atol=0)
     mahalanobis = np.einsum("nki,kij,nkj->nk", offsets, np.linalg.pinv(covariances), offsets)
     costs = (
-        ("farthest", -(offsets**2).sum(axis=2)),
-        ("weights_count" if one_round else "covariances_count", -joint),
-        ("covariances_count", np.log(weights) - joint),
-        ("covariances_count", mahalanobis),
-        ("manhattan", np.abs(offsets).sum(axis=2)),
-        ("signed", offsets.sum(axis=2)),
+        (FARTHEST_MEAN, -(offsets**2).sum(axis=2)),
+        (WEIGHTS_HAVE_A_SAY if one_round else COVARIANCES_HAVE_A_SAY, -joint),
+        (COVARIANCES_HAVE_A_SAY, np.log(weights) - joint),
+        (COVARIANCES_HAVE_A_SAY, mahalanobis),
+        (MANHATTAN_DISTANCE, np.abs(offsets).sum(axis=2)),
+        (SIGNED_DIFFERENCES, offsets.sum(axis=2)),
     )
-    return next((say(name) for name, cost in costs if np.array_equal(cost.argmin(axis=1), labels)), None)
+    return next((Message(cause) for cause, cost in costs if np.array_equal(cost.argmin(axis=1), labels)), None)
 
 
 def with_cause(what: Message, cause: Message | None) -> Message:
-    return say("with_cause", what=what, cause=cause) if cause else what
+    return Message(WITH_CAUSE, what=what, cause=cause) if cause else what
 
 
 def _difference(program: Program, function: str, case: Case, complaint: Message, numerical: bool) -> Difference:
-    message = say("differs_on", case=case.name, function=function, complaint=complaint)
+    message = Message(DIFFERS_ON_CASE, case=case.name, function=function, complaint=complaint)
     return Difference(message, program.line(function), numerical)
 
 
@@ -84,9 +102,9 @@ def _wrong_part(program: Program, case: Case, resp: Array) -> tuple[Message, Mes
         wrong = ~(np.abs(got - right) <= SLACK * scale).reshape(len(got), -1).all(axis=1)
         if wrong.any():
             j, guesses = int(wrong.argmax()), common_mistakes.in_m_step(name, case, resp, wanted)
-            cause = _first_match(got, guesses, scale) if np.isfinite(got).all() else say("look_for_zero")
-            what = say("part_differs", j=j, name=parameter.noun, **_both(got[j], right[j]))
-            return what, say("unchanged") if np.array_equal(got, case.mixture[name]) else cause
+            cause = _first_match(got, guesses, scale) if np.isfinite(got).all() else Message(LOOK_FOR_ZERO)
+            what = Message(PARAMETER_DIFFERS, j=j, name=parameter.noun, **_both(got[j], right[j]))
+            return what, Message(NOT_REFITTED) if np.array_equal(got, case.mixture[name]) else cause
     return None
 
 

@@ -15,16 +15,24 @@ import numpy as np
 
 from em_core.data.arrays import Array
 from em_core.lab.code.parameters import GAUSSIAN, Parameters, layout, trials_of
-from em_core.messages import Message
+from em_core.messages import Message, Template
 from em_core.settings.checked import Settings
 
 FILE = "your_code.py"
 LONGEST_MESSAGE = 500
 
-
-def say(name: str, /, **parameters: Any) -> Message:
-    """A message of em_core/messages/code.py."""
-    return Message(f"code.{name}", **parameters)
+EXCEPTION_RAISED = Template("{kind}{detail:if : |}{detail}")
+NO_MODULE = Template("No module named {name!r}. There are NumPy, em_core and the standard library.")
+NO_FUNCTION = Template("There is no function {function}. Define {function}({arguments}).")
+COMPLAINT_OF_FUNCTION = Template("{function} {complaint}")
+WRONG_ARGUMENTS = Template("must take the arguments ({arguments}).")
+RETURNED_NOTHING = Template("returned nothing. Does it end with a return statement?")
+RETURNED_SEVERAL = Template("returned {count} values. Return only the responsibilities, as (N, K).")
+RETURNED_WRONG_COUNT = Template("must return {count} things: {names}.")
+NOT_NUMBERS = Template("returned {what} that are not an array of real numbers, of the shape {letters}.")
+WRONG_SHAPE = Template(
+    "returned {what} of the shape {found}, not {letters} = {wanted}.{transposed:if  Transpose them.|}"
+)
 
 
 class Fault(Exception):
@@ -52,11 +60,11 @@ class Program:
             if not self.defines(name):
                 if name == "initialize":
                     continue
-                raise Fault(say("no_function", function=name, arguments=arguments))
+                raise Fault(Message(NO_FUNCTION, function=name, arguments=arguments))
             try:
                 inspect.signature(getattr(self._module, name)).bind(*arguments.split(","))
             except (TypeError, ValueError):
-                raise self.fault(name, say("arguments", arguments=arguments)) from None
+                raise self.fault(name, Message(WRONG_ARGUMENTS, arguments=arguments)) from None
 
     def defines(self, name: str) -> bool:
         return callable(getattr(self._module, name, None))
@@ -67,7 +75,7 @@ class Program:
         return code.co_firstlineno if code and code.co_filename == FILE else None
 
     def fault(self, name: str, complaint: Message) -> Fault:
-        return Fault(say("of_function", function=name, complaint=complaint), self.line(name))
+        return Fault(Message(COMPLAINT_OF_FUNCTION, function=name, complaint=complaint), self.line(name))
 
     def initialize(self, x: Array, settings: Settings) -> Parameters:
         returned = self._call("initialize", settings, x.copy(), settings.k, np.random.default_rng(settings.seed))
@@ -76,7 +84,7 @@ class Program:
     def e_step(self, x: Array, mixture: Parameters) -> Array:
         returned = self._call("e_step", mixture.model, x.copy(), *(part.copy() for part in mixture))
         if isinstance(returned, tuple):
-            raise self.fault("e_step", say("several", count=len(returned)))
+            raise self.fault("e_step", Message(RETURNED_SEVERAL, count=len(returned)))
         return self._array("e_step", returned, "responsibilities", "(N, K)", (len(x), mixture.k))
 
     def m_step(self, x: Array, resp: Array, mixture: Parameters) -> Parameters:
@@ -89,13 +97,13 @@ class Program:
         with _blamed(), np.errstate(all="ignore"):
             returned = getattr(self._module, name)(*arguments)
         if returned is None:
-            raise self.fault(name, say("nothing"))
+            raise self.fault(name, Message(RETURNED_NOTHING))
         return returned
 
     def _mixture(self, name: str, returned: Any, model: Settings, k: int, d: int) -> Parameters:
         wanted, arrays = layout(model), {}
         if not isinstance(returned, tuple | list) or len(returned) != len(wanted):
-            raise self.fault(name, say("not_all", count=len(wanted), names=", ".join(wanted)))
+            raise self.fault(name, Message(RETURNED_WRONG_COUNT, count=len(wanted), names=", ".join(wanted)))
         for value, (what, parameter) in zip(returned, wanted.items(), strict=True):
             sizes = [
                 ("K", k),
@@ -117,10 +125,10 @@ class Program:
         except Exception:
             array = np.array(None)
         if array.dtype.kind not in "biuf":
-            raise self.fault(name, say("not_numbers", what=what, letters=letters))
+            raise self.fault(name, Message(NOT_NUMBERS, what=what, letters=letters))
         if array.shape != shape:
             shapes = {"found": array.shape, "wanted": shape, "transposed": array.shape == shape[::-1]}
-            raise self.fault(name, say("shape", what=what, letters=letters, **shapes))
+            raise self.fault(name, Message(WRONG_SHAPE, what=what, letters=letters, **shapes))
         return array.astype(np.float64)
 
 
@@ -145,5 +153,7 @@ def _blamed() -> Iterator[None]:
             # Only the full report has Python's "Did you mean".
             words = traceback.format_exception(error)[-1].partition(": ")[2].strip() or words
         elif isinstance(error, ModuleNotFoundError):
-            words = str(say("no_module", name=error.name))
-        raise Fault(say("exception", kind=type(error).__name__, detail=words[:LONGEST_MESSAGE]), line) from None
+            words = str(Message(NO_MODULE, name=error.name))
+        raise Fault(
+            Message(EXCEPTION_RAISED, kind=type(error).__name__, detail=words[:LONGEST_MESSAGE]), line
+        ) from None

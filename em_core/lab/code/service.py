@@ -8,7 +8,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from typing import Any, NotRequired, TypedDict
 
 from em_core.algorithms.loop import State, advance
-from em_core.lab.call import Call, Encoded, encode, snapshot_of, start_of
+from em_core.lab.call import OUT_OF_MEMORY, Call, Encoded, encode, snapshot_of, start_of
 from em_core.lab.code.checks import Finding, check
 from em_core.lab.code.driving import UserEM
 from em_core.lab.code.field import as_bytes, field
@@ -105,7 +105,7 @@ class Service:
         except (Fault, InputError) as fault:
             reply = {"fault": {"message": str(fault), "line": getattr(fault, "line", None)}}
         except MemoryError:
-            reply = {"fault": {"message": str(Message("lab.out_of_memory"))}}
+            reply = {"fault": {"message": str(Message(OUT_OF_MEMORY))}}
         return encode(reply)
 
     def load(self, call: Call[LoadRequest]) -> Loaded:

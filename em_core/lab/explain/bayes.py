@@ -11,12 +11,42 @@ from em_core.algorithms.em import EM
 from em_core.algorithms.loop import State
 from em_core.data.arrays import Array
 from em_core.lab.explain.facts import influence_of
-from em_core.lab.explain.formatter import Sentence, say, sentence, together
+from em_core.lab.explain.formatter import Sentence, sentence, together
 from em_core.lab.user_steps import ReportedFit
-from em_core.messages import Message
+from em_core.messages import Message, Template
 from em_core.settings.checked import Settings
 
 UNDERFLOW = math.log(5e-324)
+
+BAYES_SOFT = Template("Each responsibility is that component's product divided by the sum.")
+BAYES_HARD = Template(
+    "Hard EM gives the whole point to the largest product, that of {noise:if the noise|{j:component}}."
+)
+BAYES_USER = Template(
+    "The last column is from your E-step. By Bayes' rule it would be each product divided by the sum."
+)
+ALL_UNDERFLOW = Template(
+    "Every product here would round to 0 as a float, and 0/0 is no answer, so EM works in logarithms."
+)
+SOME_UNDERFLOW = Template("The smallest is beyond a float, and is worked out from its logarithm.")
+DENSITY_ABOVE_ONE = Template("A density is not a probability: it can be far above 1.")
+MEANING_OF_DISCOUNT = Template(
+    "The discount is for a component's uncertain parameters: the fewer its points, the less it claims."
+)
+NO_DISCOUNT = Template("The start is an ordinary mixture, so nothing is discounted yet.")
+PROBABILITY_OF_COUNTS = Template("Each probability is that of exactly {d:one this count|these counts}.")
+DENSITY_OF_RESPONSE = Template("Each density is that of the last column, given the {others:one first|others}.")
+DENSITY_OF_OBSERVED = Template("This row lacks {n:plural cell}, so each density is that of the cells that it has.")
+DENSITY_OF_NOISE = Template("The noise gives every point the same {discrete:if probability|density}.")
+INFLUENCE_ON_MEAN = Template(
+    "By its distance from {j:component}, its share there counts {influence:digits 2} times for the mean."
+)
+ROW_LEFT_OUT = Template("This row is left out of the fit.")
+NEAREST_TAKES_ALL = Template(
+    "There are no probabilities here: the nearest {centre}, {j:component}, takes the whole point. "
+    "{squared:if The square of that|That} distance, {cost:digits 3}, is its part of the "
+    "total.{standardised:if  Distances are between standardised columns.|}"
+)
 
 
 class Working(TypedDict):
@@ -36,7 +66,7 @@ class Working(TypedDict):
 def work_through(algorithm: Clustering[Any], state: State[Any], row: int) -> Working:
     data = algorithm.data
     if data.kept is not None and row not in data.kept:
-        return {"cells": [], "shares": [], "total": None, "remark": sentence(say("left_out"))}
+        return {"cells": [], "shares": [], "total": None, "remark": sentence(Message(ROW_LEFT_OUT))}
     [(_, block)] = algorithm.scores(state.fit, data.points[row : row + 1])
     with np.errstate(divide="ignore", invalid="ignore"):
         if isinstance(algorithm, EM):
@@ -52,15 +82,15 @@ def _by_bayes(products: Array, em: EM, state: State[Any], row: int) -> Working:
     discounts = [products - plain[:, 0]] * settings.traits.variational
     excess = math.log(np.exp(gaps).sum())
     if isinstance(fit, ReportedFit):
-        shares, rule = np.log(fit.responsibilities[:, row]), say("bayes_user")
+        shares, rule = np.log(fit.responsibilities[:, row]), Message(BAYES_USER)
     elif settings.traits.soft:
-        shares, rule = gaps - excess, say("bayes_soft")
+        shares, rule = gaps - excess, Message(BAYES_SOFT)
     else:
-        shares, rule = _all_to(best, len(products)), say("bayes_hard", j=best, noise=best == settings.k)
-    caution = say("density") if densities.max() > 0 and not em.settings.family.discrete else None
+        shares, rule = _all_to(best, len(products)), Message(BAYES_HARD, j=best, noise=best == settings.k)
+    caution = Message(DENSITY_ABOVE_ONE) if densities.max() > 0 and not em.settings.family.discrete else None
     # A faded component's discount is always beyond a float, and has its own sentence.
     if (densities if discounts else products).min() < UNDERFLOW:
-        caution = say("all_underflow" if products[best] < UNDERFLOW else "some_underflow")
+        caution = Message(ALL_UNDERFLOW if products[best] < UNDERFLOW else SOME_UNDERFLOW)
     return {
         "cells": [_finite(logs) for logs in np.column_stack([priors, densities, *discounts, products])],
         "shares": _finite(shares),
@@ -73,18 +103,18 @@ def _of_the_model(em: EM, state: State[Any], point: Array, best: int) -> Iterato
     """What the table's numbers mean, where that is not what they mean for Gaussians."""
     settings, family = em.settings, em.settings.family
     if settings.traits.variational:
-        yield say("discount" if state.iteration else "no_discount")
+        yield Message(MEANING_OF_DISCOUNT if state.iteration else NO_DISCOUNT)
     if family.discrete:
-        yield say("of_counts", d=em.data.d)
+        yield Message(PROBABILITY_OF_COUNTS, d=em.data.d)
     if family.conditional:
-        yield say("of_response", others=em.data.d - 1)
+        yield Message(DENSITY_OF_RESPONSE, others=em.data.d - 1)
     if missing := int(np.isnan(point).sum()):
-        yield say("of_observed", n=missing)
+        yield Message(DENSITY_OF_OBSERVED, n=missing)
     if settings.noise:
-        yield say("of_noise", discrete=family.discrete)
+        yield Message(DENSITY_OF_NOISE, discrete=family.discrete)
     influence = influence_of(em, state.fit, point)
     if influence is not None and best < settings.k and not isinstance(state.fit, ReportedFit):
-        yield say("influence", j=best, influence=influence[best, 0])
+        yield Message(INFLUENCE_ON_MEAN, j=best, influence=influence[best, 0])
 
 
 def _by_distance(costs: Array, settings: Settings) -> Working:
@@ -94,7 +124,7 @@ def _by_distance(costs: Array, settings: Settings) -> Working:
         "cells": [[log] for log in _finite(np.log(costs) / (1 if traits.medoids else 2))],
         "shares": _finite(_all_to(best, len(costs))),
         "total": None,
-        "remark": sentence(say("nearest", j=best, cost=costs[best], **facts)),
+        "remark": sentence(Message(NEAREST_TAKES_ALL, j=best, cost=costs[best], **facts)),
     }
 
 

@@ -10,8 +10,8 @@ from em_core.data.dataset import Dataset
 from em_core.families.covariance import Variances
 from em_core.families.moments import Moments
 from em_core.lab.explain.facts import Facts
-from em_core.lab.explain.formatter import say
 from em_core.lab.protocol import SomeChoices, Start
+from em_core.messages import Message, Template
 from em_core.settings.applicability import obstacle
 from em_core.settings.checked import OPTIONS, Settings
 
@@ -20,6 +20,34 @@ WIDTH = 0.1
 BAND = 0.02
 """The same for a regression. It explains most of the spread, so its sound components are much thinner."""
 MOST_ITERATIONS = 100_000
+
+CURE_FLOOR = Template("{stronger:if Stronger floor|Floor}")
+CURE_FLOOR_HELP = Template("Let no variance fall below {strength:brief} of the data's own, wide gaps aside.")
+CURE_RIDGE = Template("{stronger:if Stronger ridge|Ridge}")
+CURE_RIDGE_HELP = Template("Add {strength:brief} to every variance.")
+CURE_PRIOR = Template("{stronger:if Stronger prior|Prior}")
+CURE_PRIOR_HELP = Template("Pull each component towards a broad one, as a few extra points would.")
+CURE_RESEED = Template("Reseed")
+CURE_RESEED_HELP = Template("Begin a collapsed component again, on a random point.")
+CURE_TIED = Template("Tied shapes")
+CURE_TIED_HELP = Template("All components share one covariance, so that none can shrink alone.")
+CURE_VARIATIONAL = Template("Variational Bayes")
+CURE_VARIATIONAL_HELP = Template(
+    "Put a prior on everything: nothing can collapse, and a spare component may fade away."
+)
+CURE_ITERATIONS = Template("More iterations")
+CURE_ITERATIONS_HELP = Template("Allow up to {max_iter:,} iterations.")
+CURE_WIDER = Template("Wider start")
+CURE_WIDER_HELP = Template("The same components, each wide enough to feel all the points.")
+CURE_FEWER = Template("Lower k")
+CURE_FEWER_HELP = Template("The same start without the {faulty:one component|components} at fault: k = {k}.")
+
+REMEDY_WORDING = {
+    "floor": (CURE_FLOOR, CURE_FLOOR_HELP),
+    "ridge": (CURE_RIDGE, CURE_RIDGE_HELP),
+    "prior": (CURE_PRIOR, CURE_PRIOR_HELP),
+    "reseed": (CURE_RESEED, CURE_RESEED_HELP),
+}
 
 
 class Cure(TypedDict):
@@ -51,14 +79,14 @@ def cures(facts: Facts, start: Start) -> list[Cure]:
         thin = any(fault.kind != "empty" for fault in faults)
         found += _remedies(facts, ("floor", "ridge", "prior", "reseed") if thin else ("reseed",))
         if thin and settings.covariance != "tied" and settings.k > 1:
-            found.append(_cure("tied", {"covariance": "tied"}))
-        found.append(_cure("variational", {"algorithm": "variational", "covariance": "full"}))
+            found.append(_cure(CURE_TIED, CURE_TIED_HELP, {"covariance": "tied"}))
+        found.append(_cure(CURE_VARIATIONAL, CURE_VARIATIONAL_HELP, {"algorithm": "variational", "covariance": "full"}))
         found += _starts(facts, start, {fault.component for fault in faults})
     elif settings.remedy == "ridge" and settings.is_mixture and (state.gain or 0) < -1e-9 * facts.data.total:
         found += _remedies(facts, ("floor", "prior"))
     if state.status == "max_iter" and settings.tol > 0 and settings.max_iter < MOST_ITERATIONS:
         most = min(MOST_ITERATIONS, max(1_000, 10 * settings.max_iter))
-        found.append(_cure("iterations", {"max_iter": most}))
+        found.append(_cure(CURE_ITERATIONS, CURE_ITERATIONS_HELP, {"max_iter": most}))
     return [cure for cure in found if _suits(settings, cure["settings"])]
 
 
@@ -70,9 +98,12 @@ def _suits(settings: Settings, changes: SomeChoices) -> bool:
     return not any(obstacle(name, raw) for name in changes) and not any(found.strict for found in blocked)
 
 
-def _cure(name: str, settings: SomeChoices, **details: Any) -> Cure:
-    label, about = (str(say(f"cure_{name}{part}", **settings, **details)) for part in ("", "_help"))
-    return {"label": label, "help": about, "settings": settings}
+def _cure(label: Template, about: Template, settings: SomeChoices, **details: Any) -> Cure:
+    return {
+        "label": str(Message(label, **settings, **details)),
+        "help": str(Message(about, **settings, **details)),
+        "settings": settings,
+    }
 
 
 def _remedies(facts: Facts, names: tuple[str, ...]) -> Iterator[Cure]:
@@ -80,7 +111,8 @@ def _remedies(facts: Facts, names: tuple[str, ...]) -> Iterator[Cure]:
     for name in names:
         strength = {"strength": visible[name]} if name in visible else {}
         if name != settings.remedy or visible.get(name, 0) > 2 * settings.strength:
-            yield _cure(name, {"remedy": name, **strength}, stronger=name == settings.remedy)
+            label, about = REMEDY_WORDING[name]
+            yield _cure(label, about, {"remedy": name, **strength}, stronger=name == settings.remedy)
 
 
 def _starts(facts: Facts, start: Start, faulty: set[int]) -> Iterator[Cure]:
@@ -89,11 +121,11 @@ def _starts(facts: Facts, start: Start, faulty: set[int]) -> Iterator[Cure]:
     if any(len(values) != k for values in given.values()):
         return
     if not facts.settings.fix_covariances and (wide := _widened(em, em.mixture_of(given).components)):
-        yield _cure("wider", {}) | {"start": cast(Start, {**start, **wide})}
+        yield _cure(CURE_WIDER, CURE_WIDER_HELP, {}) | {"start": cast(Start, {**start, **wide})}
     if kept := [j for j in range(k) if j not in faulty]:
         given["weights"] *= given["weights"].sum() / given["weights"][kept].sum()
         rest = {**start, **{name: values[kept].tolist() for name, values in given.items()}}
-        yield _cure("fewer", {"k": len(kept)}, faulty=len(faulty)) | {"start": cast(Start, rest)}
+        yield _cure(CURE_FEWER, CURE_FEWER_HELP, {"k": len(kept)}, faulty=len(faulty)) | {"start": cast(Start, rest)}
 
 
 def _widened(em: EM, components: Any) -> dict[str, Any]:

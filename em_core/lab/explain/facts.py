@@ -16,6 +16,7 @@ from em_core.data.scores import harden, normalize
 from em_core.families.covariance import factorize
 from em_core.families.degeneracy import Degeneracy
 from em_core.lab.user_steps import ReportedEM
+from em_core.messages import Template
 from em_core.runs.beginning import algorithm_for
 
 LOOKAHEAD = 3
@@ -25,6 +26,8 @@ LOOKAHEAD_CELLS = 200_000
 SURE = 0.9
 SLIGHT = 0.5
 """A row that counts for less than this is worth a sentence."""
+
+COMPONENTS_IN_USE = Template("{used} of the {k} components {used:one is|are} in use.")
 
 
 def least_deviations(covariances: Array) -> Array:

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias, TypedDict
 
-from em_core.messages import Message, MessageFormatter, listed
+from em_core.messages import Message, MessageFormatter, Template, listed
 
 ROWS_NAMED = 5
+
+PARAGRAPH = Template("{items:sentences}")
 
 
 class Badge(TypedDict):
@@ -56,11 +58,6 @@ def sentence(message: Message) -> Sentence:
     return [formatter.parts[int(piece)] if i % 2 else piece for i, piece in enumerate(pieces) if piece]
 
 
-def say(name: str, /, **parameters: Any) -> Message:
-    """A message of em_core/messages/explain.py."""
-    return Message(f"explain.{name}", **parameters)
-
-
 def together(*messages: Message | None) -> Message:
     """Several sentences as one paragraph."""
-    return say("paragraph", items=[message for message in messages if message])
+    return Message(PARAGRAPH, items=[message for message in messages if message])

@@ -7,35 +7,46 @@ import numpy as np
 
 from em_core.algorithms.loop import State
 from em_core.lab.explain.facts import Facts
-from em_core.lab.explain.formatter import say
-from em_core.messages import Message
+from em_core.messages import Message, Template
 
 MOST_DIGITS = 6
+
+MEDOID_SWAPPED = Template("Medoid {j:component} was swapped from {old:rows} to {new:rows}.")
+CENTRE_MOVED = Template("{centre:capital} {j:component} moved{several:if  furthest,|} by {distance:digits 3}.")
+NO_CENTRE_MOVED = Template("No {centre} moved.")
+WEIGHT_CHANGED = Template("Weight {j:component} went from {old:.0%} to {new:.0%}.")
+NOISE_CHANGED = Template("The weight of the noise went from {old:.0%} to {new:.0%}.")
+PARAMETER_CHANGED = Template(
+    "The {noun} of {j:component}{column} went from {old:digits {digits}} to {new:digits {digits}}."
+)
+IN_COLUMN = Template(" for the column {name:quoted}")
 
 
 def moves(facts: Facts, previous: State[Any]) -> Iterator[Message]:
     old, new, family = previous.fit, facts.state.fit, facts.settings.family
     if facts.traits.medoids:
         if new.swap:
-            yield say("swapped", j=new.medoids.index(new.swap[1]), old=new.swap[:1], new=new.swap[1:])
+            yield Message(MEDOID_SWAPPED, j=new.medoids.index(new.swap[1]), old=new.swap[:1], new=new.swap[1:])
         return
     if "means" in family.parameters:
         distances = np.sqrt((((new.means - old.means) * facts.data.scale) ** 2).sum(axis=1))
         j = int(distances.argmax())
-        name = "moved" if distances[j] > 1e-14 * facts.data.scale.min() else "unmoved"
-        yield say(name, centre=facts.traits.centre, j=j, several=facts.settings.k > 1, distance=distances[j])
+        template = CENTRE_MOVED if distances[j] > 1e-14 * facts.data.scale.min() else NO_CENTRE_MOVED
+        yield Message(template, centre=facts.traits.centre, j=j, several=facts.settings.k > 1, distance=distances[j])
     if not facts.traits.mixture:
         return
     yield from _own_parameters(facts, old, new)
     j = int(np.abs(new.weights - old.weights).argmax())
     if f"{old.weights[j]:.0%}" != f"{new.weights[j]:.0%}":
-        yield say("weight_changed", j=j, old=old.weights[j], new=new.weights[j])
+        yield Message(WEIGHT_CHANGED, j=j, old=old.weights[j], new=new.weights[j])
     if facts.settings.noise and f"{old.mixture.noise_weight:.0%}" != f"{new.mixture.noise_weight:.0%}":
-        yield say("noise_changed", old=old.mixture.noise_weight, new=new.mixture.noise_weight)
+        yield Message(NOISE_CHANGED, old=old.mixture.noise_weight, new=new.mixture.noise_weight)
     if family.width_name and (earlier := facts.deviations_of(previous)).all() and (now := facts.deviations).all():
         j = int(np.abs(np.log(now / earlier)).argmax())
         if f"{earlier[j]:.1e}" != f"{now[j]:.1e}":
-            yield say("parameter_changed", noun=family.width_name, j=j, column="", old=earlier[j], new=now[j], digits=2)
+            yield Message(
+                PARAMETER_CHANGED, noun=family.width_name, j=j, column="", old=earlier[j], new=now[j], digits=2
+            )
 
 
 def _own_parameters(facts: Facts, *fits: Any) -> Iterator[Message]:
@@ -50,5 +61,5 @@ def _own_parameters(facts: Facts, *fits: Any) -> Iterator[Message]:
         pair = {"old": old[j, column], "new": new[j, column]}
         digits = [n for n in range(3, MOST_DIGITS + 1) if len({f"{value:.{n - 1}e}" for value in pair.values()}) > 1]
         if digits:
-            where = say("in_column", name=names[column] if names else str(column + 1)) if old.shape[1] > 1 else ""
-            yield say("parameter_changed", noun=parameter.noun, j=j, column=where, digits=digits[0], **pair)
+            where = Message(IN_COLUMN, name=names[column] if names else str(column + 1)) if old.shape[1] > 1 else ""
+            yield Message(PARAMETER_CHANGED, noun=parameter.noun, j=j, column=where, digits=digits[0], **pair)

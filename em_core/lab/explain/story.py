@@ -5,21 +5,112 @@ from typing import Literal, TypedDict
 
 import numpy as np
 
+from em_core.algorithms.variational import COMPONENTS_FADED
 from em_core.lab.explain import collapse
-from em_core.lab.explain.facts import SURE, Facts, coinciding, in_use
-from em_core.lab.explain.formatter import Sentence, say, sentence, together
+from em_core.lab.explain.facts import COMPONENTS_IN_USE, SURE, Facts, coinciding, in_use
+from em_core.lab.explain.formatter import Sentence, sentence, together
 from em_core.lab.explain.moves import moves
-from em_core.messages import Message
-from em_core.results.notes import is_held, notes_on
+from em_core.lab.user_steps import STEPS_BY_USER
+from em_core.messages import Message, Template
+from em_core.results.notes import COMPONENT_COLLAPSED, COMPONENT_EMPTY, COMPONENT_HELD, is_held, notes_on
 from em_core.results.summary import objective_name, unclaimed
 
 MOST_HIGHLIGHTED = 600
 ROUNDING = 1e-11
 """A change in the objective that is a smaller share of it than this means nothing."""
-TOLD_IN_FULL = ("fit.collapsed", "fit.held", "fit.empty", "fit.faded")
+TOLD_IN_FULL = (COMPONENT_COLLAPSED, COMPONENT_HELD, COMPONENT_EMPTY, COMPONENTS_FADED)
 """The result's notes that the account replaces."""
 
 Tone = Literal["good", "bad", ""]
+
+TITLE_COLLAPSED = Template("Collapsed")
+TITLE_EMPTY = Template("A {group} is empty")
+TITLE_HELD = Template("Held up by the {remedy}")
+TITLE_DEGENERATE = Template("Degenerate")
+TITLE_RESEEDED = Template("Reseeded")
+TITLE_COMING = Template("About to {thin:if collapse|lose a component}")
+TITLE_TWINS = Template("Two components coincide")
+TITLE_CONVERGED = Template("Converged")
+TITLE_MAX_ITER = Template("Out of iterations")
+TITLE_HALF = Template("After the {half}-step")
+TITLE_RUNNING = Template("{rising:if Climbing|Under way}")
+TITLE_START = Template("The start")
+TITLE_RESUMED = Template("{edited:if The points changed|Carrying on}")
+POINTS_CHANGED = Template(
+    "There are now {n:plural point}, and the run carries on from where it stood. The {objective} was "
+    "{before:objective} and is {now:objective}, but sums over different points cannot be compared."
+)
+POINTS_CHANGED_BOUND = Template(
+    "There are now {n:plural point}, and the run carries on from where it stood. "
+    "The next iteration gives a new bound, which cannot be compared with that of other points."
+)
+BEGINNING_SCORE = Template(
+    "{resumed:if The run is taken up from here|Nothing has been fitted yet}. "
+    "Over the {n:plural point}{weighted}, the {objective} is {now:objective}; {rises:if higher|lower} is better."
+)
+TOTAL_WEIGHT = Template(", which count as {total:,.7g} in all")
+ONLY_SCORED = Template("The limit on iterations is 0, so this start is only scored.")
+LATENT_ASSIGNMENTS = Template(
+    "What is hidden is which component each point came from{noise:if , or whether it is noise|}: those assignments are "
+    "the latent variables."
+)
+LATENT_CELLS = Template("The missing cells are hidden too.")
+LATENT_PARAMETERS = Template(
+    "Variational Bayes takes the parameters to be uncertain too, and fits a distribution to them."
+)
+E_STEP_USER = Template("Your E-step has coloured the points.")
+E_STEP_SOFT = Template(
+    "The E-step shares each point among the components{noise:if  and the noise|} by Bayes' rule, and moves nothing."
+)
+E_STEP_HARD = Template(
+    "The E-step gives each point wholly to its likeliest component{noise:if  or to the noise|}, and moves nothing."
+)
+E_STEP_VARIATIONAL = Template(
+    "The E-step shares each point among the components, and moves nothing. "
+    "It is Bayes' rule with a discount for components that rest on few points."
+)
+E_STEP_CELLS = Template("It also finds what each component expects of a missing cell, and how uncertain that is.")
+E_STEP_NEAREST = Template("The assignment step gives each point to its nearest {centre}.")
+M_STEP_USER = Template("Your M-step comes next.")
+M_STEP_MIXTURE = Template("The M-step then refits each component's {free:and} to the points so assigned.")
+M_STEP_VARIATIONAL = Template(
+    "The M-step then updates the distribution of each {free:and}, from the prior and the points."
+)
+M_STEP_CENTRES = Template("The update then moves each centre to the mean of its points.")
+M_STEP_MEDOIDS = Template(
+    "The update then looks for the swap of a medoid for another point that shortens the total most."
+)
+OLD_COLOURS = Template("The colours are still those of the last E-step.")
+LARGEST_SHARE = Template("The largest share, {share:.0%}, goes to {noise:if the noise|{group} {j:component}}.")
+NO_POINT = Template("No point")
+SOME_POINTS = Template("{n:plural point}{ringed:if  (ringed)|}")
+SWITCHED_SOFT = Template("{who} {many:if have|has} a new likeliest component.")
+SWITCHED_HARD = Template("{who} changed {group}.")
+POINTS_SHARED = Template("{n:plural point} {n:one is|are} shared, with no component above {sure:.0%}.")
+POINTS_OF_NOISE = Template("{n:plural point} {n:one is|are} likelier to be noise than to be from any one component.")
+NO_NOISE = Template("No point is labelled as noise.")
+SLIGHTEST_POINT = Template("Far points count for less: {rows:rows} counts least, as {influence:digits 2} of a point.")
+JUST_FADED = Template("Component{n:one |s} {js:and component} faded, to less than half a point's worth{n:one | each}.")
+FIRST_BOUND = Template(
+    "The {objective} is {now:objective}. It also pays for what the parameters learn from the points, so it cannot be "
+    "compared with a log-likelihood, such as the start's."
+)
+OBJECTIVE_STAYED = Template("The {objective} stayed at {now:objective}.")
+OBJECTIVE_CHANGED = Template("The {objective} {rose:if rose|fell} by {change:digits 3} to {now:objective}.")
+FELL_BY_USER = Template("An exact step of EM never does that, though a ridge, a prior or hard assignment can.")
+FELL_BY_RESEED = Template("A reseed is not a step of EM, so it can lose ground.")
+FELL_BY_RIDGE = Template(
+    "The ridge is added after the M-step has found the best covariances, so the step can lose ground. "
+    "A floor or a prior is part of what is maximised, and cannot."
+)
+LIMIT_REACHED = Template(
+    "The run reached its limit of {limit:plural iteration}. "
+    "{tolerant:if It had not converged|A tolerance of 0 never stops early}."
+)
+SETTLED_MIXTURE = Template("The gains have died away, so the run has come to rest.")
+SETTLED_CENTRES = Template("The centres have come to rest on the means of their points.")
+SETTLED_MEDOIDS = Template("No swap that was tried shortens the total distance.")
+MAY_BE_LOCAL = Template("That need not be the best fit: another start may end elsewhere.")
 
 
 class Story(TypedDict):
@@ -49,20 +140,20 @@ def tell(facts: Facts, rings: bool = True) -> Story:
             lines += _beginning(facts)
         else:
             lines += [*_ending(facts), _gain(facts), together(*moves(facts, previous)), together(*_fading(facts))]
-            lines += [_colours(facts, ringed)] if new_colours else [say("old_colours")] * (state.status == "running")
+            lines += [_colours(facts, ringed)] if new_colours else [Message(OLD_COLOURS)] * (state.status == "running")
     title, tone = _title(facts)
     return {
         "title": str(title),
         "tone": tone,
         "lines": [parts for parts in map(sentence, lines) if parts],
         "highlighted": rows[:MOST_HIGHLIGHTED],
-        "notes": [str(note) for note in _notes(facts) if note.code not in TOLD_IN_FULL],
+        "notes": [str(note) for note in _notes(facts) if note.template not in TOLD_IN_FULL],
     }
 
 
 def _notes(facts: Facts) -> Iterator[Message]:
     if facts.by_user:
-        yield Message("lab.user_steps")
+        yield Message(STEPS_BY_USER)
     yield from notes_on(facts.algorithm, facts.state)
     if facts.traits.mixture and not facts.traits.variational:
         k = facts.settings.k
@@ -72,46 +163,51 @@ def _notes(facts: Facts) -> Iterator[Message]:
 def _title(facts: Facts) -> tuple[Message, Tone]:
     state = facts.state
     if any(fault.kind != "empty" for fault in state.degenerate):
-        name = (
-            "collapsed" if state.status == "collapsed" else "held" if is_held(facts.settings, state) else "degenerate"
-        )
-        return say(f"title_{name}", remedy=facts.settings.remedy), "bad"
+        if state.status == "collapsed":
+            return Message(TITLE_COLLAPSED), "bad"
+        if is_held(facts.settings, state):
+            return Message(TITLE_HELD, remedy=facts.settings.remedy), "bad"
+        return Message(TITLE_DEGENERATE), "bad"
     if state.degenerate:
-        return say("title_empty", group=facts.traits.group), "bad"
+        return Message(TITLE_EMPTY, group=facts.traits.group), "bad"
     if facts.components_with("reseed"):
-        return say("title_reseeded"), ""
+        return Message(TITLE_RESEEDED), ""
     if facts.upcoming and not facts.by_user:
-        return say("title_coming", thin=any(fault.rows for fault in facts.upcoming)), "bad"
+        return Message(TITLE_COMING, thin=any(fault.rows for fault in facts.upcoming)), "bad"
     if state.status == "converged" and coinciding(facts.algorithm, state):
-        return say("title_twins"), "bad"
+        return Message(TITLE_TWINS), "bad"
+    if state.status == "converged":
+        return Message(TITLE_CONVERGED), "good"
     if state.status != "running":
-        return say(f"title_{state.status}"), "good" if state.status == "converged" else ""
+        return Message(TITLE_COLLAPSED if state.status == "collapsed" else TITLE_MAX_ITER), ""
     if facts.half == "E" or (facts.half and facts.previous):
-        return say("title_half", half=facts.half), ""
+        return Message(TITLE_HALF, half=facts.half), ""
     if facts.previous:
-        return say("title_running", rising=facts.traits.mixture and not _first_bound(facts) and _change(facts) > 0), ""
-    return say("title_resumed" if facts.iteration else "title_start", edited=facts.before is not None), ""
+        return Message(
+            TITLE_RUNNING, rising=facts.traits.mixture and not _first_bound(facts) and _change(facts) > 0
+        ), ""
+    return Message(TITLE_RESUMED if facts.iteration else TITLE_START, edited=facts.before is not None), ""
 
 
 def _beginning(facts: Facts) -> Iterator[Message]:
     settings, variational = facts.settings, facts.traits.variational
     objective = "log-likelihood" if variational and not facts.state.iteration else objective_name(settings)
     score = {"objective": objective, "now": facts.state.objective, "n": facts.data.n}
-    weighted = say("total_weight", total=facts.data.total) if facts.data.total != facts.data.n else ""
+    weighted = Message(TOTAL_WEIGHT, total=facts.data.total) if facts.data.total != facts.data.n else ""
     if facts.before is not None and variational:
-        yield say("points_changed_bound", n=facts.data.n)
+        yield Message(POINTS_CHANGED_BOUND, n=facts.data.n)
     elif facts.before is not None:
-        yield say("points_changed", before=facts.before, **score)
+        yield Message(POINTS_CHANGED, before=facts.before, **score)
     else:
-        yield say("beginning", weighted=weighted, resumed=facts.iteration, rises=facts.traits.mixture, **score)
+        yield Message(BEGINNING_SCORE, weighted=weighted, resumed=facts.iteration, rises=facts.traits.mixture, **score)
     if facts.state.status != "running":
-        yield say("only_scored")
+        yield Message(ONLY_SCORED)
     elif not facts.by_user and not facts.upcoming:
         if facts.traits.mixture and not facts.iteration:
             yield together(
-                say("latent", noise=settings.noise),
-                say("latent_cells") if facts.data.gaps is not None else None,
-                say("latent_parameters") if variational else None,
+                Message(LATENT_ASSIGNMENTS, noise=settings.noise),
+                Message(LATENT_CELLS) if facts.data.gaps is not None else None,
+                Message(LATENT_PARAMETERS) if variational else None,
             )
         yield together(_e_step(facts), _m_step(facts))
 
@@ -119,46 +215,52 @@ def _beginning(facts: Facts) -> Iterator[Message]:
 def _e_step(facts: Facts) -> Message:
     """What an E-step does. The sentence is true before the step and after it."""
     traits = facts.traits
-    kind = "user" if facts.by_user else "soft" if traits.soft else "hard" if traits.mixture else "nearest"
     if traits.variational and facts.state.iteration:
-        kind = "variational"
+        template = E_STEP_VARIATIONAL
+    elif facts.by_user:
+        template = E_STEP_USER
+    elif traits.soft:
+        template = E_STEP_SOFT
+    else:
+        template = E_STEP_HARD if traits.mixture else E_STEP_NEAREST
     return together(
-        say(f"e_step_{kind}", centre=traits.centre, noise=facts.settings.noise),
-        say("e_step_cells") if facts.data.gaps is not None else None,
+        Message(template, centre=traits.centre, noise=facts.settings.noise),
+        Message(E_STEP_CELLS) if facts.data.gaps is not None else None,
     )
-
-
-def _model(facts: Facts) -> str:
-    return "mixture" if facts.traits.mixture else "medoids" if facts.traits.medoids else "centres"
 
 
 def _m_step(facts: Facts) -> Message:
     settings = facts.settings
     free = [it.noun for it in settings.family.parameters.values() if not (it.held_by and settings.values()[it.held_by])]
-    kind = "user" if facts.by_user else "variational" if facts.traits.variational else _model(facts)
-    return say(f"m_step_{kind}", free=["weight"] * (not settings.fix_weights) + free)
+    if not settings.fix_weights:
+        free = ["weight", *free]
+    if facts.by_user:
+        return Message(M_STEP_USER)
+    if facts.traits.mixture:
+        return Message(M_STEP_VARIATIONAL if facts.traits.variational else M_STEP_MIXTURE, free=free)
+    return Message(M_STEP_MEDOIDS if facts.traits.medoids else M_STEP_CENTRES)
 
 
 def _colours(facts: Facts, ringed: bool) -> Message:
     traits, n = facts.traits, len(facts.switched)
     if facts.previous is None:
         j = int(facts.counts.argmax())
-        change = say(
-            "largest_share",
+        change = Message(
+            LARGEST_SHARE,
             share=facts.counts[j] / facts.data.total,
             group=traits.group,
             j=j,
             noise=j == facts.settings.k,
         )
     else:
-        who = say("some_points" if n else "no_point", n=n, ringed=ringed)
-        change = say("switched_soft" if traits.soft else "switched_hard", who=who, many=n > 1, group=traits.group)
+        who = Message(SOME_POINTS if n else NO_POINT, n=n, ringed=ringed)
+        change = Message(SWITCHED_SOFT if traits.soft else SWITCHED_HARD, who=who, many=n > 1, group=traits.group)
     noisy = int((facts.labels == facts.settings.k).sum())
     return together(
         change,
-        say("shared", n=facts.unsure, sure=SURE) if facts.unsure else None,
-        say("noise" if noisy else "no_noise", n=noisy) if facts.settings.noise else None,
-        say("slightest", influence=facts.slightest[0], rows=facts.slightest[1:]) if facts.slightest else None,
+        Message(POINTS_SHARED, n=facts.unsure, sure=SURE) if facts.unsure else None,
+        Message(POINTS_OF_NOISE if noisy else NO_NOISE, n=noisy) if facts.settings.noise else None,
+        Message(SLIGHTEST_POINT, influence=facts.slightest[0], rows=facts.slightest[1:]) if facts.slightest else None,
     )
 
 
@@ -166,9 +268,9 @@ def _fading(facts: Facts) -> Iterator[Message]:
     assert facts.previous
     now, earlier = (in_use(facts.algorithm, state).tolist() for state in (facts.state, facts.previous))
     if faded := [j for j in earlier if j not in now]:
-        yield say("faded", js=faded, n=len(faded))
+        yield Message(JUST_FADED, js=faded, n=len(faded))
     if len(now) < facts.settings.k:
-        yield say("in_use", used=len(now), k=facts.settings.k)
+        yield Message(COMPONENTS_IN_USE, used=len(now), k=facts.settings.k)
 
 
 def _first_bound(facts: Facts) -> bool:
@@ -186,22 +288,26 @@ def _change(facts: Facts) -> float:
 def _gain(facts: Facts) -> Message:
     change, score = _change(facts), {"objective": objective_name(facts.settings), "now": facts.state.objective}
     if _first_bound(facts):
-        return say("first_bound", **score)
+        return Message(FIRST_BOUND, **score)
     if not change:
-        return say("objective_stayed", **score)
+        return Message(OBJECTIVE_STAYED, **score)
     reasons = {
-        "fell_user": facts.by_user,
-        "fell_reseed": facts.components_with("reseed"),
-        "fell_ridge": facts.settings.remedy == "ridge",
+        FELL_BY_USER: facts.by_user,
+        FELL_BY_RESEED: facts.components_with("reseed"),
+        FELL_BY_RIDGE: facts.settings.remedy == "ridge",
     }
     worse = (change > 0) != facts.traits.mixture
-    reason = next((say(name) for name, applies in reasons.items() if worse and applies), None)
-    return together(say("objective_changed", rose=change > 0, change=abs(change), **score), reason)
+    reason = next((Message(template) for template, applies in reasons.items() if worse and applies), None)
+    return together(Message(OBJECTIVE_CHANGED, rose=change > 0, change=abs(change), **score), reason)
 
 
 def _ending(facts: Facts) -> Iterator[Message]:
     settings, state = facts.settings, facts.state
     if state.status == "max_iter":
-        yield say("limit", limit=settings.max_iter, tolerant=settings.tol > 0)
+        yield Message(LIMIT_REACHED, limit=settings.max_iter, tolerant=settings.tol > 0)
     if state.status == "converged" and not state.degenerate:
-        yield together(say(f"settled_{_model(facts)}"), say("local") if settings.k > 1 else None)
+        if facts.traits.mixture:
+            settled = SETTLED_MIXTURE
+        else:
+            settled = SETTLED_MEDOIDS if facts.traits.medoids else SETTLED_CENTRES
+        yield together(Message(settled), Message(MAY_BE_LOCAL) if settings.k > 1 else None)

@@ -16,12 +16,22 @@ from em_core.families.degeneracy import DEAD
 from em_core.families.moments import LEAST_WEIGHT
 from em_core.lab.homework.arithmetic import MINUS, Equation, Term, equation, known, stated, total
 from em_core.lab.homework.rows import Rows
-from em_core.messages import Message
+from em_core.messages import Message, Template
 from em_core.models.remedies import Prior, Ridge
 
 CLOSE = 1e-7
 """A result that is this near to the library's, as a share of its size and of the data's, differs only by rounding."""
 BAR = "\N{COMBINING MACRON}"
+
+POOLED_SUM = Template("{formula}, of all components")
+HELD_AT_START = Template("held at the start's value")
+FOUND_NUMERICALLY = Template("found numerically, as its equation has no closed form")
+BY_LEAST_SQUARES = Template("by weighted least squares, whose working is left out")
+RAISED_BY_FLOOR = Template("in the run, raised by the floor")
+AFTER_RESEEDING = Template("in the run, after reseeding")
+HAS_NO_ROWS = Template("as it has no rows")
+MOVED_TO_WORST_ROW = Template("as it has no rows, and moves to the row that is fitted worst")
+DIFFERS_IN_RUN = Template("in the run, which has to handle a component that is empty or flat")
 
 
 class Sum(TypedDict):
@@ -33,8 +43,8 @@ class Sum(TypedDict):
     terms: list[list[float]]
 
 
-def words(code: str, /, **facts: Any) -> str:
-    return str(Message(f"by_hand.{code}", **facts))
+def words(template: Template, /, **facts: Any) -> str:
+    return str(Message(template, **facts))
 
 
 class MStep:
@@ -121,7 +131,7 @@ class MStep:
         self._widths(pairs, {} if held else {it: self._scatter(*it, centres, r, shares) for it in pairs}, pull)
         if "dof" in self.settings.family.parameters and not self.settings.family.fixed() and self.after:
             for j in self.components:
-                self.equations[j].append(stated("dof", self.after["dof"][j], words("dof")))
+                self.equations[j].append(stated("dof", self.after["dof"][j], words(FOUND_NUMERICALLY)))
 
     def _lines(self) -> None:
         d, symbol, mark = self.data.d, self.rows.symbol, self.rows.mark
@@ -137,7 +147,7 @@ class MStep:
                     slopes.append(self._result(j, "b", products[1][j] / products[0][j], place, size))
                 else:
                     slopes.append(known(f"b{mark(a)}", self._least_squares(j)[a]))
-                    self.equations[j].append(stated(slopes[a].formula, slopes[a].value, words("least_squares")))
+                    self.equations[j].append(stated(slopes[a].formula, slopes[a].value, words(BY_LEAST_SQUARES)))
             height = centres[-1][j] - total(slope * centre[j] for slope, centre in zip(slopes, centres, strict=False))
             self._result(j, "a", height if self.alive[j] else None, ("intercepts", j), self.deviations[-1])
             line = self.rows.points[:, :-1] @ [slope.value for slope in slopes] + height.value
@@ -180,7 +190,7 @@ class MStep:
         def width(j: int, a: int, b: int) -> Term:
             if structure == "tied" and not lines and self.settings.k > 1:
                 tops, bottoms = [top(i, a, b) for i in self.components], list(map(bottom, self.components))
-                pooled = (words("pooled", formula=it[0].formula) for it in (tops, bottoms))
+                pooled = (words(POOLED_SUM, formula=it[0].formula) for it in (tops, bottoms))
                 return total(tops).called(next(pooled)) / total(bottoms).called(next(pooled))
             if not round_:
                 return top(j, a, b) / bottom(j)
@@ -252,7 +262,7 @@ class MStep:
         return known(symbol, value)
 
     def _held(self, j: int, symbol: str, place: tuple[Any, ...]) -> None:
-        self.equations[j].append(stated(symbol, _at(self.before, place), words("held")))
+        self.equations[j].append(stated(symbol, _at(self.before, place), words(HELD_AT_START)))
 
     def _result(self, j: int, symbol: str, term: Term | None, place: tuple[Any, ...], size: float) -> Term:
         """Write down a new parameter. `term` is None if there are no rows to work it out from."""
@@ -264,14 +274,14 @@ class MStep:
                 self.equations[j].append(stated(symbol, taken, words(self._cause(j, place[0], term))))
         return known(symbol, term.value if term else 0)
 
-    def _cause(self, j: int, name: str, term: Term | None) -> str:
+    def _cause(self, j: int, name: str, term: Term | None) -> Template:
         assert self.after
         events = {(it["kind"], it["component"]) for it in self.after["events"]}
         if any(kind == "reseed" for kind, _ in events):
-            return "reseeded"
+            return AFTER_RESEEDING
         if not term:
-            return "no_rows" if self.settings.is_mixture else "relocated"
-        return "floored" if ("floor", j) in events and name in ("covariances", "variances") else "differs"
+            return HAS_NO_ROWS if self.settings.is_mixture else MOVED_TO_WORST_ROW
+        return RAISED_BY_FLOOR if ("floor", j) in events and name in ("covariances", "variances") else DIFFERS_IN_RUN
 
 
 def _at(snapshot: Mapping[str, Any], place: tuple[Any, ...]) -> float:

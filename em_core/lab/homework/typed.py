@@ -12,19 +12,40 @@ from em_core.data.arrays import Array
 from em_core.families.covariance import factorize
 from em_core.families.parameters import WEIGHTS, Parameter
 from em_core.io.parser.cells import interpret, shapes_of
-from em_core.messages import Message
+from em_core.messages import Message, Template
 from em_core.settings.explicit_start import WEIGHT_SLACK
 
 FRACTIONS = {"½": "1/2", "⅓": "1/3", "⅔": "2/3", "¼": "1/4", "¾": "3/4"}
 SQUARE = re.compile(r"([0-9.,]+) *(?:²|\^ *2|\*\* *2)")
 SHARES = {"weights": WEIGHTS, "noise_weight": WEIGHTS._replace(noun="weight of the noise")}
 
+THE_PARAMETER = Template("The {noun}")
+PLACE_OF_CELL = Template("The {noun} of component {j:component}")
+PLACE_IN_COLUMNS = Template("The {noun} of component {j:component} in {columns:names}")
+CELL_EMPTY = Template("{place} is empty. Type a number.")
+NOT_A_NUMBER = Template("{place}: {cell:quoted} is not a number. Write it like 0.25, −3, 1/3, 25% or 1e-3.")
+AMBIGUOUS_COMMA = Template("{place}: {cell:quoted} could be {small} or {large}. Type the one that you mean.")
+NOT_FINITE = Template("{place}: {cell:quoted} is not a finite number.")
+NOT_POSITIVE = Template("{place} is {value:brief}. It must be above 0.")
+OUT_OF_RANGE = Template("{place} is {value:brief}. It must be from {low:brief} to {high:brief}.")
+TOO_CORRELATED = Template(
+    "The matrix of component {j:component} is not positive definite. "
+    "With that diagonal, its entry for {columns:names} must lie strictly between −{most:brief} and {most:brief}."
+)
+NOT_DEFINITE = Template(
+    "The matrix of component {j:component} is not positive definite. Bring the entries off its diagonal nearer to 0."
+)
+WRONG_WEIGHT_SUM = Template(
+    "The weights{noise:if , with that of the noise,|} add up to {total:brief}. They must add up to 1."
+)
+WEIGHTS_RESCALED = Template("The weights added up to {total:brief}, so each was divided by that.")
+
 
 class Mistyped(Exception):
     """The cells at fault are those of the parameter `name` whose index begins with `index`."""
 
-    def __init__(self, name: str, index: Sequence[int], code: str, /, **facts: Any) -> None:
-        self.name, self.index, self.message = name, list(index), Message(f"typed.{code}", **facts)
+    def __init__(self, name: str, index: Sequence[int], template: Template, /, **facts: Any) -> None:
+        self.name, self.index, self.message = name, list(index), Message(template, **facts)
 
 
 def number_in(text: str, name: str, index: Sequence[int], place: Message) -> float:
@@ -34,11 +55,11 @@ def number_in(text: str, name: str, index: Sequence[int], place: Message) -> flo
     def plain(part: str) -> float:
         spelling, read = interpret(shapes_of([part])[0])
         if spelling.kind != "number" or spelling.accounting or spelling.unit not in ("", "%"):
-            raise Mistyped(name, index, "not_a_number" if text else "empty", place=place, cell=text)
+            raise Mistyped(name, index, NOT_A_NUMBER if text else CELL_EMPTY, place=place, cell=text)
         # The page itself writes a decimal point, so 1.250 is not in doubt.
         if spelling.ambiguous and spelling.mark == ",":
             readings = {"small": part.replace(",", "."), "large": part.replace(",", "")}
-            raise Mistyped(name, index, "comma", place=place, cell=part, **readings)
+            raise Mistyped(name, index, AMBIGUOUS_COMMA, place=place, cell=part, **readings)
         return read(part) / (100 if spelling.unit else 1)
 
     top, slash, bottom = FRACTIONS.get(text, text).partition("/")
@@ -48,7 +69,7 @@ def number_in(text: str, name: str, index: Sequence[int], place: Message) -> flo
         divisor = plain(bottom.strip()) if slash else 1.0
         value = plain(top.strip()) / divisor if divisor else math.inf
     if not math.isfinite(value):
-        raise Mistyped(name, index, "infinite", place=place, cell=text)
+        raise Mistyped(name, index, NOT_FINITE, place=place, cell=text)
     return value
 
 
@@ -65,9 +86,11 @@ def read_table(
             values[index] = value = number_in(str(texts[index]), name, index, place)
             is_variance = name == "variances" or (name == "covariances" and index[1] == index[2])
             if value <= 0 and (is_variance or name == "weights"):
-                raise Mistyped(name, index, "not_positive", place=place, value=value)
+                raise Mistyped(name, index, NOT_POSITIVE, place=place, value=value)
             if not parameter.low <= value <= parameter.high:
-                raise Mistyped(name, index, "range", place=place, value=value, low=parameter.low, high=parameter.high)
+                raise Mistyped(
+                    name, index, OUT_OF_RANGE, place=place, value=value, low=parameter.low, high=parameter.high
+                )
     for component, matrix in enumerate(found.get("covariances", ())):
         _check_definite(matrix, component, columns)
     return found, _share_out(found) if "weights" in found else []
@@ -75,21 +98,21 @@ def read_table(
 
 def _place(name: str, parameter: Parameter, index: Sequence[int], columns: Sequence[str]) -> Message:
     if not index:
-        return Message("typed.the", noun=parameter.noun)
+        return Message(THE_PARAMETER, noun=parameter.noun)
     component, axes = index[0], sorted(set(index[1:]))
     noun = "variance" if parameter.noun == "covariance" and len(axes) == 1 else parameter.noun
     noun = "scale" if name == "covariances" and parameter.noun != "covariance" else noun
     names = [columns[axis] for axis in axes] if len(columns) > 1 else []
-    return Message("typed.cell_in" if names else "typed.cell", noun=noun, j=component, columns=names)
+    return Message(PLACE_IN_COLUMNS if names else PLACE_OF_CELL, noun=noun, j=component, columns=names)
 
 
 def _check_definite(matrix: Array, component: int, columns: Sequence[str]) -> None:
     for a, b in combinations(range(len(matrix)), 2):
         if abs(matrix[a, b]) >= (most := math.sqrt(matrix[a, a] * matrix[b, b])):
             facts = {"j": component, "columns": [columns[a], columns[b]], "most": float(f"{most:.4g}")}
-            raise Mistyped("covariances", (component, a, b), "too_correlated", **facts)
+            raise Mistyped("covariances", (component, a, b), TOO_CORRELATED, **facts)
     if not np.isfinite(factorize(matrix).log_determinants):
-        raise Mistyped("covariances", (component,), "indefinite", j=component)
+        raise Mistyped("covariances", (component,), NOT_DEFINITE, j=component)
 
 
 def _share_out(found: dict[str, Array]) -> list[Message]:
@@ -97,9 +120,9 @@ def _share_out(found: dict[str, Array]) -> list[Message]:
     noise = "noise_weight" in found
     total = float(found["weights"].sum() + found.get("noise_weight", 0.0))
     if abs(total - 1) > WEIGHT_SLACK:
-        raise Mistyped("weights", (), "weights", total=total, noise=noise)
+        raise Mistyped("weights", (), WRONG_WEIGHT_SUM, total=total, noise=noise)
     if abs(total - 1) < 1e-14:
         return []
     for name in SHARES.keys() & found.keys():
         found[name] = found[name] / total
-    return [Message("typed.rescaled", total=total)]
+    return [Message(WEIGHTS_RESCALED, total=total)]

@@ -12,7 +12,66 @@ from em_core.lab.homework.arithmetic import Equation
 from em_core.lab.homework.m_step import MStep, Sum, words
 from em_core.lab.homework.rows import Rows
 from em_core.lab.protocol import StateRequest
+from em_core.messages import Template
 from em_core.models.remedies import Prior, Ridge
+
+PRODUCT_HEADING = Template("weight × {discrete:if probability|density}{discounted:if  × discount|}")
+SUM_HEADING = Template("sum")
+LOG_HEADING = Template("{weighted:if w |}ln sum")
+DISTANCE_HEADING = Template("{squared:if squared |}distance")
+COST_HEADING = Template("cost")
+SHARE_HEADING = Template("{soft:if responsibility|assignment} r")
+SYMBOL_IS = Template("{symbol} is {name:quoted}")
+SYMBOLS_ARE = Template("Here {items:and}.")
+SOFT_ASSIGNMENT = Template("Each responsibility is a product divided by its row's sum.")
+HARD_ASSIGNMENT = Template("Each row goes wholly to its largest product.")
+NEAREST_ASSIGNMENT = Template(
+    "Each row goes wholly to its nearest {centre}{standardised:if , measured on the standardised columns|}."
+)
+SUMS_GIVE_LIKELIHOOD = Template("The logarithms of the sums add up to the log-likelihood.")
+DISCOUNTED_PRODUCTS = Template(
+    "Variational Bayes discounts each product for the doubt about its component. "
+    "The discount needs the digamma function, and its working is left out."
+)
+DENSITY_OF_RESPONSE = Template("The density is that of y, with the mean a + b × x.")
+DENSITY_OF_NOISE = Template("The noise has the same density everywhere.")
+MEANING_OF_U = Template(
+    "u is (dof + d) / (dof + the squared Mahalanobis distance), in d columns. A far row counts for less."
+)
+DENSITY_OF_OBSERVED = Template("A row with a gap has the density of the cells that it has.")
+ROWS_ARE_WEIGHTED = Template(
+    "A row counts w times{relative:if , with weights that add up to the effective sample size|}."
+)
+UNFITTED_ROWS_UNLISTED = Template("Rows that are not fitted are not listed.")
+STEP_COLLAPSES = Template(
+    "This step leaves component{count:one |s} {js:and component} with no width or no rows, so the run ends and keeps "
+    "its present parameters."
+)
+MEDOIDS_HAVE_NO_SUMS = Template(
+    "k-medoids has no sums to divide. "
+    "It tries rows in the place of the medoids, and takes a swap that lowers the cost. Those trials are left out."
+)
+SWAP_MADE = Template("Row {new} takes the place of row {old}.")
+NO_SWAP = Template("No swap lowers it.")
+ABOUT_NEW_MEAN = Template("S is taken about the new mean.")
+RESULT_IS_SCALE = Template("The result is the Student-t's scale, which is smaller than its covariance.")
+MATRIX_IS_SYMMETRIC = Template("The matrix Σ is symmetric.")
+TIED_SUMS_POOLED = Template("Tied components pool their sums, and share the result.")
+OFF_DIAGONAL_IS_ZERO = Template("The entries of Σ off its diagonal are 0.")
+ONE_VARIANCE = Template("A spherical component has one variance for all d columns.")
+ROUND_WHEN_STANDARDISED = Template(
+    "It is round in the standardised columns, and v is the variance of a column over all rows."
+)
+RIDGE_ADDED = Template("The ridge is added to each variance.")
+PRIOR_ADDED = Template("The prior adds the scatter Λ, and counts for ν rows.")
+RESULTS_OF_POSTERIOR = Template(
+    "The results are those of the posterior. Its prior adds the scatter Λ, and counts for ν rows."
+)
+MEANS_PULLED_IN = Template("It pulls each mean towards the data's mean m, with the weight of κ rows.")
+GAPS_FILLED = Template(
+    "In a gap, x is the value that the component expects from the row's other cells, and c is the covariance that is "
+    "left. The regression that gives those two is left out."
+)
 
 
 class RowColumn(TypedDict):
@@ -77,43 +136,43 @@ def _columns(rows: Rows) -> Iterator[RowColumn]:
     if data.weights is not None:
         yield _column("w", "number" if rows.settings.relative_weights else "given", data.weights)
     if not traits.mixture:
-        title = words("distance", squared=not traits.medoids)
+        title = words(DISTANCE_HEADING, squared=not traits.medoids)
         yield from each(title, "number", -rows.scores)
-        yield _column(words("least"), "number", -rows.scores.max(axis=0) * data.row_weights, summed=True)
+        yield _column(words(COST_HEADING), "number", -rows.scores.max(axis=0) * data.row_weights, summed=True)
     else:
         discounted = traits.variational and rows.state.iteration > 0
         yield from each(
-            words("product", discrete=rows.settings.family.discrete, discounted=discounted), "log", rows.scores
+            words(PRODUCT_HEADING, discrete=rows.settings.family.discrete, discounted=discounted), "log", rows.scores
         )
         logs = normalize(rows.scores.copy())
-        yield _column(words("sum"), "log", logs)
+        yield _column(words(SUM_HEADING), "log", logs)
         if not discounted:
-            title = words("log", weighted=data.weights is not None)
+            title = words(LOG_HEADING, weighted=data.weights is not None)
             yield _column(title, "number", logs * data.row_weights, summed=True)
     if rows.influence is not None:
         yield from each("u", "number", rows.influence)
-    yield from each(words("share", soft=traits.soft), "share", rows.responsibilities)
+    yield from each(words(SHARE_HEADING, soft=traits.soft), "share", rows.responsibilities)
 
 
 def _e_notes(rows: Rows) -> Iterator[str]:
     data, settings, traits = rows.data, rows.settings, rows.settings.traits
     symbols = [(rows.symbol(a), name) for a, name in enumerate(data.names or ())]
-    if renamed := [words("is", symbol=symbol, name=name) for symbol, name in symbols if not _same(symbol, name)]:
-        yield words("names", items=renamed)
+    if renamed := [words(SYMBOL_IS, symbol=symbol, name=name) for symbol, name in symbols if not _same(symbol, name)]:
+        yield words(SYMBOLS_ARE, items=renamed)
     if not traits.mixture:
-        yield words("nearest", centre=traits.centre, standardised=settings.standardize)
+        yield words(NEAREST_ASSIGNMENT, centre=traits.centre, standardised=settings.standardize)
     else:
-        yield words("soft" if traits.soft else "hard")
-        yield words("discount" if traits.variational and rows.state.iteration else "likelihood")
+        yield words(SOFT_ASSIGNMENT if traits.soft else HARD_ASSIGNMENT)
+        yield words(DISCOUNTED_PRODUCTS if traits.variational and rows.state.iteration else SUMS_GIVE_LIKELIHOOD)
     cases = {
-        "response": rows.is_regression,
-        "noise": settings.noise,
-        "u": rows.influence is not None,
-        "observed": data.gaps is not None,
-        "row_weights": data.weights is not None,
-        "left_out": data.n < len(data.points),
+        DENSITY_OF_RESPONSE: rows.is_regression,
+        DENSITY_OF_NOISE: settings.noise,
+        MEANING_OF_U: rows.influence is not None,
+        DENSITY_OF_OBSERVED: data.gaps is not None,
+        ROWS_ARE_WEIGHTED: data.weights is not None,
+        UNFITTED_ROWS_UNLISTED: data.n < len(data.points),
     }
-    yield from (words(code, relative=settings.relative_weights) for code, applies in cases.items() if applies)
+    yield from (words(template, relative=settings.relative_weights) for template, applies in cases.items() if applies)
 
 
 def _same(symbol: str, name: str) -> bool:
@@ -124,27 +183,27 @@ def _m_notes(step: MStep, following: loop.State[Any]) -> Iterator[str]:
     settings, data, after = step.settings, step.data, step.after
     if after is None:
         faults = [fault.component for fault in following.degenerate]
-        yield words("collapses", js=faults, count=len(faults))
+        yield words(STEP_COLLAPSES, js=faults, count=len(faults))
     if settings.traits.medoids:
         assert after
         swapped = [(old, new) for old, new in zip(step.before["medoids"], after["medoids"], strict=True) if old != new]
-        yield words("medoids")
-        yield from [words("swap", old=old + 1, new=new + 1) for old, new in swapped] or [words("no_swap")]
+        yield words(MEDOIDS_HAVE_NO_SUMS)
+        yield from [words(SWAP_MADE, old=old + 1, new=new + 1) for old, new in swapped] or [words(NO_SWAP)]
     if not settings.is_mixture or settings.family.discrete:
         return
     shaped = settings.family.chooses_structure and not settings.fix_covariances
     cases = {
-        "about_new": shaped and "κ" not in step.constants,
-        "scale": step.rows.influence is not None,
-        "symmetric": shaped and data.d > 1 and settings.covariance in ("full", "tied"),
-        "tied": shaped and settings.covariance == "tied",
-        "diag": shaped and data.d > 1 and settings.covariance == "diag",
-        "spherical": shaped and data.d > 1 and settings.covariance == "spherical",
-        "units": "v₁" in step.constants,
-        "ridge": isinstance(step.remedy, Ridge) and not settings.fix_covariances,
-        "prior": isinstance(step.remedy, Prior) and not settings.fix_covariances,
-        "variational": step.variational,
-        "shrinkage": "κ" in step.constants,
-        "filled": data.gaps is not None,
+        ABOUT_NEW_MEAN: shaped and "κ" not in step.constants,
+        RESULT_IS_SCALE: step.rows.influence is not None,
+        MATRIX_IS_SYMMETRIC: shaped and data.d > 1 and settings.covariance in ("full", "tied"),
+        TIED_SUMS_POOLED: shaped and settings.covariance == "tied",
+        OFF_DIAGONAL_IS_ZERO: shaped and data.d > 1 and settings.covariance == "diag",
+        ONE_VARIANCE: shaped and data.d > 1 and settings.covariance == "spherical",
+        ROUND_WHEN_STANDARDISED: "v₁" in step.constants,
+        RIDGE_ADDED: isinstance(step.remedy, Ridge) and not settings.fix_covariances,
+        PRIOR_ADDED: isinstance(step.remedy, Prior) and not settings.fix_covariances,
+        RESULTS_OF_POSTERIOR: step.variational,
+        MEANS_PULLED_IN: "κ" in step.constants,
+        GAPS_FILLED: data.gaps is not None,
     }
-    yield from (words(code) for code, applies in cases.items() if applies)
+    yield from (words(template) for template, applies in cases.items() if applies)

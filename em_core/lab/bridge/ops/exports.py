@@ -13,9 +13,11 @@ from em_core.lab.bridge.text_slices import Job, TextSlice, next_slice
 from em_core.lab.call import Call
 from em_core.lab.protocol import FloatBuffer, Integers, Nothing, SessionRequest, Snapshot, StateRequest
 from em_core.lab.user_steps import ReportedFit
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
 from em_core.results.prediction import Predictor
 from em_core.results.summary import filled
+
+FILE_CHANGED = Template("The points are no longer the rows of {name}. Open the file again.")
 
 
 class TextRequest(SessionRequest, Job):
@@ -102,5 +104,5 @@ def _labelled_rows(call: Call[LabelledRequest]) -> Iterable[str | bytes]:
     has_gaps = bool(np.isnan(slot.points).any())
     picked = held_file.rows_of(args["file"], args["columns"], args.get("weights"), has_gaps, known=slot.points)
     if picked.points is not slot.points and not np.array_equal(picked.points, slot.points, equal_nan=True):
-        raise refusal("lab.file_changed", name=picked.table.name)
+        raise refusal(FILE_CHANGED, name=picked.table.name)
     return map(picked.table.encode, labelled_csv(picked, *added, **more))

@@ -16,7 +16,7 @@ from em_core.lab.why.landscape import ridges, survey
 from em_core.lab.why.plane import Held, Plane
 from em_core.lab.why.requests import AxisName, latest, names_of, resume
 from em_core.lab.why.surface import Surface, surface_of
-from em_core.messages import refusal
+from em_core.messages import Template, refusal
 from em_core.runs.beginning import algorithm_for
 
 MOST_ROWS, MOST_MEDOID_ROWS = 1_000, 400
@@ -24,6 +24,8 @@ MOST_ROWS, MOST_MEDOID_ROWS = 1_000, 400
 MOST_AHEAD, AHEAD_COST = 100, 20_000_000
 """How far a run is followed to find the parameters to slice through."""
 MOST_HELD_STEPS = 300
+
+ONLY_ONE_PARAMETER = Template("A map needs two parameters, and this model has only one. Raise k.")
 
 
 class PlaneRequest(SessionRequest, Timed):
@@ -147,7 +149,7 @@ def _plane(call: Call[PlaneRequest], anchor: Snapshot | None, thin: int | None =
 
     x, y = next((pair for pair in pairs() if not pair[0].clashes(pair[1])), (None, None))
     if not x or not y:
-        raise refusal("lab.one_parameter")
+        raise refusal(ONLY_ONE_PARAMETER)
     return Plane(surface, through, x, y, (x.span_with(first, through), y.span_with(first, through))), everything
 
 

@@ -15,11 +15,11 @@ from em_core.lab.bridge.text_slices import Job, TextSlice, next_slice
 from em_core.lab.call import Call
 from em_core.lab.protocol import ByteBuffer, Bytes, StateRequest
 from em_core.lab.user_steps import ReportedFit
-from em_core.messages import InputError, Message, message_of
+from em_core.messages import InputError, Message, Template, message_of
 from em_core.result import make_result
 from em_core.results.prediction import Predictor
 from em_core.runs.history import History
-from em_core.saved.columns import largest_count, pick_rows
+from em_core.saved.columns import NAME_THE_COLUMNS, largest_count, pick_rows
 from em_core.saved.file import model_text, read_model
 from em_core.saved.model import Model, described, keeping_gaps, predictor_in, usual_density
 from em_core.saved.unlikely import UnlikelyRow, least_likely
@@ -27,6 +27,8 @@ from em_core.settings.applicability import obstacle
 
 LISTED = 10
 OWN_STEPS_NOTE = "Edited code fitted these parameters. The model labels rows with the library's E-step, not that code."
+
+CHOOSE_THE_COLUMNS = Template("If the table has another name for a column, choose it under <columns>.")
 
 
 class SaveRequest(StateRequest):
@@ -124,7 +126,7 @@ class LabelReply(TypedDict, total=False):
 
 class LabelFormatter(DialogFormatter):
     def say(self, message: Message) -> str:
-        return super().say(Message("lab.name_them") if message.code == "model.name_them" else message)
+        return super().say(Message(CHOOSE_THE_COLUMNS) if message.template == NAME_THE_COLUMNS else message)
 
     def file_option(self, name: str) -> str:
         return {"columns": '"Columns"', "missing": '"Empty cells"'}.get(name) or super().file_option(name)

@@ -10,7 +10,7 @@ from em_core.lab.bridge import frames
 from em_core.lab.bridge.compact_history import compact
 from em_core.lab.call import Call, snapshot_of, start_of
 from em_core.lab.protocol import Colours, Floats, SessionRequest, Snapshot, Start, Timed, Viewport
-from em_core.lab.user_steps import ReportedEM
+from em_core.lab.user_steps import STEPS_BY_USER, ReportedEM
 from em_core.messages import Message
 from em_core.results.summary import summarize
 from em_core.runs.beginning import algorithm_for, first_state
@@ -136,7 +136,7 @@ def _summary(call: Call[SessionRequest], state: State[Any]) -> dict[str, Any]:
     with np.errstate(divide="ignore", invalid="ignore"):
         summary = summarize(call.algorithm, state, quick=quick)
     if isinstance(call.algorithm, ReportedEM):
-        summary["notes"].insert(0, Message("lab.user_steps"))
+        summary["notes"].insert(0, Message(STEPS_BY_USER))
         # A wrong E-step can give a row no positive responsibility, whose logarithm the ICL needs.
         if not np.isfinite(summary["icl"] or 0):
             summary["icl"] = None

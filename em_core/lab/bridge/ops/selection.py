@@ -12,7 +12,7 @@ from em_core.lab.protocol import IntegerBuffer, SessionRequest, Start
 from em_core.results.fitted import run_of
 from em_core.runs.beginning import algorithm_for
 from em_core.studies.agreement import adjusted_rand_index, fitted_weights
-from em_core.studies.selection import Candidate, by_default, compare, conclude, model_doubt
+from em_core.studies.selection import ONE_COLUMN_RULES, Candidate, by_default, compare, conclude, model_doubt
 
 
 class Criteria(TypedDict):
@@ -72,7 +72,9 @@ def fit(call: Call[FitRequest]) -> FitReply:
     row: CandidateRow = {
         **cast(Criteria, {name: getattr(candidate, name) for name in Criteria.__annotations__}),
         "strength": run.settings.strength,
-        "ruled": " ".join(DialogFormatter().say(note) for note in work.result._messages if note.code == "search.ruled"),
+        "ruled": " ".join(
+            DialogFormatter().say(note) for note in work.result._messages if note.template == ONE_COLUMN_RULES
+        ),
         "doubt": DialogFormatter().say(doubt) if (doubt := model_doubt(candidate.fit)) else "",
         "status": candidate.fit.status,
         "objective": candidate.fit.objective,

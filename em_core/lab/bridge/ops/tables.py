@@ -16,13 +16,23 @@ from em_core.lab.bridge.formatter import DialogFormatter
 from em_core.lab.call import Call
 from em_core.lab.protocol import ByteBuffer, Choices, Floats, Integers, Nothing
 from em_core.lab.sessions import Missing
-from em_core.messages import InputError, Message, message_of, refusal
+from em_core.messages import InputError, Message, Template, message_of, refusal
 from em_core.runs.preparation import prepare
 
 PREVIEW_ROWS = 5
 PREVIEW_COLUMNS = 60
 PREVIEW_CHARACTERS = 60
 MOST_GROUPS = 1_000
+
+FEW_DISTINCT_ROWS = Template(
+    "These columns have only {count:plural distinct row}, too few for {k} clusters. Pick more columns, or add rows."
+)
+GROUP_COUNT = Template("Column {column:quoted} has {count:plural true group}.")
+MISSING_GROUPS = Template("The true group is missing in {count:plural row}, which will be fitted but not scored.")
+TOO_MANY_GROUPS = Template(
+    "Column {column:quoted} has {count:,} different values, and the page takes at most {most:,} true groups. "
+    "Pick another column for them, or none."
+)
 
 
 class FileRequest(TypedDict):
@@ -197,7 +207,7 @@ def _model_notes(call: Call[ColumnsRequest], picked: PickedRows, **changes: Any)
     settings = call.settings_with(sample_weight=picked.weights, **changes)
     # The library's own refusal says to lower k, for which the dialog has no control.
     if (distinct := count_distinct(picked.points.T, settings.k)) < settings.k:
-        raise refusal("tables.few_distinct", count=distinct, k=settings.k)
+        raise refusal(FEW_DISTINCT_ROWS, count=distinct, k=settings.k)
     return prepare(picked.points, settings, picked.columns).notes
 
 
@@ -214,11 +224,11 @@ def _groups(number: int, column: int) -> NDArray[np.int32]:
     if column not in held.groups:
         held.groups = {column: table.labels(column).astype(np.int32)}
     if (count := int(held.groups[column].max()) + 1) > MOST_GROUPS:
-        raise refusal("tables.too_many_groups", column=table.columns[column].name, count=count, most=MOST_GROUPS)
+        raise refusal(TOO_MANY_GROUPS, column=table.columns[column].name, count=count, most=MOST_GROUPS)
     return held.groups[column]
 
 
 def _group_notes(origins: NDArray[np.int32], name: str) -> Iterator[Message]:
-    yield Message("tables.groups", column=name, count=np.count_nonzero(np.bincount(origins[origins >= 0])))
+    yield Message(GROUP_COUNT, column=name, count=np.count_nonzero(np.bincount(origins[origins >= 0])))
     if unknown := int((origins < 0).sum()):
-        yield Message("tables.missing_groups", count=unknown)
+        yield Message(MISSING_GROUPS, count=unknown)

@@ -10,9 +10,9 @@ from em_core.data.checks import LARGEST_VALUE
 from em_core.families import FAMILIES
 from em_core.families.parameters import Parameter
 from em_core.lab.call import Call, snapshot_of
-from em_core.lab.homework.typed import Mistyped, number_in, read_table
+from em_core.lab.homework.typed import THE_PARAMETER, Mistyped, number_in, read_table
 from em_core.lab.protocol import Floats, IntegerBuffer, Integers, SessionRequest, Start, StateRequest
-from em_core.messages import Message, refusal
+from em_core.messages import Message, Template, refusal
 from em_core.results.summary import softened
 from em_core.runs.beginning import algorithm_for, first_state
 from em_core.saved import typed
@@ -20,6 +20,12 @@ from em_core.studies.matching import best_matching, overlaps
 
 TAILS = 1, 100
 """The degrees of freedom that a scene's true shapes may have."""
+
+BAD_MEDOIDS = Template("Each medoid is the number of a row: a whole number, and another one for each cluster.")
+BAD_RANGE = Template("The range must run from a lower number to a higher one.")
+POINTS_TOO_FAR = Template("Some of the points lie beyond {limit:brief}. Type smaller numbers.")
+COVARIANCES_RESHAPED = Template("The covariances were made {structure}, as the model asks.")
+WIDENED_BY_FLOOR = Template("The floor has widened component{count:one |s} {js:and component}.")
 
 
 class TypingFault(TypedDict):
@@ -57,7 +63,7 @@ def start(call: Call[TypedStart]) -> Reading:
         found, notes = read_table(call.args["typed"], parameters, call.slot.columns)
         if (rows := found.get("medoids")) is not None:
             if (rows % 1).any() or len(set(rows.tolist())) < len(rows):
-                raise Mistyped("medoids", (), "medoids")
+                raise Mistyped("medoids", (), BAD_MEDOIDS)
             medoids: Any = rows.astype(int) - 1
             found = {"means": call.slot.points[medoids], "medoids": medoids}
     except Mistyped as fault:
@@ -67,11 +73,11 @@ def start(call: Call[TypedStart]) -> Reading:
     first = first_state(algorithm_for(call.data, call.settings_with(start=given)))
     taken: Any = snapshot_of(call.data, first)
     if first.floored:
-        notes.append(Message("typed.floored", js=first.floored, count=len(first.floored)))
+        notes.append(Message(WIDENED_BY_FLOOR, js=first.floored, count=len(first.floored)))
     elif "covariances" in found:
         sizes = np.sqrt(diagonals(found["covariances"]))
         if (np.abs(found["covariances"] - taken["covariances"]) > 1e-3 * sizes[:, None] * sizes[..., None]).any():
-            notes.append(Message("typed.reshaped", structure=call.settings.covariance))
+            notes.append(Message(COVARIANCES_RESHAPED, structure=call.settings.covariance))
     return {"parameters": cast(Start, given), "notes": list(map(str, notes))}
 
 
@@ -103,10 +109,10 @@ def generate(call: Call[TypedMixture]) -> Generated:
     try:
         found, notes = read_table(args["typed"], parameters, columns)
         if "bounds" in args:
-            place = Message("typed.the", noun="range")
+            place = Message(THE_PARAMETER, noun="range")
             low, high = reply["bounds"] = [number_in(it, "bounds", [i], place) for i, it in enumerate(args["bounds"])]
             if low >= high:
-                raise Mistyped("bounds", (), "bounds")
+                raise Mistyped("bounds", (), BAD_RANGE)
     except Mistyped as fault:
         return cast(Generated, _refused(fault))
     mixture = {name: values.tolist() for name, values in found.items()}
@@ -115,7 +121,7 @@ def generate(call: Call[TypedMixture]) -> Generated:
         mixture, args["n"], seed=args["seed"], family=family, trials=args.get("trials"), bounds=bounds
     )
     if not np.abs(points).max() <= LARGEST_VALUE:
-        raise refusal("typed.too_far", limit=LARGEST_VALUE)
+        raise refusal(POINTS_TOO_FAR, limit=LARGEST_VALUE)
     if "decimals" in args:
         points = points.round(args["decimals"]) + 0.0  # Adding 0 turns -0 into 0.
     return reply | {

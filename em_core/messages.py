@@ -1,12 +1,13 @@
-"""Every note, error and diagnosis is a code with parameters. The modules of this package hold the wording.
+"""Every note, error and diagnosis is a `Template` with parameters, which a `MessageFormatter` puts into words.
 
-The code "fit.not_converged" is the entry "not_converged" of `WORDING` in `fit.py`. An entry is a format string, and
-a `MessageFormatter` fills it in.
+This module has no wording. A template is a constant in the file that uses it:
+
+    NOT_CONVERGED = Template("The run had not converged after {iterations:plural iteration}.")
+    Message(NOT_CONVERGED, iterations=200)
 """
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from importlib import import_module
 from string import Formatter
 from typing import Any
 
@@ -18,15 +19,9 @@ class Template(str):
 class Message:
     """What there is to say, before it is put into words. A parameter may be another Message."""
 
-    def __init__(self, code: str, /, **parameters: Any) -> None:
-        self.code, self.parameters = code, parameters
-
-    @property
-    def template(self) -> str:
-        if isinstance(self.code, Template):
-            return self.code
-        topic, _, name = self.code.partition(".")
-        return str(import_module(f"{__name__}.{topic}").WORDING[name])
+    def __init__(self, template: Template, /, **parameters: Any) -> None:
+        self.template = template
+        self.parameters = parameters
 
     @property
     def file_options(self) -> list[str]:
@@ -38,7 +33,7 @@ class Message:
         return MessageFormatter().say(self)
 
     def __repr__(self) -> str:
-        return f"Message({self.code!r}, **{self.parameters!r})"
+        return f"Message({self.template!r}, **{self.parameters!r})"
 
 
 class InputError(ValueError):
@@ -47,15 +42,16 @@ class InputError(ValueError):
     _message: Message | None = None
 
 
-def refusal(code: str, /, **parameters: Any) -> InputError:
-    """The error to raise for a code."""
-    error = InputError(str(message := Message(code, **parameters)))
+def refusal(template: Template, /, **parameters: Any) -> InputError:
+    """Make the error to raise. It keeps its message, so that the command and the page can word it in their way."""
+    message = Message(template, **parameters)
+    error = InputError(str(message))
     error._message = message
     return error
 
 
 def message_of(error: InputError) -> Message:
-    """The code and parameters behind an error that `refusal` made."""
+    """The template and parameters behind an error that `refusal` made."""
     assert error._message is not None
     return error._message
 
