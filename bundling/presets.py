@@ -20,9 +20,13 @@ from bundling.preset_data import (
     standardised,
     two_coins,
 )
+from em_core.families import bind
+from em_core.families.density import BoundDensity
+from em_core.lab.bridge.ops.densities import densities_of
 from em_core.lab.call import start_of
 from em_core.lab.code.exercises import describe_exercises
-from em_core.settings.checked import applicable
+from em_core.runs.preparation import prepare
+from em_core.settings.checked import Settings, applicable, make_settings
 from em_core.settings.options import SCENE_VERSION
 
 CANVAS = {"start": "random", "remedy": "none", "bounds": [[0, 1], [0, 1]], "start_spread": 0.25}
@@ -41,7 +45,8 @@ def preset(name: str, title: str, caption: str, scene: dict[str, Any], **setting
     A start given as `chosen` was placed on purpose. Any other start is drawn from the seed.
     """
     chosen = settings.pop("chosen", None)
-    result = em_core.fit(scene["points"], **applicable({**settings, "start": chosen or settings["start"]})).to_dict()
+    arguments = applicable({**settings, "start": chosen or settings["start"]})
+    result = em_core.fit(scene["points"], **arguments).to_dict()
     names = start_of(result["history"][0])
     start = chosen or {key: np.round(result["history"][0][key], 16).tolist() for key in names}
     scene = {
@@ -53,7 +58,18 @@ def preset(name: str, title: str, caption: str, scene: dict[str, Any], **setting
     }
     end = {key: np.round(result[key], 5).tolist() for key in names}
     labels = "".join(np.base_repr(label if label >= 0 else settings["k"], 36) for label in result["labels"])
-    return {"id": name, "title": title, "caption": caption, "scene": scene, "end": end, "labels": labels}
+    thumbnail = {"end": end, "labels": labels, **traced(scene["points"], make_settings(**arguments), result)}
+    return {"id": name, "title": title, "caption": caption, "scene": scene, **thumbnail}
+
+
+def traced(points: Any, settings: Settings, result: dict[str, Any]) -> dict[str, Any]:
+    """Give the shapes that a thumbnail needs if the page has no drawing of the family."""
+    data = prepare(np.array(points, float), settings)
+    family = bind(data, settings)
+    if not isinstance(family, BoundDensity):
+        return {}
+    state = {name: result[name] for name in ("weights", *settings.family.parameters)}
+    return {"densities": densities_of(family, state, [0, 1][: data.d])}
 
 
 def build_presets() -> list[dict[str, Any]]:
@@ -305,7 +321,7 @@ def preset_files() -> dict[str, Any]:
         name, scene = it["id"], it["scene"]
         listed = {"id": name, "title": it["title"], "caption": it["caption"], "pinned": scene["restart"]["pinned"]}
         listed["about"] = {key: value for key, value in scene["settings"].items() if key in CAPTIONED}
-        thumbnail = {"end": it["end"], "labels": it["labels"]}
+        thumbnail = {key: it[key] for key in ("end", "labels", "densities") if key in it}
         if name in IN_THE_SCRIPT:
             listed["scene"] = scene
             files["thumbnails"][name] = thumbnail

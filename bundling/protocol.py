@@ -24,11 +24,16 @@ OPTION_TYPES = {
     "covariance": "string | number | number[][]",
 }
 ALWAYS_SET = ("k", "algorithm", "covariance", "start", "remedy", "metric", "seed")
-PARAMETERS = {
-    f"{name}?": "number[]" + "[]" * len(parameter.axes)
-    for family in FAMILIES.values()
-    for name, parameter in family.parameters.items()
-}
+
+
+def parameter_types() -> dict[str, str]:
+    """Give the type of every family's parameters. Where families give one name different shapes, it is `any`."""
+    types: dict[str, str] = {}
+    for family in FAMILIES.values():
+        for name, parameter in family.parameters.items():
+            kind = "number[]" + "[]" * len(parameter.axes)
+            types[f"{name}?"] = kind if types.get(f"{name}?", kind) == kind else "any"
+    return types
 
 
 def operations(owner: object, prefix: str = "") -> Iterator[tuple[str, type, type]]:
@@ -66,7 +71,7 @@ def declarations() -> str:
             return SIMPLE[kind]
         hints = get_type_hints(kind, include_extras=True)
         fields = {name + "?" * (name in kind.__optional_keys__): spell(hint) for name, hint in hints.items()}
-        fields |= PARAMETERS if kind in (Start, Snapshot) else {}
+        fields |= parameter_types() if kind in (Start, Snapshot) else {}
         entry = kind, interface(kind.__name__, fields, kind.__doc__)
         if interfaces.setdefault(kind.__name__, entry) != entry:
             raise TypeError(f"Two types of the protocol are named {kind.__name__}.")

@@ -99,7 +99,7 @@ export function drawBars(context, at, data, responsibilities, theme) {
   }
 }
 
-/** @typedef {{count: number, mean: number, density: (x: number) => number}} Bell */
+/** @typedef {{count: number, mean: number, from?: number, density: (x: number) => number}} Bell It begins at `from`. */
 
 /** @type {(mean: number, variance: number) => Bell["density"]} */
 export const normal = (mean, variance) => (x) =>
@@ -114,10 +114,12 @@ export const normal = (mean, variance) => (x) =>
 export function traceBells(context, at, bells) {
   const { width } = /** @type {Histogram} */ (at.histogram);
   const grid = Array.from({ length: Math.ceil(at.width) + 1 }, (_, i) => at.box[0] + i / at.scaleX);
+  const first = Math.min(...bells.map(({ from = -Infinity }) => from));
+  const marked = bells.flatMap(({ mean, from = mean }) => [mean, from]);
   let wasFlat = true;
   context.beginPath();
   // The means are added so that a spike narrower than a pixel still shows.
-  for (const x of [...grid, ...bells.map(({ mean }) => mean)].sort((a, b) => a - b)) {
+  for (const x of [...grid.filter((it) => it > first), ...marked].sort((a, b) => a - b)) {
     const height = bells.reduce((sum, { count, density }) => sum + count * width * density(x), 0);
     // Tails that lie on the axis are left out, or the last component's colour would run along all of it.
     const flat = height * at.scaleY < 0.2;

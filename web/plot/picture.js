@@ -1,6 +1,6 @@
 /** All that one plot shows, apart from its size and colours. */
 /** @import {FigureState} from "../state/figure.js" */
-/** @import {Box, Colouring, Data, Degeneracy, Entry, Expected, Field, Responsibilities, Settings, Start} from "../state/types.js" */
+/** @import {Box, Colouring, Data, Degeneracy, Densities, Entry, Expected, Field, Responsibilities, Settings, Start} from "../state/types.js" */
 import { namesOf } from "../state/names.js";
 import { PAGE_SETTINGS } from "../state/settings.js";
 
@@ -10,6 +10,7 @@ import { PAGE_SETTINGS } from "../state/settings.js";
  * @property {Box} view
  * @property {[number, number]} pair
  * @property {(Start & {swap?: number[] | null, degenerate?: Degeneracy[], noise_bounds?: number[][]}) | null} parameters
+ * @property {Densities | null} [densities] The components' shapes, for a family without a drawing of its own.
  * @property {Settings} settings They say how the parameters are drawn.
  * @property {Responsibilities | null} [responsibilities]
  * @property {Colouring} [colouring] By default, the fit.
@@ -49,6 +50,7 @@ export function pictureOfColumns({ doc, run, view }) {
     view: view.box,
     pair: view.pair,
     parameters: run.problem ? null : run.parameters,
+    densities: run.densities?.weights.length === doc.settings.k ? run.densities : null,
     // Points that a family refuses are shown as plain points.
     settings: run.problem ? PAGE_SETTINGS : doc.settings,
     responsibilities: run.responsibilities,

@@ -11,7 +11,7 @@ import { Painter, sameItems } from "./painter.js";
 import { stroke, traceCircle, traceEllipse } from "./pen.js";
 import { pictureOf } from "./picture.js";
 import { css } from "./theme.js";
-import { Tween } from "./tween.js";
+import { densityTween, Tween } from "./tween.js";
 
 const TWEEN_MS = 320;
 const MOUSE_REACH = 16;
@@ -31,6 +31,7 @@ export class Plot {
   #tween = new Tween();
   /** @type {Tween<NonNullable<Picture["expected"]>>} */
   #gapTween = new Tween();
+  #densityTween = densityTween();
   #lineage = 0;
   /** @type {unknown[]} What the canvas shows now. */
   #drawn = [];
@@ -111,7 +112,8 @@ export class Plot {
     this.#lineage = picture.data.lineage;
     picture.parameters = this.#tween.toward(picture.parameters, duration);
     picture.expected = this.#gapTween.toward(picture.expected ?? null, duration);
-    if (this.#tween.moving || this.#gapTween.moving) this.animate();
+    picture.densities = this.#densityTween.toward(picture.densities ?? null, duration);
+    if (this.#tween.moving || this.#gapTween.moving || this.#densityTween.moving) this.animate();
 
     const ratio = Math.max(this.magnification, Math.min(2, devicePixelRatio * this.magnification)) * this.scale;
     const { trail, ...shown } = picture;

@@ -1,5 +1,5 @@
 /** Eases the drawn parameters from one iteration to the next. */
-/** @import {Start} from "../state/types.js" */
+/** @import {Densities, Start} from "../state/types.js" */
 import { parametersOf } from "../state/families.js";
 
 /** @param {Start} parameters Returns how many components and columns they are for. */
@@ -16,6 +16,12 @@ export class Tween {
   #shown = null;
   #began = 0;
   #duration = 0;
+  #eased;
+
+  /** @param {(target: Parameters) => Record<string, unknown>} [eased] Picks the numbers that glide. The rest jump. */
+  constructor(eased = parametersOf) {
+    this.#eased = eased;
+  }
 
   /** Whether another frame is needed. */
   get moving() {
@@ -44,9 +50,12 @@ export class Tween {
         : a === undefined || b === undefined
           ? b
           : a + (b - a) * share;
-    const before = parametersOf(from);
-    const eased = Object.entries(parametersOf(target)).map(([name, value]) => [name, between(before[name], value)]);
+    const before = this.#eased(from);
+    const eased = Object.entries(this.#eased(target)).map(([name, value]) => [name, between(before[name], value)]);
     this.#shown = { ...target, ...Object.fromEntries(eased) };
     return this.#shown;
   }
 }
+
+/** @returns {Tween<Densities>} */
+export const densityTween = () => new Tween(({ columns, ...numbers }) => numbers);

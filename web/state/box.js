@@ -1,9 +1,14 @@
 /** Which part of the data the plot has to show. */
-/** @import {Box, Data} from "./types.js" */
+/** @import {Box, Data, Settings} from "./types.js" */
 import { extent } from "./data.js";
+import { familyOf, isTraced } from "./families.js";
 
 /** @type {Box} */
 export const UNIT_SQUARE = [0, 1, 0, 1];
+
+const SAMPLED_ROWS = 5000;
+/** The share of skewed rows that is always in the first view. */
+const BULK = 0.95;
 
 /**
  * A box around the points, with a margin.
@@ -19,6 +24,24 @@ export function boxAround(data, pair) {
     return [low - margin, high + margin];
   });
   return [x[0], x[1], y[0], y[1]];
+}
+
+/**
+ * The first view for a model of one column of skewed amounts, and else nothing. It begins at 0 if that is near, and
+ * leaves out the end of a long tail, which would squeeze all other rows into a few bars.
+ * @param {Data} data
+ * @param {Settings} settings
+ * @returns {Box | undefined}
+ */
+export function skewedBox(data, settings) {
+  if (data.d !== 1 || !isTraced(settings) || familyOf(settings).support === "real") return undefined;
+  const stride = Math.ceil(data.n / SAMPLED_ROWS);
+  const sorted = data.values.filter((value, row) => row % stride === 0 && !Number.isNaN(value)).sort();
+  const [low, high] = extent(data, 0);
+  const end = Math.min(high, 1.5 * sorted[Math.floor(BULK * sorted.length)]);
+  if (!(low >= 0 && low < end / 4)) return undefined;
+  const [, , bottom, top] = boxAround(data, [0, 1]);
+  return [-0.03 * end, 1.05 * end, bottom, top];
 }
 
 /**

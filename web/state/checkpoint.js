@@ -3,7 +3,7 @@
 /** @import {Run} from "./run.js" */
 /** @import {Contents, Origin, Staging, Start} from "./types.js" */
 /** @import {View} from "./view.js" */
-import { homeBox } from "./box.js";
+import { homeBox, skewedBox } from "./box.js";
 import { pairFor } from "./families.js";
 
 /**
@@ -21,7 +21,8 @@ export const freshOrigin = (start) => ({ start, first: 0, earlier: [] });
  */
 export function checkpointOf({ data, settings, start = null, pinned = false, first = 0, preset = "", ...rest }) {
   const { code, earlier = [], iteration: goal = first, poster, pair = pairFor(settings, data), view } = rest;
-  const position = { history: [], goal, poster: poster ?? null, pair, box: view ?? homeBox(data, pair) };
+  const box = view ?? skewedBox(data, settings) ?? homeBox(data, pair);
+  const position = { history: [], goal, poster: poster ?? null, pair, box };
   return {
     data,
     settings,

@@ -5,7 +5,7 @@
 /** @import {View} from "./view.js" */
 import { checkpointOf, freshOrigin } from "./checkpoint.js";
 import { blankData } from "./data.js";
-import { familyOf, pairFor, startFor, startOf } from "./families.js";
+import { familyOf, isTraced, startFor, startOf } from "./families.js";
 import { LIMITS } from "./limits.js";
 import { located } from "./names.js";
 import { originAfter } from "./run.js";
@@ -144,10 +144,9 @@ export class Doc {
   configure(changes, gesture) {
     this.#recordRerun(gesture);
     const settings = changed(this.settings, changes);
-    const shown = this.#view.pair;
-    const pair = familyOf(settings) === familyOf(this.settings) ? shown : pairFor(settings, this.data, shown);
+    const before = this.settings;
     this.#begin({ settings, ...(needsNewStart(changes, this.pinned) && { origin: freshOrigin(null), pinned: false }) });
-    if (pair !== shown) this.#view.showPair(pair);
+    if (familyOf(settings) !== familyOf(before)) this.#view.suitFamily(before);
   }
 
   /** @param {{undoable?: boolean, seed?: number}} [options] */
@@ -161,13 +160,13 @@ export class Doc {
   /**
    * Begins a run from given parameters.
    * @param {Start | null} start Null runs again from the present start.
-   * @param {{settings?: Partial<Settings>, first?: number, goal?: number, poster?: Start, gesture?: unknown, numbered?: boolean}} [options]
+   * @param {{settings?: Partial<Settings>, first?: number, goal?: number, poster?: Start, gesture?: unknown, numbered?: boolean, moved?: boolean}} [options]
    *   `numbered` says that its components are this run's, in their order, and so keep their names.
    */
-  startFrom(start, { settings = {}, first = 0, gesture, numbered, ...position } = {}) {
+  startFrom(start, { settings = {}, first = 0, gesture, numbered, moved, ...position } = {}) {
     this.#recordRerun(gesture);
     const chosen = start && {
-      origin: { start, first, earlier: [] },
+      origin: { start, first, earlier: [], ...(moved && { moved }) },
       pinned: true,
       ...(!numbered && { names: this.#namesLeft() }),
     };
@@ -180,7 +179,8 @@ export class Doc {
    * @param {unknown} [gesture]
    */
   moveStart(places, gesture) {
-    this.startFrom({ ...startOf(this.#run.start ?? {}), ...places }, { gesture, numbered: true });
+    const [start, moved] = [this.#run.start ?? {}, isTraced(this.settings)];
+    this.startFrom({ ...(moved ? start : startOf(start)), ...places }, { gesture, numbered: true, moved });
   }
 
   /**

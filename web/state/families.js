@@ -9,6 +9,7 @@ import { inEffect, traitsOf } from "./settings.js";
  * "p" over all but the last. The first parameter of a family says where a component is.
  * @typedef {object} Family
  * @property {Record<string, {axes: string, low: number, high: number, noun: string}>} parameters
+ * @property {string} support The values that a cell can have: "real", "non-negative", "positive" or "counts".
  * @property {boolean} discrete
  * @property {boolean} elliptical
  * @property {boolean} conditional Its density is of the last column, given the others.
@@ -31,6 +32,22 @@ export const familyName = (settings) => inEffect("family", settings);
 
 /** @param {Settings} settings */
 export const familyOf = (settings) => FAMILIES[familyName(settings)];
+
+/** The families that have a file of their own in web/plot/families. */
+const OWN_DRAWINGS = ["student-t", "lines", "binomial", "poisson"];
+
+/** @param {Settings} settings Returns the name of the file that draws its components. */
+export function drawingName(settings) {
+  const name = familyName(settings);
+  if (OWN_DRAWINGS.includes(name)) return name;
+  return familyOf(settings).elliptical ? "gaussian" : "densities";
+}
+
+/** @type {(settings: Settings) => boolean} Whether Python has to trace the components' shapes. */
+export const isTraced = (settings) => drawingName(settings) === "densities";
+
+/** @type {(data: Data, pair: number[]) => number[]} The columns on the plot. */
+export const plottedColumns = ({ d }, pair) => (d === 1 ? [0] : pair);
 
 /** @type {(data: Data, settings: Settings) => boolean} A binomial mixture that is small enough to follow by hand. */
 export const fitsByHand = ({ n, d }, settings) =>

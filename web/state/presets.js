@@ -6,7 +6,7 @@ import { Refusal } from "./limits.js";
 import { readScene } from "./scene.js";
 import { CANVAS_SETTINGS, inEffect } from "./settings.js";
 
-/** @typedef {{end: Start, labels: string, scene?: unknown}} Thumbnail How the run ends. */
+/** @typedef {{end: Start, densities?: import("./types.js").Densities, labels: string, scene?: unknown}} Thumbnail How the run ends. */
 
 /**
  * `pinned` says that its start was placed, not drawn, and `about` has the settings that its caption tells of. It

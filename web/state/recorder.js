@@ -2,7 +2,7 @@
 /** @import {Frame, Header} from "./recording.js" */
 /** @import {Contents, Session, Snapshot, Viewport} from "./types.js" */
 import { homeBox } from "./box.js";
-import { fitsByHand } from "./families.js";
+import { fitsByHand, isTraced, pairFor, plottedColumns } from "./families.js";
 import { bytesOf, keyOf, MOST_BYTES } from "./recording.js";
 
 /** A longer run is recorded only so far. */
@@ -48,7 +48,7 @@ function coarsen({ field, edges }, { box }) {
  * @returns {Promise<Blob>} The file.
  */
 export async function record(session, contents, core, signal) {
-  const { data, settings, start = null } = contents;
+  const { data, settings, start = null, pair = pairFor(settings, data) } = contents;
   const viewport = data.d === 2 ? viewportFor(contents) : null;
   /** @type {Header} */
   const header = { key: keyOf(contents, core), start: {}, viewport, frames: [] };
@@ -83,6 +83,10 @@ export async function record(session, contents, core, signal) {
     if (fitsByHand(data, settings)) {
       const { reply: table } = await session.call("binomial.expected", data, settings, { state });
       frame.panels = { "binomial.expected": table };
+    }
+    if (isTraced(settings)) {
+      const request = { state, columns: plottedColumns(data, pair) };
+      frame.panels = { "densities.trace": (await session.call("densities.trace", data, settings, request)).reply };
     }
     header.frames.push(frame);
     size += JSON.stringify(frame).length;

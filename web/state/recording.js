@@ -7,7 +7,7 @@
 /** @import {SessionCall} from "../transport/ops.js" */
 /** @import {Buffers, Data, Settings, Snapshot, Start, Viewport} from "./types.js" */
 import { parameters } from "./checks.js";
-import { parametersOf } from "./families.js";
+import { isTraced, parametersOf } from "./families.js";
 import { readAtMost } from "./scene-stream.js";
 import { OPTIONS, withDefaults } from "./settings.js";
 
@@ -125,12 +125,13 @@ export async function readRecording(stream, { data, settings }, key) {
   /** @type {Header} */
   const header = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
   // The checksum of gzip has caught any accident. These checks keep a file that was edited from jamming the figure.
-  const sound = (/** @type {Frame} */ { state, reply, sizes }, /** @type {number} */ i) =>
+  const sound = (/** @type {Frame} */ { state, reply, sizes, panels }, /** @type {number} */ i) =>
     state.iteration === i &&
     reply.summary &&
     (data.d !== 2 || (reply.grid && sizes.field && header.viewport)) &&
     Object.values(sizes).every(([type, size]) => size % ARRAYS[type].BYTES_PER_ELEMENT === 0) &&
     sizes.responsibilities[1] >= settings.k * data.n &&
+    (!isTraced(settings) || panels?.["densities.trace"]) &&
     [state.degenerate, state.events].every(Array.isArray) &&
     parameters(parametersOf(state), data, settings, "a recorded iteration");
   if (header.key !== key || !header.start || !header.frames.length || !header.frames.every(sound)) {

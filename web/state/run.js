@@ -6,7 +6,7 @@
  */
 /** @import {FigureState} from "./figure.js" */
 /** @import {Recording} from "./recording.js" */
-/** @import {Entry, Field, LogRow, Origin, Responsibilities, Segment, Snapshot, Start} from "./types.js" */
+/** @import {Densities, Entry, Field, LogRow, Origin, Responsibilities, Segment, Snapshot, Start} from "./types.js" */
 import { startOf } from "./families.js";
 
 const MOST_EARLIER_ROWS = 2000;
@@ -44,6 +44,8 @@ export class Run {
   responsibilities = null;
   /** @type {Field | null} */
   field = null;
+  /** @type {Densities | null} For a family without a drawing of its own. They stay until the next ones come. */
+  densities = null;
   /** @type {{entry: Entry, history: Entry[], summary: Record<string, any>} | null} The last iteration drawn in full. */
   report = null;
   /** @type {number | null} The progress of a search for the best start, from 0 to 1. */
@@ -157,6 +159,6 @@ export class Run {
   }
 
   resetColours() {
-    this.responsibilities = this.field = null;
+    this.responsibilities = this.field = this.densities = null;
   }
 }

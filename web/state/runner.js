@@ -8,7 +8,7 @@
 
 import { expand } from "./compact-history.js";
 import { distinctRows, responsibilitiesOf } from "./data.js";
-import { familyOf } from "./families.js";
+import { familyOf, isTraced, plottedColumns } from "./families.js";
 import { plural } from "./format.js";
 import { entryOf } from "./run.js";
 import { isMixture, refusesGaps } from "./settings.js";
@@ -59,6 +59,8 @@ export class Runner {
   #stuck = null;
   /** @type {{responsibilities?: Entry, field?: Entry, viewport?: Viewport}} What the run's colours were made for. */
   #drawn = {};
+  /** @type {{state?: Snapshot, pair?: number[]}} What the run's densities were traced for. */
+  #traced = {};
   /** When listeners last heard of the progress. */
   #shownAt = 0;
   #figure;
@@ -146,6 +148,7 @@ export class Runner {
       if (starting && !recording) await this.#waitFor(starting, found);
       else if (!starting && run.recording) await this.#takeOver();
       else if (begins || steps) await this.#advance(begins, steps, recording);
+      else if (this.#lacksDensities()) await this.#fetchDensities(recording);
       else if (!(await this.#fetchFrame(recording)) && (starting || !(await this.#replayLater()))) return false;
       this.#run.error = null;
       const painted = !starting && doc.data !== data && doc.data.lineage === data.lineage;
@@ -261,7 +264,10 @@ export class Runner {
     const { doc, view } = this.#figure;
     const run = this.#run;
     const { revision, data, settings } = doc;
-    const { start, first, earlier } = run.origin;
+    const { first, earlier, moved } = run.origin;
+    let { start } = run.origin;
+    if (begins && moved && start)
+      ({ start } = (await this.library.call("densities.place", data, settings, { start })).reply);
     const viewport = this.#viewport(recording);
     const { reply, buffers } = await (recording ?? this.session).call("run.advance", data, settings, {
       ...(begins ? { start } : { resume: run.latest?.state }),
@@ -270,6 +276,10 @@ export class Runner {
       compact: true,
       frame: view.halves ? null : { viewport, always: this.colourSlices },
     });
+    const reached = reply.states.at(-1) ?? reply.begun;
+    // Rows that are computed again behind the iteration on show need no shapes.
+    const shown = begins || view.goal > Number(run.latest?.iteration);
+    if (reached && shown && isTraced(settings)) await this.#trace(reached, data, settings, recording);
     if (revision !== doc.revision) {
       // While a mean is dragged every reply is out of date, and slightly late colours are better than none.
       if (buffers.responsibilities && !run.entry && data === doc.data)
@@ -297,6 +307,40 @@ export class Runner {
     // Seeking drops the poster.
     if (last.iteration >= view.goal) view.seek(view.goal, view.next);
     else this.#publish();
+  }
+
+  #lacksDensities() {
+    const { doc, run, view } = this.#figure;
+    return (
+      isTraced(doc.settings) &&
+      (!run.densities || this.#traced.state !== run.entry?.state || this.#traced.pair !== view.pair)
+    );
+  }
+
+  /** @param {Recording | null} [recording] */
+  async #fetchDensities(recording) {
+    const { doc, run } = this.#figure;
+    const { state, segment } = /** @type {Entry} */ (run.entry);
+    await this.#trace(state, segment.data, doc.settings, recording);
+    this.#publish();
+  }
+
+  /**
+   * Fetches the components' shapes. As with colours, those that come a little late are better than none.
+   * @param {Snapshot} state
+   * @param {Data} data
+   * @param {Settings} settings
+   * @param {Recording | null} [recording]
+   */
+  async #trace(state, data, settings, recording) {
+    const { doc, view } = this.#figure;
+    const { pair } = view;
+    if (data.lineage !== doc.data.lineage) return;
+    const request = { state, columns: plottedColumns(data, pair) };
+    const { reply } = await (recording ?? this.library).call("densities.trace", data, settings, request);
+    if (data.lineage !== doc.data.lineage) return;
+    this.#run.densities = reply;
+    this.#traced = { state, pair };
   }
 
   /**

@@ -36,6 +36,7 @@
  * @typedef {import("../generated/protocol.js").Settings} Settings
  * @typedef {import("../generated/protocol.js").Start} Start
  * @typedef {import("../generated/protocol.js").Degeneracy} Degeneracy
+ * @typedef {import("../generated/protocol.js").TracedDensities} Densities
  * @typedef {import("../generated/protocol.js").Snapshot} Snapshot
  * @typedef {import("../generated/protocol.js").Viewport} Viewport
  */
@@ -54,6 +55,7 @@
  * @property {Start | null} start Null asks Python to draw one.
  * @property {number} first The number of the start's iteration. Above 0, the run continues one on other points.
  * @property {LogRow[]} earlier The log of the iterations on those other points.
+ * @property {boolean} [moved] The start's `means` were placed by hand, and its other parameters have yet to follow.
  * @property {number} [reached] The iteration up to which the log is computed again after a reload.
  */
 

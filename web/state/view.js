@@ -1,8 +1,9 @@
 /** How a figure is shown: which iteration, which part of the plane, and with which tool and overlays. */
 /** @import {FigureState} from "./figure.js" */
-/** @import {Box, Brush, Colouring, Start, Tool, Viewport} from "./types.js" */
-import { boxAround, UNIT_SQUARE } from "./box.js";
+/** @import {Box, Brush, Colouring, Settings, Start, Tool, Viewport} from "./types.js" */
+import { boxAround, skewedBox, UNIT_SQUARE } from "./box.js";
 import { DEFAULT_BRUSH } from "./brush.js";
+import { pairFor } from "./families.js";
 
 export class View {
   /** The iteration to show. It is past the end of the history until Python has computed that far. */
@@ -78,6 +79,14 @@ export class View {
   /** @param {[number, number]} pair */
   showPair(pair) {
     this.#change({ pair, box: boxAround(this.#figure.doc.data, pair) });
+  }
+
+  /** @param {Settings} before Shows the columns and the range that suit a new family. A range that was chosen stays. */
+  suitFamily(before) {
+    const { data, settings } = this.#figure.doc;
+    const pair = pairFor(settings, data, this.pair);
+    const [old, next] = [before, settings].map((it) => skewedBox(data, it) ?? boxAround(data, pair));
+    if (pair !== this.pair || String(old) === String(this.box)) this.#change({ pair, box: next });
   }
 
   /** @param {View["plane"]} plane */

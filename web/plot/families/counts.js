@@ -1,15 +1,15 @@
 /** What the families for counts share: bars for one column, a scatter plot for two, and profiles or pictures for more. */
-/** @import {Data, Settings, Start} from "../../state/types.js" */
+/** @import {Settings, Start} from "../../state/types.js" */
 /** @import {Picture} from "../picture.js" */
 /** @import {Histogram} from "../histogram.js" */
-/** @import {Chooser, Drawing, Layer} from "./index.js" */
+/** @import {Chooser, Drawing} from "./index.js" */
 import { totalWeight } from "../../state/data.js";
 import { edgeOf, stroke, traceCircle } from "../pen.js";
-import { Projection } from "../projection.js";
 import { css } from "../theme.js";
 import { ELLIPSES } from "./gaussian.js";
 import { gridOf, pictures } from "./pictures.js";
 import { profiles } from "./profiles.js";
+import { drawDiscs, projectCounts } from "./tallies.js";
 
 /**
  * The distribution of one count. It has one parameter, from 0 to `highest`, and its mean is that times `trials`.
@@ -32,7 +32,6 @@ const MARGIN = 0.001;
 /** Stands for a parameter of 0, as it does in the library. */
 const LEAST = 1e-15;
 const SAMPLES_IN_A_BAR = 32;
-const MOST_DISCS = 1500;
 
 /**
  * By Stirling's series, to about eight digits.
@@ -68,11 +67,7 @@ function probabilityOf({ trials, highest, variance, logProbability }, given, fir
  * @returns {Drawing}
  */
 const bars = (countsOf) => ({
-  project(picture, width, height, small) {
-    const [left, right, ...rest] = picture.view;
-    // The outer bars reach half a count past the data.
-    return new Projection({ ...picture, view: [left - 0.5, right + 0.5, ...rest], whole: true }, width, height, small);
-  },
+  project: projectCounts,
 
   handles(at, picture) {
     const { distribution, values, moved } = countsOf(picture);
@@ -118,35 +113,6 @@ const bars = (countsOf) => ({
     for (const [j, curve] of curves.entries()) draw(curve, css(edgeOf(theme, j)), 1.6);
   },
 });
-
-/** @type {WeakMap<Data, number[][]>} */
-const tallies = new WeakMap();
-
-/**
- * Each distinct row of two counts, with its total weight. None if there are too many to tell apart.
- * @param {Data} data
- */
-function talliesOf(data) {
-  /** @type {Map<string, number[]>} */
-  const found = new Map();
-  for (let row = 0; !tallies.has(data) && row < data.n && found.size <= MOST_DISCS; row++) {
-    const [x, y] = [data.values[2 * row], data.values[2 * row + 1]];
-    found.set(`${x} ${y}`, [x, y, (found.get(`${x} ${y}`)?.[2] ?? 0) + (data.weights?.[row] ?? 1)]);
-  }
-  if (!tallies.has(data)) tallies.set(data, found.size > MOST_DISCS ? [] : [...found.values()]);
-  return tallies.get(data) ?? [];
-}
-
-/** @type {Layer} Equal rows hide each other, so a disc's area says how many there are. */
-function drawDiscs(context, at, { data }, theme) {
-  const discs = talliesOf(data);
-  const most = Math.max(...discs.map(([, , weight]) => weight));
-  context.fillStyle = css(theme.ink, 0.14);
-  for (const [x, y, weight] of discs) {
-    traceCircle(context, at.place([x, y]), Math.min(24, at.scaleX / 2, at.scaleY / 2) * Math.sqrt(weight / most));
-    context.fill();
-  }
-}
 
 /**
  * Ellipses with the components' means and variances.

@@ -1,4 +1,5 @@
 /** Gaussians as ellipses, or as curves over a histogram, and the centres of k-means and k-medoids. */
+/** @import {Bell} from "../histogram.js" */
 /** @import {Picture} from "../picture.js" */
 /** @import {Projection} from "../projection.js" */
 /** @import {Theme} from "../theme.js" */
@@ -19,7 +20,7 @@ import { colorsWithNoise, css } from "../theme.js";
  * @param {Picture} picture
  * @returns {Handle[]}
  */
-function handles(at, picture) {
+export function meanHandles(at, picture) {
   const { parameters, settings } = picture;
   const opacities = presences(picture);
   const { means = [], covariances, medoids } = parameters ?? {};
@@ -54,14 +55,20 @@ function handles(at, picture) {
  * @param {Density} densityOf
  */
 function drawCurves(context, at, picture, theme, small, densityOf) {
-  const { data, settings, parameters } = picture;
-  const { weights = [], means = [], covariances = [], dof, noise_weight } = parameters ?? {};
-  const [total, opacities] = [totalWeight(data), presences(picture)];
+  const { weights = [], means = [], covariances = [], dof } = picture.parameters ?? {};
+  const total = totalWeight(picture.data);
   const bells = means.map(([mean], j) => ({
     count: weights[j] * total,
     mean,
     density: densityOf(mean, covariances[j][0][0], dof?.[j]),
   }));
+  drawBells(context, at, picture, theme, small, bells);
+}
+
+/** @type {(...layer: [...Parameters<Layer>, bells: Bell[]]) => void} Each component's curve, any noise, and their sum. */
+export function drawBells(context, at, picture, theme, small, bells) {
+  const { data, settings, parameters } = picture;
+  const [total, opacities, noise_weight] = [totalWeight(data), presences(picture), parameters?.noise_weight];
   const colors = bells.map((_, j) => css(edgeOf(theme, j), opacities?.[j]));
   if (noise_weight) {
     const [low, high] = parameters?.noise_bounds?.[0] ?? extent(data, 0);
@@ -77,6 +84,23 @@ function drawCurves(context, at, picture, theme, small, densityOf) {
   });
 }
 
+/**
+ * A component's outer line, and unless the plot is small its inner one.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Theme} theme
+ * @param {number} component
+ * @param {boolean} small
+ * @param {(deviations: 1 | 2) => void} trace
+ */
+export function drawContour(context, theme, component, small, trace) {
+  trace(2);
+  stroke(context, css(edgeOf(theme, component), small ? 1 : 0.75), small ? 1.25 : 1.1);
+  if (small) return;
+  trace(1);
+  stroke(context, css(theme.paper, 0.7), 4);
+  stroke(context, css(edgeOf(theme, component)), 2);
+}
+
 /** @type {Layer} */
 function drawEllipses(context, at, picture, theme, small) {
   const { means = [], covariances = [], dof } = picture.parameters ?? {};
@@ -84,12 +108,7 @@ function drawEllipses(context, at, picture, theme, small) {
   means.forEach((mean, j) => {
     const [centre, shape] = [at.place(mean), at.ellipse(covariances[j])];
     context.globalAlpha = opacities?.[j] ?? 1;
-    traceEllipse(context, centre, shape, tailRadius(2, dof?.[j]));
-    stroke(context, css(edgeOf(theme, j), small ? 1 : 0.75), small ? 1.25 : 1.1);
-    if (small) return;
-    traceEllipse(context, centre, shape, tailRadius(1, dof?.[j]));
-    stroke(context, css(theme.paper, 0.7), 4);
-    stroke(context, css(edgeOf(theme, j)), 2);
+    drawContour(context, theme, j, small, (it) => traceEllipse(context, centre, shape, tailRadius(it, dof?.[j])));
   });
   context.globalAlpha = 1;
 }
@@ -132,7 +151,7 @@ function drawPaths(context, at, picture, theme) {
 
 /** @type {(densityOf: Density) => Drawing} For any family with a mean and a matrix. */
 export const elliptical = (densityOf) => ({
-  handles,
+  handles: meanHandles,
   marks(context, at, picture, theme, small) {
     if (!small) drawPaths(context, at, picture, theme);
     if (!isMixture(picture.settings) || !picture.parameters?.weights || !picture.parameters.covariances) return;

@@ -2,7 +2,7 @@
 /** @import {Data, Settings, Start} from "../../state/types.js" */
 /** @import {Picture} from "../picture.js" */
 /** @import {Theme} from "../theme.js" */
-import { familyName, leadingParameter } from "../../state/families.js";
+import { drawingName, leadingParameter } from "../../state/families.js";
 import { Projection } from "../projection.js";
 import gaussian from "./gaussian.js";
 
@@ -38,6 +38,7 @@ const FILES = {
   lines: () => import("./lines.js"),
   binomial: () => import("./binomial.js"),
   poisson: () => import("./poisson.js"),
+  densities: () => import("./densities.js"),
 };
 
 /** @type {Drawing} */
@@ -57,7 +58,7 @@ export let drawNames;
  * @returns {Promise<void> | null} Null if there is nothing to wait for.
  */
 export function loadDrawing(settings, names) {
-  const name = familyName(settings);
+  const name = drawingName(settings);
   if (names?.length && !drawNames) {
     return import("../name-tags.js").then(async (file) => {
       drawNames = file.default;
@@ -70,14 +71,14 @@ export function loadDrawing(settings, names) {
       await loadDrawing(settings);
     });
   }
-  if (loaded[name] || !FILES[name]) return null;
+  if (loaded[name]) return null;
   return FILES[name]().then((file) => {
     loaded[name] = file.default;
   });
 }
 
 /** @param {Pick<Picture, "data" | "settings">} picture */
-export const drawingOf = ({ data, settings }) => loaded[familyName(settings)]?.(data, settings) ?? POINTS_ONLY;
+export const drawingOf = ({ data, settings }) => loaded[drawingName(settings)]?.(data, settings) ?? POINTS_ONLY;
 
 /** @param {Picture} picture Just after a change of family, its parameters may still be those of the last. */
 export const hasMarks = ({ parameters, settings }) => !!parameters && leadingParameter(settings) in parameters;

@@ -97,14 +97,17 @@ export const pictures = (countsOf) => ({
     const piles = panels.map(() => 0);
     for (let i = 0; i < shown; i++) {
       const row = Math.floor((i * data.n) / shown);
-      if (data.gaps.includes(row)) continue;
       const claims = shares && Array.from({ length: shares.length / data.n }, (_, j) => shares[j * data.n + row]);
+      // A row that the fit dropped has no claims.
+      if (claims && !claims.some(Boolean)) continue;
       const j = claims ? claims.indexOf(Math.max(...claims)) : i % settings.k;
       if (!(piles[j] < room)) continue;
       const [line, column] = [Math.floor(piles[j] / columns), piles[j]++ % columns];
       const [x, y] = [panels[j].x + indent + column * wide, panels[j].y + down * pixel + 10 + line * tall];
       const ink = mix(unpack(colorOf(row)), theme.ink, 0.18);
-      drawImage(context, rowOf(data, row), { x, y, cells, pixel: dot }, (count) => css(ink, count / trials));
+      const shade = (/** @type {number} */ count) =>
+        Number.isNaN(count) ? css(theme.muted, 0.25) : css(ink, count / trials);
+      drawImage(context, rowOf(data, row), { x, y, cells, pixel: dot }, shade);
     }
   },
 

@@ -26,16 +26,17 @@ function summaryOf(data) {
   let known = summaries.get(data);
   if (!known) {
     const { values, weights, columns, d } = data;
-    const [sums, dropped] = [columns.map(() => 0), new Set(data.gaps)];
-    let total = 0;
+    const [sums, totals] = [columns.map(() => 0), columns.map(() => 0)];
     for (let row = 0; row < data.n; row++) {
-      if (dropped.has(row)) continue;
       const weight = weights?.[row] ?? 1;
-      total += weight;
-      for (let j = 0; j < d; j++) sums[j] += weight * values[row * d + j];
+      for (let j = 0; j < d; j++) {
+        if (Number.isNaN(values[row * d + j])) continue;
+        totals[j] += weight;
+        sums[j] += weight * values[row * d + j];
+      }
     }
     const largest = Math.max(1, ...columns.map((_, column) => extent(data, column)[1]));
-    known = { means: sums.map((sum) => sum / total), largest };
+    known = { means: sums.map((sum, j) => sum / totals[j]), largest };
     summaries.set(data, known);
   }
   return known;

@@ -4,7 +4,7 @@
 import { html, nothing } from "lit-html";
 import { loadDrawing } from "../../plot/families/index.js";
 import { Painter } from "../../plot/painter.js";
-import { homeBox, zoomed } from "../../state/box.js";
+import { homeBox, skewedBox, zoomed } from "../../state/box.js";
 import { PRESETS } from "../../state/presets.js";
 import { readScene } from "../../state/scene.js";
 import { icon } from "../parts/icons.js";
@@ -100,14 +100,14 @@ export default class Examples {
     PRESETS.forEach(async (preset) => {
       const [thumbnail, canvas] = [thumbnails[preset.id], this.#canvases.get(preset.id)];
       if (!thumbnail || !canvas) return;
-      const { end, labels, scene = preset.scene } = thumbnail;
+      const { end, labels, densities, scene = preset.scene } = thumbnail;
       const { data, settings } = readScene(scene);
       const values = new Uint8Array((settings.k + 1) * data.n);
       for (let row = 0; row < data.n; row++) values[Number.parseInt(labels[row], 36) * data.n + row] = 255;
       const responsibilities = { data, k: settings.k, values };
-      const home = homeBox(data, [0, 1]);
+      const home = skewedBox(data, settings) ?? homeBox(data, [0, 1]);
       const view = data.drawn ? zoomed(home, [0.5, 0.5], 1.2) : home;
-      const picture = { data, view, responsibilities, parameters: end, settings };
+      const picture = { data, view, responsibilities, parameters: end, densities, settings };
       // If it cannot be fetched, the thumbnail has only its points.
       await loadDrawing(settings)?.catch(() => {});
       new Painter(canvas).draw({ ...picture, pair: [0, 1] }, theme, SURFACE);

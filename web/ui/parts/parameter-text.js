@@ -2,7 +2,7 @@
 /** @import {FigureState} from "../../state/figure.js" */
 /** @import {Data, Settings, Start} from "../../state/types.js" */
 import { extent } from "../../state/data.js";
-import { familyOf, parametersOf, singular } from "../../state/families.js";
+import { familyOf, parametersOf, plottedColumns, singular } from "../../state/families.js";
 import { beside, significant } from "../../state/format.js";
 import { traitsOf } from "../../state/settings.js";
 
@@ -27,7 +27,7 @@ export function spansOf(data) {
  * The columns on the plot.
  * @param {Pick<FigureState, "doc" | "view">} figure
  */
-export const plotted = ({ doc, view }) => (doc.data.d === 1 ? [0] : view.pair);
+export const plotted = ({ doc, view }) => plottedColumns(doc.data, view.pair);
 
 /**
  * @param {number[]} mean

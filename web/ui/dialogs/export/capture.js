@@ -6,6 +6,7 @@
 import { loadDrawing, projectionOf } from "../../../plot/families/index.js";
 import { pictureOfColumns, trailTo } from "../../../plot/picture.js";
 import { responsibilitiesOf } from "../../../state/data.js";
+import { isTraced, plottedColumns } from "../../../state/families.js";
 import { PRESETS } from "../../../state/presets.js";
 
 const LONGEST_STEM = 80;
@@ -59,10 +60,15 @@ export class Capture {
     const { reply, buffers } = await this.runner.session.call("run.frame", data, settings, request);
     const [{ k }, { grid }, { field, edges = new Float64Array() }] = [settings, reply, buffers];
     const responsibilities = responsibilitiesOf(data, k, buffers);
+    const shapes = { state: entry.state, columns: plottedColumns(data, this.picture.pair) };
+    const traced = isTraced(settings)
+      ? await this.runner.library.call("densities.trace", data, settings, shapes)
+      : null;
     const picture = {
       ...this.picture,
       data,
       parameters: entry.state,
+      densities: traced?.reply,
       trail: trailTo(history, entry.iteration),
       responsibilities,
       expected: responsibilities?.expected,

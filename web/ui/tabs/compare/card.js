@@ -10,7 +10,7 @@ import { drawingOf, loadDrawing } from "../../../plot/families/index.js";
 import { Painter, sameItems } from "../../../plot/painter.js";
 import { pictureOf } from "../../../plot/picture.js";
 import { css } from "../../../plot/theme.js";
-import { Tween } from "../../../plot/tween.js";
+import { densityTween, Tween } from "../../../plot/tween.js";
 import { sourcesWithPoints } from "../../../state/data.js";
 import { beside, plural, STATUS_WORDS, score } from "../../../state/format.js";
 import { inEffect, isPenalised, objectiveName, traitsOf } from "../../../state/settings.js";
@@ -55,6 +55,7 @@ export class Card {
   #painter = new Painter(this.canvas);
   /** @type {Tween<NonNullable<Picture["parameters"]>>} */
   #tween = new Tween();
+  #densityTween = densityTween();
   #size = { width: 0, height: 0 };
   /** @type {unknown[]} What the canvas shows now. */
   #drawn = [];
@@ -146,8 +147,10 @@ export class Card {
     if (showField !== view.showField) view.set({ showField });
     const plain = { ...pictureOf(figure), view: box, pair, truth: showTruth || figure.doc.data.gaps.length > 0 };
     const picture = (plain.data === lab.doc.data && lab.view.plane?.turn(plain)) || plain;
-    picture.parameters = this.#tween.toward(picture.parameters, lab.reducedMotion || !run.entry ? 0 : TWEEN_MS);
-    if (this.#tween.moving) lab.refresh();
+    const duration = lab.reducedMotion || !run.entry ? 0 : TWEEN_MS;
+    picture.parameters = this.#tween.toward(picture.parameters, duration);
+    picture.densities = this.#densityTween.toward(picture.densities ?? null, duration);
+    if (this.#tween.moving || this.#densityTween.moving) lab.refresh();
     const { trail, ...shown } = picture;
     const surface = { width, height, ratio: Math.min(2, devicePixelRatio), small: true };
     const key = [...Object.values(shown), ...Object.values(surface), lab.theme, drawingOf(picture)];

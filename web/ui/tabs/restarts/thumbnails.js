@@ -4,16 +4,18 @@
  */
 /** @import {Theme} from "../../../plot/theme.js" */
 /** @import {Lab} from "../../lab.js" */
-/** @import {Box, Data} from "../../../state/types.js" */
+/** @import {Box, Data, Densities} from "../../../state/types.js" */
 /** @import {RestartStudy, Trial} from "./census.js" */
 
 import { drawingOf, placeOf } from "../../../plot/families/index.js";
 import { Painter, sameItems } from "../../../plot/painter.js";
 import { stroke, traceCircle } from "../../../plot/pen.js";
 import { css } from "../../../plot/theme.js";
-import { boxAround, zoomed } from "../../../state/box.js";
+import { boxAround, skewedBox, zoomed } from "../../../state/box.js";
 import { makeData, rowOf } from "../../../state/data.js";
-import { hasNoise } from "../../../state/families.js";
+import { hasNoise, isTraced, plottedColumns } from "../../../state/families.js";
+import { Session } from "../../../transport/session.js";
+import { Query } from "../../parts/query.js";
 
 /** Larger than they are shown, which makes their lines finer. */
 const SURFACE = { width: 70, height: 60, ratio: 1.5, small: true };
@@ -22,7 +24,7 @@ const RING = 6;
 /** The canvas reaches between one and two of these beyond what is in view, so that scrolling finds it drawn. */
 const SPARE_PIXELS = 100;
 
-/** @typedef {{study: RestartStudy, sample: Data, view: Box, pair: [number, number], plane: Lab["view"]["plane"], theme: Theme, starts: boolean}} Look */
+/** @typedef {{study: RestartStudy, sample: Data, view: Box, pair: [number, number], plane: Lab["view"]["plane"], theme: Theme, starts: boolean, densities: Map<Trial, Densities>}} Look */
 
 /** @param {HTMLCanvasElement} canvas */
 const contextOf = (canvas) =>
@@ -55,16 +57,22 @@ export class Thumbnails {
   #key = [];
   /** @type {Look | null} */
   #look = null;
+  #session;
+  /** @type {Query<void>} */
+  #tracing;
 
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
+    this.#session = new Session(lab.transport);
+    this.#tracing = new Query(lab);
   }
 
   release() {
     this.#pictures.clear();
     this.#drawn = [];
     this.canvas.height = 0;
+    this.#session.release();
   }
 
   /**
@@ -99,8 +107,14 @@ export class Thumbnails {
 
     const deadline = performance.now() + FRAME_MS;
     let painted = 0;
+    /** @type {Trial[]} */
+    const untraced = [];
     for (const [x, y, seed] of places.filter(([, y]) => y + down > 0 && y < height)) {
       const trial = /** @type {Trial} */ (study.main.trials.get(seed));
+      if (isTraced(study.settings) && !look.densities.has(trial)) {
+        untraced.push(trial);
+        continue;
+      }
       if (!this.#pictures.has(trial) && (painted++ < LEAST_A_FRAME || performance.now() < deadline)) {
         this.#paint(trial, look);
         this.#pictures.set(trial, this.#scaled());
@@ -109,7 +123,29 @@ export class Thumbnails {
       if (picture) this.#context.putImageData(picture, (x + border) * ratio, (y + border) * ratio);
       else this.#drawn = [];
     }
+    if (untraced.length) this.#trace(untraced.slice(0, LEAST_A_FRAME), look);
     if (!this.#drawn.length) this.lab.refresh();
+  }
+
+  /**
+   * Asks Python for the shapes of some trials' components. When they come, the pictures are drawn again.
+   * @param {Trial[]} trials
+   * @param {Look} look
+   */
+  #trace(trials, look) {
+    const { data, settings } = look.study;
+    const columns = plottedColumns(data, look.pair);
+    this.#tracing.ask([look, ...trials], async () => {
+      try {
+        for (const trial of trials) {
+          const state = look.starts ? trial.start : trial.end;
+          const { reply } = await this.#session.call("densities.trace", data, settings, { state, columns });
+          look.densities.set(trial, reply);
+        }
+      } finally {
+        this.#drawn = [];
+      }
+    });
   }
 
   /**
@@ -129,14 +165,14 @@ export class Thumbnails {
     const sample = makeData(Float64Array.from(rows.flatMap((row) => rowOf(data, row))), data.d, about);
     const bounds = starts && main.draw.start === "random" ? settings.bounds : undefined;
     const box = /** @type {Box} */ (
-      boxAround(data, pair).map((edge, i) =>
+      (skewedBox(data, settings) ?? boxAround(data, pair)).map((edge, i) =>
         (i % 2 ? Math.max : Math.min)(edge, bounds?.[pair[i >> 1]]?.[i % 2] ?? edge),
       )
     );
     const view = zoomed(box, [(box[0] + box[1]) / 2, (box[2] + box[3]) / 2], 0.92);
     this.#key = key;
     this.#pictures.clear();
-    this.#look = { study, sample, view, pair, plane, theme, starts };
+    this.#look = { study, sample, view, pair, plane, theme, starts, densities: new Map() };
     return this.#look;
   }
 
@@ -144,7 +180,8 @@ export class Thumbnails {
    * @param {Trial} trial
    * @param {Look} look
    */
-  #paint({ start, end, labels, faulty }, { study, sample, view, pair, plane, theme, starts }) {
+  #paint(trial, { study, sample, view, pair, plane, theme, starts, densities }) {
+    const { start, end, labels, faulty } = trial;
     const { k } = study.settings;
     const values = new Uint8Array((k + Number(hasNoise(study.settings))) * sample.n);
     const dropped = study.settings.missing === "drop" ? sample.gaps : [];
@@ -152,7 +189,15 @@ export class Thumbnails {
       values[(label === "-" ? k : Number.parseInt(label, 36)) * sample.n + row] = dropped.includes(row) ? 0 : 255;
     const responsibilities = starts ? null : { data: sample, k, values };
     const parameters = starts ? start : end;
-    const plain = { data: sample, view, pair, responsibilities, parameters, settings: study.settings };
+    const plain = {
+      data: sample,
+      view,
+      pair,
+      responsibilities,
+      parameters,
+      densities: densities.get(trial),
+      settings: study.settings,
+    };
     const picture = plane?.turn(plain) ?? plain;
     const at = this.#painter.draw(picture, theme, SURFACE);
     for (const component of faulty) {
