@@ -92,7 +92,8 @@ def _fit(rows: PickedRows, settings: dict[str, Any], arguments: Namespace) -> No
 
 
 def _facts(result: em_core.Result, rows: PickedRows, ari: float | None) -> Iterator[str]:
-    yield report.sizes(result.labels, run_of(result).settings)
+    run = run_of(result)
+    yield report.sizes(result.labels[~run.predictor.left_out(rows.points)], run.settings)
     if result.medoids is not None:
         yield f"Lines of the medoids: {', '.join(str(rows.lines[row]) for row in result.medoids)}"
     yield from report.agreement(ari)

@@ -15,7 +15,7 @@ from em_core.io.reading import read_table
 from em_core.io.tables import DROPPED_ROWS, NO_COMPLETE_ROW, PickedRows, Table
 from em_core.messages import InputError, Message, Template, message_of, refusal
 from em_core.saved.columns import largest_count
-from em_core.settings.applicability import obstacle
+from em_core.settings.applicability import can_keep_gaps
 from em_core.settings.checked import Settings
 
 NOTHING_PIPED = Template("Nothing is piped to standard input. Name a file, or pipe a table in.")
@@ -66,13 +66,19 @@ def load(arguments: Namespace, settings: Settings) -> PickedRows:
         raise
     if arguments.missing == "refuse":
         refuse_gaps(rows, arguments.sample_weight, settings)
-    if arguments.missing is None and can_keep and len(rows.columns) > 1:
-        rows = replace(rows, notes=[_with_way_out(note, rows) for note in rows.notes])
-    return rows
+    return rows if arguments.missing else pointing_to_keep(rows, settings, COULD_KEEP_ROWS)
+
+
+def pointing_to_keep(rows: PickedRows, settings: Settings, way_out: Template) -> PickedRows:
+    """Add `way_out` to the note on dropped rows, if the model could use them."""
+    if not _can_keep(settings) or len(rows.columns[settings.family.modelled]) < 2:
+        return rows
+    return replace(rows, notes=[_with_way_out(note, rows, way_out) for note in rows.notes])
 
 
 def _can_keep(settings: Settings) -> bool:
-    return not obstacle("missing", settings.values() | {"missing": "keep"})
+    """Whether a row with a gap can be of use. To a regression it is of none."""
+    return can_keep_gaps(settings.values()) and not settings.family.is_regression
 
 
 def refuse_gaps(rows: PickedRows, weights: str | None, settings: Settings) -> None:
@@ -86,9 +92,9 @@ def refuse_gaps(rows: PickedRows, weights: str | None, settings: Settings) -> No
         raise refusal(VALUE_MISSING, **place, keep=_can_keep(settings))
 
 
-def _with_way_out(note: Message, rows: PickedRows) -> Message:
+def _with_way_out(note: Message, rows: PickedRows, way_out: Template) -> Message:
     helps = note.template == DROPPED_ROWS and set(note.parameters["columns"]) <= set(rows.columns)
-    return Message(COULD_KEEP_ROWS, note=note) if helps else note
+    return Message(way_out, note=note) if helps else note
 
 
 def _read(path: str, name: str) -> bytes:

@@ -5,18 +5,24 @@ from pathlib import Path
 
 from em_core.cli import flags, outputs, products, report
 from em_core.cli.extra_reports import ExtraReports
-from em_core.cli.loading import column_names, read, refuse_gaps
+from em_core.cli.loading import column_names, pointing_to_keep, read, refuse_gaps
 from em_core.cli.unlikely import listing
-from em_core.saved.columns import largest_count, pick_rows
+from em_core.data.arrays import Array
+from em_core.messages import Template
+from em_core.results.prediction import check_response
+from em_core.results.printing import figure, table_lines
 from em_core.saved.file import load
-from em_core.saved.model import described, keeping_gaps, predictor_in, usual_density
+from em_core.saved.labelling import Labelling, keeps_by_default, label_rows, rows_for
+from em_core.saved.model import Model, described, keeping_gaps, predictor_in, usual_density
 from em_core.studies.agreement import adjusted_rand_index
 
 EXAMPLES = """examples:
   em-lab fit iris.csv -k 3 --save model.json
   em-lab predict model.json iris.csv --labels clusters.csv
   em-lab predict model.json iris.csv --least-likely 10 --densities scores.csv"""
-LISTED = 5
+LISTED, PREDICTED = 5, 10
+
+COULD_LABEL = Template("{note} To label them by their other cells, add --missing keep.")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,50 +36,80 @@ def add_arguments(parser: ArgumentParser) -> None:
         choices=flags.choices_of("missing"),
         type=str.lower,
         metavar="|".join(flags.choices_of("missing")),
-        help="What to do with a row that lacks a value. Default: keep if the fit did, and otherwise drop.",
+        help="What to do with a row that lacks a value. Default: keep for lines or if the fit did, or else drop.",
     )
-    flags.add_output_flags(parser, "the model", listed=LISTED)
+    add = flags.add_output_flags(parser, "the model", listed=LISTED)
+    add("--predictions", metavar="FILE", help="For lines: as --labels, with the response that each row should have.")
 
 
 def run(arguments: Namespace) -> int:
     outputs.check_paths(arguments, model_file=Path(arguments.model))
     model = load(arguments.model)
-    missing = arguments.missing or ("keep" if model.settings.get("missing") == "keep" else "drop")
+    missing = arguments.missing or ("keep" if keeps_by_default(model) else "drop")
     with report.errors_for_terminal():
         model = keeping_gaps(model) if missing == "keep" else model
-        data, settings, _ = predictor = predictor_in(model)
+        _, settings, _ = predictor = predictor_in(model)
         products.check_products(arguments, settings)
+        if arguments.predictions is not None:
+            check_response(settings)
     table = read(arguments)
-    rows = pick_rows(
-        table,
-        model.columns,
-        data.d,
-        column_names(arguments, table),
-        truth=arguments.truth,
-        keep_gaps=missing != "drop",
-        largest_count=largest_count(settings),
-    )
+    rows = rows_for(model, table, column_names(arguments, table), missing, arguments.truth)
     if missing == "refuse":
         refuse_gaps(rows, None, settings)
+    if arguments.missing is None:
+        rows = pointing_to_keep(rows, settings, COULD_LABEL)
     with report.errors_for_terminal(rows):
-        labels = predictor.predict(rows.points)
-        densities = model.score_samples(rows.points) if settings.is_mixture else None
+        found = label_rows(predictor, rows)
 
-    extras = ExtraReports(notes=predictor.notes(rows.points))
-    extras.add_truth(rows, arguments.truth, labels, settings)
-    entries = {"columns": rows.columns, "labels": labels.tolist(), "lines": rows.lines.tolist(), **extras.entries}
-    ari = None if rows.truth is None else adjusted_rand_index(rows.truth, labels)
-    facts, unlikely = [report.sizes(labels, settings), *report.agreement(ari)], ""
-    if densities is not None:
-        facts.append(f"Mean log-density: {densities.mean():.4g} (of the fitted rows: {usual_density(model):.4g})")
-        count = LISTED if arguments.least_likely is None else arguments.least_likely
-        unlikely, entries["least_likely"] = listing(predictor, rows, densities, count)
-        entries |= {"log_densities": densities.tolist(), "log_likelihood": float(densities.sum())}
+    extras = _reports(model, found, arguments)
     notes = report.notes_text(rows, extras.notes)
     if arguments.json:
-        text = report.json_text(rows, entries | {"notes": []} | ({} if ari is None else {"ari": ari}), extras.notes)
+        text = report.json_text(rows, extras.entries | {"notes": []}, extras.notes)
     else:
         heading = f"{report.heading(rows, settings)}\n{report.wrapped(f'{arguments.model}: {described(model)}')}"
-        text = report.paragraphs(heading, "\n".join(map(report.wrapped, facts)), *extras.paragraphs, unlikely, notes)
-    outputs.deliver(arguments, products.table_makers(predictor, rows, labels, arguments), text, notes)
+        text = report.paragraphs(heading, *extras.paragraphs, notes)
+    makers = products.table_makers(predictor, rows, found.labels, arguments, found.predicted_columns())
+    outputs.deliver(arguments, makers, text, notes)
     return 0
+
+
+def _reports(model: Model, found: Labelling, arguments: Namespace) -> ExtraReports:
+    """All that is printed of the rows that have a label, and then of those whose response is predicted."""
+    predictor, rows, labelled = predictor_in(model), found.rows, found.labelled
+    labels, lines = found.labels[labelled], rows.lines[labelled]
+    entries = {"columns": rows.columns, "labels": labels.tolist(), "lines": lines.tolist()}
+    extras = ExtraReports(entries=entries, notes=list(found.notes))
+    facts = [report.sizes(labels, predictor.settings)]
+    if rows.truth is not None and len(labels):
+        extras.add_truth(rows, arguments.truth, found.labels, predictor.settings, labelled * 1.0)
+        extras.entries["ari"] = adjusted_rand_index(rows.truth[labelled], labels)
+        facts += report.agreement(extras.entries["ari"])
+    if found.log_densities is not None:
+        densities = found.log_densities[labelled]
+        count = LISTED if arguments.least_likely is None else arguments.least_likely
+        unlikely, extras.entries["least_likely"] = listing(predictor, rows, found.log_densities, count)
+        extras.entries |= {"log_densities": densities.tolist(), "log_likelihood": float(densities.sum())}
+        extras.paragraphs.append(unlikely)
+        if len(labels):
+            facts.append(f"Mean log-density: {densities.mean():.4g} (of the fitted rows: {usual_density(model):.4g})")
+    if len(labels):
+        extras.paragraphs.insert(0, "\n".join(map(report.wrapped, facts)))
+    if found.forecast is not None:
+        extras.paragraphs.append(_predictions(found, predictor.fit.weights))
+        if arguments.json:
+            extras.entries["predictions"] = found.predicted_rows()[1]
+    return extras
+
+
+def _predictions(found: Labelling, weights: Array) -> str:
+    """Tabulate the predicted response of the first rows that lack it."""
+    count, listed = found.predicted_rows(PREDICTED)
+    if not listed:
+        return ""
+    table = [["line", *(str(it["line"]) for it in listed)], ["mean", *(figure(it["mean"]) for it in listed)]]
+    for j, weight in enumerate(weights):
+        table.append([f"cluster {j + 1} ({weight:.0%})", *(figure(it["components"][j]) for it in listed)])
+    lines = [f"Predicted {found.rows.columns[-1]}, as the mixture's mean and in each cluster:", *table_lines(table)]
+    if count > len(listed):
+        lines.append(f"and {count - len(listed):,} more. --predictions FILE writes them all.")
+    return "\n".join(lines)

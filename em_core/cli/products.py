@@ -25,7 +25,7 @@ from em_core.settings.checked import Settings, check_value
 from em_core.studies.bootstrap import RESAMPLES
 
 PICTURES = ("png", "svg", "pdf")
-TABLES = ("labels", "responsibilities", "imputed", "densities")
+TABLES = ("labels", "responsibilities", "imputed", "densities", "predictions")
 WORKBOOKS = (".xlsx", ".xls", ".ods")
 
 NEEDS_KEEP = Template("--imputed needs a fit that keeps the rows with missing cells. Add --missing keep.")
@@ -47,7 +47,7 @@ def check_products(arguments: Namespace, settings: Settings) -> None:
     if getattr(arguments, "script", None) is not None and (not isinstance(settings.family, Gaussian) or settings.noise):
         raise refusal(NOT_IN_SCIKIT)
     for name in TABLES:
-        if (path := getattr(arguments, name)) and path.lower().endswith(WORKBOOKS):
+        if (path := getattr(arguments, name, None)) and path.lower().endswith(WORKBOOKS):
             raise refusal(NOT_A_WORKBOOK, flag=name)
     if getattr(arguments, "plot", None) is not None:
         if picture_format(arguments.plot) not in PICTURES:
@@ -69,11 +69,20 @@ def makers_of(result: Result, rows: PickedRows, arguments: Namespace, stability:
 
 
 def table_makers(
-    predictor: Predictor, rows: PickedRows, labels: Indices, arguments: Namespace, **always: Any
+    predictor: Predictor,
+    rows: PickedRows,
+    labels: Indices,
+    arguments: Namespace,
+    predicted: dict[str, Array] | None = None,
+    **always: Any,
 ) -> dict[str, Maker]:
+    always["dropped"] = predictor.left_out(rows.points)
+
     def labelled(flag: str, responsibilities: Responsibilities = None, **more: Any) -> Iterator[str | bytes]:
         is_on_screen = getattr(arguments, flag) == "-" and is_terminal(sys.stdout)
-        with showing("Writing", arguments.quiet or any(getattr(arguments, it) == "-" for it in TABLES)) as progress:
+        with showing(
+            "Writing", arguments.quiet or any(getattr(arguments, it, None) == "-" for it in TABLES)
+        ) as progress:
             done = 0
             for piece in labelled_csv(rows, labels, responsibilities, noise=predictor.settings.noise, **always, **more):
                 yield piece if is_on_screen else rows.table.encode(piece)
@@ -85,4 +94,5 @@ def table_makers(
         "responsibilities": lambda: labelled("responsibilities", predictor.predict_proba),
         "imputed": lambda: labelled("imputed", imputed=predictor.impute(rows.points)),
         "densities": lambda: labelled("densities", log_densities=predictor.score_samples(rows.points)),
+        "predictions": lambda: labelled("predictions", predicted=predicted),
     }

@@ -161,8 +161,32 @@ class BoundFamily(ABC, Generic[C]):
         return None
 
     def impute(self, x: Array, components: C, responsibilities: Array) -> Array:
-        """(d, n): each cell's expected value, given the rest of its row. This is right for independent columns."""
-        return np.asarray(self.moments(components).means.T @ responsibilities)
+        """(d, n): each cell's expected value, given the rest of its row. This is right for independent columns.
+
+        A conditional family expects nothing of the columns that it is given, so they are NaN.
+        """
+        if not self.declared.conditional:
+            return np.asarray(self.moments(components).means.T @ responsibilities)
+        expected = np.full(x.shape, np.nan)
+        expected[self.declared.modelled] = np.einsum("kn,knm->mn", responsibilities, self.means_given(x.T, components))
+        return expected
+
+    # A conditional family has its own `moments_given` and `sample_given`. They read the columns of `rows` (n, d)
+    # that it does not model.
+
+    def moments_given(self, rows: Array, components: C, labels: Indices) -> tuple[Array, Array]:
+        """The means and variances (n, m) of each row's modelled cells, under the component of its label."""
+        moments = self.moments(components)
+        return moments.means[labels], moments.covariances.variances[labels]
+
+    def means_given(self, rows: Array, components: C) -> Array:
+        """(K, n, m): the same means under every component."""
+        each = (np.full(len(rows), component) for component in range(len(components.unstack())))
+        return np.array([self.moments_given(rows, components, labels)[0] for labels in each])
+
+    def sample_given(self, rows: Array, components: C, labels: Indices, rng: Random) -> Array:
+        """Draw the modelled columns of `rows`, in place."""
+        raise NotImplementedError
 
     def pack(self, components: C) -> tuple[Array, ...]:
         """As few numbers as `unpack` needs, for a history to keep."""

@@ -82,8 +82,6 @@ class Family:
     """The structure of its components' covariances. None leaves that to the setting `covariance`."""
     modelled: ClassVar[slice] = slice(None)
     """The columns that it gives a density for."""
-    keeps_gaps: ClassVar[bool] = True
-    """Whether it can fit rows with missing cells."""
     conjugate: ClassVar[bool] = False
     """Whether its means and covariances have a conjugate prior, which variational Bayes needs."""
     robust: ClassVar[bool] = False
@@ -139,6 +137,11 @@ class Family:
         return self.modelled != slice(None)
 
     @property
+    def is_regression(self) -> bool:
+        """Whether it is conditional, and models only the last column: the response."""
+        return self.modelled == slice(-1, None)
+
+    @property
     def chooses_structure(self) -> bool:
         """Whether its components have means and covariances, whose structure the user chooses."""
         return self.structure is None
@@ -183,6 +186,11 @@ class Family:
             outside = points <= 0 if self.support == "positive" else points < 0
             facts = {"family": self.name, "positive": self.support == "positive"}
             refuse_cells(OUTSIDE_SUPPORT, outside, points, names, **facts)
+
+    def uninformative(self, gaps: Mask) -> Mask:
+        """Find the rows of `gaps` (n, d) with no density: they lack all that it models, or a cell that is given."""
+        modelled = gaps[:, self.modelled]
+        return np.asarray(modelled.all(axis=1) | (gaps.sum(axis=1) > modelled.sum(axis=1)))
 
     def unidentified(self, k: int, weights: int, d: int) -> Message | None:
         """Say so if no number of rows of d columns could determine k components and so many free `weights`."""

@@ -94,14 +94,16 @@ class BoundLines(Quadratic[Regressions]):
     def sample(self, components: Regressions, labels: Indices, rng: Random) -> Array:
         """The other columns are those of random rows of the data."""
         rows = self.data.x[:, sampling.pick(rng, self.data.row_weights, len(labels))].T
-        return self.respond(rows, components, labels, rng)
+        return self.sample_given(rows, components, labels, rng)
 
-    def respond(self, rows: Array, components: Regressions, labels: Indices, rng: Random) -> Array:
-        """Draw the last column of `rows` (n, d), in place."""
-        line = components[labels]
-        noise = np.sqrt(line.variances) * sampling.normal(rng, len(labels))
-        rows[:, -1] = line.means[:, 0] + (line.slopes * rows[:, :-1]).sum(axis=1) + noise
+    def sample_given(self, rows: Array, components: Regressions, labels: Indices, rng: Random) -> Array:
+        means, variances = self.moments_given(rows, components, labels)
+        rows[:, -1:] = means + np.sqrt(variances) * sampling.normal(rng, len(labels))[:, None]
         return rows
+
+    def moments_given(self, rows: Array, components: Regressions, labels: Indices) -> tuple[Array, Array]:
+        line = components[labels]
+        return line.means + (line.slopes * rows[:, :-1]).sum(axis=1, keepdims=True), line.variances[:, None]
 
     @staticmethod
     def scaling(model: ModelSettings) -> Scaling:
@@ -123,6 +125,13 @@ class BoundLines(Quadratic[Regressions]):
         return -0.5 * (np.log(components.variances) + LOG_TWO_PI) - np.log(self.data.scale[-1])  # type: ignore[no-any-return]
 
 
+class LinesWithGaps(BoundLines):
+    """For new rows, since a fit leaves out those with gaps. Such a row says nothing of which line it is from."""
+
+    def log_density(self, x: Array, components: Regressions) -> Array:
+        return np.where(np.isnan(x).any(axis=0), 0.0, super().log_density(x, components))
+
+
 class Lines(Family):
     name, label = "lines", "Lines"
     help = "Each component is a regression line that predicts the last column from the others."
@@ -131,8 +140,8 @@ class Lines(Family):
         "slopes": Parameter("real", "p", "slope", "b"),
         "variances": Parameter("positive", "", "variance", "σ²", 1e-200, 1e200, held_by="fix_covariances"),
     }
-    structure, modelled, keeps_gaps, width_name = "full", slice(-1, None), False, "residual deviation"
-    bound = BoundLines
+    structure, modelled, width_name = "full", slice(-1, None), "residual deviation"
+    bound, bound_with_gaps = BoundLines, LinesWithGaps
 
     def check(self, points: Array, names: Sequence[str] | None) -> None:
         if points.shape[1] < 2:

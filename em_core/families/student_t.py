@@ -15,7 +15,8 @@ from em_core.data.arrays import Array, Indices, Mask
 from em_core.data.special import digamma, log_gamma
 from em_core.families.covariant import Elliptical
 from em_core.families.family import Family
-from em_core.families.moments import Moments, counts_of, weighted_moments
+from em_core.families.incomplete import completed, filled_in, marginal, patterns, patterns_of
+from em_core.families.moments import Moments, counts_of, pooled, weighted_moments
 from em_core.families.option import Option
 from em_core.families.parameters import Parameter
 from em_core.messages import Message, Template
@@ -33,7 +34,7 @@ GAUSSIAN_TAILS = Template(
 def _table() -> tuple[Array, Array]:
     """ln(v / 2) - digamma(v / 2), rising, and the degrees of freedom v for which it is so."""
     grid = np.geomspace(MOST_DOF, LEAST_DOF, 4_000)
-    return np.log(grid / 2) - digamma(grid / 2), grid
+    return _log_bias(grid), grid
 
 
 @dataclass(eq=False)
@@ -78,8 +79,8 @@ class BoundStudentT(Elliptical[StudentComponents]):
         if self.declared.dof is None:
             # The new degrees of freedom v solve ln(v / 2) - digamma(v / 2) = gap. One over the left side is almost
             # a straight line in v, so a table gives them to nine digits.
-            half, (gaps, grid) = (dof + self.data.d) / 2, _table()
-            gap = (u - log_u) / counts - 1 + np.log(half) - digamma(half)
+            gaps, grid = _table()
+            gap = (u - log_u) / counts - 1 + _log_bias(dof + self.data.d)
             dof = np.interp(-1 / np.maximum(gap, gaps[0]), -1 / gaps, grid)
         return self.constrain(StudentComponents(found.means, found.covariances.times(u / counts), dof), counts)
 
@@ -120,6 +121,61 @@ class BoundStudentT(Elliptical[StudentComponents]):
         return np.clip(dof, *self.limits("dof"))
 
 
+class StudentTWithGaps(BoundStudentT):
+    """A missing cell of `x` is NaN. The observed cells of a row are a Student-t with the same degrees of freedom.
+
+    Given u the row is Gaussian, so its gaps are filled as a Gaussian's are (Liu and Rubin, 1995).
+    """
+
+    def log_density(self, x: Array, components: StudentComponents) -> Array:
+        scores, dof = np.empty((len(components.dof), x.shape[1])), components.dof
+        for observed, rows in patterns(~np.isnan(x)):
+            seen, cells = marginal(components, observed), observed.sum()
+            sizes = seen.covariances.log_determinants + cells * np.log(math.pi * dof)
+            top, bottom = log_gamma(np.array([dof + cells, dof]) / 2)
+            peaks = top - bottom - sizes / 2 - np.log(self.data.scale[observed]).sum()
+            stretches = np.log1p(seen.distances(np.nan_to_num(x[:, rows])) / dof[:, None])
+            scores[:, rows] = peaks[:, None] - (dof[:, None] + cells) / 2 * stretches
+        return scores
+
+    def influence(self, x: Array, components: StudentComponents) -> Array:
+        u = np.empty((len(components.dof), x.shape[1]))
+        for observed, rows in patterns(~np.isnan(x)):
+            u[:, rows] = _expected_u(x[:, rows], observed, components)
+        return u
+
+    def maximize(self, shares: Array, previous: StudentComponents) -> StudentComponents:
+        data, total = self.data, Moments(previous.means, previous.covariances)
+        total_u, log_u = np.zeros(len(shares)), np.zeros(len(shares))
+        for observed, rows in patterns_of(data):
+            own, u = shares[:, rows], _expected_u(data.observed[:, rows], observed, previous)
+            counts, sums = counts_of(own), counts_of(own * u)
+            seen = weighted_moments(data.x[:, rows], own * u, self.structure.diagonal)
+            # A gap's variance is divided by u, and its row counts u times. So that variance counts once for each row.
+            scales = Moments(previous.means, previous.covariances.times(counts / sums))
+            parts = Moments.stack([total, completed(scales, observed, seen)])
+            total_u, total = pooled(np.array([total_u, sums]), parts)
+            # `from_sums` goes from the ln of the expected u to the expected ln u as if every row were whole.
+            correction = _log_bias(previous.dof + observed.sum()) - _log_bias(previous.dof + data.d)
+            log_u += (own * np.log(u)).sum(axis=1) - counts * correction
+        return self.from_sums(total, counts_of(shares), total_u, log_u, previous)
+
+    def impute(self, x: Array, components: StudentComponents, responsibilities: Array) -> Array:
+        return filled_in(x, components, responsibilities)
+
+
+def _expected_u(x: Array, observed: Mask, components: StudentComponents) -> Array:
+    """(K, n), for rows (d, n) that all have these `observed` columns."""
+    dof = components.dof[:, None]
+    u: Array = (dof + observed.sum()) / (dof + marginal(components, observed).distances(np.nan_to_num(x)))
+    return u
+
+
+def _log_bias(freedom: Array) -> Array:
+    """ln E[u] - E[ln u], where `freedom` is the degrees of freedom plus the number of a row's cells."""
+    return np.log(freedom / 2) - digamma(freedom / 2)
+
+
 DOF = Option(
     "dof",
     "number",
@@ -139,7 +195,7 @@ class StudentT(Family):
         "dof": Parameter("positive", "", "degrees of freedom", "ν", 0.1, 1e6, held_by="dof"),
     }
     options = (DOF,)
-    structure, keeps_gaps, robust = None, False, True
+    structure, robust = None, True
     width_name, deviation_name = "smallest scale", "scale"
-    bound = BoundStudentT
+    bound, bound_with_gaps = BoundStudentT, StudentTWithGaps
     dof: float | None

@@ -1,7 +1,7 @@
 """Writes rows with their clusters as CSV, in pieces, so that a large file never stands in memory twice."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TypeAlias
 
@@ -38,20 +38,23 @@ def labelled_csv(
     dropped: "Mask | None" = None,
     log_densities: "Array | None" = None,
     stability: "Array | None" = None,
+    predicted: "Mapping[str, Array] | None" = None,
 ) -> Iterator[str]:
     """Every row of the table, then its cluster (from 1) and responsibilities; blank where dropped.
 
     `labels` count from 0, as a result's do, and noise stays -1. With `noise`, the last responsibility is that of the
     noise. `imputed` is the points with their gaps filled, and `dropped` marks those that the fit left out.
+    `predicted` has more columns, by name.
     A table with decimal commas keeps them, between semicolons. `Table.encode` turns each piece into the file's bytes.
     """
     table = picked.table
     spelled = {column.name: name for column, name in zip(table.columns, table.spelled_names, strict=True)}
     separator = ";" if table.decimal == "," else ","
     names, added = _added_cells(picked.points, labels, responsibilities, noise, dropped)
-    names, added = _with_scores(names, added, log_density=log_densities, stability=stability)
+    names, added = _with_scores(names, added, log_density=log_densities, stability=stability, **(predicted or {}))
     if imputed is not None:
-        names, added = _with_imputed(names, added, picked.points, [spelled[it] for it in picked.columns], imputed)
+        columns = [spelled.get(it, it) for it in picked.columns]  # The table may lack a response.
+        names, added = _with_imputed(names, added, picked.points, columns, imputed)
     if separator == ";":
         added = (text.replace(",", ";").replace(".", ",") for text in added)
     kept = np.zeros(len(table), bool)
@@ -159,10 +162,16 @@ def _with_imputed(
     lacking = np.flatnonzero(gaps.any(axis=0)).tolist()
     values, marks = (_rows(table[:, lacking]) for table in (imputed, gaps))
     cells = (
-        text + "".join(f",{value:.10g},1" if is_gap else f",{value!r},0" for value, is_gap in zip(*row, strict=True))
+        text + "".join(_filled_cell(value, is_gap) for value, is_gap in zip(*row, strict=True))
         for text, *row in zip(added, values, marks, strict=True)
     )
     return names + [f"{columns[at]}_{ending}" for at in lacking for ending in ("filled", "is_imputed")], cells
+
+
+def _filled_cell(value: float, is_gap: bool) -> str:
+    if not is_gap:
+        return f",{value!r},0"
+    return ",,0" if np.isnan(value) else f",{value:.10g},1"  # A model expects nothing of a column that it is given.
 
 
 def _pieces(names: list[str], lines: Iterable[str], separator: str, with_mark: bool) -> Iterator[str]:

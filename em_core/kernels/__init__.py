@@ -10,7 +10,7 @@ from em_core.families.statistics import BoundStatistics
 from em_core.families.student_t import BoundStudentT
 from em_core.kernels import simd
 from em_core.kernels.base import Kernel
-from em_core.kernels.incomplete import IncompleteKernel
+from em_core.kernels.incomplete import IncompleteKernel, PatternKernel
 from em_core.kernels.moments import MOST_COLUMNS, MomentKernel
 from em_core.kernels.simd_moments import SimdGaussianKernel, SimdIncompleteKernel, SimdKernel, SimdStatisticsKernel
 from em_core.kernels.statistics import DensityKernel, StatisticsKernel
@@ -35,7 +35,7 @@ def _quickest(family: BoundFamily[Any], k: int, hard: bool) -> type[Kernel]:
     if isinstance(family, GaussianWithGaps):
         return SimdIncompleteKernel if _has_vectors(d) else IncompleteKernel
     if family.data.gaps is not None:
-        return Kernel
+        return PatternKernel
     if isinstance(family, BoundGaussian) and _has_vectors(d) and not noise:
         return SimdGaussianKernel
     if isinstance(family, BoundGaussian) and plain and d == 2 and family.structure.code == "VVV":

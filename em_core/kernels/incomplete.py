@@ -1,4 +1,4 @@
-"""The kernel for Gaussians with missing cells: the sums of features, for each pattern of gaps by itself."""
+"""The kernels for missing cells. That of Gaussians sums features, for each pattern of gaps by itself."""
 
 from dataclasses import replace
 
@@ -9,12 +9,22 @@ from em_core.data.dataset import Dataset
 from em_core.families.gaussian import GaussianWithGaps
 from em_core.families.incomplete import completed, marginal, patterns_of
 from em_core.families.moments import Moments, pooled
-from em_core.kernels.base import Expectation
+from em_core.kernels.base import Expectation, Kernel
 from em_core.kernels.features import coefficients, moments_of
 from em_core.kernels.moments import FeatureKernel
 from em_core.models.mixture import Mixture, log_noise
 
 PATTERN_COST = 4_000
+
+
+class PatternKernel(Kernel):
+    """The textbook's steps, for any family that takes one pattern at a time. It tells the search what they cost."""
+
+    def cost(self, k: int) -> float:
+        return self.exact_cost(k)
+
+    def exact_cost(self, k: int) -> float:
+        return len(patterns_of(self.data)) * 25 * PATTERN_COST + 2 * super().exact_cost(k)
 
 
 class IncompleteKernel(FeatureKernel):

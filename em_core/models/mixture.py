@@ -34,7 +34,9 @@ def log_noise(family: BoundFamily[Any], mixture: Mixture, observed: "Mask | None
     widths = np.log(noise_box(family) * family.data.scale[family.declared.modelled])
     if family.model.noise_density:
         widths -= (np.log(family.model.noise_density) + widths.sum()) / len(widths)
-    logs: Array = np.log(mixture.noise_weight) - (widths.sum() if observed is None else observed @ widths)
+    logs: Array = np.log(mixture.noise_weight) - (
+        widths.sum() if observed is None else observed[..., family.declared.modelled] @ widths
+    )
     return logs
 
 

@@ -17,7 +17,7 @@ from em_core.families.covariant import written
 from em_core.families.degeneracy import Degeneracy
 from em_core.messages import Message, Template, plural
 from em_core.results.axes import Separation
-from em_core.results.prediction import Predictor
+from em_core.results.prediction import Forecast, Predictor
 from em_core.results.printing import component_table, figure, table_lines
 from em_core.results.summary import described_clusters
 from em_core.runs.beginning import algorithm_for
@@ -158,6 +158,10 @@ class Fitted:
     def impute(self, points: Any = None) -> Array:
         """The points with each missing cell replaced by its expected value, given the rest of its row."""
         return self._run.predictor.impute(points)
+
+    def predict_response(self, points: Any = None) -> Forecast:
+        """For lines: the response to be expected at these predictors, as the mixture's `mean` and on each line."""
+        return self._run.predictor.predict_response(points)
 
     def sample(self, n: int = 1, seed: int = 0) -> tuple[Array, Indices]:
         """Draw `n` points (n, d) from the mixture. Returns them with the component that each came from."""

@@ -14,7 +14,6 @@ from em_core.data.arrays import Array, Indices, Mask
 from em_core.data.checks import MAX_CELLS, as_points, check_order, names_of
 from em_core.data.dataset import Dataset
 from em_core.data.scores import normalize
-from em_core.families.lines import BoundLines
 from em_core.kernels.distances import check_directions, space_of
 from em_core.messages import Message, Template, refusal
 from em_core.models.mixture import noise_box
@@ -22,6 +21,7 @@ from em_core.results.summary import filled, softened
 from em_core.results.unseen_values import veto_notes
 from em_core.runs.beginning import algorithm_for
 from em_core.runs.preparation import rows_left_out
+from em_core.settings.applicability import can_keep_gaps
 from em_core.settings.checked import OPTIONS, Settings, check_value
 
 Values = TypeVar("Values", Array, Indices)
@@ -32,6 +32,20 @@ OTHER_WIDTH = Template(
 )
 NOTHING_TO_IMPUTE = Template('impute needs a fit that keeps missing cells. Fit with `missing` set to "keep".')
 NO_DENSITY = Template('{method} needs a density, and "{algorithm}" has none. Fit with the algorithm "em".')
+NO_RESPONSE = Template('This model has no response to predict. Fit with `family` set to "lines".')
+OTHER_PREDICTORS = Template(
+    "points has {count:plural column}, and the fit has {predictors:plural predictor}. "
+    "Give the predictors, with or without the response after them; one row is [[x, ...]]."
+)
+
+
+class Forecast(NamedTuple):
+    """The response to be expected at some predictors. A row that lacks a predictor has NaN."""
+
+    mean: Array
+    """(n,): the mixture's. It can lie between the lines, where no row does."""
+    components: Array
+    """(n, K): each line's value."""
 
 
 class Predictor(NamedTuple):
@@ -43,23 +57,42 @@ class Predictor(NamedTuple):
 
     def predict(self, points: Any) -> Indices:
         table, dropped = self._checked(points)
-        return _without(dropped, self._algorithm().labels(self.fit, table), -1)
+        return _without(dropped, self._algorithm(table).labels(self.fit, table), -1)
 
     def predict_proba(self, points: Any) -> Array:
         table, dropped = self._checked(points)
-        blocks = softened(self._algorithm()).responsibilities(self.fit, table)
+        blocks = softened(self._algorithm(table)).responsibilities(self.fit, table)
         return _without(dropped, np.concatenate([block.T for _, block in blocks]), 0.0)
 
     def score_samples(self, points: Any) -> Array:
-        em, (table, dropped) = self._em("score_samples"), self._checked(points)
-        blocks = EM.scores(em, self.fit, table)
+        table, dropped = self._checked(points)
+        blocks = EM.scores(self._em("score_samples", table), self.fit, table)
         return _without(dropped, np.concatenate([normalize(block) for _, block in blocks]), np.nan)
+
+    def predict_response(self, points: Any) -> Forecast:
+        data = self.data
+        check_response(self.settings)
+        table = data.points if points is None else as_points(points, None, gaps=True)
+        if table.shape[1] not in (data.d - 1, data.d):
+            raise refusal(OTHER_PREDICTORS, count=table.shape[1], predictors=data.d - 1)
+        check_order(names_of(points), data.names and data.names[: table.shape[1]])
+        rows = np.column_stack([table[:, : data.d - 1], np.full(len(table), np.nan)])
+        if points is None and self.settings.missing == "drop" and data.dropped is not None:
+            rows[data.dropped] = np.nan  # The data set has medians in their gaps.
+        em = self._em("predict_response", rows)
+        lines = em.family.means_given(data.coordinates_of(rows).T, self.fit.mixture.components)[..., 0].T
+        return Forecast(filled(em, self.fit, rows)[:, -1], lines * data.scale[-1] + data.origin[-1])
+
+    def left_out(self, points: Array) -> Mask:
+        """Find the new rows (n, d) that get no label and no score."""
+        return rows_left_out(np.isnan(points), replace(self.settings, missing=self.missing))
 
     def notes(self, points: Any) -> list[Message]:
         """Say what is doubtful about the labels of new points, which `predict` has accepted."""
-        if points is None or not isinstance(em := self._algorithm(), EM):
+        if points is None or not (self.settings.is_mixture and self.settings.family.discrete):
             return []
-        return veto_notes(em, self.fit.mixture, points)
+        table = as_points(points, None, gaps=True)
+        return veto_notes(self._em("predict", table), self.fit.mixture, table, self.left_out(table))
 
     def warn(self, points: Any) -> None:
         """Give the `notes` as warnings to the user's code, which is two calls up."""
@@ -68,9 +101,10 @@ class Predictor(NamedTuple):
 
     def impute(self, points: Any) -> Array:
         table = self._checked(points)[0]
-        if self.settings.missing != "keep":
+        if self.missing != "keep" or (points is None and self.settings.missing != "keep"):
             raise refusal(NOTHING_TO_IMPUTE)
-        return filled(self._algorithm(), self.fit, self.data.points if table is None else table)
+        table = self.data.points if table is None else table
+        return filled(self._algorithm(table), self.fit, table)
 
     def sample(self, n: int, seed: int, predictors: str = "rows") -> tuple[Array, Indices]:
         """Lines do not model their `predictors`. They are drawn from the "rows", the "box" or a "normal"."""
@@ -79,8 +113,8 @@ class Predictor(NamedTuple):
         rng = sampling.stream(check_value(OPTIONS["seed"], seed))
         labels = sampling.pick(rng, np.append(mixture.weights, [mixture.noise_weight] * self.settings.noise), n)
         noise = labels == self.settings.k
-        if isinstance(family, BoundLines) and predictors != "rows":
-            x = family.respond(_like(data, n, rng, predictors), mixture.components, labels * ~noise, rng)
+        if family.declared.conditional and predictors != "rows":
+            x = family.sample_given(_like(data, n, rng, predictors), mixture.components, labels * ~noise, rng)
         else:
             x = family.sample(mixture.components, labels * ~noise, rng)
         if noise.any():
@@ -91,14 +125,21 @@ class Predictor(NamedTuple):
             labels[noise] = -1
         return data.outward(x), labels
 
-    def _algorithm(self) -> Clustering[Any]:
-        """With `missing="keep"`, new points may have gaps even if the fitted ones had none."""
-        data, settings = self.data, self.settings
-        keeps = settings.missing == "keep" and data.gaps is None
-        return algorithm_for(replace(data, gaps=np.zeros(data.x.shape, dtype=bool)) if keeps else data, settings)
+    @property
+    def missing(self) -> str:
+        """What becomes of a new row with a gap. A fit of complete rows labels it by its other cells, if it can."""
+        settings = self.settings
+        return "keep" if settings.missing == "refuse" and can_keep_gaps(settings.values()) else settings.missing
 
-    def _em(self, method: str) -> EM:
-        if not isinstance(algorithm := self._algorithm(), EM):
+    def _algorithm(self, table: "Array | None" = None) -> Clustering[Any]:
+        """The new rows in `table` may have gaps even if the fitted ones had none."""
+        data = self.data
+        if data.gaps is None and table is not None and np.isnan(table.min()):
+            data = replace(data, gaps=np.zeros(data.x.shape, dtype=bool))
+        return algorithm_for(data, self.settings)
+
+    def _em(self, method: str, table: "Array | None" = None) -> EM:
+        if not isinstance(algorithm := self._algorithm(table), EM):
             raise refusal(NO_DENSITY, method=method, algorithm=self.settings.algorithm)
         return algorithm
 
@@ -108,17 +149,25 @@ class Predictor(NamedTuple):
         if points is None:
             return None, data.dropped
         check_order(names_of(points), data.names, depth=5)
-        table = as_points(points, None, settings.missing != "refuse")
+        table = as_points(points, None, self.missing != "refuse")
         if table.shape[1] != data.d:
             raise refusal(OTHER_WIDTH, count=table.shape[1], d=data.d)
-        dropped = rows_left_out(np.isnan(table), settings)
+        dropped = self.left_out(table)
         if settings.missing == "drop":
+            if settings.is_mixture:
+                settings.family.check(np.where(dropped[:, None], np.nan, table), data.names)
             table = np.where(dropped[:, None], data.points[0 if data.kept is None else data.kept[0]], table)
-        if settings.is_mixture:
+        elif settings.is_mixture:
             self._em("predict").family.check(table, data.names)
         if settings.is_cosine:
             check_directions(space_of(data, "cosine", settings.standardize).embed(table))
         return table, dropped
+
+
+def check_response(settings: Settings) -> None:
+    """Refuse a model that has no response to predict."""
+    if not settings.family.is_regression:
+        raise refusal(NO_RESPONSE)
 
 
 def _without(dropped: "Mask | None", values: Values, filler: float) -> Values:

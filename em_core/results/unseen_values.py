@@ -1,12 +1,10 @@
 """When one value that a component never had in the fitted rows is all that keeps a new row out of it."""
 
-from typing import Any
-
 import numpy as np
 
 from em_core.algorithms.em import EM
-from em_core.data.arrays import chunks
-from em_core.data.checks import as_points, column_name
+from em_core.data.arrays import Array, Mask, chunks
+from em_core.data.checks import column_name
 from em_core.messages import Message, Template
 from em_core.models.mixture import Mixture, log_joint
 
@@ -20,26 +18,28 @@ LABEL_VETOED = Template(
 )
 
 
-def veto_notes(em: EM, mixture: Mixture, points: Any) -> list[Message]:
+def veto_notes(em: EM, mixture: Mixture, points: Array, left_out: Mask) -> list[Message]:
     """Name the rows of `points` (n, d) whose label changes if every unseen value is given half a count."""
-    family, data = em.family, em.data
-    allowing = family.allow_unseen(mixture.components, mixture.weights * data.total / data.one_row)
+    family, data, components = em.family, em.data, mixture.components
+    allowing = family.allow_unseen(components, mixture.weights * data.total / data.one_row)
     if allowing is None:
         return []
-    points = as_points(points, None, True)
-    x, means = data.coordinates_of(points), family.moments(mixture.components).means
-    unseen = family.moments(allowing).means != means
+    x, k, modelled = data.coordinates_of(points), len(mixture.weights), family.declared.modelled
+    unseen = (family.moments(allowing).means != family.moments(components).means)[:, modelled]
     rows: list[int] = []
     first = {}
-    for block in chunks(len(points), len(mixture.weights) + data.d):
+    for block in chunks(len(points), k + data.d):
         labels = log_joint(family, x[:, block], mixture).argmax(axis=0)
         scores = log_joint(family, x[:, block], Mixture(mixture.weights, allowing))
         # Noise rules out no value, so only a component can have been vetoed.
-        rivals, each = scores[: len(means)].argmax(axis=0), np.arange(len(labels))
-        vetoes = unseen[rivals] & (np.abs(x[:, block].T - means[rivals]) > 0.5)
-        found = np.flatnonzero(vetoes.any(axis=1) & (scores[rivals, each] > scores[labels, each] + CLEAR_MARGIN))
+        rivals, each = scores[:k].argmax(axis=0), np.arange(len(labels))
+        means = family.moments_given(x[:, block].T, components, rivals)[0]
+        vetoes = unseen[rivals] & (np.abs(x[modelled, block].T - means) > 0.5)
+        would_win = scores[rivals, each] > scores[labels, each] + CLEAR_MARGIN
+        found = np.flatnonzero(vetoes.any(axis=1) & would_win & ~left_out[block])
         if len(found) and not rows:
-            row, column = int(found[0]), int(vetoes[found[0]].argmax())
+            row = int(found[0])
+            column = range(data.d)[modelled][int(vetoes[row].argmax())]
             value = float(points[block][row, column])
             first = {"component": int(rivals[row]), "column": column_name(column, data.names), "value": value}
         rows += (block.start + found).tolist()

@@ -12,6 +12,7 @@ from em_core.data.bulk import bulk_of, rows_beyond
 from em_core.data.checks import WIDE, as_points, check_order, column_name, names_of
 from em_core.data.dataset import Dataset, Scaling, make_dataset
 from em_core.families import bind, bound_class
+from em_core.families.family import Family
 from em_core.kernels.distances import space_of
 from em_core.messages import Message, Template, refusal
 from em_core.settings.checked import Settings
@@ -100,6 +101,12 @@ FAR_ROWS = Template(
 WRONG_BOUNDS_COUNT = Template("bounds has {count:plural pair} for {d:plural column}. Give one each.")
 WRONG_WEIGHT_COUNT = Template("`sample_weight` has {count:plural number} for {n:plural row}. Give one a row.")
 WRONG_MATRIX_SIZE = Template("metric: the matrix is for {count:plural row}, and the data have {n:,}.")
+LACKS_RESPONSE = Template("the response or a predictor")
+NO_ROW_TO_FIT = Template("Every row lacks {lack}, so none is left to fit. Fill them in, or use other columns.")
+UNINFORMATIVE_ROWS = Template(
+    "{count:plural row} {count:one lacks|lack} {lack}. Such a row says nothing of the components, so it has no effect "
+    "on the fit and no cluster."
+)
 
 
 def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = None) -> Dataset:
@@ -114,6 +121,8 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
     gaps = np.isnan(table) if settings.missing != "refuse" and np.isnan(table.min()) else None
     if gaps is not None:
         left_out = rows_left_out(gaps, settings)
+        if left_out.all() and settings.family.conditional:
+            raise refusal(NO_ROW_TO_FIT, lack=lack_of(settings.family))
         if left_out.any():
             weights = ~left_out * (np.ones(len(table)) if weights is None else weights)
         given, table = table, _filled(table, gaps, weights, columns)
@@ -124,7 +133,9 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
     scaling = bound_class(settings.family).scaling(settings) if settings.is_mixture else for_distances
     data = make_dataset(table, weights, scaling, columns)
     if gaps is not None and settings.missing == "keep":
-        data = replace(data, points=given, gaps=(gaps if data.kept is None else gaps[data.kept]).T.copy())
+        kept_gaps = (gaps if data.kept is None else gaps[data.kept]).T.copy()
+        # The rows that a regression keeps are whole, so it is fitted as if there had been no gaps.
+        data = replace(data, points=given, gaps=None if settings.family.is_regression else kept_gaps)
     if gaps is not None and left_out.any():
         data = replace(data, dropped=left_out)
     if settings.noise and settings.noise_box == "bulk":
@@ -137,8 +148,13 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
 
 
 def rows_left_out(gaps: Mask, settings: Settings) -> Mask:
-    """Which rows get no label and no score: those with a gap or, where gaps are kept, those with nothing else."""
-    return np.asarray(gaps.all(axis=1) if settings.missing == "keep" else gaps.any(axis=1))
+    """Which rows get no label and no score: those with a gap or, where gaps are kept, those with no density."""
+    return settings.family.uninformative(gaps) if settings.missing == "keep" else np.asarray(gaps.any(axis=1))
+
+
+def lack_of(family: Family) -> Message:
+    """Say what the rows lack that a conditional family leaves out."""
+    return Message(LACKS_RESPONSE)
 
 
 def _filled(table: Array, gaps: Mask, weights: "Array | None", columns: Sequence[str] | None) -> Array:
@@ -244,6 +260,9 @@ def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
     dropped = 0 if data.dropped is None else int(data.dropped.sum())
     incomplete = 0 if data.gaps is None else int(data.gaps.any(axis=0).sum())
     weightless = len(data.points) - data.n - dropped
+    if dropped and settings.family.conditional and settings.missing == "keep":
+        yield Message(UNINFORMATIVE_ROWS, count=dropped, lack=lack_of(settings.family))
+        dropped = 0
     left_out = BLANK_ROWS if settings.missing == "keep" else ROWS_DROPPED
     counts = {WEIGHTLESS_ROWS: weightless, left_out: dropped, ROWS_WITH_GAPS: incomplete}
     yield from (Message(template, count=count) for template, count in counts.items() if count)

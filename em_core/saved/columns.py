@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from em_core.families.family import LARGEST_COUNT
 from em_core.io.parser.columns import unique_names
 from em_core.io.tables import NO_COMPLETE_ROW, ColumnKey, PickedRows, Table
@@ -26,7 +28,7 @@ UNNAMED_WIDTH = Template(
 )
 NO_ROW_FOR_MODEL = Template(
     "{name}: every row lacks a value in {columns:names}, which the model needs. "
-    'Fill them in{kept:if |, or for a Gaussian mixture set <missing> to "keep"}.'
+    'Fill them in{kept:if |, or for a mixture set <missing> to "keep"}.'
 )
 WRONG_COUNT_CHOSEN = Template(
     "<columns> names {count:plural column}, and the model has {d}. Give one for each, in its order."
@@ -38,6 +40,9 @@ TAKEN_BY_POSITION = Template(
     "There are no names to go by, so the model's columns were taken by position: {columns:names 20}."
 )
 TAKEN_FOR_OTHERS = Template("Columns were taken for those of the model: {pairs:and}.")
+RESPONSE_ABSENT = Template(
+    "{source} has no values of the response {column:quoted}, so it is predicted, and no row has a cluster."
+)
 NAME_FOR_NAME = Template("{name:quoted} for {other:quoted}")
 
 
@@ -103,6 +108,39 @@ def pick_rows(
     if wanted is not None and (pairs := _renamed(rows.columns, wanted)):
         return replace(rows, notes=[*rows.notes, Message(TAKEN_FOR_OTHERS, pairs=pairs)])
     return rows
+
+
+def pick_for_regression(
+    table: Table,
+    wanted: Sequence[str] | None,
+    d: int,
+    chosen: Sequence[ColumnKey | None] | None = None,
+    *,
+    truth: str | None = None,
+) -> PickedRows:
+    """Like `pick_rows` with `keep_gaps`, but the table may lack the last column, the response. It is then all NaN."""
+    if _has_response(table, wanted, d, chosen):
+        return pick_rows(table, wanted, d, chosen, truth=truth, keep_gaps=True)
+    rows = pick_rows(table, wanted and wanted[:-1], d - 1, chosen and chosen[: d - 1], truth=truth, keep_gaps=True)
+    name = wanted[-1] if wanted else "response"
+    points = np.column_stack([rows.points, np.full(len(rows.points), np.nan)])
+    note = Message(RESPONSE_ABSENT, source=table.name, column=name)
+    return replace(rows, points=points, columns=[*rows.columns, name], notes=[*rows.notes, note])
+
+
+def _has_response(
+    table: Table, wanted: Sequence[str] | None, d: int, chosen: Sequence[ColumnKey | None] | None
+) -> bool:
+    """Where the columns suit neither case, it says yes, and `pick_rows` gives the error."""
+    if chosen is not None and len(chosen) != d:
+        return len(chosen) != d - 1
+    if chosen is not None and chosen[-1] is not None:
+        candidates = [table.columns[table.index(chosen[-1])]]
+    elif wanted is not None:
+        candidates = [column for column in table.columns if plain(column.name) == plain(wanted[-1])]
+    else:
+        return chosen is None and sum(not column.reason for column in table.columns) != d - 1
+    return any(column.missing < len(table) for column in candidates)
 
 
 def _by_name(table: Table, wanted: Sequence[str], some: Sequence[int]) -> list[int]:

@@ -1,6 +1,6 @@
 """A model that was read from a file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from em_core.data.arrays import Array, Indices
 from em_core.data.checks import as_points, is_frame, names_of
 from em_core.data.frames import cells_of, columns_of
 from em_core.messages import Message, Template, plural
-from em_core.results.prediction import Predictor
+from em_core.results.prediction import Forecast, Predictor, check_response
 from em_core.saved.columns import find_columns
 from em_core.settings.checked import make_settings
 
@@ -52,26 +52,35 @@ class Model:
         """The points with each missing cell replaced by its expected value, in the order of `columns`."""
         return self._predictor.impute(self._table(points))
 
+    def predict_response(self, points: Any) -> Forecast:
+        """For lines: the response to be expected at these predictors, as the mixture's `mean` and on each line."""
+        check_response(self._predictor.settings)
+        return self._predictor.predict_response(_by_name(points, self.columns and self.columns[:-1]))
+
     def sample(self, n: int = 1, seed: int = 0) -> tuple[Array, Indices]:
         """Draw `n` points (n, d). Returns them with the component that each came from."""
         return self._predictor.sample(n, seed, predictors="normal")
 
     def _table(self, points: Any) -> Array:
-        names, wanted = names_of(points), self.columns
-        # A frame without names numbers its columns.
-        if names and wanted and (names != tuple(map(str, range(len(names)))) or set(wanted) <= set(names)):
-            places = find_columns(wanted, names, "points", Message(RENAME_THE_COLUMNS))
-            if is_frame(points):
-                columns = columns_of(points)
-                points = cells_of([columns[at] for at in places], wanted)
-            else:
-                points = np.asarray(points)[:, places]
-        return as_points(points, wanted, self._predictor.settings.missing != "refuse")
+        return as_points(_by_name(points, self.columns), self.columns, self._predictor.missing != "refuse")
 
     def __repr__(self) -> str:
         data, settings, _ = self._predictor
         family = f", {settings.family.name}" * settings.is_mixture
         return f"<Model: {settings.algorithm}{family}, k={settings.k}, {plural(data.d, 'column')}>"
+
+
+def _by_name(points: Any, wanted: Sequence[str] | None) -> Any:
+    """Pick the `wanted` columns of a table that has names."""
+    names = names_of(points)
+    # A frame without names numbers its columns.
+    if not names or not wanted or (names == tuple(map(str, range(len(names)))) and not set(wanted) <= set(names)):
+        return points
+    places = find_columns(wanted, names, "points", Message(RENAME_THE_COLUMNS))
+    if not is_frame(points):
+        return np.asarray(points)[:, places]
+    columns = columns_of(points)
+    return cells_of([columns[at] for at in places], wanted)
 
 
 def predictor_in(model: Model) -> Predictor:

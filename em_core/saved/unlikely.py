@@ -33,9 +33,10 @@ def least_likely(
         return []
     data, settings, fit = predictor
     components = predictor.predict_proba(points[rows])[:, : settings.k].argmax(axis=1)
-    means, variances = fit.moments.means[components], fit.moments.covariances.variances[components]
-    distances = np.nan_to_num(np.abs(data.inward(points[rows]) - means) / np.sqrt(variances), nan=-1.0)
-    columns = np.arange(data.d)[settings.family.modelled][distances[:, settings.family.modelled].argmax(axis=1)]
+    x, modelled = data.inward(points[rows]), settings.family.modelled
+    means, variances = fit.family.moments_given(x, fit.mixture.components, components)
+    distances = np.nan_to_num(np.abs(x[:, modelled] - means) / np.sqrt(variances), nan=-1.0)
+    columns = np.arange(data.d)[modelled][distances.argmax(axis=1)]
     return [
         {
             "row": int(row),
@@ -56,10 +57,13 @@ def _entropy_of_gaps(predictor: Predictor, points: Array) -> Array:
     """
     data, settings, fit = predictor
     entropies = np.zeros(len(points))
-    incomplete = np.flatnonzero(np.isnan(points).any(axis=1))
-    if settings.missing != "keep" or not len(incomplete):
+    incomplete = np.flatnonzero(np.isnan(points).any(axis=1) & ~predictor.left_out(points))
+    if not len(incomplete):
         return entropies
     shares = predictor.predict_proba(points[incomplete])
+    if settings.family.discrete:
+        entropies[incomplete] = _entropy_of_counts(predictor, points[incomplete], shares)
+        return entropies
     for observed, rows in patterns(~np.isnan(points[incomplete].T)):
         # Given the observed cells, the determinant of the missing ones is that of all over that of the observed.
         covariances = fit.moments.covariances
@@ -68,4 +72,16 @@ def _entropy_of_gaps(predictor: Predictor, points: Array) -> Array:
         if settings.noise:
             each = np.append(each, np.log(noise_box(fit.family)[~observed]).sum())
         entropies[incomplete[rows]] = shares[rows] @ each + np.log(data.scale[~observed]).sum()
+    return entropies
+
+
+def _entropy_of_counts(predictor: Predictor, points: Array, shares: Array) -> Array:
+    """That of a Gaussian with the count's variance, but never below 0: a count that is certain adds nothing."""
+    _, settings, fit = predictor
+    gaps, entropies = np.isnan(points[:, settings.family.modelled]), np.zeros(len(points))
+    for component in range(settings.k):
+        variances = fit.family.moments_given(points, fit.mixture.components, np.full(len(points), component))[1]
+        entropies += shares[:, component] * (gaps * np.log1p(2 * np.pi * np.e * variances)).sum(axis=1) / 2
+    if settings.noise:
+        entropies += shares[:, -1] * (gaps * np.log(noise_box(fit.family))).sum(axis=1)
     return entropies

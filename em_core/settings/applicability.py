@@ -54,6 +54,11 @@ def _allows(allowed: tuple[str | bool, ...], value: Any) -> bool:
     return (value if isinstance(value, str | bool) else "explicit") in allowed
 
 
+def can_keep_gaps(raw: Mapping[str, Any]) -> bool:
+    """Whether a model with these settings can fit and label rows with missing cells."""
+    return not obstacle("missing", {**raw, "missing": "keep"})
+
+
 def applicable(raw: Mapping[str, Any]) -> dict[str, Any]:
     """What was chosen in a form that keeps every control's value: without what has no effect, or was left alone."""
     chosen = {name: value for name, value in raw.items() if (name, value) != ("max_iter", OPTIONS["max_iter"].default)}

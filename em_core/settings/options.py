@@ -123,12 +123,7 @@ _METRICS = (
 _MISSING = (
     Choice("refuse", "Refuse", "A missing cell is an error."),
     Choice("drop", "Drop the row", "Rows with a missing cell are left out of the fit."),
-    Choice(
-        "keep",
-        "Keep the row",
-        "Every observed cell counts, and EM estimates the missing ones.",
-        applies={**_FOR_EM, "family": Families(lambda family: family.keeps_gaps)},
-    ),
+    Choice("keep", "Keep the row", "Every observed cell counts, and EM estimates the missing ones.", applies=_FOR_EM),
 )
 
 OPTIONS: dict[str, Option] = {

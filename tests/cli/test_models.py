@@ -110,7 +110,7 @@ def test_select_goes_by_the_evidence_for_variational_bayes(em_lab):
         ("fit gaps.csv -k 1 --missing refuse", 'gaps.csv, line 4, column "b": the value is missing'),
         ("fit sparse.csv -k 1", "add --missing keep"),
         ("fit gaps.csv -k 1 --imputed out.csv", "Add --missing keep"),
-        ("fit gaps.csv -k 1 --missing keep --family lines", 'Use the family "gaussian"'),
+        ("fit gaps.csv -k 1 --missing keep --algorithm kmeans", 'Use the algorithm "em"'),
         ("fit deaths.csv -k 1 --family binomial --columns notices --trials 5", 'deaths.csv, line 8, column "notices"'),
         ("fit deaths.csv -k 1 --family lines", 'Left out column "notices"'),
         ("fit nowhere.csv -k 1 --family lines --script out.py", "scikit-learn has no"),

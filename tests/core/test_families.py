@@ -114,7 +114,7 @@ def test_the_objective_never_falls(model, seed):
         "fix_covariances": bool(rng.random() < 0.2),
         "sample_weight": rng.integers(0, 4, len(points)) if rng.random() < 0.4 else None,
     }
-    if model.declared.keeps_gaps and (model.family == "gaussian" or seed % 2):
+    if model.family == "gaussian" or seed % 2:
         points, settings["missing"] = np.where(rng.random(points.shape) < 0.15, np.nan, points), "keep"
     result = model.fit(points, int(rng.integers(1, 5)), seed=seed, max_iter=40, **settings)
     assert rises(result), settings
@@ -232,7 +232,7 @@ def test_the_variational_bound_of_one_component_is_the_exact_evidence(points):
         ([0, 1, 7], {"family": "lines"}, "only one"),
         (GRID, {"family": "poisson", "algorithm": "kmeans"}, 'Use the algorithm "em" or "hard-em"'),
         (GRID, {"noise": True, "algorithm": "variational"}, "leave noise out"),
-        (GRID, {"missing": "keep", "family": "lines"}, 'Use the family "gaussian"'),
+        (GRID, {"missing": "keep", "algorithm": "kmeans"}, 'Use the algorithm "em"'),
         (GRID, {"algorithm": "variational", "covariance": "diag"}, "leave covariance out"),
         (GRID, {"family": "poisson", "start": {"rates": [[1, 2], [3, -4]]}}, "rates.*from 0"),
         (GRID, {"family": "lines", "start": {"slopes": [1, 2]}}, 'no "intercepts"'),

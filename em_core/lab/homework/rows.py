@@ -30,7 +30,7 @@ class Rows:
         self.scores = np.hstack([block for _, block in algorithm.scores(state.fit)])[:, self.numbers]
         blocks = [block for _, block in algorithm.responsibilities(state.fit)]
         self.responsibilities = np.hstack(blocks)[:, self.numbers]
-        self.is_regression = self.settings.family.conditional
+        self.is_regression = self.settings.family.is_regression
 
     def mark(self, *axes: int) -> str:
         """What tells a column's symbols from those of the others. One column, or one predictor, needs nothing."""
@@ -44,7 +44,7 @@ class Rows:
         """(K, n): the u of a Student-t."""
         if not isinstance(self.algorithm, EM):
             return None
-        return self.algorithm.family.influence(self.data.x, self.state.fit.mixture.components)
+        return self.algorithm.family.influence(self.data.observed, self.state.fit.mixture.components)
 
     @cached_property
     def expected(self) -> Moments:
@@ -58,4 +58,6 @@ class Rows:
             whole = completed(self.state.fit.mixture.components, observed, seen).outward(self.data)
             means[:, row] = np.where(observed, self.points[row], whole.means)
             covariances[:, row] = whole.covariances.matrices
+        if self.influence is not None:  # Given u, a Student-t has its scale matrix over u as its covariance.
+            covariances /= self.influence[..., None, None]
         return Moments(means, Matrices(covariances))

@@ -78,6 +78,8 @@ export default class Label {
 
   get keepsGaps() {
     const asFitted = this.model?.report.keeps_gaps ?? null;
+    // The rows that lack the response are the ones to predict.
+    if (this.model?.report.has_response) return true;
     return asFitted !== null && (this.choices.keepGaps ?? asFitted);
   }
 

@@ -15,7 +15,6 @@ from em_core.lab.protocol import FloatBuffer, Integers, Nothing, SessionRequest,
 from em_core.lab.user_steps import ReportedFit
 from em_core.messages import Template, refusal
 from em_core.results.prediction import Predictor
-from em_core.results.summary import filled
 
 FILE_CHANGED = Template("The points are no longer the rows of {name}. Open the file again.")
 
@@ -93,7 +92,8 @@ def _labelled_rows(call: Call[LabelledRequest]) -> Iterable[str | bytes]:
 
     soft = fit.responsibilities.T if isinstance(fit, ReportedFit) else shares
     added = algorithm.labels(fit), soft if call.settings.traits.soft else None
-    imputed = filled(algorithm, fit, slot.points) if args.get("impute") and call.data.gaps is not None else None
+    imputes = args.get("impute") and call.settings.missing == "keep"
+    imputed = Predictor(call.data, call.settings, fit).impute(None) if imputes else None
     more: dict[str, Any] = {"noise": call.settings.noise, "imputed": imputed, "dropped": dropped}
     if call.settings.is_mixture:
         more["log_densities"] = Predictor(call.data, call.settings, fit).score_samples(None)

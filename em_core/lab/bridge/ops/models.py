@@ -19,11 +19,12 @@ from em_core.messages import InputError, Message, Template, message_of
 from em_core.result import make_result
 from em_core.results.prediction import Predictor
 from em_core.runs.history import History
-from em_core.saved.columns import NAME_THE_COLUMNS, largest_count, pick_rows
+from em_core.saved.columns import NAME_THE_COLUMNS
 from em_core.saved.file import model_text, read_model
+from em_core.saved.labelling import PredictedRow, keeps_by_default, label_rows, rows_for
 from em_core.saved.model import Model, described, keeping_gaps, predictor_in, usual_density
 from em_core.saved.unlikely import UnlikelyRow, least_likely
-from em_core.settings.applicability import obstacle
+from em_core.settings.applicability import can_keep_gaps
 
 LISTED = 10
 OWN_STEPS_NOTE = "Edited code fitted these parameters. The model labels rows with the library's E-step, not that code."
@@ -56,24 +57,25 @@ class ModelRequest(TypedDict):
 
 
 class ModelReport(TypedDict):
-    """`keeps_gaps` says whether the fit kept rows with empty cells. It is null if this model cannot label them."""
+    """`keeps_gaps` says whether rows with empty cells are kept by default. It is null if they cannot be."""
 
     about: str
     columns: list[str] | None
     d: int
     keeps_gaps: bool | None
+    has_response: bool
     soft: bool
 
 
 def read(call: Call[ModelRequest]) -> ModelReport:
     model = _model(call.args)
     data, settings, _ = predictor_in(model)
-    cannot_keep = obstacle("missing", settings.values() | {"missing": "keep"})
     return {
         "about": described(model),
         "columns": None if model.columns is None else list(model.columns),
         "d": data.d,
-        "keeps_gaps": None if cannot_keep else settings.missing == "keep",
+        "keeps_gaps": keeps_by_default(model) if can_keep_gaps(settings.values()) else None,
+        "has_response": settings.family.is_regression,
         "soft": settings.traits.soft,
     }
 
@@ -103,6 +105,15 @@ class LabelRequest(ModelRequest):
     keep_gaps: bool
 
 
+class Predictions(TypedDict):
+    """How many rows lack the `response` and have it predicted, the first of them, and the components' `weights`."""
+
+    response: str
+    count: int
+    rows: list[PredictedRow]
+    weights: list[float]
+
+
 class LabelReport(TypedDict):
     """`counts` has the rows in each cluster. `mean` is their mean log-density, and `usual` that of the fitted rows."""
 
@@ -114,6 +125,7 @@ class LabelReport(TypedDict):
     mean: float | None
     usual: float | None
     densities: Densities | None
+    predictions: Predictions | None
 
 
 class LabelReply(TypedDict, total=False):
@@ -137,21 +149,27 @@ def label(call: Call[LabelRequest]) -> LabelReply:
     try:
         model, rows = _picked(call.args)
         formatter = LabelFormatter(rows.lines, rows.table.name)
-        labels, scores = _judged(model, rows)
+        found = label_rows(predictor := predictor_in(model), rows)
     except InputError as error:
         return {"problem": formatter.say(cause := message_of(error)), "file_options": cause.file_options}
-    predictor = predictor_in(model)
+    labels = found.labels[found.labelled]
+    scores = found.log_densities if len(labels) else None
     noise, *counts = np.bincount(labels + 1, minlength=predictor.settings.k + 1).tolist()
     report: LabelReport = {
         "n": len(labels),
         "counts": counts,
         "noise": noise if predictor.settings.noise else None,
-        "notes": list(map(formatter.say, [*rows.notes, *predictor.notes(rows.points)])),
+        "notes": list(map(formatter.say, [*rows.notes, *found.notes])),
         "file_options": held_file.file_options(rows.notes),
-        "mean": None if scores is None else float(scores.mean()),
+        "mean": None if scores is None else float(scores[found.labelled].mean()),
         "usual": usual_density(model),
         "densities": None if scores is None else _densities(predictor, rows.points, rows.columns, scores, rows.lines),
+        "predictions": None,
     }
+    count, listed = found.predicted_rows(LISTED)
+    if count:
+        weights = predictor.fit.weights.tolist()
+        report["predictions"] = {"response": rows.columns[-1], "count": count, "rows": listed, "weights": weights}
     return {"report": report}
 
 
@@ -162,9 +180,17 @@ class LabelledFileRequest(LabelRequest, Job):
 def labelled(call: Call[LabelledFileRequest]) -> TextSlice:
     def pieces() -> Iterable[bytes]:
         model, rows = _picked(call.args)
-        (labels, scores), settings = _judged(model, rows), predictor_in(model).settings
-        shares = predictor_in(model).predict_proba if settings.traits.soft else None
-        return map(rows.table.encode, labelled_csv(rows, labels, shares, noise=settings.noise, log_densities=scores))
+        found, settings = label_rows(predictor := predictor_in(model), rows), predictor.settings
+        text = labelled_csv(
+            rows,
+            found.labels,
+            predictor.predict_proba if settings.traits.soft else None,
+            noise=settings.noise,
+            dropped=~found.labelled,
+            log_densities=found.log_densities,
+            predicted=found.predicted_columns(),
+        )
+        return map(rows.table.encode, text)
 
     return next_slice(FileCall(call.args), pieces)
 
@@ -176,15 +202,8 @@ def _model(args: ModelRequest) -> Model:
 def _picked(args: LabelRequest) -> tuple[Model, PickedRows]:
     table, keeps = held_file.table_of(args["file"]), args["keep_gaps"]
     model = keeping_gaps(_model(args)) if keeps else _model(args)
-    data, settings, _ = predictor_in(model)
     chosen = args["columns"] if any(at is not None for at in args["columns"]) else None
-    most = largest_count(settings)
-    return model, pick_rows(table, model.columns, data.d, chosen, keep_gaps=keeps, largest_count=most)
-
-
-def _judged(model: Model, rows: PickedRows) -> "tuple[Indices, Array | None]":
-    has_density = predictor_in(model).settings.is_mixture
-    return predictor_in(model).predict(rows.points), model.score_samples(rows.points) if has_density else None
+    return model, rows_for(model, table, chosen, "keep" if keeps else "drop")
 
 
 def _densities(

@@ -10,6 +10,7 @@ import { libraryNote } from "../../parts/library-note.js";
 import { button, inputOf, select } from "../../parts/widgets.js";
 import { unfinishedRun } from "../fit.js";
 import { formatControls } from "../open/format.js";
+import { predictionsTable } from "./predictions-table.js";
 import { cluster, densityWords, unlikelyTable } from "./unlikely-table.js";
 
 const MOST_NAMES = 6;
@@ -41,10 +42,12 @@ function fileButton(dialog, label, isModel) {
 }
 
 /** @param {ModelReport} report */
-function columnWords({ columns, d }) {
+function columnWords({ columns, d, has_response }) {
   if (!columns) return `It has ${plural(d, "column")} without names.`;
-  const more = d > MOST_NAMES ? ` and ${counted(d - MOST_NAMES + 1)} more` : "";
-  return `It needs ${columns.slice(0, more ? MOST_NAMES - 1 : d).join(", ")}${more}.`;
+  const needed = has_response ? d - 1 : d;
+  const more = needed > MOST_NAMES ? ` and ${counted(needed - MOST_NAMES + 1)} more` : "";
+  const response = has_response ? `, and predicts ${columns[needed]}` : "";
+  return `It needs ${columns.slice(0, more ? MOST_NAMES - 1 : needed).join(", ")}${more}${response}.`;
 }
 
 /** @param {Label} dialog */
@@ -79,7 +82,7 @@ function sources(dialog) {
  * @param {Table} table
  * @param {boolean} needed Whether they are to unfold by themselves.
  */
-function columnControls(dialog, { columns: names, d, keeps_gaps }, table, needed) {
+function columnControls(dialog, { columns: names, d, keeps_gaps, has_response }, table, needed) {
   const { columns } = dialog.choices;
   const offered = table.columns.map(({ name }, at) => ({ value: String(at), label: name }));
   const menu = (/** @type {unknown} */ _, /** @type {number} */ j) =>
@@ -98,7 +101,7 @@ function columnControls(dialog, { columns: names, d, keeps_gaps }, table, needed
       <div class="fields columns">${Array.from({ length: d }, menu)}</div>
     </details>
   `;
-  const hasGaps = keeps_gaps !== null && table.columns.some(({ missing }) => missing);
+  const hasGaps = keeps_gaps !== null && !has_response && table.columns.some(({ missing }) => missing);
   return html`${hasGaps ? html`<div class="gaps">${gaps}</div>` : nothing} ${d * offered.length > MOST_MENU_ENTRIES ? nothing : menus}`;
 }
 
@@ -106,7 +109,7 @@ function columnControls(dialog, { columns: names, d, keeps_gaps }, table, needed
  * @param {Label} dialog
  * @param {LabelReport} report
  */
-function outcome({ lab: { theme }, table }, { n, counts, noise, notes, mean, usual, densities }) {
+function outcome({ lab: { theme }, table }, { n, counts, noise, notes, mean, usual, densities, predictions }) {
   /** @type {(count: number, label: number) => unknown} */
   const size = (count, label) => html`<li>${cluster(label, theme)} <span>${plural(count, "row")}</span></li>`;
   const unlikely =
@@ -119,12 +122,16 @@ function outcome({ lab: { theme }, table }, { n, counts, noise, notes, mean, usu
         </p>
         ${unlikelyTable(densities.rows, theme)}`
       : nothing;
+  const sizes = html`
+    <h3 role="status">${n === table?.rows ? "" : `${counted(n)} of `}${plural(table?.rows ?? n, "row")} labelled</h3>
+    <ul class="sizes" aria-label="Rows in each cluster">${counts.map(size)}${noise === null ? nothing : size(noise, -1)}</ul>
+  `;
   return html`
     <section>
-      <h3 role="status">${n === table?.rows ? "" : `${counted(n)} of `}${plural(table?.rows ?? n, "row")} labelled</h3>
-      <ul class="sizes" aria-label="Rows in each cluster">${counts.map(size)}${noise === null ? nothing : size(noise, -1)}</ul>
+      ${n || !predictions ? sizes : nothing}
       ${notes.length ? html`<ul class="notes" aria-label="Notes">${notes.map((note) => html`<li>${note}</li>`)}</ul>` : nothing}
     </section>
+    <section>${predictions ? predictionsTable(predictions, theme) : nothing}</section>
     <section>${unlikely}</section>
   `;
 }
@@ -132,8 +139,12 @@ function outcome({ lab: { theme }, table }, { n, counts, noise, notes, mean, usu
 /** @param {Label} dialog */
 function foot(dialog) {
   const { task, report, model, saved } = dialog;
-  const added = ["cluster", ...(model?.report.soft ? ["responsibilities"] : [])].join(", ");
-  const about = report ? `Every row and column, with its ${added}${report.densities ? " and log-density" : ""}.` : "";
+  const added = ["cluster"];
+  if (model?.report.soft) added.push("responsibilities");
+  if (report?.densities) added.push("log-density");
+  if (model?.report.has_response) added.push("predicted response");
+  const listed = new Intl.ListFormat("en-GB").format(added);
+  const about = report ? `Every row and column, with its ${listed}.` : "";
   return html`
     <div class="end">
       <p class="muted small">${task.name ? task.progress("Working") : html`<span role="status" class="saved">${saved}</span>${saved ? "" : about}`}</p>
