@@ -120,7 +120,8 @@ def test_the_objective_never_falls(model, seed):
     assert rises(result), settings
     assert result.weights.sum() + (result.noise_weight or 0) == pytest.approx(1)
     scores = result.score_samples() * (1 if settings["sample_weight"] is None else settings["sample_weight"])
-    assert scores[~np.isnan(points).all(axis=1)].sum() == pytest.approx(result.log_likelihood, rel=1e-6)
+    left_out = (np.any if model.family == "lines" else np.all)(np.isnan(points), axis=1)
+    assert scores[~left_out].sum() == pytest.approx(result.log_likelihood, rel=1e-6)
 
 
 def test_a_weight_counts_as_so_many_rows(model):
