@@ -59,10 +59,13 @@ def as_numbers(value: Any, name: str, columns: Sequence[str] | None = None, gaps
         raise refusal(NOT_NUMBERS, name=name, cause=cause) from None
     if gaps and array.dtype == object:  # pandas marks a missing cell with an object of its own.
         array = np.where(np.vectorize(lambda cell: type(cell).__name__ == "NAType", [bool])(array), np.nan, array)
-    if (numbers := converted(array)) is not None:
+    numbers = converted(array)
+    if numbers is not None:
         # Converting a masked array uncovers whatever lies under the mask.
         return np.where(value.mask, np.nan, numbers) if hasattr(value, "filled") else numbers
-    cells, low, high = array.reshape(-1), 0, array.size
+    cells = array.reshape(-1)
+    low = 0
+    high = array.size
     while high - low > 1:  # Halve the search for the first cell that is no number.
         middle = (low + high) // 2
         low, high = (low, middle) if converted(cells[low:middle]) is None else (middle, high)
@@ -117,7 +120,8 @@ def column_name(index: int, names: Sequence[str] | None = None) -> Message:
 
 def as_points(value: Any, names: Sequence[str] | None = None, gaps: bool = False) -> Array:
     """Check a table of numbers and return it as (rows, d). A flat list is one column. `gaps` allows NaN."""
-    name, own_names = "points", names_of(value)
+    name = "points"
+    own_names = names_of(value)
     names = names or own_names
     if hasattr(value, "__len__") and getattr(value, "ndim", None) != 0 and not hasattr(value, "toarray"):
         _check_size(name, len(value), 1)
@@ -135,10 +139,16 @@ def as_points(value: Any, names: Sequence[str] | None = None, gaps: bool = False
     _check_size(name, *points.shape)
     if -LARGEST_VALUE <= points.min() <= points.max() <= LARGEST_VALUE:
         return points
-    if (faulty := np.abs(points) > LARGEST_VALUE if gaps else ~(np.abs(points) <= LARGEST_VALUE)).any():
+    faulty = np.abs(points) > LARGEST_VALUE if gaps else ~(np.abs(points) <= LARGEST_VALUE)
+    if faulty.any():
         row, column = divmod(int(faulty.argmax()), points.shape[1])
         found = points[row, column]
-        template = VALUE_TOO_LARGE if np.isfinite(found) else VALUE_MISSING if np.isnan(found) else VALUE_NOT_FINITE
+        if np.isnan(found):
+            template = VALUE_MISSING
+        elif np.isinf(found):
+            template = VALUE_NOT_FINITE
+        else:
+            template = VALUE_TOO_LARGE
         raise refusal(
             template, name=name, rows=[row], column=column_name(column, names), value=found, limit=LARGEST_VALUE
         )

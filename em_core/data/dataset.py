@@ -25,7 +25,9 @@ class Scatter:
     """The covariance matrix of some rows, made when it is first read. A fit of independent columns never reads it."""
 
     def __init__(self, x: Array, shares: "Array | None", mean: Array) -> None:
-        self._x, self._shares, self._mean = x, shares, mean
+        self._x = x
+        self._shares = shares
+        self._mean = mean
 
     @classmethod
     def given(cls, matrix: Array) -> "Scatter":
@@ -152,7 +154,8 @@ class Dataset:
 
     def take(self, indices: Indices, weights: Array) -> "Dataset":
         """Some rows, reweighted to stand for all. Coordinates, floors and priors stay those of the whole."""
-        kept, x = self.row_numbers(indices), self.x.take(indices, axis=1)
+        kept = self.row_numbers(indices)
+        x = self.x.take(indices, axis=1)
         weights = weights * (self.total / weights.sum())
         copies = None if self.copies is None else self.copies[indices] * weights / self.row_weights[indices]
         gaps = None if self.gaps is None else self.gaps[:, indices]
@@ -177,8 +180,9 @@ def make_dataset(points: Array, weights: "Array | None", scaling: Scaling, names
     mean = x.sum(axis=1) / n if shares is None else accumulate(shares[None], x)[0]
     variances = _scatter(x, shares, mean, lambda a, b: np.einsum("dn,dn->d", a, b))
     deviation = np.sqrt(variances)
-    for column in np.flatnonzero((high > low) & (deviation < SMALLEST_RANGE)).tolist():
-        raise refusal(COLUMN_TOO_NARROW, column=column_name(column), limit=SMALLEST_RANGE)
+    too_narrow = (high > low) & (deviation < SMALLEST_RANGE)
+    if too_narrow.any():
+        raise refusal(COLUMN_TOO_NARROW, column=column_name(int(too_narrow.argmax())), limit=SMALLEST_RANGE)
     if scaling == "columns":
         scale = np.where(deviation > 0, deviation, 1.0)
     else:  # A power of two divides exactly, so equal distances stay equal.

@@ -51,15 +51,19 @@ def poisson(rng: Random, rate: float) -> int:
 
 def _binomial(rng: Random, trials: int, chance: float) -> int:
     """Count how many of `trials` uniform numbers lie below `chance`, by drawing the middle one again and again."""
-    count, low, high = 0, 0.0, 1.0
+    count = 0
+    low = 0.0
+    high = 1.0
     while trials:
         rank = (trials + 1) // 2
         middle = low + (high - low) * rng.betavariate(rank, trials + 1 - rank)
         if middle < chance:
             count += rank
-            trials, low = trials - rank, middle
+            trials -= rank
+            low = middle
         else:
-            trials, high = rank - 1, middle
+            trials = rank - 1
+            high = middle
     return count
 
 

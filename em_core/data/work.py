@@ -21,7 +21,8 @@ def drain(work: Generator[Any, None, T], progress: Progress = None) -> T:
             result: T = end.value
             return result
         if progress and isinstance(news, float) and done < news < 1:
-            progress(done := news)
+            done = news
+            progress(done)
 
 
 def part(work: Work[T], low: float, high: float) -> Work[T]:
