@@ -88,7 +88,8 @@ class Clustering(Algorithm[F]):
     def resume(self, entry: Mapping[str, Any]) -> State[F]:
         """The state that a snapshot was taken of."""
         degenerate = tuple(Degeneracy(it["component"], it["kind"], tuple(it["rows"])) for it in entry["degenerate"])
-        events, floored = tuple(Event(**event) for event in entry["events"]), tuple(entry.get("floored", ()))
+        events = tuple(Event(**event) for event in entry["events"])
+        floored = tuple(entry.get("floored", ()))
         fit = self.restore(entry)
         return State(
             entry["iteration"], entry["status"], fit, entry["gain"], degenerate, events, entry["reseeds"], floored
@@ -97,7 +98,8 @@ class Clustering(Algorithm[F]):
 
 def snapshot(data: Dataset, state: State[Any]) -> dict[str, Any]:
     """One iteration as strict JSON, in the user's units. It has no responsibilities; those can be computed again."""
-    most, own = ROWS_WHILE_RUNNING if state.status == "running" else None, state.fit.describe(data)
+    most = ROWS_WHILE_RUNNING if state.status == "running" else None
+    own = state.fit.describe(data)
     return {
         "iteration": state.iteration,
         "status": state.status,

@@ -77,7 +77,8 @@ class EM(Clustering[MixtureFit]):
 
     def step(self, state: State[MixtureFit]) -> Step[MixtureFit]:
         """The M-step for the responsibilities of `state`, and then the E-step that scores its outcome."""
-        before, remedy = self._expectation(state.fit), self.remedy
+        before = self._expectation(state.fit)
+        remedy = self.remedy
         adjusted = self.m_step(before, state.fit.mixture) if remedy.adjusts else None
         if not (before.exact or self.settings.fix_weights):
             mixture = adjusted or Mixture(before.counts / self.data.total, before.components)
@@ -88,7 +89,8 @@ class EM(Clustering[MixtureFit]):
         dead = before.counts < DEAD * self.data.one_row
         lost = collapsed if remedy.keeps_empty else collapsed | dead
         if not lost.any():
-            fit, ridged = self.e_step(mixture), remedy.holds(mixture.components)
+            fit = self.e_step(mixture)
+            ridged = remedy.holds(mixture.components)
             events = events_of("floor", floored) + events_of("ridge", ridged) + events_of("empty", dead)
             return Step(fit, self._diagnose(fit, floored | ridged, dead) if events else (), events)
         if state.reseeds >= remedy.reseeds:
@@ -108,7 +110,9 @@ class EM(Clustering[MixtureFit]):
         healthy = self.is_healthy(batch.components) & ~self.kernel.lost_digits(before, batch.components)
         healthy &= before.counts.min(axis=-1) > DEAD * self.data.one_row
         if healthy.any():
-            after = self.kernel.expect_many(batch := batch if healthy.all() else batch[healthy])
+            if not healthy.all():
+                batch = batch[healthy]
+            after = self.kernel.expect_many(batch)
             objectives = (after.objective + self.remedy.log_prior(batch.components)).tolist()
             fits = zip(batch.unstack(), objectives, after.log_likelihood.tolist(), after.unstack(), strict=True)
             for index, fit in zip(compress(chosen, healthy), fits, strict=True):
@@ -129,7 +133,9 @@ class EM(Clustering[MixtureFit]):
 
     def finish(self, state: State[MixtureFit]) -> State[MixtureFit]:
         """Name the components that are left without rows. A run that converges with one has failed."""
-        fit, starved, remedy = state.fit, self._starved(state.fit), self.remedy
+        fit = state.fit
+        starved = self._starved(state.fit)
+        remedy = self.remedy
         if not state.iteration:  # Nothing will move, so look one M-step ahead to say what is wrong with the start.
             mixture, floored, collapsed = self._maximize(fit)
             thin = floored | collapsed | remedy.holds(mixture.components)
@@ -137,10 +143,8 @@ class EM(Clustering[MixtureFit]):
         if state.status == "converged" and starved.any() and not remedy.keeps_empty:
             if state.reseeds < remedy.reseeds:
                 fit = self.e_step(remedy.reseed(fit.mixture, starved, state.iteration))
-                gain, reseeds = (
-                    (state.gain or 0.0) + fit.objective - state.objective,
-                    state.reseeds + int(starved.sum()),
-                )
+                gain = (state.gain or 0.0) + fit.objective - state.objective
+                reseeds = state.reseeds + int(starved.sum())
                 return stop_if_due(
                     self, State(state.iteration, "running", fit, gain, (), events_of("reseed", starved), reseeds)
                 )
@@ -209,8 +213,10 @@ class EM(Clustering[MixtureFit]):
 
     def _diagnose(self, fit: MixtureFit, thin: Mask, without_rows: Mask) -> tuple[Degeneracy, ...]:
         """Find the rows that the thin components sit on. That takes another pass over the data."""
-        data, found = self.data, list(empty(without_rows))
-        components, width = np.flatnonzero(thin & ~without_rows).tolist(), least_variance(data) + self.remedy.limit
+        data = self.data
+        found = list(empty(without_rows))
+        components = np.flatnonzero(thin & ~without_rows).tolist()
+        width = least_variance(data) + self.remedy.limit
         size = max(1, 4_000_000 // data.n)
         for group in (components[low : low + size] for low in range(0, len(components), size)):
             shares = np.concatenate([block[group] for _, block in self.kernel.responsibilities(fit.mixture)], axis=1)

@@ -54,7 +54,8 @@ def pool_of(data: Dataset, settings: Settings) -> Pool:
         data.memo["pool key"] = key
 
     def make() -> Pool:
-        rows, weights = np.arange(data.n), data.row_weights
+        rows = np.arange(data.n)
+        weights = data.row_weights
         if data.n > EXACT_ROWS:
             rows, weights = sampling.sample(sampling.stream(settings.seed, 1), data.n, data.weights, SAMPLE_ROWS)
         return Pool(rows, weights, space_for(data, settings).matrix(rows))
@@ -70,7 +71,8 @@ def _bands(pool: Pool) -> Iterator[Array]:
 def build(data: Dataset, settings: Settings) -> Iterator[tuple[int, ...]]:
     """BUILD: add the row that lowers the cost most, k times. Yields the medoids so far."""
     pool = pool_of(data, settings)
-    nearest, chosen = np.full(len(pool.rows), np.inf), list[int]()
+    nearest = np.full(len(pool.rows), np.inf)
+    chosen: list[int] = []
     for _ in range(min(settings.k, len(pool.rows))):
         costs = np.concatenate([accumulate(np.minimum(band, nearest), pool.weights[None]) for band in _bands(pool)])
         costs[chosen] = np.inf
@@ -85,7 +87,8 @@ def build(data: Dataset, settings: Settings) -> Iterator[tuple[int, ...]]:
 
 def nearest_rows(data: Dataset, means: Array) -> tuple[int, ...]:
     """For each mean in turn, the nearest row that differs from those already taken."""
-    taken, chosen = np.zeros(data.n, dtype=bool), []
+    taken = np.zeros(data.n, dtype=bool)
+    chosen = []
     for mean in means:
         chosen.append(int(np.where(taken, np.inf, squared_distances(mean[:, None], data.x)[0]).argmin()))
         taken |= (data.x == data.x[:, chosen[-1], None]).all(axis=0)
@@ -118,10 +121,8 @@ class MedoidsFit(NamedTuple):
     """The medoid that went in the last step, and the row that took its place."""
 
     def describe(self, data: Dataset) -> dict[str, Any]:
-        rows, swap = (
-            data.row_numbers(np.array(self.medoids)),
-            self.swap and data.row_numbers(np.array(self.swap)).tolist(),
-        )
+        rows = data.row_numbers(np.array(self.medoids))
+        swap = self.swap and data.row_numbers(np.array(self.swap)).tolist()
         return {"means": data.points[rows].tolist(), "medoids": rows.tolist(), "swap": swap}
 
 
@@ -129,8 +130,11 @@ class KMedoids(Clustering[MedoidsFit]):
     rises = False
 
     def start(self, parameters: tuple[int, ...]) -> Step[MedoidsFit]:
-        data, space, chosen = self.data, space_for(self.data, self.settings), np.array(parameters, dtype=np.intp)
-        counts, cost = np.zeros(len(chosen)), 0.0
+        data = self.data
+        space = space_for(self.data, self.settings)
+        chosen = np.array(parameters, dtype=np.intp)
+        counts = np.zeros(len(chosen))
+        cost = 0.0
         for rows in chunks(data.n, 2 * len(chosen)):
             block = space.between(chosen, rows)
             cost += float(block.min(axis=0) @ data.row_weights[rows])
@@ -140,14 +144,17 @@ class KMedoids(Clustering[MedoidsFit]):
 
     def step(self, state: State[MedoidsFit]) -> Step[MedoidsFit]:
         """Make the swap that lowers the cost most, if any does."""
-        data, medoids, pool = self.data, state.fit.medoids, pool_of(self.data, self.settings)
+        data = self.data
+        medoids = state.fit.medoids
+        pool = pool_of(self.data, self.settings)
         costs = swap_costs(pool, space_for(data, self.settings).between(np.array(medoids, dtype=np.intp), pool.rows))
         costs[(pool.rows[:, None] == np.array(medoids)).any(axis=1)] = np.inf
         for _ in range(SHORTLIST if data.n > EXACT_ROWS else 1):
             if not np.isfinite(costs.min()):
                 break
             candidate, cluster = divmod(int((costs <= costs.min() * (1 + TIE)).argmax()), len(medoids))
-            costs[candidate, cluster], row = np.inf, int(pool.rows[candidate])
+            costs[candidate, cluster] = np.inf
+            row = int(pool.rows[candidate])
             fit, degenerate, *_ = self.start((*medoids[:cluster], row, *medoids[cluster + 1 :]))
             if fit and fit.objective < state.objective * (1 - TIE):
                 return Step(fit._replace(swap=(medoids[cluster], row)), degenerate)
@@ -158,7 +165,9 @@ class KMedoids(Clustering[MedoidsFit]):
 
     def scores(self, fit: MedoidsFit, points: "Array | None" = None) -> Blocks:
         """Minus the distances from the medoids."""
-        data, space, medoids = self.data, space_for(self.data, self.settings), np.array(fit.medoids, dtype=np.intp)
+        data = self.data
+        space = space_for(self.data, self.settings)
+        medoids = np.array(fit.medoids, dtype=np.intp)
         table = data.points if points is None else points
         for rows in chunks(len(table), 2 * len(medoids)):
             if points is None and isinstance(space.metric, np.ndarray):
@@ -173,7 +182,8 @@ class KMedoids(Clustering[MedoidsFit]):
             return rows and tuple(rows if self.data.kept is None else self.data.kept.searchsorted(rows).tolist())
 
         weights, means = (np.array(entry[name], dtype=np.float64) for name in ("weights", "means"))
-        medoids, swap = columns(entry["medoids"]), columns(entry.get("swap"))
+        medoids = columns(entry["medoids"])
+        swap = columns(entry.get("swap"))
         return MedoidsFit(entry["objective"], weights, self.data.inward(means), medoids, swap)
 
     def notes(self, state: State[MedoidsFit]) -> Iterator[Message]:

@@ -57,7 +57,8 @@ class Algorithm(ABC, Generic[F]):
     """Whether a higher objective is better."""
 
     def __init__(self, data: Dataset, settings: Settings) -> None:
-        self.data, self.settings = data, settings
+        self.data = data
+        self.settings = settings
 
     @abstractmethod
     def step(self, state: State[F]) -> Step[F]: ...
@@ -72,7 +73,9 @@ class Algorithm(ABC, Generic[F]):
         EM can be slow, so a small gain is not enough. Gains shrink about geometrically, and the sum of those still to
         come, gain / (1 - gain / previous), has to be small.
         """
-        gain, previous, rows = after.gain or 0.0, before.gain or 0.0, self.data.total
+        gain = after.gain or 0.0
+        previous = before.gain or 0.0
+        rows = self.data.total
         shrinking = 0 < gain < previous and gain * previous < self.settings.tol * rows * (previous - gain)
         return shrinking or abs(gain) <= ROUNDING * rows
 
@@ -97,7 +100,8 @@ def advance(algorithm: Algorithm[F], state: State[F], step: Step[F] | None = Non
     if fit is None:
         return state._replace(iteration=iteration, status="collapsed", gain=0.0, degenerate=degenerate, events=())
     old, new = state.fit.objective, fit.objective  # type: ignore[attr-defined]
-    gain, floored = new - old if algorithm.rises else old - new, _floored(state.floored, events)
+    gain = new - old if algorithm.rises else old - new
+    floored = _floored(state.floored, events)
     after = State(iteration, "running", fit, gain, degenerate, events, state.reseeds + reseeds, floored)
     return stop_if_due(algorithm, after, algorithm.settings.tol > 0 and algorithm.has_settled(state, after))
 

@@ -59,8 +59,10 @@ class Variational(EM):
         return self.settings.mean_precision_prior or prior_mean_precision(self.data, self.scatter)
 
     def step(self, state: State[MixtureFit]) -> Step[MixtureFit]:
-        data, before = self.data, self._expectation(state.fit)
-        counts, offsets = before.counts, before.components.means - data.mean
+        data = self.data
+        before = self._expectation(state.fit)
+        counts = before.counts
+        offsets = before.components.means - data.mean
         trust = (counts / (counts + self.mean_precision))[:, None]
         pull = self.mean_precision * trust[..., None] * outer(offsets)
         scatter = definite(self.scatter + counts[:, None, None] * before.components.covariances.values + pull)
@@ -111,10 +113,12 @@ class Variational(EM):
     def notes(self, state: State[MixtureFit]) -> Iterator[Message]:
         if not state.iteration or state.status == "running":
             return
-        if (used := self.in_use(state.fit)) < self.settings.k:
+        used = self.in_use(state.fit)
+        if used < self.settings.k:
             yield Message(COMPONENTS_FADED, used=used, faded=self.settings.k - used)
         if state.status == "converged":
-            components, cure = state.fit.mixture.components, Message(TRY_NARROWER_PRIOR)
+            components = state.fit.mixture.components
+            cure = Message(TRY_NARROWER_PRIOR)
             rows = self._expectation(state.fit)
             yield from widening_notes(self.family, components, rows.components, rows.counts, cure)
 
@@ -144,7 +148,8 @@ class Variational(EM):
         return Mixture(np.maximum(np.exp(self._log_discounted(mixture)), LEAST_WEIGHT), mixture.components)
 
     def _log_discounted(self, mixture: Mixture) -> Array:
-        d, counts = self.data.d, self.rows_of(mixture)
+        d = self.data.d
+        counts = self.rows_of(mixture)
         doubt = self._digammas(counts) + d * np.log(2 / (d + counts)) - d / (self.mean_precision + counts)
         logs: Array = self._log_weights(counts) + doubt / 2
         return logs
@@ -157,13 +162,13 @@ class Variational(EM):
 
     def divergence(self, mixture: Mixture) -> Array:
         """The Kullback-Leibler divergence of the posterior from the prior, for one mixture or a batch."""
-        d, counts, factors, a = (
-            self.data.d,
-            self.rows_of(mixture),
-            mixture.components.covariances.factors,
-            self.concentration,
-        )
-        k, offsets, halves = self.settings.k, mixture.components.means - self.data.mean, (1 + np.arange(d)) / 2
+        d = self.data.d
+        counts = self.rows_of(mixture)
+        factors = mixture.components.covariances.factors
+        a = self.concentration
+        k = self.settings.k
+        offsets = mixture.components.means - self.data.mean
+        halves = (1 + np.arange(d)) / 2
         weights = counts * self._log_weights(counts) - log_gamma(a + counts) + math.lgamma(a)
         distances = ((factors.whiteners @ offsets[..., None]) ** 2).sum(axis=(-2, -1))
         beta = self.mean_precision
