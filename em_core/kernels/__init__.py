@@ -24,7 +24,8 @@ def kernel_for(family: BoundFamily[Any], k: int, hard: bool) -> Kernel:
 
 
 def _quickest(family: BoundFamily[Any], k: int, hard: bool) -> type[Kernel]:
-    noise, d = family.model.noise, family.data.d
+    noise = family.model.noise
+    d = family.data.d
     plain = not (hard or noise)
     if isinstance(family, BoundStatistics):
         if noise:  # The features leave out a part of the density that the components share, and the noise lacks.

@@ -54,7 +54,9 @@ class Kernel:
     """A hint that `responsibility_bytes` will be asked of the next mixture to be scored."""
 
     def __init__(self, family: BoundFamily[Any], hard: bool) -> None:
-        self.family, self.data, self.hard = family, family.data, hard
+        self.family = family
+        self.data = family.data
+        self.hard = hard
 
     def expect_exactly(self, mixture: Mixture) -> Expectation:
         shares, log_likelihood, objective = e_step(self.family, mixture, hard=self.hard)
@@ -85,7 +87,8 @@ class Kernel:
         return 2 * self.exact_cost(k)
 
     def exact_cost(self, k: int) -> float:
-        d, tilted = self.data.d, not self.family.structure.diagonal
+        d = self.data.d
+        tilted = not self.family.structure.diagonal
         return 10_000 + k * (5_000 + self.data.n * (1 + d + tilted * d * d / 50) + d * (6 + tilted * d * (6 + d / 8)))
 
     def log_joint(self, x: Array, mixture: Mixture) -> Blocks:

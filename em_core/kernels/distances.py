@@ -40,7 +40,8 @@ class Space(NamedTuple):
         height = max(1, (1 << 16) // len(rows))
         for low in range(0, len(rows), height):
             block = self.between(rows[low : low + height], rows[low:])
-            result[low : low + height, low:], result[low:, low : low + height] = block, block.T
+            result[low : low + height, low:] = block
+            result[low:, low : low + height] = block.T
         return result
 
     def measure(self, a: Array, b: Array) -> Array:
@@ -87,7 +88,8 @@ def space_of(data: Dataset, metric: Metric, standardize: bool) -> Space:
 
 def check_directions(x: Array, numbers: "Indices | None" = None) -> None:
     """Refuse rows (d, n) for which there is no cosine. `numbers` says where they stand among the points."""
-    if len(zeros := np.flatnonzero(~x.any(axis=0))):
+    zeros = np.flatnonzero(~x.any(axis=0))
+    if len(zeros):
         raise refusal(NO_DIRECTION, rows=(zeros if numbers is None else numbers[zeros]).tolist())
 
 

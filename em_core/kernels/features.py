@@ -46,7 +46,8 @@ def features(x: Array, products: Products) -> Array:
     """(m, n) for rows `x` as (d, n)."""
     d, n = x.shape
     block = np.empty((1 + d + len(layout(d, products).left), n))
-    block[0], block[1 : d + 1] = 1.0, x
+    block[0] = 1.0
+    block[1 : d + 1] = x
     if products == "squares":
         np.multiply(x, x, out=block[d + 1 :])
     if products != "all":
@@ -72,7 +73,8 @@ def densities(terms: Array, block: Array) -> tuple[Array, Array, "Array | None"]
 
     Subtracting each row's maximum takes two more passes, so that is done only for rows that turn out to need it.
     """
-    flat, shape = terms.reshape(-1, terms.shape[-1]), (*terms.shape[:-1], -1)
+    flat = terms.reshape(-1, terms.shape[-1])
+    shape = (*terms.shape[:-1], -1)
     values = combine(flat, block).reshape(shape)
     exponentiate(values)
     totals = values.sum(axis=-2)
@@ -83,7 +85,8 @@ def densities(terms: Array, block: Array) -> tuple[Array, Array, "Array | None"]
     redone = combine(flat, block.take(far, axis=1)).reshape(shape)
     shifts = np.zeros(totals.shape)
     shifts[..., far] = normalize(redone)
-    values[..., far], totals[..., far] = redone, 1.0
+    values[..., far] = redone
+    totals[..., far] = 1.0
     return values, totals, shifts
 
 

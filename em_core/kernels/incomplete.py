@@ -31,9 +31,13 @@ class IncompleteKernel(FeatureKernel):
     family: GaussianWithGaps
 
     def by_features(self, mixture: Mixture) -> Expectation:
-        family, components, (*_, k) = self.family, mixture.components, mixture.weights.shape
+        family = self.family
+        components = mixture.components
+        k = mixture.weights.shape[-1]
         masks, parts = self.data.remember("parts", self._parts)
-        counts, total, scores = np.zeros(mixture.weights.shape), components, np.zeros((2, *mixture.weights.shape[:-1]))
+        counts = np.zeros(mixture.weights.shape)
+        total = components
+        scores = np.zeros((2, *mixture.weights.shape[:-1]))
         size = max(1, CHUNK_CELLS // components.covariances.values.size)
         for low in range(0, len(parts), size):
             # The first axis runs over the patterns.
@@ -65,7 +69,8 @@ class IncompleteKernel(FeatureKernel):
 
     def _parts(self) -> tuple[Mask, list[Dataset]]:
         """The patterns (P, d), and the rows of each with 0 in their gaps."""
-        data, found = self.data, patterns_of(self.data)
+        data = self.data
+        found = patterns_of(self.data)
         parts = [
             replace(
                 data,

@@ -31,14 +31,16 @@ def follow(data: Dataset, terms: Array, before: Membership | None) -> Membership
     """Give each row to the cluster whose `terms` (K, d + 1), times the row and a 1, are highest."""
     k = len(terms)
     labels = np.full(data.n, k, np.uint8) if before is None else before.labels.copy()
-    sums, clusters = np.zeros(terms.shape) if before is None else before.sums.copy(), np.arange(k, dtype=np.uint8)
+    sums = np.zeros(terms.shape) if before is None else before.sums.copy()
+    clusters = np.arange(k, dtype=np.uint8)
     unsure = None if before is None else _unsure(data, terms, labels)
     for part in chunks(data.n if unsure is None else len(unsure), k + data.d):
         rows = part if unsure is None else unsure[part]
         x = data.x[:, part] if unsure is None else data.x.take(unsure[part], axis=1)
         scores = combine(terms[:, :-1], x)
         scores += terms[:, -1:]
-        old, new = labels[rows], first_largest(scores).astype(np.uint8)
+        old = labels[rows]
+        new = first_largest(scores).astype(np.uint8)
         np.copyto(scores, (new == clusters[:, None]).view(np.int8) - (old == clusters[:, None]).view(np.int8))
         sums[:, :-1] += accumulate(scores, x)
         sums[:, -1] += scores.sum(axis=1)
@@ -51,9 +53,11 @@ def _unsure(data: Dataset, terms: Array, labels: "np.ndarray[tuple[int], np.dtyp
     """The rows whose own cluster is not the only one within rounding of the highest score."""
     rough = data.remember("single precision", lambda: np.vstack([data.x, np.ones(data.n)], dtype=np.float32))
     reach = np.append(np.maximum(-data.low, data.high), 1.0)
-    clusters, unsure = np.arange(len(terms), dtype=np.uint8)[:, None], np.empty(data.n, dtype=bool)
+    clusters = np.arange(len(terms), dtype=np.uint8)[:, None]
+    unsure = np.empty(data.n, dtype=bool)
     with np.errstate(all="ignore"):
-        error, single = np.float32((data.d + 4) * ROUNDING * (np.abs(terms) @ reach).max()), terms.astype(np.float32)
+        error = np.float32((data.d + 4) * ROUNDING * (np.abs(terms) @ reach).max())
+        single = terms.astype(np.float32)
         for rows in chunks(data.n, len(terms)):
             scores = single @ rough[:, rows]
             near = scores >= scores.max(axis=0) - error

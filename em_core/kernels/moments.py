@@ -38,7 +38,8 @@ class LinearKernel(Kernel):
         terms = self._terms(mixture)
         for rows, block in feature_blocks(self.table, len(terms), self.products):
             if self.hard:
-                harden(values := combine(terms, block))
+                values = combine(terms, block)
+                harden(values)
             else:
                 with np.errstate(over="ignore", under="ignore"):
                     values, totals, _ = densities(terms, block)
@@ -104,14 +105,17 @@ class MomentKernel(FeatureKernel, LinearKernel):
     family: Quadratic[Any]
 
     def by_features(self, mixture: Mixture) -> Expectation:
-        data, k = self.data, mixture.weights.shape[-1]
+        data = self.data
+        k = mixture.weights.shape[-1]
         sums, log_likelihood, objective = self.feature_sums(data, self._terms(mixture), self.products, self.hard)
         counts, found = moments_of(sums[..., :k, :], data.d, self.products)
         components = self.family.constrain(self.family.from_moments(found), counts)
         return Expectation(counts, components, log_likelihood, objective, np.zeros(counts.shape[:-1], bool))
 
     def expect_exactly(self, mixture: Mixture) -> Expectation:
-        data, total, scores = self.data, None, np.zeros(2)
+        data = self.data
+        total = None
+        scores = np.zeros(2)
         for rows in chunks(data.n, len(mixture.weights) + data.d):
             with np.errstate(all="ignore"):
                 shares, *found = e_step(self.family, mixture, rows, self.hard)

@@ -35,12 +35,15 @@ def run(space: Workspace, function: str, data: Dataset, *arguments: int) -> int:
 
 def feature_sums(data: Dataset, terms: Array, products: Products, hard: bool) -> tuple[Array, Array, Array]:
     """As in features.py."""
-    space, batch = workspace(terms.shape[-2], data.d, products, hard), terms.reshape(-1, *terms.shape[-2:])
-    sums, totals = np.empty(batch.shape), np.empty((len(batch), 2))
+    space = workspace(terms.shape[-2], data.d, products, hard)
+    batch = terms.reshape(-1, *terms.shape[-2:])
+    sums = np.empty(batch.shape)
+    totals = np.empty((len(batch), 2))
     for index, one in enumerate(batch):
         space.terms[...] = one
         run(space, "feature_sums", data, 0)
-        sums[index], totals[index] = space.sums, space.totals
+        sums[index] = space.sums
+        totals[index] = space.totals
     log_likelihood, objective = totals.T.reshape(2, *terms.shape[:-2])
     return sums.reshape(terms.shape), log_likelihood, objective
 

@@ -46,7 +46,8 @@ def _gaussian_pass(library: ctypes.CDLL, data: Dataset, hard: bool) -> Iterator[
     offsets = data.x - means[:, :, None]
     distances = (offsets**2).sum(axis=1) - np.einsum("kd,kdn->kn", axes, offsets) ** 2 / stretch
     joint = weights[:, None] * np.exp(-distances / 2) / np.sqrt((2 * np.pi) ** data.d * stretch)
-    density, best = joint.sum(axis=0), joint.max(axis=0)
+    density = joint.sum(axis=0)
+    best = joint.max(axis=0)
     responsibilities = (joint == best) * 1.0 if hard else joint / density
 
     space = Workspace(K, data.d, "all", hard)

@@ -10,8 +10,10 @@ from em_core.data.dataset import Dataset
 from em_core.kernels.base import Bytes
 from em_core.kernels.features import Products, layout
 
-ROWS, GROUP, POWERS = 64, 6, 256
-"""As in simd.c."""
+# These three are as in simd.c.
+ROWS = 64
+GROUP = 6
+POWERS = 256
 POWERS_OF_TWO = np.exp2(np.arange(POWERS) / POWERS)
 
 
@@ -27,8 +29,12 @@ class Workspace:
         padded = m + -m % GROUP
         features, scores, lines = (np.zeros((height, ROWS)) for height in (padded, k, 3))
         features[0] = 1.0
-        self.terms, self.sums, self.totals = np.zeros((k, m)), np.zeros((k, m)), np.zeros(2)
-        given, found, self.bounds = np.zeros(k * (1 + d + d * d)), np.zeros(k * (1 + d + d * d)), np.zeros(3 + d)
+        self.terms = np.zeros((k, m))
+        self.sums = np.zeros((k, m))
+        self.totals = np.zeros(2)
+        given = np.zeros(k * (1 + d + d * d))
+        found = np.zeros(k * (1 + d + d * d))
+        self.bounds = np.zeros(3 + d)
         self.given, self.found = (
             (it[:k], it[k : k + k * d].reshape(k, d), it[k + k * d :].reshape(k, d, d)) for it in (given, found)
         )
@@ -44,7 +50,9 @@ class Workspace:
     def run(self, function: Callable[..., int], data: Dataset, *arguments: int) -> int:
         """Call a function of simd.c on the rows of `data`."""
         if self._data() is not data:
-            x, weights, self._data = data.x, data.weights, weakref.ref(data)
+            x = data.x
+            weights = data.weights
+            self._data = weakref.ref(data)
             weighing = (0, 0) if weights is None else (address(weights), weights.strides[0] // 8)
             self._job[:6] = np.array([address(x), x.strides[0] // 8, x.strides[1] // 8, *weighing, data.n], np.int64)
         return function(self._address, *arguments)

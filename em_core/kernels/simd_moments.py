@@ -82,25 +82,31 @@ class SimdGaussianKernel(SimdKernel):
         given = mixture.components
         space = simd.workspace(*given.means.shape, self.products, self.hard)
         weights, means, covariances = space.given
-        weights[...], means[...], covariances[...] = mixture.weights, given.means, given.covariances.matrices
+        weights[...] = mixture.weights
+        means[...] = given.means
+        covariances[...] = given.covariances.matrices
         space.bounds[...] = self._bounds[1]
         data = self.data
         colours = np.empty((len(weights), data.n), np.uint8) if self.colouring and data.weights is None else None
         if not simd.run(space, "gaussian_pass", data, 0 if colours is None else address(colours)):
             return None
         self._coloured = None if colours is None else (mixture, colours)
-        (counts, means, covariances), (log_likelihood, objective) = space.found, space.totals.tolist()
+        counts, means, covariances = space.found
+        log_likelihood, objective = space.totals.tolist()
         components = self.family.constrain(Moments(means.copy(), Matrices(covariances.copy())), counts)
         volume = self._log_volume
         return Expectation(counts.copy(), components, log_likelihood - volume, objective - volume, False)
 
     def responsibility_bytes(self, mixture: Mixture) -> Bytes:
-        coloured, self._coloured, self.colouring = self._coloured, None, False
+        coloured = self._coloured
+        self._coloured = None
+        self.colouring = False
         return coloured[1] if coloured and coloured[0] is mixture else super().responsibility_bytes(mixture)
 
     def _bounds_for(self, limit: Array) -> Array:
         """For `gaussian_terms` in simd.c. The tests for collapse, for the limit and for lost digits each hold a sum
         over a precision's diagonal below some bound. It adds them up as shares of their bounds, so it is stricter."""
-        data, digits = self.data, 1 / MOST_CANCELLATION
+        data = self.data
+        digits = 1 / MOST_CANCELLATION
         variances = least_variance(data) + limit / NEAR_LIMIT
         return np.concatenate([[STARVED * data.one_row / data.total, FLATNESS + digits, digits], variances])

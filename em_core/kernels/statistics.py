@@ -13,8 +13,9 @@ from em_core.kernels.features import coefficients
 from em_core.kernels.moments import LinearKernel
 from em_core.models.mixture import Mixture
 
-CALLS_A_PARAMETER, CALLS_A_STEP = 2, 4
-"""How often a numerical M-step asks for a component's density."""
+# How often a numerical M-step asks for a component's density.
+CALLS_A_PARAMETER = 2
+CALLS_A_STEP = 4
 
 
 class DensityKernel(Kernel):
@@ -36,7 +37,8 @@ class StatisticsKernel(LinearKernel):
 
     @cached_property
     def table(self) -> Dataset:
-        data, family = self.data, self.family
+        data = self.data
+        family = self.family
 
         def statistics() -> Dataset:
             return data.moved(np.ascontiguousarray(family.features(data.observed, data.gaps is not None)))
@@ -60,7 +62,8 @@ class StatisticsKernel(LinearKernel):
         components = self.family.from_sums(counts, sums[..., 1:], mixture.components)
         if self.family.cancels(components, most):
             return None
-        base, exact = self._log_base, np.zeros(counts.shape[:-1], dtype=bool)
+        base = self._log_base
+        exact = np.zeros(counts.shape[:-1], dtype=bool)
         return Expectation(counts, components, log_likelihood + base, objective + base, exact)
 
     def cost(self, k: int) -> float:
@@ -76,7 +79,8 @@ class StatisticsKernel(LinearKernel):
 
     @cached_property
     def _log_base(self) -> float:
-        data, declared = self.data, self.family.declared
+        data = self.data
+        declared = self.family.declared
 
         def total() -> float:
             parts = (self.family.log_base(data.observed[:, rows]) * data.row_weights[rows] for rows in pieces)

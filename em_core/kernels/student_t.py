@@ -18,27 +18,36 @@ class StudentKernel(FeatureKernel):
     family: BoundStudentT
 
     def by_features(self, mixture: Mixture) -> Expectation:
-        data, previous = self.data, mixture.components
-        shape, dof, precisions = previous.dof.shape, previous.dof[..., None], previous.covariances.precisions
+        data = self.data
+        previous = mixture.components
+        shape = previous.dof.shape
+        dof = previous.dof[..., None]
+        precisions = previous.covariances.precisions
         linear = previous.covariances.solve(previous.means)
         # These give the stretch, 1 + distance / dof. The expected u is (dof + d) / dof over it.
         constant = -0.5 * (np.einsum("...i,...i->...", linear, previous.means) + previous.dof)
         terms = (coefficients(constant, linear, precisions, self.products) * (-2 / dof)).reshape(dof.size, -1)
-        peaks, powers = (self.family.log_peaks(previous) + np.log(mixture.weights))[..., None], -(dof + data.d) / 2
+        peaks = (self.family.log_peaks(previous) + np.log(mixture.weights))[..., None]
+        powers = -(dof + data.d) / 2
 
-        sums, counts, log_sums = np.zeros(terms.shape), np.zeros(shape), np.zeros(shape)
+        sums = np.zeros(terms.shape)
+        counts = np.zeros(shape)
+        log_sums = np.zeros(shape)
         log_likelihood = np.zeros(shape[:-1])
         with np.errstate(over="ignore", under="ignore"):
             for rows, block in feature_blocks(data, 3 * len(terms), self.products):
                 weights = None if data.weights is None else data.weights[rows]
-                logs = np.log(stretch := combine(terms, block).reshape(*shape, -1))
+                stretch = combine(terms, block).reshape(*shape, -1)
+                logs = np.log(stretch)
                 shares = logs * powers
                 shares += peaks
                 totals = np.exp(shares, out=shares).sum(axis=-2)
                 if totals.min() > LEAST_DENSITY and totals.max() < 1 / LEAST_DENSITY:
                     evidence = np.log(totals)
                 else:
-                    evidence, totals[...] = normalize(shares := logs * powers + peaks), 1.0
+                    shares = logs * powers + peaks
+                    evidence = normalize(shares)
+                    totals[...] = 1.0
                 shares *= np.divide(1.0 if weights is None else weights, totals, out=totals)[..., None, :]
                 log_likelihood += weighted_sum(evidence, weights)
                 counts += shares.sum(axis=-1)
@@ -46,7 +55,8 @@ class StudentKernel(FeatureKernel):
                     log_sums += np.einsum("...n,...n->...", shares, logs)
                 sums += accumulate(np.divide(shares, stretch, out=shares).reshape(len(terms), -1), block)
 
-        counts, most = np.maximum(counts, LEAST_WEIGHT), 1 + data.d / previous.dof
+        counts = np.maximum(counts, LEAST_WEIGHT)
+        most = 1 + data.d / previous.dof
         totals, found = moments_of(sums.reshape(*shape, -1), data.d, self.products)
         components = self.family.from_sums(found, counts, most * totals, np.log(most) * counts - log_sums, previous)
         return Expectation(counts, components, log_likelihood, log_likelihood, np.zeros(shape[:-1], dtype=bool))

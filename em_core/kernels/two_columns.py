@@ -43,9 +43,14 @@ class TwoColumnKernel(MomentKernel):
         return self.expect_if_healthy(mixture, NO_LIMIT) or super().expect(mixture)
 
     def expect_if_healthy(self, mixture: Mixture, limit: Array) -> Expectation | None:
-        data, (least_x, least_y), (limit_x, limit_y) = self.data, self._least, limit.tolist()
-        starved, highest, terms = STARVED * data.one_row / data.total, -inf, list[Terms]()
-        means, covariances = mixture.components.means.tolist(), mixture.components.covariances.values.tolist()
+        data = self.data
+        least_x, least_y = self._least
+        limit_x, limit_y = limit.tolist()
+        starved = STARVED * data.one_row / data.total
+        highest = -inf
+        terms: list[Terms] = []
+        means = mixture.components.means.tolist()
+        covariances = mixture.components.covariances.values.tolist()
         for weight, (x, y), ((xx, xy), (_, yy)) in zip(mixture.weights.tolist(), means, covariances, strict=True):
             determinant = xx * yy - xy * xy
             if not (weight > starved and xx > 0 and determinant > 0):
@@ -105,7 +110,8 @@ def _sums_of_ratios(data: Dataset, terms: list[Terms], highest: float) -> tuple[
     with np.errstate(under="ignore"):
         for _, block in feature_blocks(data, len(terms), products="all"):
             width = block.shape[1]
-            shares, padded = np.empty((len(terms), width)), np.ones(width + -width % factors)
+            shares = np.empty((len(terms), width))
+            padded = np.ones(width + -width % factors)
             others = np.exp(combine(ratios, block), out=shares[1:])
             totals = np.add.reduce(others, axis=0, initial=1.0, out=padded[:width])
             others *= np.divide(1.0, totals, out=shares[0])
