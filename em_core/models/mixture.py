@@ -67,10 +67,8 @@ def e_step(
     then the objective. That is the log-likelihood again or, if `hard`, that of the rows with their labels.
     """
     data = family.data
-    shares, weights = (
-        log_joint(family, data.observed[:, rows], mixture),
-        None if data.weights is None else data.weights[rows],
-    )
+    shares = log_joint(family, data.observed[:, rows], mixture)
+    weights = None if data.weights is None else data.weights[rows]
     log_likelihood = weighted_sum(normalize(shares.copy() if hard else shares), weights)
     objective = weighted_sum(harden(shares), weights) if hard else log_likelihood
     if weights is not None:

@@ -34,7 +34,10 @@ class Remedy:
     """How many rows its prior counts for, in each component's covariance."""
 
     def __init__(self, family: BoundFamily[Any], settings: Settings) -> None:
-        self.family, self.data, self.settings, self.columns = family, family.data, settings, settings.family.modelled
+        self.family = family
+        self.data = family.data
+        self.settings = settings
+        self.columns = settings.family.modelled
 
     def adjust(self, components: Any, counts: Array, previous: Any) -> Any:
         """What every M-step does to the likeliest components. One that has no rows stays as it was."""
@@ -69,9 +72,15 @@ class Remedy:
 
     def reseed(self, mixture: Mixture, lost: Mask, iteration: int) -> Mixture:
         """Put the lost components on random rows, as wide as the data and with an equal share."""
-        data, settings, weights = self.data, self.settings, mixture.weights.copy()
-        count, k, moments = int(lost.sum()), len(lost), self.family.moments(mixture.components)
-        means, covariances, structure = moments.means.copy(), moments.covariances, settings.structure
+        data = self.data
+        settings = self.settings
+        weights = mixture.weights.copy()
+        count = int(lost.sum())
+        k = len(lost)
+        moments = self.family.moments(mixture.components)
+        means = moments.means.copy()
+        covariances = moments.covariances
+        structure = settings.structure
         means[lost] = data.x[:, sampling.pick(sampling.stream(settings.seed, iteration), data.row_weights, count)].T
         if not settings.fix_covariances and (not structure.shared or lost.all()):
             wide = structure.fit(Variances(np.tile(data.variance, (k, 1))), np.ones(k))
@@ -161,27 +170,36 @@ class Prior(Remedy):
 
     def __init__(self, family: BoundFamily[Any], settings: Settings) -> None:
         super().__init__(family, settings)
-        data, columns, structure = self.data, self.columns, settings.structure
+        data = self.data
+        columns = self.columns
+        structure = settings.structure
         self.mean = data.mean[columns]
         self.scatter = data.column_variances[columns] if structure.diagonal else data.covariance[columns, columns]
         """The data's covariance, in the form of the structure."""
         self.shrinkage = SHRINKAGE if settings.family.conjugate else 0.0
         self.log_volume = float(np.log(data.scale[columns]).sum())
-        k, d, n = settings.k, len(self.mean), self.data.total / self.data.one_row
+        k = settings.k
+        d = len(self.mean)
+        n = self.data.total / self.data.one_row
         freedom = d + 2
         if structure.round:
-            share, self.rows = d, (freedom + 2) / d + 1
+            share = d
+            self.rows = (freedom + 2) / d + 1
         elif structure.diagonal:
-            share, self.rows = 1, freedom + 3
+            share = 1
+            self.rows = freedom + 3
         elif structure.shared:
-            share, self.rows = k, (freedom + d + 1) / k + 1
+            share = k
+            self.rows = (freedom + d + 1) / k + 1
         else:
-            share, self.rows = 1, freedom + d + 2
+            share = 1
+            self.rows = freedom + d + 2
         self.size = settings.strength * (n / max(n - 1, 1)) / k ** (2 / d) / share
         """The prior's scale, as a multiple of the data's covariance."""
 
     def adjust(self, components: Moments, counts: Array, previous: Moments) -> Any:
-        offsets, trust = components.means - self.mean, counts / (counts + self.shrinkage)
+        offsets = components.means - self.mean
+        trust = counts / (counts + self.shrinkage)
         own = components.covariances
         scatter = own.times(counts).values + along(self.shrinkage * trust, own.values) * own.outer(offsets)
         covariances = own.like((self.size * self.scatter + scatter) / along(counts + self.rows, scatter))
@@ -190,7 +208,8 @@ class Prior(Remedy):
 
     def log_prior(self, components: Moments) -> Any:
         """In the user's units, without its constant."""
-        covariances, offsets = components.covariances, components.means - self.mean
+        covariances = components.covariances
+        offsets = components.means - self.mean
         if self.settings.structure.diagonal:
             traces = covariances.traces(Variances(self.size * self.scatter + self.shrinkage * offsets**2))
         else:  # As sums of squares. With nearly collinear columns, the terms of the plain trace cancel.
@@ -214,7 +233,9 @@ class Wrapper(Remedy):
 
     def __init__(self, chosen: Remedy) -> None:
         super().__init__(chosen.family, chosen.settings)
-        self.chosen, self.keeps_empty, self.reseeds = chosen, chosen.keeps_empty, chosen.reseeds
+        self.chosen = chosen
+        self.keeps_empty = chosen.keeps_empty
+        self.reseeds = chosen.reseeds
 
     def log_prior(self, components: Any) -> Any:
         return self.chosen.log_prior(components)
@@ -236,10 +257,13 @@ class Restructured(Wrapper):
 
     def __init__(self, chosen: Remedy) -> None:
         super().__init__(chosen)
-        self.limit, self.structure, self.has_floor = chosen.limit, self.settings.structure, isinstance(chosen, Floor)
+        self.limit = chosen.limit
+        self.structure = self.settings.structure
+        self.has_floor = isinstance(chosen, Floor)
 
     def adjust(self, components: Moments, counts: Array, previous: Moments) -> Any:
-        free, counts = self.chosen.adjust(components, counts, previous), counts + self.chosen.rows
+        free = self.chosen.adjust(components, counts, previous)
+        counts = counts + self.chosen.rows
         fitted = self.structure.fit(free.covariances, counts, previous.covariances)
         if self.has_floor and self.family.near_limit(free.but(covariances=fitted), self.limit).any():
             clear = np.asarray((fitted.pressure(self.limit) < 1).all(axis=-1))

@@ -68,7 +68,8 @@ def _groups(x: Array, weights: Array, resolution: Array, patience: int, depth: i
 
 
 def _group(x: Array, weights: Array, resolution: Array) -> Group:
-    d, rows = len(x), float(weights.sum())
+    d = len(x)
+    rows = float(weights.sum())
     offsets = x - (x @ weights / rows)[:, None]
     scatter = definite((offsets * weights) @ offsets.T + np.diag(LEAST_SCATTER + rows * resolution**2))
     gammas = sum(math.lgamma((rows + j) / 2) - math.lgamma(j / 2) for j in range(1, d + 1))
