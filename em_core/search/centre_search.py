@@ -32,9 +32,11 @@ class Solution(NamedTuple):
 
 def best_centres(data: Dataset, settings: Settings) -> Work[tuple[Solution, int]]:
     """The lowest sum of squares that was found, on large data in a sample, and how many starts were tried."""
-    rng, samples = sampling.stream(settings.seed, 3), tiers(data, settings)
+    rng = sampling.stream(settings.seed, 3)
+    samples = tiers(data, settings)
     samples = samples[:2] if len(samples) > 2 else samples
-    best, starts = None, 0
+    best = None
+    starts = 0
     for index, sample in enumerate(samples):
         budget = Budget(max(BUDGET, min(10 * BUDGET, 400 * kmeans_cost_of(sample, settings))))
         work = _search(sample, best, settings, budget, rng)
@@ -48,15 +50,19 @@ def _search(data: Dataset, earlier: Solution | None, settings: Settings, budget:
     k = settings.k
     lloyd = kmeans.KMeans(data, replace(settings, max_iter=99, tol=0.0))
     best = yield from _descend(lloyd, earlier.means if earlier else kmeans.plus_plus(data, k, rng, 3), budget)
-    fresh, idle = 0 if earlier else (settings.restarts or FRESH) - 1, 0
+    fresh = 0 if earlier else (settings.restarts or FRESH) - 1
+    idle = 0
     while k > 1 and ((fresh and settings.restarts) or (budget.share < 1 and idle < PATIENCE + 10 * k)):
         if fresh and (settings.restarts or budget.share < 0.4):
-            start, fresh = kmeans.plus_plus(data, k, rng, 1 + fresh % 3), fresh - 1
+            start = kmeans.plus_plus(data, k, rng, 1 + fresh % 3)
+            fresh -= 1
         else:
-            start, idle = _moved(data, best.means, rng), idle + 1
+            start = _moved(data, best.means, rng)
+            idle += 1
         found = yield from _descend(lloyd, start, budget, best.within)
         if found.within < best.within * (1 - 1e-9):
-            best, idle = found, 0
+            best = found
+            idle = 0
     return best
 
 
@@ -75,11 +81,13 @@ def _moved(data: Dataset, means: Array, rng: Random) -> Array:
 def _descend(lloyd: kmeans.KMeans, start: Array, budget: Budget, rival: float = np.inf) -> Work[Solution]:
     """Run k-means, and give up when twenty more gains like the last would not beat the `rival`."""
     cost = kmeans_cost_of(lloyd.data, lloyd.settings)
-    budget.spent, budget.starts = budget.spent + 4 * cost, budget.starts + 1
+    budget.spent += 4 * cost
+    budget.starts += 1
     for state in iterate(lloyd, lloyd.begin(start)):
         budget.spent += cost
         yield budget.share
-        gain, within = np.inf if state.gain is None else state.gain, state.objective
+        gain = np.inf if state.gain is None else state.gain
+        within = state.objective
         if not state.degenerate and (gain <= 1e-10 * within or within - 20 * gain > rival):
             return Solution(within, state.fit.means, start)
     assert state.fit.next_means is not None

@@ -25,8 +25,10 @@ KINDS = ("blurred", "far apart", "random", "k-means", "random")
 
 def fresh_starts(em: EM, rng: Random) -> Iterator[Mixture]:
     """Endless starts: from k-means, and from rows far apart or at random, under several notions of distance."""
-    data, settings = em.data, em.settings
-    k, views = settings.k, _views(data, settings)
+    data = em.data
+    settings = em.settings
+    k = settings.k
+    views = _views(data, settings)
     for view, kind in zip(cycle(views), chain(FIRST_KINDS, cycle(KINDS))):
         if kind == "k-means":
             centres = _merged_centres(view, settings, rng)
@@ -55,8 +57,10 @@ def _merged_centres(data: Dataset, settings: Settings, rng: Random) -> Array:
         a, b = divmod(int((costs <= costs.min() * (1 + 1e-9)).argmax()), len(means))
         counts[a] += counts[b]
         means[a] += (means[b] - means[a]) * counts[b] / counts[a]
-        counts[b], means[b] = counts[-1], means[-1]
-        counts, means = counts[:-1], means[:-1]
+        counts[b] = counts[-1]
+        means[b] = means[-1]
+        counts = counts[:-1]
+        means = means[:-1]
     return kmeans.lloyd(data, settings, means, min(2 + data.d, 10))
 
 
@@ -84,12 +88,14 @@ def from_shares(
     With a noise component, `signal` is the part of each row that is left for the others. For a change to a
     `fitted` mixture, `pulls` says how much each row counts in the moments.
     """
-    data, settings = em.data, em.settings
+    data = em.data
+    settings = em.settings
     shares = shares + 1e-9 * (shares @ data.row_weights < 1e-9 * data.total)[:, None]
     shares *= data.row_weights * signal if settings.noise else data.row_weights
     counts = counts_of(shares)
     found = weighted_moments(data.x, shares if pulls is None else shares * pulls, settings.structure.diagonal)
-    weights, covariances = counts / counts.sum(), found.covariances
+    weights = counts / counts.sum()
+    covariances = found.covariances
     rows = along(weights * data.n, covariances.values)
     typical = covariances.diagonal(weights @ covariances.variances + 1e-4 * data.spread**2)
     covariances = covariances.like((rows * covariances.values + 0.5 * typical) / (rows + 0.5))

@@ -24,7 +24,9 @@ FEW_ROWS = 300
 PASSES = 200
 ITERATIONS_A_START = 20
 """What a start takes in a race, on average."""
-LEAST_FIELD, FIRST_FIELD, MOST_FIELD = 4, 12, 96
+LEAST_FIELD = 4
+FIRST_FIELD = 12
+MOST_FIELD = 96
 ELITE = 6
 STRAY_ITERATIONS = 15
 PATIENCE = 3
@@ -33,14 +35,16 @@ PATIENCE = 3
 
 def best_attempts(data: Dataset, settings: Settings) -> Work[tuple[list[Attempt], Budget]]:
     """The best sound fits that were found, the highest first, and the budget of the first tier. There may be none."""
-    rng, samples = sampling.stream(settings.seed, 3), tiers(data, settings)
+    rng = sampling.stream(settings.seed, 3)
+    samples = tiers(data, settings)
     allowed = _allowance(samples[0], settings)
     budgets = [Budget(allowed / 2 if index else allowed) for index in range(len(samples))]
     elite: list[Attempt] = []
     for index, (sample, budget) in enumerate(zip(samples, budgets, strict=True)):
         em = EM(sample, settings)
         work = _refine(em, elite, budget, rng, samples[index - 1].n) if index else _explore(em, budget, rng)
-        low, high = index / len(samples), (index + 1) / len(samples)
+        low = index / len(samples)
+        high = (index + 1) / len(samples)
         elite = yield from part(work, low, high)
         elite = yield from part(_cover_strays(em, elite, budget), high, high)
     return elite, budgets[0]
@@ -53,11 +57,13 @@ def _allowance(data: Dataset, settings: Settings) -> float:
 
 
 def _explore(em: EM, budget: Budget, rng: Random) -> Work[list[Attempt]]:
-    fresh, elite = fresh_starts(em, rng), list[Attempt]()
+    fresh = fresh_starts(em, rng)
+    elite: list[Attempt] = []
     left = em.settings.restarts or (1 if em.settings.k == 1 else _first_field_size(em))
     while left:
         count = min(left, 2 * MOST_FIELD)
-        elite, left = (yield from _round(em, islice(fresh, count), elite, budget)), left - count
+        elite = yield from _round(em, islice(fresh, count), elite, budget)
+        left -= count
     if em.settings.restarts:  # Asking for more starts should not take from what follows.
         budget.spent = min(budget.spent, budget.allowed / 3)
     return (yield from _improve(em, elite, budget, rng, fresh, PATIENCE + em.settings.k // 3))
@@ -66,7 +72,8 @@ def _explore(em: EM, budget: Budget, rng: Random) -> Work[list[Attempt]]:
 def _refine(em: EM, elite: Sequence[Attempt], budget: Budget, rng: Random, rows: int) -> Work[list[Attempt]]:
     """Carry the fits of a sample of so many `rows` over to more, and search on if that is affordable and of use."""
     iterations = budget.allowed / (em.kernel.cost(em.settings.k) + CALL_COST)
-    size, found = max(1, int(iterations / 60)), list[Attempt]()
+    size = max(1, int(iterations / 60))
+    found: list[Attempt] = []
     # A component that rests on a few rows of a sample may collapse on more. Then the next best fits get their turn.
     for low in range(0, len(elite), size):
         field = [Attempt(attempt.mixture, attempt.mixture) for attempt in elite[low : low + size]]
@@ -91,13 +98,16 @@ def _improve(
     fresh: Iterator[Mixture],
     patience: int,
 ) -> Work[list[Attempt]]:
-    size, most, idle = _first_field_size(em), _field_size(em.data, em.settings, budget), 0.0
+    size = _first_field_size(em)
+    most = _field_size(em.data, em.settings, budget)
+    idle = 0.0
     while idle < patience and budget.share < 1 and em.settings.k > 1:
         sources = [changes(em, attempt.mixture, rng) for attempt in elite[: 2 + int(idle)]]
         # The longer the best fit resists, the more is tried elsewhere.
         sources = [*sources[:1] * (2 if idle else 4), *sources[1:], fresh, fresh]
         # With many components nearly every start loses one, and the way to a sound fit is to mend what is left.
-        failed, budget.failed = budget.failed[-(size // 8 + 1 if elite else size // 2) :], []
+        failed = budget.failed[-(size // 8 + 1 if elite else size // 2) :]
+        budget.failed = []
         repairs = [start for mixture in failed if (start := repaired(em, mixture, rng))]
         starts = chain(repairs, map(next, cycle(sources)))
         before = elite[0].objective if elite else -float("inf")
@@ -117,14 +127,16 @@ def _improve(
 def _cover_strays(em: EM, elite: list[Attempt], budget: Budget) -> Work[list[Attempt]]:
     """Look for groups that the best fit hides in its tails. In a small sample they gain no more than chance does."""
     for _ in range(em.settings.k):
-        if not elite or (start := covering_strays(em, elite[0].mixture)) is None:
+        start = covering_strays(em, elite[0].mixture) if elite else None
+        if start is None:
             break
         budget.starts += 1
         tried = yield from climb(em, [Attempt(start, start)], STRAY_ITERATIONS, budget)
         if not tried or tried[0].objective < elite[0].objective + 1e-5 * em.data.total:
             break
         found = yield from climb(em, tried, 3 * STRAY_ITERATIONS, budget)
-        best, elite = elite[0], in_order(em.data, shortlist(em, [*found, *elite], [], ELITE))
+        best = elite[0]
+        elite = in_order(em.data, shortlist(em, [*found, *elite], [], ELITE))
         if elite[0] is best:
             break
     return elite

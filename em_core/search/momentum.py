@@ -23,8 +23,9 @@ CANCELLATION = 1e8
 """Eight digits are enough to rank starts. The winner is run again in full precision."""
 SETTLED = 2e-8
 """A gain for each row that ends a climb."""
-REAL_ROWS, BELOW_FLOOR = 5, 1e6
-"""With so many times d + 1 rows, a component may have so many times less variance than the default floor."""
+REAL_ROWS = 5
+BELOW_FLOOR = 1e6
+"""With REAL_ROWS times d + 1 rows, a component may have so many times less variance than the default floor."""
 
 
 class Attempt(NamedTuple):
@@ -66,34 +67,46 @@ class Momentum(Algorithm[Batch]):
 
     def __init__(self, em: EM, attempts: Sequence[Attempt], iterations: int, budget: Budget) -> None:
         super().__init__(em.data, replace(em.settings, max_iter=iterations, tol=SETTLED))
-        self.em, self.attempts, self.budget = em, attempts, budget
+        self.em = em
+        self.attempts = attempts
+        self.budget = budget
 
     def begin(self) -> State[Batch]:
-        batch, count = Mixture.stack([attempt.mixture for attempt in self.attempts]), len(self.attempts)
-        sound, lowest = self._sound(batch), np.full(count, -np.inf)
+        batch = Mixture.stack([attempt.mixture for attempt in self.attempts])
+        count = len(self.attempts)
+        sound = self._sound(batch)
+        lowest = np.full(count, -np.inf)
         runs = Runs(np.arange(count), batch, batch, np.zeros(count, dtype=bool), np.zeros(count), lowest, -lowest)
         return begin(self, Step(Batch(runs[sound], {})))
 
     def step(self, state: State[Batch]) -> Step[Batch]:
-        runs, ended, small = state.fit.going, dict(state.fit.ended), SETTLED * self.data.total
+        runs = state.fit.going
+        ended = dict(state.fit.ended)
+        small = SETTLED * self.data.total
         if not len(runs.places):
             return Step(state.fit)
         heights, image, sound = self._plain_step(runs.trial)
         accepted = ~runs.leaps | (sound & (heights >= runs.objectives))
-        plain, streaks = image.where(accepted, runs.plain), np.where(accepted, runs.streaks + 1, 0)
+        plain = image.where(accepted, runs.plain)
+        streaks = np.where(accepted, runs.streaks + 1, 0)
         gains = np.where(accepted, heights - runs.objectives, runs.gains)
         heights = np.where(accepted, heights, runs.objectives)
         settled = accepted & (np.abs(runs.gains) < 10 * small) & (np.abs(gains) < small)
-        alive, over = sound | ~accepted, settled | (state.iteration + 1 == self.settings.max_iter)
+        alive = sound | ~accepted
+        over = settled | (state.iteration + 1 == self.settings.max_iter)
         for run in np.flatnonzero(alive & over).tolist():
-            place, mixture = int(runs.places[run]), plain[run].map(np.array)
+            place = int(runs.places[run])
+            mixture = plain[run].map(np.array)
             ended[place] = Attempt(
                 self.attempts[place].start, mixture, float(heights[run]), float(gains[run]), bool(settled[run])
             )
         self.budget.failed += [plain[run] for run in np.flatnonzero(~alive).tolist()]
-        before, runs = runs.plain, Runs(runs.places, plain, plain, runs.leaps, streaks, heights, gains)
-        if not (going := alive & ~over).all():
-            before, runs = before[going], runs[going]
+        before = runs.plain
+        runs = Runs(runs.places, plain, plain, runs.leaps, streaks, heights, gains)
+        going = alive & ~over
+        if not going.all():
+            before = before[going]
+            runs = runs[going]
         if len(runs.places):
             runs.trial, runs.leaps = self._leap(before, runs.plain, runs.streaks)
         return Step(Batch(runs, ended))
@@ -103,9 +116,11 @@ class Momentum(Algorithm[Batch]):
 
     def _plain_step(self, batch: Mixture) -> tuple[Array, Mixture, Mask]:
         """The objectives, where EM goes next, and whether that is sound."""
-        em, data = self.em, self.data
+        em = self.em
+        data = self.data
         found = em.kernel.expect_many(batch, CANCELLATION)
-        image, least = em.m_step(found, batch), found.counts.min(axis=-1) / data.one_row
+        image = em.m_step(found, batch)
+        least = found.counts.min(axis=-1) / data.one_row
         # Only a component with enough rows can be a tight cluster that the sums lost, and not a collapse.
         enough = least > (STARVED if self.settings.structure.shared else 1.5)
         redone = enough & em.kernel.lost_digits(found, image.components, 1e4 * CANCELLATION)
@@ -122,9 +137,14 @@ class Momentum(Algorithm[Batch]):
 
     def _sound(self, batch: Mixture) -> Mask:
         """Which mixtures have no component that has collapsed, or that the remedy would hold up."""
-        em, data, settings = self.em, self.data, self.settings
+        em = self.em
+        data = self.data
+        settings = self.settings
         sound = em.is_healthy(batch.components)
-        if not sound.all() and (near := ~sound & ~em.family.degenerate(batch.components).any(axis=-1)).any():
+        if sound.all():
+            return sound
+        near = ~sound & ~em.family.degenerate(batch.components).any(axis=-1)
+        if near.any():
             limit: Array | float = 1.0 if settings.remedy == "floor" else NEAR_LIMIT
             if settings.remedy == "floor" and settings.strength == DEFAULT_FLOOR:
                 real = batch.weights[near] * data.total >= REAL_ROWS * (data.d + 1) * data.one_row
@@ -136,9 +156,10 @@ class Momentum(Algorithm[Batch]):
         """Go on past `plain`, the further the longer it has gone well, if that is still a mixture."""
         # Hard assignment moves in jumps, which have no direction to go on in. And a straight line through
         # covariances leaves a structure that is not linear.
-        pace = (
-            np.maximum(streaks - 2, 0) / (streaks + 1) * (self.settings.traits.soft and self.settings.structure.linear)
-        )
+        if self.settings.traits.soft and self.settings.structure.linear:
+            pace = np.maximum(streaks - 2, 0) / (streaks + 1)
+        else:
+            pace = np.zeros(streaks.shape)
         if not pace.any():
             return plain, pace > 0
         trial = plain.map(lambda new, old: new + along(pace, new) * (new - old), before)
@@ -151,13 +172,13 @@ class Momentum(Algorithm[Batch]):
 def climb(em: EM, attempts: Sequence[Attempt], iterations: int, budget: Budget) -> Work[list[Attempt]]:
     """Take each attempt at most so many iterations further. Those that degenerate are left out."""
     reached = {index: attempt for index, attempt in enumerate(attempts) if attempt.settled}
-    moving, size = [index for index in range(len(attempts)) if index not in reached], batch_size(em.data, em.settings)
+    moving = [index for index in range(len(attempts)) if index not in reached]
+    size = batch_size(em.data, em.settings)
     for group in (moving[low : low + size] for low in range(0, len(moving), size)):
         algorithm = Momentum(em, [attempts[index] for index in group], iterations, budget)
         for state in iterate(algorithm, algorithm.begin()):
-            reached |= (
-                {group[place]: end for place, end in state.fit.ended.items()} if state.status != "running" else {}
-            )
+            if state.status != "running":
+                reached |= {group[place]: end for place, end in state.fit.ended.items()}
             yield budget.share
     budget.lost += len(attempts) - len(reached)
     return [reached[index] for index in sorted(reached)]

@@ -22,10 +22,16 @@ LEAST_OVERLAP = 1e-3
 
 def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
     """Endless neighbours of a fit. Most take one component away and put it to use elsewhere (Ueda and others, 2000)."""
-    data, settings, moments = em.data, em.settings, em.family.moments(mixture.components)
-    joint, k, covariances = log_joint(em.family, data.observed, mixture), settings.k, moments.covariances.each()
-    normalize(current := joint.copy())
-    signal, joint = np.clip(current[:k].sum(axis=0), 0.01, 0.99), joint[:k]
+    data = em.data
+    settings = em.settings
+    moments = em.family.moments(mixture.components)
+    joint = log_joint(em.family, data.observed, mixture)
+    k = settings.k
+    covariances = moments.covariances.each()
+    current = joint.copy()
+    normalize(current)
+    signal = np.clip(current[:k].sum(axis=0), 0.01, 0.99)
+    joint = joint[:k]
     current = joint.copy()
     worst_first = normalize(current).round(9).argsort(kind="stable")
     # A component is easily spared if the others explain its rows nearly as well.
@@ -53,7 +59,8 @@ def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
         if kind < 0.1 + 0.6 / (k + 2):
             yield start(_shaken(data, joint, current, rng))
             continue
-        gone, shares = int(sampling.pick(rng, spare, 1)[0]), joint.copy()
+        gone = int(sampling.pick(rng, spare, 1)[0])
+        shares = joint.copy()
         shares[gone] = -1e295
         normalize(shares)
         if rng.random() < 0.5 * k / (k + 6):
@@ -76,7 +83,8 @@ def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
 
 def mergers(em: EM, mixture: Mixture) -> list[Mixture]:
     """The mixture with two components made the same, for each of the few pairs that share the most rows."""
-    data, k = em.data, em.settings.k
+    data = em.data
+    k = em.settings.k
     shares = np.concatenate([block for _, block in em.kernel.responsibilities(mixture)], axis=1)[:k]
     shared = accumulate(shares * data.row_weights, shares)
     counts = counts_of(shared)
@@ -86,7 +94,8 @@ def mergers(em: EM, mixture: Mixture) -> list[Mixture]:
     found = []
     for pair in (-overlaps).argsort(kind="stable")[:2].tolist():
         if overlaps[pair] > LEAST_OVERLAP:
-            merged, both = shares.copy(), list(divmod(pair, k))
+            merged = shares.copy()
+            both = list(divmod(pair, k))
             merged[both] = merged[both].mean(axis=0)
             found.append(from_shares(em, merged, 1.0, mixture, own_pull))
     return found
@@ -94,8 +103,12 @@ def mergers(em: EM, mixture: Mixture) -> list[Mixture]:
 
 def repaired(em: EM, mixture: Mixture, rng: Random) -> Mixture | None:
     """The mixture with each weak component replaced by half of a large one; None if all are weak, or none."""
-    data, settings, moments = em.data, em.settings, em.family.moments(mixture.components)
-    weights, means, covariances = mixture.weights.copy(), moments.means.copy(), moments.covariances.values.copy()
+    data = em.data
+    settings = em.settings
+    moments = em.family.moments(mixture.components)
+    weights = mixture.weights.copy()
+    means = moments.means.copy()
+    covariances = moments.covariances.values.copy()
     weak = em.family.degenerate(mixture.components) | em.remedy.near_limit(mixture.components)
     weak |= weights * data.total < (data.d + 2 if settings.structure.free_tilt else 2) * data.one_row
     weak[[] if weak.all() else doubts(em, mixture)] = True
@@ -105,7 +118,8 @@ def repaired(em: EM, mixture: Mixture, rng: Random) -> Mixture | None:
     for gone in np.flatnonzero(weak).tolist():
         host = int(sampling.pick(rng, weights**2 * ~weak, 1)[0])
         offset = 0.7 * moments.covariances[host].colour(sampling.normal(rng, data.d, 1))[:, 0] / np.sqrt(data.d)
-        means[gone], covariances[gone] = means[host] + offset, covariances[host]
+        means[gone] = means[host] + offset
+        covariances[gone] = covariances[host]
         means[host] -= offset
         weights[gone] = weights[host] = weights[host] / 2
     return Mixture(
@@ -121,7 +135,8 @@ def _misfits(data: Dataset, weights: Array, moments: Moments, shares: Array, rng
     """
     usual = moments.covariances.averaged(weights)
     counts = counts_of(shares)
-    means, heights = accumulate(shares, data.x) / counts[:, None], sampling.uniform(rng, 1, data.n) - 0.5
+    means = accumulate(shares, data.x) / counts[:, None]
+    heights = sampling.uniform(rng, 1, data.n) - 0.5
     with np.errstate(all="ignore"):
         for _ in range(4):
             pulls = shares * heights
@@ -135,12 +150,15 @@ def _misfits(data: Dataset, weights: Array, moments: Moments, shares: Array, rng
 
 def _simplified(em: EM, mixture: Mixture, rng: Random) -> Array:
     """The sharing under plainer covariances. With many columns a free one fits its own rows too well to let any go."""
-    weights, moments = mixture.weights, em.family.moments(mixture.components)
-    own, trust = moments.covariances, 0.7 * rng.random()
+    weights = mixture.weights
+    moments = em.family.moments(mixture.components)
+    own = moments.covariances
+    trust = 0.7 * rng.random()
     tied = own.averaged(weights)
     plain = own.diagonal(tied.variances) if rng.random() < 0.5 else tied.values
     blend = em.family.from_moments(Moments(moments.means, own.like(trust * own.values + (1 - trust) * plain)))
-    normalize(shares := log_joint(em.family, em.data.x, Mixture(weights, blend))[: len(weights)])
+    shares = log_joint(em.family, em.data.x, Mixture(weights, blend))[: len(weights)]
+    normalize(shares)
     return shares
 
 
@@ -151,7 +169,8 @@ def _shaken(data: Dataset, joint: Array, current: Array, rng: Random) -> Array:
         shares = joint / (2 * 8 ** rng.random()) - np.log(-np.log(sampling.uniform(rng, k, n) + 1e-300))
         harden(shares)
         return shares
-    shares, moved = current.copy(), sampling.pick(rng, data.row_weights, max(1, int(n * 0.4 * 20 ** -rng.random())))
+    shares = current.copy()
+    moved = sampling.pick(rng, data.row_weights, max(1, int(n * 0.4 * 20 ** -rng.random())))
     shares[:, moved] = 0.0
     shares[sampling.pick(rng, np.ones(k), len(moved)), moved] = 1.0
     return shares
@@ -160,7 +179,10 @@ def _shaken(data: Dataset, joint: Array, current: Array, rng: Random) -> Array:
 def _neighbourhood(data: Dataset, covariance: Covariances, row: int, settings: Settings, rng: Random) -> Array:
     """Ones for the rows nearest to `row`: anything from barely enough for a covariance to a whole component's worth."""
     most = data.n / settings.k
-    least = min(data.d + 2 if settings.structure.free_tilt else 0.5 if settings.structure.shared else 3, most)
+    if settings.structure.free_tilt:
+        least = min(data.d + 2, most)
+    else:
+        least = min(0.5 if settings.structure.shared else 3, most)
     count = max(1, int(least * (most / least) ** rng.random()))
     offsets = covariance.whiten(data.x - data.x[:, row, None])
     if rng.random() < 0.5:  # A sliver, in the direction of another row.

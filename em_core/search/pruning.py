@@ -56,7 +56,8 @@ def _sample(data: Dataset, most: int, settings: Settings) -> Dataset:
 
 
 def _prune(algorithm: Variational, first: Mixture) -> Work[Attempt]:
-    best, start = Attempt(first, first), first
+    best = Attempt(first, first)
+    start = first
     while True:
         [state] = deque(iterate(algorithm, algorithm.begin(start)), maxlen=1)
         # A spare component that has come back to life is spare again, so that the number always falls.
@@ -73,7 +74,8 @@ def _merged(mixture: Mixture, alive: Indices) -> Mixture:
     """The mixture with its most alike pair of components as one. Of many components, several pairs are merged."""
     weights = np.full(len(mixture.weights), SPARE_WEIGHT)
     weights[alive] = mixture.weights[alive] / mixture.weights[alive].sum()
-    means, covariances = mixture.components.means.copy(), mixture.components.covariances.values.copy()
+    means = mixture.components.means.copy()
+    covariances = mixture.components.covariances.values.copy()
     losses = np.full((len(weights), len(weights)), np.inf)
     for place, one in enumerate(alive[:-1].tolist()):
         others = alive[place + 1 :]
@@ -81,8 +83,10 @@ def _merged(mixture: Mixture, alive: Indices) -> Mixture:
     for _ in range(max(1, len(alive) // 6)):
         one, other = divmod(int(losses.argmin()), len(losses))
         union = _unions(weights, mixture.components, one, np.array([other]))
-        means[one], covariances[one] = union.means[0], union.covariances.values[0]
-        weights[one], weights[other] = weights[one] + weights[other], SPARE_WEIGHT
+        means[one] = union.means[0]
+        covariances[one] = union.covariances.values[0]
+        weights[one] += weights[other]
+        weights[other] = SPARE_WEIGHT
         losses[[one, other]] = losses[:, [one, other]] = np.inf
     return Mixture(weights, Moments(means, Matrices(definite(covariances))))
 

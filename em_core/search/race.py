@@ -60,8 +60,10 @@ def shortlist(
     ranked = in_order(em.data, attempts, hope=3.0)
     if not ranked:
         return []
-    everyone, chosen = [*known, *ranked], list(range(len(known)))
-    outlines, heights = _outlines(em, Mixture.stack([it.mixture for it in everyone])), [it.objective for it in everyone]
+    everyone = [*known, *ranked]
+    chosen = list(range(len(known)))
+    outlines = _outlines(em, Mixture.stack([it.mixture for it in everyone]))
+    heights = [it.objective for it in everyone]
     for index, attempt in enumerate(ranked, len(known)):
         rivals = [other for other in chosen if heights[other] > attempt.objective - 1e-6 * em.data.total]
         if _resembles(outlines, index, rivals):

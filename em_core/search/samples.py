@@ -23,7 +23,8 @@ def tiers(data: Dataset, settings: Settings) -> list[Dataset]:
     sizes = [size for size in (first, first * GROWTH) if 2 * size <= data.n]
     if not sizes:
         return [data]
-    far, samples = _remoteness(data, settings), list[Dataset]()
+    far = _remoteness(data, settings)
+    samples: list[Dataset] = []
     for size in sizes:
         chances = _importance(data, far, size)
         rows, draws = sampling.sample(sampling.stream(settings.seed, 4 + len(samples)), data.n, chances, size)

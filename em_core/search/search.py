@@ -80,13 +80,15 @@ def _follow(data: Dataset, settings: Settings, start: Any = None, starts: int = 
     """One run, from the parameters `start` or as the settings say. Its fraction is a guess from the gains."""
     algorithm = algorithm_for(data, settings)
     state = first_state(algorithm) if start is None else algorithm.begin(start)
-    history, largest = History(algorithm, state), 0.0
+    history = History(algorithm, state)
+    largest = 0.0
     for state in iterate(algorithm, state):  # noqa: B020
         if state.iteration:
             history.append(algorithm, state)
-        largest = max(largest, gain := abs(state.gain or 0.0))
-        shrunk = math.log(largest / gain) / 20 if gain else 0.0
-        yield min(1.0, max(shrunk * (settings.tol > 0), state.iteration / max(settings.max_iter, 1)))
+        gain = abs(state.gain or 0.0)
+        largest = max(largest, gain)
+        shrunk = math.log(largest / gain) / 20 if gain and settings.tol > 0 else 0.0
+        yield min(1.0, max(shrunk, state.iteration / max(settings.max_iter, 1)))
     return Followed(history, state, starts)
 
 
@@ -100,7 +102,8 @@ def _merit(data: Dataset, state: State[Any], settings: Settings) -> tuple[int, f
 
 
 def _beats(data: Dataset, state: State[Any], other: State[Any], settings: Settings) -> bool:
-    (rank, height), (other_rank, other_height) = _merit(data, state, settings), _merit(data, other, settings)
+    rank, height = _merit(data, state, settings)
+    other_rank, other_height = _merit(data, other, settings)
     margin = 1e-9 * (data.total if settings.is_mixture else abs(other_height))
     return (rank, height) > (other_rank, other_height + margin)
 
@@ -114,7 +117,8 @@ def _best_of(data: Dataset, settings: Settings, count: int) -> Work[Followed]:
 
 
 def _winner(data: Dataset, settings: Settings, count: int) -> Work[Ending]:
-    best, ended = None, 0
+    best = None
+    ended = 0
     for news in run_seeds(data, settings, count):
         if news:
             ended += 1
@@ -149,7 +153,8 @@ def _bounded(settings: Settings, cost: float) -> Settings:
 
 def _medoids(data: Dataset, settings: Settings) -> Work[Followed]:
     """PAM from BUILD. `restarts` adds runs from k-means++ starts."""
-    medoids, share = tuple[int, ...](), 1 / (settings.restarts or 1)
+    medoids: tuple[int, ...] = ()
+    share = 1 / (settings.restarts or 1)
     for medoids in kmedoids.build(data, settings):
         yield 0.3 * share * len(medoids) / settings.k
     run = yield from part(_follow(data, settings, medoids), 0.3 * share, share)
@@ -181,12 +186,11 @@ def _variational(data: Dataset, settings: Settings) -> Work[Followed]:
 def _mixture(data: Dataset, settings: Settings, notes: list[Message]) -> Work[tuple[Followed, Settings]]:
     """The winning run, and the settings that replay it."""
     attempts, budget = yield from part(best_attempts(data, settings), 0.0, 0.9)
-    em, mostly_lost = EM(data, settings), budget.lost > 0.5 * budget.starts
+    em = EM(data, settings)
+    mostly_lost = budget.lost > 0.5 * budget.starts
     for attempt in attempts:
-        lowered, order = (
-            _with_lower_floor(em, attempt.mixture),
-            _order(em.family.moments(attempt.mixture.components).means),
-        )
+        lowered = _with_lower_floor(em, attempt.mixture)
+        order = _order(em.family.moments(attempt.mixture.components).means)
         for start, plan in _routes(data, attempt, lowered):
             run = yield from part(_follow(data, plan, start[order], budget.starts), 0.9, 1.0)
             last = run.last
@@ -195,8 +199,10 @@ def _mixture(data: Dataset, settings: Settings, notes: list[Message]) -> Work[tu
                 continue
             # Where most starts collapse, a fit whose components coincide only hides that.
             if _merit(data, last, settings)[0] == 0 and not (mostly_lost and twins(last.fit.moments)):
-                notes += [Message(FLOOR_LOWERED, strength=lowered.strength)] * (lowered is not settings)
-                notes += [Message(MOST_STARTS_LOST, lost=budget.lost, starts=budget.starts)] * mostly_lost
+                if lowered is not settings:
+                    notes.append(Message(FLOOR_LOWERED, strength=lowered.strength))
+                if mostly_lost:
+                    notes.append(Message(MOST_STARTS_LOST, lost=budget.lost, starts=budget.starts))
                 return run, lowered
     run = yield from part(_best_plain(data, settings), 0.9, 1.0)
     if run.last.degenerate and settings.k > 1:
@@ -209,7 +215,8 @@ def _with_lower_floor(em: EM, mixture: Mixture) -> Settings:
     settings = em.settings
     if settings.remedy != "floor" or not np.any(em.remedy.near_limit(mixture.components)):
         return settings
-    if (pressure := float(em.remedy.pressure(mixture.components).max())) < 1:
+    pressure = float(em.remedy.pressure(mixture.components).max())
+    if pressure < 1:
         return settings
     return replace(settings, strength=10.0 ** (math.floor(math.log10(settings.strength / pressure)) - 1))
 

@@ -25,12 +25,14 @@ class Ending(NamedTuple):
 
 def run_seeds(data: Dataset, settings: Settings, count: int) -> Iterator[Ending | None]:
     """Run the seeds `seed`, `seed + 1` and so on, several at once. Yields each as it ends, and None in between."""
-    seeds, most = iter(range(settings.seed, settings.seed + count)), batch_size(data, settings)
+    seeds = iter(range(settings.seed, settings.seed + count))
+    most = batch_size(data, settings)
     going: list[tuple[Clustering[Any], State[Any], State[Any]]] = []
     while True:
         # A few join at a time, so that the first results come at once. k-medoids keeps one seed's sample only.
         for seed in islice(seeds, min(JOINING, (most if settings.is_mixture else 1) - len(going))):
-            first = first_state(algorithm := algorithm_for(data, replace(settings, seed=seed)))
+            algorithm = algorithm_for(data, replace(settings, seed=seed))
+            first = first_state(algorithm)
             going.append((algorithm, first, first))
         if not going:
             return

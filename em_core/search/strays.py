@@ -11,19 +11,26 @@ from em_core.kernels import nearest
 from em_core.models.mixture import Mixture, log_joint
 from em_core.search.fresh import from_shares
 
-STRAYS, CENTRES = 3_000, 600
-"""The group is sought among so many of the least likely rows, around at most so many of them."""
+STRAYS = 3_000
+"""The group is sought among so many of the least likely rows."""
+CENTRES = 600
+"""At most so many of those rows are tried as its centre."""
 MOST_ROWS = 200_000
 """Larger data are looked at only through their samples."""
 
 
 def covering_strays(em: EM, mixture: Mixture) -> Mixture | None:
     """Move the component that is most easily spared to the densest unlikely rows. None unless tails are heavy."""
-    data, k = em.data, em.settings.k
-    if k == 1 or data.n > MOST_ROWS or (pulls := em.family.influence(data.x, mixture.components)) is None:
+    data = em.data
+    k = em.settings.k
+    if k == 1 or data.n > MOST_ROWS:
+        return None
+    pulls = em.family.influence(data.x, mixture.components)
+    if pulls is None:
         return None
     joint = log_joint(em.family, data.observed, mixture)
-    log_densities = normalize(shares := joint.copy())
+    shares = joint.copy()
+    log_densities = normalize(shares)
     losses = -np.log(np.maximum(1 - shares[:k], 1e-12)) @ data.row_weights
     spare = int((losses / data.one_row).round(6).argmin())
 
