@@ -136,12 +136,16 @@ def _added_cells(
     if responsibilities is None:
         return ["cluster"], ("" if out else str(label) for label, out in zip(clusters, left_out, strict=True))
     if callable(responsibilities):
-        k, blocks = responsibilities(points[:1]).shape[1], map(responsibilities, _blocks(points))
+        k = responsibilities(points[:1]).shape[1]
+        blocks = map(responsibilities, _blocks(points))
     else:
-        k, blocks = responsibilities.shape[1], map(np.asarray, _blocks(responsibilities))
+        k = responsibilities.shape[1]
+        blocks = map(np.asarray, _blocks(responsibilities))
     template = ",".join(["%d", *["%.10g"] * k])
     shares = (row for block in blocks for row in block.tolist())
-    names = ["cluster", *(f"responsibility_{it}" for it in [*range(1, k + 1 - noise), *["noise"] * noise])]
+    names = ["cluster", *(f"responsibility_{number}" for number in range(1, k + 1))]
+    if noise:
+        names[-1] = "responsibility_noise"
     rows = zip(clusters, shares, left_out, strict=True)
     return names, ("," * k if out else template % (label, *row) for label, row, out in rows)
 

@@ -94,7 +94,8 @@ def scan_table(
 
 def _scan_rows(layout: Layout, scans: list[Scan], mark: str | None) -> Work[tuple[Indices, Indices, list[Message]]]:
     """Fill `scans`. Returns the lines of the rows, those of the empty rows among them, and notes on the others."""
-    source, body = layout.source, Body(layout)
+    source = layout.source
+    body = Body(layout)
     blocks: list[Indices] = []
     total_lines: list[int] = []
     tail: list[Record] = []
@@ -106,7 +107,8 @@ def _scan_rows(layout: Layout, scans: list[Scan], mark: str | None) -> Work[tupl
         yield block[-1][0] / source.text.line_count
     if not tail:
         raise refusal(NO_ROWS, name=source.name)
-    lines, notes = np.concatenate(blocks), layout.notes + body.notes
+    lines = np.concatenate(blocks)
+    notes = layout.notes + body.notes
     if len(lines) == 1 and len(layout.pattern.numeric) > 3 and not layout.headings:
         raise refusal(ONLY_ONE_ROW, name=source.name, cells=len(scans))
 
@@ -120,6 +122,7 @@ def _scan_rows(layout: Layout, scans: list[Scan], mark: str | None) -> Work[tupl
     if kept := sorted(line for line in total_lines if line <= lines[-1]):
         notes.append(Message(KEPT_TOTALS, lines=kept))
     empty_lines = np.array(body.empty_lines, np.intp)
-    if len(empty_lines := empty_lines[empty_lines < lines[-1]]):
+    empty_lines = empty_lines[empty_lines < lines[-1]]
+    if len(empty_lines):
         notes.append(Message(EMPTY_ROWS, count=len(empty_lines), lines=empty_lines))
     return lines, empty_lines, notes

@@ -63,7 +63,9 @@ def to_scikit(result: Fitted) -> Any:
         precisions_init=_precisions(data, last, structure),
     )
     vars(model).update(fitted_arrays(result, structure))
-    model.converged_, model.n_iter_, model.n_features_in_ = result.status == "converged", result.iterations, data.d
+    model.converged_ = result.status == "converged"
+    model.n_iter_ = result.iterations
+    model.n_features_in_ = data.d
     if data.names:
         model.feature_names_in_ = np.array(data.names, dtype=object)
     model.lower_bounds_ = [state.fit.log_likelihood / data.total for state in run.states()]
@@ -117,6 +119,10 @@ def write_script(
     write = _mixture_lines if settings.is_mixture else _centre_lines
     imports, *body = write(data, settings, None if obstacle else first, last, origin)
     rows = repr(str(rows_file)) if rows_file else f'"""{"".join(rows_text(data, settings, " "))}""".split()'
+    shift = [
+        f"origin = np.array({origin.tolist()})  # Far from 0, sums of squares lose their digits.",
+        "points = points - origin\n",
+    ]
     # Users' words appear only as repr() of a str, which is a literal whatever they hold.
     lines = [
         f'"""{purpose}"""\n\nimport numpy as np\n{imports}\n',
@@ -127,8 +133,7 @@ def write_script(
         "counts = np.ones(len(points))"
         if settings.sample_weight is None
         else "points, counts = points[:, :-1], points[:, -1]",
-        *[f"origin = np.array({origin.tolist()})  # Far from 0, sums of squares lose their digits."] * shifted,
-        "points = points - origin\n" * shifted,
+        *(shift if shifted else [""]),
         *body,
         f'print("means", {"(means + origin)" if shifted else "means"}.tolist())',
         f'print("EM Lab found", {last.fit.log_likelihood if settings.is_mixture else last.objective!r})',
@@ -179,7 +184,8 @@ def _obstacle(settings: Settings, first: State[Any], last: State[Any]) -> str | 
 def _mixture_lines(
     data: Dataset, settings: Settings, first: State[Any] | None, last: State[Any], origin: Array
 ) -> list[str]:
-    structure, state = _scoring_structure(data, settings, last, origin), first or last
+    structure = _scoring_structure(data, settings, last, origin)
+    state = first or last
     means = (state.fit.means * data.scale + (data.origin - origin)).tolist()
     if first:
         model = [
@@ -210,7 +216,8 @@ def _mixture_lines(
 def _centre_lines(
     data: Dataset, settings: Settings, first: State[Any] | None, last: State[Any], origin: Array
 ) -> list[str]:
-    state, is_kmeans = first or last, not settings.traits.medoids
+    state = first or last
+    is_kmeans = not settings.traits.medoids
     lines = ["from sklearn.cluster import KMeans" if first else "from sklearn.metrics import pairwise_distances"]
     if is_kmeans:
         lines.append(f"means = np.array({(state.fit.means * data.scale + (data.origin - origin)).tolist()})")
@@ -218,17 +225,19 @@ def _centre_lines(
         rows = data.row_numbers(np.array(state.fit.medoids))
         rows = rows if data.dropped is None else rows - data.dropped.cumsum()[rows]
         lines.append(f"means = points[{rows.tolist()}]")
-    points, means = "points", "means"
+    points = "points"
+    means = "means"
     if settings.standardize:
         middle = data.mean * data.scale + (data.origin - origin)
         lines.append(f"middle, scale = np.array({middle.tolist()}), np.array({data.scale.tolist()})")
-        points, means = "(points - middle) / scale", "(means - middle) / scale"
+        points = "(points - middle) / scale"
+        means = "(means - middle) / scale"
     if first:
         lines += [
             f"model = KMeans({settings.k}, init={means}, n_init=1, max_iter={last.iteration - first.iteration}, tol=0)",
             f"model.fit({points}, sample_weight=counts)",
             "labels, score = model.labels_, model.inertia_",
-            "means = model.cluster_centers_" + " * scale + middle" * settings.standardize,
+            "means = model.cluster_centers_" + (" * scale + middle" if settings.standardize else ""),
         ]
     else:
         metric = "sqeuclidean" if is_kmeans else settings.metric

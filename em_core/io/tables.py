@@ -144,7 +144,8 @@ class Table:
     def label_names(self, column: ColumnKey, codes: Indices, rows: Indices) -> dict[int, str]:
         """How the file first spells each class among `codes`, which are those that `labels` gives `rows`."""
         firsts = {code: int((codes == code).argmax()) for code in np.flatnonzero(np.bincount(codes + 1)[1:]).tolist()}
-        wanted, at = {int(rows[row]): code for code, row in firsts.items()}, self.index(column)
+        wanted = {int(rows[row]): code for code, row in firsts.items()}
+        at = self.index(column)
         cells = enumerate(islice(self.text_rows(), max(wanted, default=-1) + 1))
         return {wanted[row]: " ".join(cell[at].split()) for row, cell in cells if row in wanted}
 
@@ -177,13 +178,15 @@ class Table:
         rows = self._complete_rows(needed[len(chosen) :] if keep_gaps else needed, notes)
         if keep_gaps:
             rows = self._without_blanks(rows, chosen, notes)
-        lines, classes = self.lines[rows], None if truth is None else self.labels(truth)[rows]
+        lines = self.lines[rows]
+        classes = None if truth is None else self.labels(truth)[rows]
         if classes is not None and (classes < 0).any():
             notes.append(Message(MISSING_LABELS, lines=lines[classes < 0]))
         counts = weighting.scan.values[rows] if weighting else None
-        if weighting and counts is not None and (negative := counts < 0).any():
-            fault = Message(NEGATIVE_WEIGHT, weight=counts[negative][0])
-            raise refusal(BAD_CELL, name=self.name, line=lines[negative][0], column=weighting.name, fault=fault)
+        if weighting and counts is not None and (counts < 0).any():
+            row = int((counts < 0).argmax())
+            fault = Message(NEGATIVE_WEIGHT, weight=counts[row])
+            raise refusal(BAD_CELL, name=self.name, line=lines[row], column=weighting.name, fault=fault)
         points = _points(chosen, rows, known)
         return PickedRows(points, [column.name for column in chosen], rows, lines, notes, counts, classes, self)
 
@@ -195,7 +198,8 @@ class Table:
             reasons = [Message(COLUMN_REASON, **it) for it in left_out[:5]]
             raise refusal(NOTHING_TO_FIT, name=self.name, reasons=reasons)
         for _, group in groupby(left_out, lambda it: repr(it["reason"])):
-            if len(run := list(group)) > MOST_NOTED_APART:
+            run = list(group)
+            if len(run) > MOST_NOTED_APART:
                 notes.append(Message(COLUMNS_LEFT_OUT, columns=[it["column"] for it in run], **run[0]))
             else:
                 notes += [Message(COLUMN_LEFT_OUT, **it) for it in run]
@@ -213,7 +217,8 @@ class Table:
         incomplete = np.zeros(len(self), bool)
         for column in needed:
             incomplete |= column.scan.where(lambda spelling: spelling.kind != "number")
-        names, lines = [column.name for column in needed if column.missing], self.lines[incomplete]
+        names = [column.name for column in needed if column.missing]
+        lines = self.lines[incomplete]
         if len(lines) == len(self):
             raise refusal(NO_COMPLETE_ROW, name=self.name, columns=names)
         if len(lines):

@@ -9,7 +9,9 @@ from em_core.io.parser.header import Layout
 from em_core.io.parser.records import Record, trimmed
 from em_core.messages import Message, Template
 
-BLOCK_CELLS, BLOCK_ROWS = 50_000, 100  # A block has at least so many of each.
+# A block has at least so many cells, and so many rows.
+BLOCK_CELLS = 50_000
+BLOCK_ROWS = 100
 MOST_FOOTERS = 20
 CAPTION = re.compile(r"(?:sources?|notes?|quellen?|hinweis|fuente|nota) ?:|.*:$", re.IGNORECASE)
 SENTENCE = re.compile(r"\w:(?: |$)|\S \S+ \S|^\(?\d+ (?:rows?|records?)\b|^[*©]", re.IGNORECASE)
@@ -36,8 +38,10 @@ class Body:
     """One pass over the data. Every pass over the same layout gives the same rows."""
 
     def __init__(self, layout: Layout) -> None:
-        self._layout, self._source = layout, layout.source
-        self._width, self._numeric = len(layout.names), layout.pattern.numeric
+        self._layout = layout
+        self._source = layout.source
+        self._width = len(layout.names)
+        self._numeric = layout.pattern.numeric
         self._comments, self._repeats, self._footers, self._short = (array("i") for _ in range(4))
         self.empty_lines = array("i")  # Rows such as ",,,". With one column, a blank line is such a row.
 
@@ -61,20 +65,24 @@ class Body:
             if size > BLOCK_CELLS and len(block) >= BLOCK_ROWS + MOST_FOOTERS:
                 # The last rows wait for the next block, because they may prove to be footers.
                 yield self._checked(block[:-MOST_FOOTERS])
-                block, size = block[-MOST_FOOTERS:], 0
+                block = block[-MOST_FOOTERS:]
+                size = 0
         yield self._checked(self._without_footers(block))
 
     def _records(self) -> Iterator[Record]:
-        headings, first_line = self._layout.headings, self._layout.first_line
+        headings = self._layout.headings
+        first_line = self._layout.first_line
         first_cells = {cells[0] for cells in headings}
         for record in self._source.records():
             line, cells = record
             if not any(cells):
                 if cells or self._width == 1:
                     self.empty_lines.append(line)
-            elif line < first_line:
                 continue
-            elif (first := cells[0].strip()) in first_cells and trimmed([it.strip() for it in cells]) in headings:
+            if line < first_line:
+                continue
+            first = cells[0].strip()
+            if first in first_cells and trimmed([it.strip() for it in cells]) in headings:
                 self._repeats.append(line)
             elif first[:1] == "#" and self._is_comment(first, cells):
                 self._comments.append(line)
@@ -120,7 +128,8 @@ class Body:
         return bool(set_apart or alone or SENTENCE.search(words[0]))
 
     def _checked(self, block: list[Record]) -> list[Record]:
-        source, width = self._source, self._width
+        source = self._source
+        width = self._width
         for line, cells in block:
             if len(cells) == width:
                 continue
@@ -135,5 +144,6 @@ class Body:
 
     def _is_shifted(self, cells: list[str]) -> bool:
         """An unquoted 1,234 pushes a number into a last column of remarks, whose blank then looks like padding."""
-        last, is_longer = self._width - 1, len(cells) > self._layout.pattern.cell_count
+        last = self._width - 1
+        is_longer = len(cells) > self._layout.pattern.cell_count
         return is_longer and self._source.separator == "," and last not in self._numeric and is_number(cells[last])

@@ -22,7 +22,9 @@ class Spelling(NamedTuple):
     accounting: bool = False  # A negative number as (12) or 12-.
 
 
-WORD, DATE, MISSING = Spelling("word"), Spelling("date"), Spelling("missing")
+WORD = Spelling("word")
+DATE = Spelling("date")
+MISSING = Spelling("missing")
 Parse = Callable[[str], float]
 
 _MISSING_WORDS = (
@@ -98,7 +100,9 @@ def is_value(cell: str) -> bool:
 
 def interpret(shape: str) -> tuple[Spelling, Parse]:
     """A shape's spelling, and the function that reads cells of that shape. An ambiguous mark is read as decimal."""
-    if len(shape) > LONGEST_NUMBER and len(shape := shape.strip()) > LONGEST_NUMBER:
+    if len(shape) > LONGEST_NUMBER:
+        shape = shape.strip()
+    if len(shape) > LONGEST_NUMBER:
         return WORD, _no_number
     return _interpret(shape)
 
@@ -145,10 +149,14 @@ def _number_spelling(text: str) -> Spelling | None:
     if unit[:1].isalpha() and not parts["gap"] and unit.lower() not in UNITS:
         return None
     digits = parts["digits"]
-    grouped, ungrouped = GROUPED.fullmatch(digits), UNGROUPED.fullmatch(digits)
+    grouped = GROUPED.fullmatch(digits)
+    ungrouped = UNGROUPED.fullmatch(digits)
     if ungrouped:
         mark = ungrouped["mark"]
-    elif grouped and grouped["mark"] != (group := grouped["group"] or ","):
+    elif grouped:
+        group = grouped["group"] or ","
+        if grouped["mark"] == group:
+            return None
         mark = grouped["mark"] or {".": ",", ",": "."}.get(group, "")
     else:
         return None

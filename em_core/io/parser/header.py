@@ -214,7 +214,9 @@ def _likeliest(lines: list[_Line], names: dict[int, list[str]], first: _Line, pa
     if not all(is_units(line) for line in lines if not is_comment(line)):
         lines = passing(lambda line: not is_comment(line))
     if pattern.width == 1:  # A title then differs from a name only by having more words.
-        most = max(len(names[lines[-1].number][0].split()), 2 * is_units(lines[-1]))
+        most = len(names[lines[-1].number][0].split())
+        if is_units(lines[-1]):
+            most = max(most, 2)
         lines = passing(lambda line: len(names[line.number][0].split()) <= most)
     earlier = [line for line in lines if line.paragraph < lines[-1].paragraph]
     lines = lines[len(earlier) :]
@@ -233,7 +235,8 @@ def _gives_units_or_types(cells: list[str], pattern: Pattern) -> bool:
 
 def _names_in(cells: list[str], source: Source, pattern: Pattern) -> list[str]:
     """A line's cells as names. NumPy and gnuplot write them as a comment, and R leaves out the one for row names."""
-    first_column, is_comment = [row[0] for row in pattern.rows], cells[0].startswith("#")
+    first_column = [row[0] for row in pattern.rows]
+    is_comment = cells[0].startswith("#")
     if cells[0] in ("#", "%"):
         heads_numbers = not source.aligned or all(map(str.isdecimal, first_column))
         cells = cells if heads_numbers and len(trimmed(cells)) <= pattern.width else cells[1:] or [""]

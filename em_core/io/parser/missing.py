@@ -20,9 +20,11 @@ class Code:
     """A declared code: "-999" or "absent" for every column, or "glucose=0" for one."""
 
     def __init__(self, declaration: str) -> None:
-        self.declaration, self.is_found = declaration, False
+        self.declaration = declaration
+        self.is_found = False
         column, _, text = declaration.rpartition("=")
-        self.column, self.text = column.strip().casefold(), text.strip()
+        self.column = column.strip().casefold()
+        self.text = text.strip()
         self.value = interpret(shapes_of([self.text])[0])[1](self.text)  # NaN for a word.
 
 
@@ -48,7 +50,8 @@ def _codes_beyond_a_gap(inward: list[float], values: Array) -> list[float]:
     Any other values beyond a gap are more likely a cluster.
     """
     for count in range(MOST_CODES, 0, -1):
-        codes, rest = inward[:count], inward[count : count + 1 + max(3, (len(inward) - count) // 4)]
+        codes = inward[:count]
+        rest = inward[count : count + 1 + max(3, (len(inward) - count) // 4)]
         steps = len(rest) - 1
         if steps < 1 or abs(rest[0] - codes[-1]) <= abs(rest[-1] - rest[0]) * max(1, 3 / steps):
             continue

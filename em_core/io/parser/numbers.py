@@ -65,7 +65,8 @@ def _own_mark(scan: Scan) -> str | None:
 
 def settle(scan: Scan, lines: Indices, separator: str, chosen: str | None, shared: str | None) -> Reading:
     """Decide the column's decimal mark, and rescale the cells in which the other mark separates thousands."""
-    reading, own = Reading(), _own_mark(scan)
+    reading = Reading()
+    own = _own_mark(scan)
     reading.mark = mark = chosen or own or _guess_mark(scan, separator, shared, reading)
     if mark and (example := scan.first(lambda spelling: spelling.ambiguous and spelling.mark != mark)):
         scan.mark = mark
@@ -115,7 +116,8 @@ def _guess_mark(scan: Scan, separator: str, shared: str | None, reading: Reading
 
 
 def _check_values(values: Array, lines: Indices, reading: Reading) -> None:
-    if (infinite := np.isinf(values)).any():
+    infinite = np.isinf(values)
+    if infinite.any():
         reading.faults.append((int(lines[infinite.argmax()]), Message(VALUE_INFINITE)))
     if RECENT_DAYS[0] <= np.fmin.reduce(values) < np.fmax.reduce(values) <= RECENT_DAYS[1]:
         reading.notes.append(Message(COULD_BE_DATES))

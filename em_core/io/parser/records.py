@@ -22,7 +22,8 @@ TOKENS = {
 }
 QUOTED_LINE = re.compile(r'"((?:[^"]|"")*)"[,;]*')
 BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001))))
-SAMPLE_ROWS, SAMPLE_CELLS = 400, 50_000
+SAMPLE_ROWS = 400
+SAMPLE_CELLS = 50_000
 RULE = re.compile(r"```\w*|(?=.*[-=_]{3})[-=_+|: \t]+")
 
 CELL_TOO_LONG = Template("{name}, line {line}: a quoted cell is too long to read. Remove its column.")
@@ -64,13 +65,15 @@ class Source:
 
     def records(self) -> Iterator[Record]:
         """Every record but the rules drawn across tables. A blank line has no cell, and ",,," has one empty cell."""
-        separator, aligned = self.separator, self.aligned
+        separator = self.separator
+        aligned = self.aligned
         filler = f'{BLANKS}"{separator}{",;" if separator == NONE else ""}'
         lines = islice(self.lines(), self.first_line - 1, None)
         for number, line in lines:
             content = line.strip(filler)
             if not content:
-                yield number, [""] * (separator in line and not aligned)
+                is_empty_row = separator in line and not aligned
+                yield number, [""] if is_empty_row else []
             elif (content[-1] in "-=_+|:" or content[0] == "`") and RULE.fullmatch(line.strip()):
                 continue
             elif aligned:
@@ -111,7 +114,10 @@ class Source:
         cells = [""] * len(self.spans)
         for token in TOKENS[self.separator].finditer(line):
             under = {starts.get(token.start(), -1), ends.get(token.end(), -1)} - {-1}
-            if len(under) != 1 or cells[column := under.pop()]:
+            if len(under) != 1:
+                return None
+            column = under.pop()
+            if cells[column]:
                 return None
             cells[column] = token[0]
         return cells

@@ -23,7 +23,8 @@ class Scan:
     """A column: each cell's value, and a number for its spelling. Of the text, only one example of each spelling."""
 
     def __init__(self, codes: list[Code]) -> None:
-        self._codes, self._size = codes, 0
+        self._codes = codes
+        self._size = 0
         self._numbers: list[tuple[NDArray[Any], float]] = []  # For each block of rows, what `_compact` gave.
         self._spelled: list[NDArray[np.uint8]] = []
         self._counts = np.zeros(MOST_SPELLINGS, np.intp)
@@ -35,9 +36,11 @@ class Scan:
         """Add a row for each of `lines`. The rows at `places` have the `cells`, and the others are too short to."""
         for code in self._codes:
             if code.text in map(str.strip, cells):
-                code.is_found, cells = True, ["" if cell.strip() == code.text else cell for cell in cells]
+                code.is_found = True
+                cells = ["" if cell.strip() == code.text else cell for cell in cells]
         shapes = shapes_of(cells) if cells else []
-        ids, parsers = {}, {}
+        ids = {}
+        parsers = {}
         for shape in dict.fromkeys(shapes):
             spelling, parse = interpret(shape)
             if spelling not in self._ids and len(self._ids) >= MOST_SPELLINGS:
@@ -45,15 +48,20 @@ class Scan:
             if spelling not in self.examples:
                 first = shapes.index(shape)
                 self.examples[spelling] = int(lines[places[first]]), cells[first]
-            ids[shape], parsers[shape] = self._ids.setdefault(spelling, len(self._ids)), parse
+            ids[shape] = self._ids.setdefault(spelling, len(self._ids))
+            parsers[shape] = parse
         is_plain = set(parsers.values()) == {float}
         parsed = map(float, cells) if is_plain else (parsers[it](cell) for it, cell in zip(shapes, cells, strict=True))
-        values, spelled = np.full(len(lines), np.nan), np.zeros(len(lines), np.uint8)
+        values = np.full(len(lines), np.nan)
+        spelled = np.zeros(len(lines), np.uint8)
         values[places] = np.fromiter(parsed, np.float64, len(cells))
         spelled[places] = np.fromiter(map(ids.__getitem__, shapes), np.uint8, len(cells))
         for code in self._codes:  # -999 stands for -999.0 too.
-            if (found := values == code.value).any():
-                code.is_found, values[found], spelled[found] = True, np.nan, 0
+            found = values == code.value
+            if found.any():
+                code.is_found = True
+                values[found] = np.nan
+                spelled[found] = 0
         self._counts += np.bincount(spelled, minlength=MOST_SPELLINGS)
         self._size += len(lines)
         self._numbers.append(_compact(values))
@@ -100,7 +108,8 @@ class Scan:
 
     def is_numeric(self) -> bool:
         """Half of its filled cells or more are numbers. The others are then faults, not a reason to drop it."""
-        kinds, units = self.kinds(), self.units()
+        kinds = self.kinds()
+        units = self.units()
         if len(units) > MOST_UNITS and 2 * max(units.values()) < units.total():
             return False  # House numbers with their streets, for instance.
         return kinds["number"] >= max(1, kinds["word"] + kinds["date"])
@@ -115,7 +124,8 @@ def _compact(values: Array) -> tuple[NDArray[Any], float]:
     largest = float(np.abs(values).max())
     for scale in (10.0**places for places in range(MOST_PLACES + 1) if largest < 2e9 / 10**places):
         # Division rounds just as reading the decimal did, so the test is for equality.
-        if ((whole := np.rint(values * scale)) / scale == values).all():
+        whole = np.rint(values * scale)
+        if (whole / scale == values).all():
             return whole.astype(np.min_scalar_type(-1 - round(largest * scale))), scale
     return values, 1.0
 
@@ -123,7 +133,8 @@ def _compact(values: Array) -> tuple[NDArray[Any], float]:
 def add_block(scans: list[Scan], block: list[Record]) -> Indices:
     """Add rows to every column, and return their lines. Short rows are not padded, which could take far longer."""
     numbers, rows = zip(*block, strict=True)
-    lines, places = np.array(numbers, np.intp), np.arange(len(rows))
+    lines = np.array(numbers, np.intp)
+    places = np.arange(len(rows))
     columns = list(zip(*rows, strict=False))  # As many as the shortest row has.
     widths = np.fromiter(map(len, rows), np.intp)
     for at, scan in enumerate(scans):

@@ -114,7 +114,8 @@ def _spaces_are_within_values(spaces: _Split, whole: _Split) -> bool:
 
 def _cells_hold_spaces(source: Source) -> bool:
     """They do if wider gaps divide most rows, unless single spaces part numbers or give another, even table."""
-    gaps, spaces = _Split(source, GAPS), _Split(source, SPACES)
+    gaps = _Split(source, GAPS)
+    spaces = _Split(source, SPACES)
     phrases = (cell.split(" ") for _, cells in gaps.sample for cell in cells if " " in cell)
     if any(all(spelling_of(word).kind in ("number", "missing") for word in words) for words in phrases):
         return False
@@ -149,7 +150,10 @@ def _comma_within_a_name(commas: _Split) -> int:
 
 def _is_name_and_unit(cells: list[str]) -> bool:
     """A count has no decimals, so "value,count" names two columns."""
-    return len(cells) == 2 and len(unit := cells[1].strip().lower()) > 1 and unit in UNITS - {"count"}
+    if len(cells) != 2:
+        return False
+    unit = cells[1].strip().lower()
+    return len(unit) > 1 and unit in UNITS - {"count"}
 
 
 def _one_column_or_several(source: Source, commas: _Split, numbers: list[str], decimal: str | None) -> str:
@@ -161,9 +165,11 @@ def _one_column_or_several(source: Source, commas: _Split, numbers: list[str], d
     has_two = [cells for cells in commas.headings if len(cells) > 1 and not _is_name_and_unit(cells)]
     names = any(not cells[1].startswith(" ") for cells in has_two)
     # A line that is set apart, padded with commas or a comment may be a title, and tells nothing.
-    above, line = dict(commas.sample), commas.first - 1
-    while spelling_of(",".join(last := above.get(line, ["#"]))).kind == "missing":
+    above = dict(commas.sample)
+    line = commas.first - 1
+    while spelling_of(",".join(above.get(line, ["#"]))).kind == "missing":
         line -= 1
+    last = above.get(line, ["#"])
     one_name = (len(last) == 1 or _is_name_and_unit(last)) and not last[0].startswith("#")
 
     no_number = any(all(map(is_value, cells)) and not is_number(",".join(cells)) for cells in commas.rows.values())

@@ -53,8 +53,11 @@ def count_totals(tail: Sequence[Record], rows: int, columns: Columns, total_line
     gaps = [below[0] - above[0] for above, below in pairwise(tail)]
 
     def sums_up(back: int, count: int) -> bool:
-        cells, above, is_first = tail[-back][1], rows - count, back == count
-        if TOTAL.fullmatch(label := label_of(cells)):
+        cells = tail[-back][1]
+        above = rows - count
+        is_first = back == count
+        label = label_of(cells)
+        if TOTAL.fullmatch(label):
             # Where "Total" also stands higher up it is a category or a subtotal, and its last row is no different.
             return min(total_lines, default=inf) >= tail[-count][0] or label.lower().startswith("grand")
         allowed = [it for names, it in STATISTICS.items() if re.fullmatch(f"(?:{names})[.:]?", label, re.IGNORECASE)]
@@ -62,7 +65,8 @@ def count_totals(tail: Sequence[Record], rows: int, columns: Columns, total_line
             return any(_agrees(cells, back, above, columns, it) for it in allowed)
         if not label and len(gaps) > count and gaps[-count] > gaps[-count - 1]:  # Formulas under an empty row.
             allowed = [np.mean, np.sum] if is_first else list(STATISTICS.values())
-        return any(_agrees(cells, back, above, columns, it) for it in [*allowed, *[None] * is_first])
+        candidates = [*allowed, None] if is_first else allowed
+        return any(_agrees(cells, back, above, columns, it) for it in candidates)
 
     counts = range(min(len(tail), rows - 1) if columns else 0, 0, -1)
     return next((count for count in counts if all(sums_up(back, count) for back in range(count, 0, -1))), 0)
@@ -76,7 +80,8 @@ def _agrees(cells: list[str], back: int, rows: int, columns: Columns, statistic:
     agreed = False
     for at, unpack in columns.items():
         values = unpack()
-        if np.isfinite(value := values[-back]):
+        value = values[-back]
+        if np.isfinite(value):
             above = values[:rows][np.isfinite(values[:rows])]
             places = re.search(r"[.,](\d+)\D*$", cells[at])
             allowance = 0.5 * 10.0 ** -len(places[1] if places else "") + 1e-9 * abs(value)
