@@ -30,18 +30,20 @@ class Obstacle(NamedTuple):
 
 def obstacle(name: str, raw: Mapping[str, Any]) -> Obstacle | None:
     """What leaves the setting `name` without effect, or rules out its value."""
-    option, value = OPTIONS[name], raw.get(name)
+    option = OPTIONS[name]
+    value = raw.get(name)
     value = option.default if value is None else value
     if isinstance(value, Family):
         value = value.name if is_built_in(value) else OWN_FAMILY.value
-    choices = (*option.choices, *[OWN_FAMILY] * (name == "family"))
+    choices = (*option.choices, OWN_FAMILY) if name == "family" else option.choices
     chosen = [choice for choice in choices if isinstance(value, str) and value in (choice.value, *choice.aliases)]
     for applies, strict in [(option.applies, option.strict), *((it.applies, it.strict) for it in chosen)]:
         for other, allowed in applies.items():
             found = raw.get(other)
             if found is None or obstacle(other, raw):
                 found = OPTIONS[other].default
-                if (cause := obstacle(other, {**raw, other: found})) and OPTIONS[other].choices and found in allowed:
+                cause = obstacle(other, {**raw, other: found})
+                if cause and OPTIONS[other].choices and found in allowed:
                     return cause._replace(strict=strict)
             if not _allows(allowed, found):
                 return Obstacle(other, allowed, strict)

@@ -77,14 +77,17 @@ def read_start(value: Any, k: int, family: Family, noise: bool, source: str = "s
         if "covariances" in value:
             raise refusal(VARIANCES_TWICE)
         value = {"covariances" if name == "variances" else name: item for name, item in value.items()}
-    keys = ("weights", *declared, "medoids", *["noise_weight"] * noise)
+    keys = ("weights", *declared, "medoids")
+    if noise:
+        keys += ("noise_weight",)
     given = _as_mapping(value, keys)
     found = {
         name: read_entries(source, name, given[name], k)
         for name in ("weights", *declared, "medoids")
         if given.get(name) is not None
     }
-    if not found.keys() & {"means", "medoids", first := next(iter(family.parameters))}:
+    first = next(iter(family.parameters))
+    if not found.keys() & {"means", "medoids", first}:
         raise refusal(START_INCOMPLETE if first == "means" else START_LACKS, name=first)
     left = given.get("noise_weight")
     if left is not None and not (isinstance(left, Real) and 0 <= float(left) < 1):
@@ -138,7 +141,7 @@ def _weights(weights: Array, left: float, noise: bool) -> Array:
     """They add up to 1 with the share `left` for noise. That share is dropped if the fit has no `noise`."""
     if weights.ndim != 1 or weights.min() < 0 or abs(weights.sum() + left - 1) > WEIGHT_SLACK or not weights.any():
         raise refusal(BAD_START_WEIGHTS, noise=noise)
-    total = weights.sum() / (1 - left * noise)
+    total = weights.sum() / (1 - left) if noise else weights.sum()
     return np.maximum(weights if abs(total - 1) < 1e-14 else weights / total, LEAST_WEIGHT)
 
 
