@@ -23,7 +23,8 @@ class History:
     def __init__(self, algorithm: Clustering[Any], first: State[Any]) -> None:
         self.settings = algorithm.settings
         self._kept = [first._replace(fit=algorithm.pack(first.fit))]
-        self._last, self._stride = self._kept[0], 1
+        self._last = self._kept[0]
+        self._stride = 1
         size = BYTES_OF_A_STATE + sum(getattr(part, "nbytes", 0) for part in self._last.fit)
         self._room = max(2, MOST_BYTES // size)
 
@@ -32,7 +33,8 @@ class History:
         if state.iteration % self._stride == 0:
             self._kept.append(self._last)
         if len(self._kept) > self._room:
-            self._kept, self._stride = self._kept[::2], 2 * self._stride
+            self._kept = self._kept[::2]
+            self._stride = 2 * self._stride
 
     def copy(self) -> "History":
         """The states so far. It does not grow when this one does."""
@@ -50,7 +52,9 @@ class History:
         for kept in self._kept:
             state = _unpacked(algorithm, kept)
             for iteration in range(kept.iteration, min(kept.iteration + self._stride, self._last.iteration)):
-                yield (state := state if iteration == kept.iteration else advance(algorithm, state))
+                if iteration > kept.iteration:
+                    state = advance(algorithm, state)
+                yield state
         yield _unpacked(algorithm, self._last)
 
 

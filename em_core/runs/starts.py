@@ -36,7 +36,8 @@ AUTO_CANNOT_STEP = Template('start "auto" is a search among many runs and cannot
 
 def start_means(data: Dataset, settings: Settings) -> Array:
     """(K, d). The same seed gives the same means whatever the algorithm, wherever distances play no part."""
-    start, k = settings.start, settings.k
+    start = settings.start
+    k = settings.k
     if isinstance(start, Start):
         if "means" in start.parameters:
             return _within_reach(data.inward(_given(data, settings)["means"]), 'start, "means"')
@@ -60,8 +61,11 @@ def start_means(data: Dataset, settings: Settings) -> Array:
 
 def start_mixture(data: Dataset, settings: Settings) -> Mixture:
     """The start with weights and covariances, of the chosen structure."""
-    start, k, means = settings.start, settings.k, start_means(data, settings)
-    given, family = _given(data, settings), bind(data, settings)
+    start = settings.start
+    k = settings.k
+    means = start_means(data, settings)
+    given = _given(data, settings)
+    family = bind(data, settings)
     weights = given.get("weights", np.full(k, 1 / k))
     if start == "kmeans":
         weights, means, covariances = _from_partition(subsample(data, KMEANS_ROWS, settings), means, settings)
@@ -100,7 +104,8 @@ def subsample(data: Dataset, most: int, settings: Settings) -> Dataset:
 
 def random_rows(data: Dataset, k: int, rng: Random) -> Array:
     """k rows that differ from each other, drawn by weight."""
-    weights, means = data.row_weights, np.empty((k, data.d))
+    weights = data.row_weights
+    means = np.empty((k, data.d))
     for component in range(k):
         means[component] = data.x[:, sampling.pick(rng, weights, 1)[0]]
         weights = weights * (data.x != means[component, :, None]).any(axis=0)
@@ -111,8 +116,10 @@ def _from_partition(data: Dataset, means: Array, settings: Settings) -> tuple[Ar
     """The share, mean and covariance of the rows nearest to each mean; a broad covariance where they are too few."""
     members = np.concatenate([block for _, block in nearest.scores(data.x, means)], axis=1)
     harden(members)
-    counts = counts_of(members := members * data.row_weights)
-    structure, k = settings.structure, settings.k
+    members = members * data.row_weights
+    counts = counts_of(members)
+    structure = settings.structure
+    k = settings.k
     found = weighted_moments(data.x, members, structure.diagonal)
     if structure.linear:
         found = Moments(found.means, structure.fit(found.covariances, counts))
