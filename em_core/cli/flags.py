@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from em_core.cli.formatter import flag_of
+from em_core.cli.own_family import OWN_FAMILY_HELP, read_family
 from em_core.families.option import Option
 from em_core.io.parser.separators import SEPARATORS
 from em_core.messages import Message, Template, refusal
@@ -133,6 +134,8 @@ def _described(option: Option) -> dict[str, Any]:
         return {"action": "store_true", "default": None, "help": words}
     if option.default is not None:
         words += f" Default: {option.default}."
+    if option.name == "family":
+        return {"type": read_family, "metavar": "|".join(choices_of("family")), "help": f"{words} {OWN_FAMILY_HELP}"}
     if option.type == "choice":
         return {"type": str.lower, "metavar": "|".join(choices_of(option.name)), "help": words}
     if option.type == "covariance":

@@ -6,6 +6,7 @@ from pathlib import Path
 from em_core.cli import flags, outputs, products, report
 from em_core.cli.extra_reports import ExtraReports
 from em_core.cli.loading import column_names, pointing_to_keep, read, refuse_gaps
+from em_core.cli.own_family import read_family
 from em_core.cli.unlikely import listing
 from em_core.data.arrays import Array
 from em_core.messages import Template
@@ -38,13 +39,19 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="|".join(flags.choices_of("missing")),
         help="What to do with a row that lacks a value. Default: keep for lines or if the fit did, or else drop.",
     )
+    parser.add_argument(
+        "--family",
+        type=read_family,
+        metavar="FILE.py:CLASS",
+        help="For a model of your own family: the file and the class that it was fitted with. The file is run.",
+    )
     add = flags.add_output_flags(parser, "the model", listed=LISTED)
     add("--predictions", metavar="FILE", help="For lines: as --labels, with the response that each row should have.")
 
 
 def run(arguments: Namespace) -> int:
     outputs.check_paths(arguments, model_file=Path(arguments.model))
-    model = load(arguments.model)
+    model = load(arguments.model, family=arguments.family)
     missing = arguments.missing or ("keep" if keeps_by_default(model) else "drop")
     with report.errors_for_terminal():
         model = keeping_gaps(model) if missing == "keep" else model

@@ -95,12 +95,25 @@ class BoundDensity(BoundFamily[NamedArrays]):
             return self.evaluate(rows, self._at_least(trial, limit) if is_below(trial) else trial)
 
         with np.errstate(all="ignore"):
-            own = self._ask("maximize", rows, weights, **entries)
-            own = None if own is None else self._entries("maximize", own, entries)
+            own = self.own_maximum(rows, weights, entries)
             if own is not None and not (is_below(own) and (log_density(own) - log_density(entries)) @ weights < 0):
                 return own
-            unit = float(np.mean(self.data.spread if width is None or self.declared.relative_width else width))
-            return climb(log_density, Coordinates(self.declared.parameters, entries, unit), weights)
+            return climb(log_density, self._coordinates(entries), weights)
+
+    def own_maximum(self, rows: Array, weights: Array, entries: Entries) -> Entries | None:
+        """What the family's own M-step gives, if it has one."""
+        answer = self._ask("maximize", rows, weights, **entries)
+        return None if answer is None else self._entries("maximize", answer, entries)
+
+    def climbed(self, rows: Array, weights: Array, entries: Entries) -> Entries:
+        """One numerical step, with no floor."""
+        return climb(lambda trial: self.evaluate(rows, trial), self._coordinates(entries), weights)
+
+    def _coordinates(self, entries: Entries) -> Coordinates:
+        width = None if self.declared.relative_width else self._width(entries)
+        return Coordinates(
+            self.declared.parameters, entries, float(np.mean(self.data.spread if width is None else width))
+        )
 
     @property
     def prior_rows(self) -> float:

@@ -73,6 +73,8 @@ class Family:
     help = ""
     relative_width = False
     """Whether its width is a share of the value, as a coefficient of variation is, and so has no unit."""
+    checks_total = True
+    """Whether to refuse it if its density does not add up to 1 over its support."""
 
     # The rest of these are for the library's own families.
 

@@ -11,8 +11,10 @@ from em_core.data.arrays import Array, Mask, middle
 from em_core.data.bulk import bulk_of, rows_beyond
 from em_core.data.checks import WIDE, as_points, check_order, column_name, names_of
 from em_core.data.dataset import Dataset, Scaling, make_dataset
-from em_core.families import bind, bound_class
+from em_core.families import bind, bound_class, is_built_in
+from em_core.families.density import BoundDensity
 from em_core.families.family import Family
+from em_core.families.self_check import check_own_family
 from em_core.kernels.distances import space_of
 from em_core.messages import Message, Template, refusal
 from em_core.settings.checked import Settings
@@ -141,10 +143,17 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
     if settings.noise and settings.noise_box == "bulk":
         data = replace(data, bulk=bulk_of(data))
     if settings.is_mixture:
-        bind(data, settings).check(data.points, columns)
+        _check_family(data, settings)
     if (distinct := count_distinct(data, settings, settings.k)) < settings.k:
         raise refusal(FEW_DIRECTIONS if settings.is_cosine else FEW_DISTINCT_ROWS, k=settings.k, count=distinct)
     return replace(data, notes=(*_column_notes(data, settings), *_row_notes(data, settings)), memo={})
+
+
+def _check_family(data: Dataset, settings: Settings) -> None:
+    family = bind(data, settings)
+    family.check(data.points, data.names)
+    if type(family) is BoundDensity and not is_built_in(settings.family):
+        check_own_family(family)
 
 
 def rows_left_out(gaps: Mask, settings: Settings) -> Mask:

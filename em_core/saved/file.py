@@ -6,6 +6,8 @@ Every later release must read what this one writes. A change that an older relea
 import json
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -61,7 +63,8 @@ NEWER_VERSION = Template(
 )
 NEEDS_FAMILY = Template(
     "{name} is a model of {family:quoted}, a family that its author wrote. "
-    "A model file holds no code, so give that family as `family`."
+    "A model file holds no code, so give that family again: load(path, family=...) in Python, "
+    "or --family FILE.py:CLASS in the command."
 )
 OTHER_FAMILY = Template(
     "{name} is a model of the family {family:quoted}, and `family` is {given:quoted} with other parameters or another "
@@ -89,13 +92,15 @@ def save(result: Fitted, path: "str | PathLike[str]") -> None:
     write_file(path, [model_text(result)])
 
 
-def load(path: "str | PathLike[str]", *, family: Family | None = None) -> Model:
+def load(path: "str | PathLike[str]", *, family: str | Family | None = None) -> Model:
     """The model that `Result.save` or `em-lab fit --save` wrote. Any other file raises InputError.
 
     A file holds no code, and none is run. For a model of your own `family`, give that family again.
     """
     with Path(path).open("rb") as file:
-        return read_model(file.read(MAX_BYTES + 1), str(path), family)
+        # A megabyte at a time, since one read would first set aside the whole limit.
+        pieces = islice(iter(partial(file.read, 10**6), b""), MAX_BYTES // 10**6 + 1)
+        return read_model(b"".join(pieces), str(path), family)
 
 
 def model_text(result: Fitted, note: str = "") -> str:
@@ -127,7 +132,7 @@ def model_text(result: Fitted, note: str = "") -> str:
     return _laid_out(content) + "\n"
 
 
-def read_model(text: str | bytes, name: str, family: Family | None = None) -> Model:
+def read_model(text: str | bytes, name: str, family: str | Family | None = None) -> Model:
     """The model in a file that messages call `name`."""
     if len(text) > MAX_BYTES:
         raise refusal(FILE_TOO_LARGE, name=name, limit=MAX_BYTES // 10**6)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from em_core.data.checks import check_order
+from em_core.families import is_built_in
 from em_core.messages import InputError, Template, refusal
 from em_core.settings.checked import applicable, make_settings
 from em_core.settings.explicit_start import Start
@@ -19,6 +20,7 @@ DEFAULTS = {"start": "kmeans", "remedy": OPTIONS["remedy"].default}
 CANVAS_BOUNDS = [[0, 1], [0, 1]]
 
 OWN_METRIC = Template("The lab takes a `metric` only by its name. For a function or a matrix, use em_core.fit.")
+OWN_FAMILY = Template("The lab takes only the built-in families. For your own, use em_core.fit and the result's plot.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +105,8 @@ def document_of(table: Table, given: Mapping[str, Any]) -> Document:
     check_limit("k", settings.k, "components")
     if not isinstance(settings.metric, str):
         raise refusal(OWN_METRIC)
+    if not is_built_in(settings.family):
+        raise refusal(OWN_FAMILY)
     names = [name for name in OPTIONS if name in {"k", *settings.chosen} - {"sample_weight", "start"}]
     controls = {name: np.asarray(settings.values()[name]).tolist() for name in names}
     document = Document(table.weighted(settings.sample_weight), {**controls, "start": DEFAULTS["start"]})

@@ -129,6 +129,13 @@ def test_rows_are_drawn_only_by_a_family_with_a_sampler(fitted):
     assert_allclose([points.mean(), points.std()], [3, 2], rtol=0.05)
 
 
+def test_the_notebook_says_that_it_cannot_take_it(two_groups):
+    from em_core.widget import Lab
+
+    with pytest.raises(em_core.InputError, match="built-in families"):
+        Lab(two_groups, k=2, family=Logistic())
+
+
 def variant(**members):
     return type("Mine", (Logistic,), members)()
 
@@ -145,11 +152,41 @@ def variant(**members):
         (variant(log_density=em_core.Family.log_density), "no method log_density"),
         (variant(log_density=lambda self, x, centre, width: -((x - centre) ** 2)), r"\.sum\(axis=1\)"),
         (variant(maximize=lambda self, x, weights, centre, width: (centre, width)), "must return a dict"),
+        (
+            variant(log_density=lambda self, x, centre, width: np.log(-x * x).sum(axis=1)),
+            "NaN or infinite at every row",
+        ),
+        (variant(log_density=lambda self, x, centre, width: -np.abs(x - centre).sum(axis=1)), 'its parameter "width"'),
+        (
+            variant(
+                log_density=lambda self, x, centre, width: (
+                    -np.abs((x - centre) / width).sum(axis=1) - np.log(2) * x.shape[1]
+                )
+            ),
+            "not to 1",
+        ),
+        (
+            variant(maximize=lambda self, x, weights, centre, width: {"centre": x.mean(axis=0), "width": width}),
+            "uses the weights",
+        ),
     ],
 )
 def test_a_mistake_in_a_family_gets_a_clear_error(two_groups, family, words):
     with pytest.raises(em_core.InputError, match=words):
         em_core.fit(two_groups, 2, family=family)
+
+
+def test_a_density_of_angles_is_not_held_to_a_total_over_all_numbers():
+    class Angles(em_core.Family):
+        parameters = {"direction": "location", "concentration": "positive"}
+
+        def log_density(self, x, direction, concentration):
+            return (concentration * np.cos(x - direction) - np.log(2 * np.pi * np.i0(concentration))).sum(axis=1)
+
+    rng = np.random.default_rng(3)
+    angles = np.concatenate([rng.vonmises(3.0, 8, 150), rng.vonmises(0.5, 8, 150)])
+    result = em_core.fit(angles, 2, family=Angles())
+    assert_allclose(np.sort(result.direction[:, 0] % (2 * np.pi)), [0.5, 3.0], atol=0.1)
 
 
 def test_gaps_are_refused_where_the_columns_depend_on_each_other(two_groups):

@@ -11,7 +11,17 @@ DOCS = Path(__file__).parents[3] / "docs"
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize(
-    "page", ["api.md", "mathematics.md", "models.md", "scikit-learn.md", "bootstrap.md", "wine.md", "homework.md"]
+    "page",
+    [
+        "api.md",
+        "mathematics.md",
+        "models.md",
+        "scikit-learn.md",
+        "bootstrap.md",
+        "wine.md",
+        "homework.md",
+        "own-family.md",
+    ],
 )
 def test_the_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -1,0 +1,96 @@
+"""Try a user's own family on the data before any fit, so that a mistake in it gets an error and not a wrong answer."""
+
+import numpy as np
+
+from em_core.data.arrays import Array
+from em_core.data.dataset import spaced_rows
+from em_core.families.climbing import IMPOSSIBLE, Coordinates
+from em_core.families.density import BoundDensity
+from em_core.families.family import Entries
+from em_core.messages import InputError, Template, refusal
+
+TOTAL_SLACK = 0.05
+"""How far from 1 the numerical integral of a density may be."""
+MOST_COUNTS = 200_000
+NUDGE = 0.3
+
+NO_POSSIBLE_ROW = Template(
+    'log_density of the family "{family}" is NaN or infinite at every row, for parameters such as {entries}. '
+    "Check the formula, and the roles of the parameters."
+)
+NO_EFFECT = Template(
+    'log_density of the family "{family}" does not change with its parameter "{name}". Use it, or leave it out.'
+)
+WRONG_TOTAL = Template(
+    'The density of the family "{family}" adds up to {total:.3g} and not to 1, for {entries}. '
+    "A term is probably missing, such as a constant or the logarithm of a scale. For whole numbers, set "
+    'support = "counts". If it is a density on some other set, set checks_total = False.'
+)
+MAXIMIZE_FALLS = Template(
+    'maximize of the family "{family}" returned parameters that are less likely than those that it was given. '
+    "Check that it uses the weights, or leave it out, and the library will climb by itself."
+)
+
+
+def check_own_family(family: BoundDensity) -> None:
+    """Raise InputError for the first mistake that shows."""
+    data, name = family.data, family.declared.name
+    rows = spaced_rows(data.x).T
+    with np.errstate(all="ignore"):
+        entries = max(family.guesses(data.mean, data.variance), key=lambda it: family.evaluate(rows, it).sum())
+        if (family.evaluate(rows, entries) <= IMPOSSIBLE).all():
+            raise refusal(NO_POSSIBLE_ROW, family=name, entries=_shown(entries))
+        # Two parameters can hide a mistake where they are 0 or 1, as the guesses are, so all are moved a little.
+        coordinates = Coordinates(family.declared.parameters, entries, float(data.spread.min()))
+        moved = coordinates.at(np.full(coordinates.size, NUDGE))
+        for parameter in entries:
+            others = {**moved, parameter: entries[parameter]}
+            if np.array_equal(family.evaluate(rows, others), family.evaluate(rows, moved)):
+                raise refusal(NO_EFFECT, family=name, name=parameter)
+        if family.declared.checks_total and (data.d == 1 or family.has_independent_columns):
+            _check_total(family, entries)
+            _check_total(family, moved)
+        _check_maximize(family, rows, entries)
+
+
+def _check_total(family: BoundDensity, entries: Entries) -> None:
+    """Add up the density of the first column. One that does not die away, such as that of an angle, is let pass."""
+    if family.data.d > 1:
+        entries = {name: values[:1] for name, values in entries.items()}
+    values, widths = _grid(family)
+    try:
+        masses = np.exp(family.evaluate(values[:, None], entries)) * widths
+    except InputError:  # It was not written for values far beyond the data.
+        return
+    total, tenth = float(masses.sum()), len(masses) // 10
+    if abs(total - 1) > TOTAL_SLACK and masses[-tenth:].sum() < 1e-3 * total:
+        raise refusal(WRONG_TOTAL, family=family.declared.name, total=total, entries=_shown(entries))
+
+
+def _grid(family: BoundDensity) -> tuple[Array, Array]:
+    """Values that cover the support, densest around the data, and the stretch that each stands for."""
+    data, support = family.data, family.declared.support
+    if support == "counts":
+        values = np.arange(min(MOST_COUNTS, 1_000 + 20 * data.high[0]))
+        return values, np.ones(len(values))
+    steps, deviation = np.linspace(-25, 25, 20_001), np.sqrt(data.variance[0])
+    values = data.mean[0] + deviation * np.sinh(steps) if support == "real" else deviation * np.exp(2 * steps)
+    return values, np.gradient(values)
+
+
+def _check_maximize(family: BoundDensity, rows: Array, entries: Entries) -> None:
+    """Weights that favour one end of the data show a formula that leaves them out."""
+    weights = np.exp(-4 * rows[:, 0].argsort().argsort() / len(rows))
+    found = family.own_maximum(rows, weights / weights.sum(), entries)
+    if found is None:
+        return
+    gain = (family.evaluate(rows, found) - family.evaluate(rows, entries)) @ weights
+    likelier = family.climbed(rows, weights / weights.sum(), found)
+    again = family.own_maximum(rows, weights / weights.sum(), likelier) or likelier
+    second_gain = (family.evaluate(rows, again) - family.evaluate(rows, likelier)) @ weights
+    if min(gain, second_gain) < -1e-6 * weights.sum():
+        raise refusal(MAXIMIZE_FALLS, family=family.declared.name)
+
+
+def _shown(entries: Entries) -> str:
+    return ", ".join(f"{name} = {values.flat[0]:.3g}" for name, values in entries.items())
