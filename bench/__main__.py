@@ -17,12 +17,13 @@ PARTS = (
     "native",
     "search",
     "families",
+    "wide",
     "scale",
     "large_file",
     "endurance",
     "coverage",
 )
-WITHOUT_A_BROWSER = ("native", "search", "families", "coverage")
+WITHOUT_A_BROWSER = ("native", "search", "families", "wide", "coverage")
 
 
 def main() -> None:

@@ -115,7 +115,7 @@ class MessageFormatter(Formatter):
             case "plural":
                 return plural(value, rest)
             case "and" | "or":
-                return listed((self.format_field(item, rest) for item in value), kind)
+                return listed((self.format_field(item, rest) for item in value), kind, 20 if kind == "or" else 8)
             case "one" | "if":
                 return rest.split("|")[not (value == 1 if kind == "one" else value)]
             case "brief":

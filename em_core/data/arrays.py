@@ -17,6 +17,8 @@ Mask: TypeAlias = "NDArray[np.bool_]"
 HAS_BLAS = sys.platform != "emscripten"
 CHUNK_CELLS = 1 << 16
 """Numbers in one working block: few enough to stay in the processor's cache."""
+MOST_CELLS = 1 << 21
+"""A block has at least 256 rows, so that NumPy's loops are long, unless it would then hold more numbers than this."""
 LEAST_EXPONENT = -700.0
 
 
@@ -76,8 +78,14 @@ def along(values: "Array | Mask", like: Array) -> "Array | Mask":
 
 def chunks(n: int, height: int) -> Iterator[slice]:
     """Cut `n` rows into slices, for blocks that hold `height` numbers a row."""
-    width = max(256, CHUNK_CELLS // height)
+    width = max(CHUNK_CELLS // height, min(256, MOST_CELLS // height), 1)
     return (slice(low, min(low + width, n)) for low in range(0, n, width))
+
+
+def column_blocks(x: Array) -> Iterator[slice]:
+    """Cut the columns of the rows `x` (d, n) into slices, so that work on one slice needs little memory."""
+    size = max(1, MOST_CELLS // 8 // x.shape[1])
+    return (slice(low, low + size) for low in range(0, len(x), size))
 
 
 def combine(coefficients: Array, block: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from em_core.data.arrays import Array, Indices, Mask, accumulate, chunks, middle
+from em_core.data.arrays import Array, Indices, Mask, accumulate, chunks, column_blocks, middle
 from em_core.data.checks import column_name
 from em_core.messages import Message, Template, refusal
 
@@ -229,11 +229,18 @@ def spread_of(x: Array, deviation: Array) -> Array:
 
     Two tight clusters far apart, or one far outlier, make the deviation huge and leave this as it was.
     """
-    spread = deviation.copy()
-    for column, values in enumerate(np.sort(x, axis=1)):
-        gaps = values[1:] - values[:-1]
-        # Values such as 0.1 + 0.2 and 0.3 are one value.
-        gaps = gaps[gaps > 1e-13 * np.maximum(np.abs(values[1:]), np.abs(middle(np.abs(values))))]
-        if len(gaps):
-            spread[column] = min(spread[column], max(float(middle(gaps)) * len(gaps), 1e-30 * spread[column]))
+    spread = np.minimum(deviation, np.concatenate([_even_range(x[columns]) for columns in column_blocks(x)]))
+    spread = np.maximum(spread, 1e-30 * deviation)
     return np.where(spread > 0, spread, spread.max() or 1.0)
+
+
+def _even_range(x: Array) -> Array:
+    """For each column of (d, n): its median gap times the number of its gaps. Infinity if it has none."""
+    values = np.sort(x, axis=1)
+    gaps = np.diff(values, axis=1, append=values[:, -1:])
+    # Values such as 0.1 + 0.2 and 0.3 are one value.
+    is_gap = gaps > 1e-13 * np.maximum(np.abs(values + gaps), middle(np.abs(values))[:, None])
+    counts = is_gap.sum(axis=1)
+    medians = np.sort(np.where(is_gap, gaps, np.inf), axis=1)[np.arange(len(x)), counts // 2]
+    ranges: Array = medians * np.maximum(counts, 1)
+    return ranges

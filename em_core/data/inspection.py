@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from em_core.data.arrays import Array, Indices, accumulate, chunks, middle
+from em_core.data.arrays import Array, Indices, accumulate, chunks, column_blocks, middle
 from em_core.data.dataset import Dataset, spaced_rows
 
 EXACTLY_DEPENDENT = 1e-12
 NEARLY_DEPENDENT = 1e-6
 FAR = 25.0
 """Typical deviations from the median beyond which a row is a far outlier."""
+SPARSE_COLUMNS = 10
 FEW_COUNTS, COUNT_GAP = 5, 3.0
 """At most so many counts are outliers, when their square roots lie so far (six deviations) from the others."""
 COMMON, COMMON_ROWS = 0.15, 10
@@ -84,13 +85,25 @@ def _best_explained(scatter: Array) -> tuple[int, Indices, float] | None:
 
 def far_outliers(data: Dataset) -> Indices:
     """The few rows, if there are few, that lie very far from all the rest in some column."""
-    centre = middle(spaced_rows(data.x))
-    sample = np.abs(spaced_rows(data.x) - centre[:, None])
-    typical = np.maximum(1.4826 * middle(sample), np.sort(sample, axis=1)[:, int(0.9 * (sample.shape[1] - 1))] / 1.645)
-    limit = np.where(typical > 0, FAR * typical, np.inf)
-    if (np.maximum(data.high - centre, centre - data.low) <= limit).all():
-        return np.zeros(0, dtype=np.intp)
-    return data.row_numbers(np.flatnonzero((np.abs(data.x - centre[:, None]) > limit[:, None]).any(axis=0)))
+    far = np.zeros(data.n, dtype=bool)
+    for columns in column_blocks(spaced_rows(data.x)):
+        x = data.x[columns]
+        centre = middle(spaced_rows(x))
+        sample = np.sort(np.abs(spaced_rows(x) - centre[:, None]), axis=1)
+        size = sample.shape[1]
+        typical = np.maximum(1.4826 * sample[:, size // 2], sample[:, int(0.9 * (size - 1))] / 1.645)
+        limit = np.where(typical > 0, FAR * typical, np.inf)
+        reach = np.maximum(data.high[columns] - centre, centre - data.low[columns])
+        for column in np.flatnonzero(reach > limit).tolist():
+            far |= np.abs(x[column] - centre[column]) > limit[column]
+    return data.row_numbers(np.flatnonzero(far))
+
+
+def is_sparse(data: Dataset) -> bool:
+    """Whether many columns have one value in most rows, as the pixels of small pictures or the counts of words do."""
+    sample = spaced_rows(data.x)
+    shares = [(sample[columns] == middle(sample[columns])[:, None]).mean(axis=1) for columns in column_blocks(sample)]
+    return int((np.concatenate(shares) > 0.5).sum()) >= SPARSE_COLUMNS
 
 
 def far_counts(data: Dataset) -> Indices:
@@ -115,8 +128,9 @@ def far_counts(data: Dataset) -> Indices:
 def common_value(data: Dataset, rows: Sequence[int]) -> tuple[int, float, float] | None:
     """Find a column in which these `rows` of the table have a value that is common: its index, the value, its share."""
     found, most = None, COMMON
+    members = np.array(rows, dtype=np.intp)
     for column in np.flatnonzero(data.high > data.low).tolist():
-        own = data.points[list(rows), column]
+        own = data.points[members, column]
         own = np.sort(own[~np.isnan(own)])
         if not len(own) or (own == (value := float(own[len(own) // 2]))).mean() < 0.9:
             continue

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from em_core.data.arrays import Array, Record, accumulate, along, chunks
+from em_core.data.checks import WIDE
 from em_core.data.dataset import Dataset
 from em_core.families.covariance import Covariances, Matrices, Variances, symmetric
 
@@ -52,6 +53,26 @@ def counts_of(shares: Array) -> Array:
 
 def weighted_moments(x: Array, shares: Array, diagonal: bool = False) -> Moments:
     """The moments of the rows `x` (d, n), weighted by each row of `shares` (K, n). `diagonal` gives only variances."""
+    if diagonal and len(x) > WIDE:
+        return _wide_moments(x, shares)
+    return _moments_by_offsets(x, shares, diagonal)
+
+
+def _wide_moments(x: Array, shares: Array) -> Moments:
+    """By the mean of the squares, which is far quicker. The columns in which that cancels are taken again."""
+    counts = counts_of(shares)[:, None]
+    means = accumulate(shares, x) / counts
+    squares = sum(accumulate(shares[:, rows], x[:, rows] ** 2) for rows in chunks(x.shape[1], len(x))) / counts
+    variances = squares - means**2
+    cancelled = np.flatnonzero((variances < 1e-4 * squares).any(axis=0))
+    for first in range(0, len(cancelled), WIDE):
+        columns = cancelled[first : first + WIDE]
+        exact = _moments_by_offsets(x[columns], shares, diagonal=True)
+        means[:, columns], variances[:, columns] = exact.means, exact.covariances.values
+    return Moments(means, Variances(variances))
+
+
+def _moments_by_offsets(x: Array, shares: Array, diagonal: bool) -> Moments:
     counts, d = counts_of(shares)[:, None], len(x)
     means = accumulate(shares, x) / counts
     errors, scatters = np.zeros(means.shape), np.zeros((len(means), d) if diagonal else (len(means), d, d))

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from em_core.data.arrays import Array, Indices, accumulate, chunks, combine, exponentiate, weighted_sum
+from em_core.data.checks import WIDE
 from em_core.data.dataset import Dataset
 from em_core.data.scores import harden, normalize
 from em_core.families.covariance import Matrices, Variances
@@ -76,6 +77,9 @@ def densities(terms: Array, block: Array) -> tuple[Array, Array, "Array | None"]
     flat = terms.reshape(-1, terms.shape[-1])
     shape = (*terms.shape[:-1], -1)
     values = combine(flat, block).reshape(shape)
+    if len(block) > WIDE:  # With so many features nearly every row needs it, and two passes count for little.
+        shifts = normalize(values)
+        return values, np.ones(shifts.shape), shifts
     exponentiate(values)
     totals = values.sum(axis=-2)
     if totals.min() > LEAST_DENSITY and totals.max() < 1 / LEAST_DENSITY:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from em_core.data.arrays import Array, accumulate, chunks, combine
+from em_core.data.checks import WIDE
 from em_core.data.dataset import Dataset
 from em_core.data.scores import harden
 from em_core.kernels import membership, simd
@@ -11,8 +12,20 @@ from em_core.kernels.membership import Membership
 
 
 def squared_distances(a: Array, b: Array) -> Array:
-    """(m, n) between (d, m) and (d, n). From differences, as |a|^2 - 2ab + |b|^2 cancels for near rows."""
-    return summed_differences(a, b, np.square)
+    """(m, n) between (d, m) and (d, n). From differences, as |a|^2 - 2ab + |b|^2 cancels for near rows.
+
+    With very many columns that formula is far quicker, so differences are taken only where it has cancelled.
+    """
+    if len(a) <= WIDE:
+        return summed_differences(a, b, np.square)
+    sizes = np.einsum("dm,dm->m", a, a)[:, None] + np.einsum("dn,dn->n", b, b)
+    squares: Array = sizes - 2 * combine(a.T, b)
+    for first, is_near in enumerate(squares * MOST_CANCELLATION < sizes):
+        near = np.flatnonzero(is_near)
+        for part in chunks(len(near), len(a)):
+            offsets = b[:, near[part]] - a[:, first, None]
+            squares[first, near[part]] = np.einsum("dn,dn->n", offsets, offsets)
+    return squares
 
 
 def summed_differences(a: Array, b: Array, size: np.ufunc) -> Array:
@@ -78,17 +91,25 @@ def _squares(data: Dataset) -> float:
     return data.remember("squares", lambda: float(np.einsum("dn,dn->n", data.x, data.x) @ data.row_weights))
 
 
+def _lifted_blocks(data: Dataset, k: int) -> Blocks:
+    """The rows with a 1 added to each. Those of a wide table are not kept, as that would double its memory."""
+    pieces = chunks(data.n, k + 3 * data.d)
+    if data.d > WIDE:
+        return ((rows, np.vstack([data.x[:, rows], np.ones(rows.stop - rows.start)])) for rows in pieces)
+    lifted = data.remember("lifted", lambda: np.vstack([data.x, np.ones(data.n)]))
+    return ((rows, lifted[:, rows]) for rows in pieces)
+
+
 def _sums_by_products(data: Dataset, means: Array) -> tuple[Array, Array, float]:
     """The clusters' weights, their weighted sums of rows, and the sum of squares."""
-    lifted = data.remember("lifted", lambda: np.vstack([data.x, np.ones(data.n)]))
     terms = _terms(means)
     sums, closeness = np.zeros(terms.shape), 0.0
-    for rows in chunks(data.n, len(means) + 3 * data.d):
-        block = combine(terms, lifted[:, rows])
+    for rows, lifted in _lifted_blocks(data, len(means)):
+        block = combine(terms, lifted)
         best = harden(block)
         if data.weights is not None:
             block *= data.weights[rows]
             best *= data.weights[rows]
         closeness += float(best.sum())
-        sums += accumulate(block, lifted[:, rows])
+        sums += accumulate(block, lifted)
     return sums[:, -1], sums[:, :-1], _squares(data) - 2 * closeness

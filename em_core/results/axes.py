@@ -3,6 +3,7 @@
 All of it is computed on standardised columns, so none of it depends on their units.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +11,21 @@ import numpy as np
 from em_core.data.arrays import Array, accumulate
 from em_core.data.dataset import Dataset
 from em_core.families.moments import LEAST_WEIGHT, counts_of
+from em_core.messages import Template, refusal
 from em_core.results.prediction import Predictor
 
 FEW_COLUMNS = 5
 """Up to so many, one can look at every pair."""
 MOST_ROWS = 20_000
+MOST_COLUMNS = 3_000
+"""Axes need a matrix with an entry for every pair of columns."""
 ROWS_FOR_A_DIRECTION = 3
 """With as many directions as rows, any clusters can be told apart perfectly, and each would be drawn as one dot."""
 NEGLIGIBLE = 1e-9
 GOLDEN_RATIO = (5**0.5 - 1) / 2
+TOO_WIDE = Template(
+    "Axes are found for at most {most:,} columns, and these data have {d:,}. Name a few columns to draw."
+)
 
 
 class Plane(NamedTuple):
@@ -52,6 +59,7 @@ class Standardised(NamedTuple):
 
 def principal_axes(data: Dataset) -> Plane:
     """The two directions in which the standardised columns vary most. They do not depend on a fit."""
+    _check_width(data)
     columns = _standardised(data.mean, data.covariance)
     variances, vectors = _eigen(columns.correlations)
     shares = variances[:2] / max(variances.sum(), 1.0)
@@ -76,13 +84,22 @@ class Separation:
         weights, counts = shares.sum(axis=0), counts_of(shares)
         mean = x @ weights
         offsets = x - mean[:, None]
-        self._columns = _standardised(mean, accumulate(offsets * weights, offsets))
-        z = offsets * self._columns.factors[:, None]
+        factors = _factors(mean, offsets**2 @ weights)
+        z = offsets * factors[:, None]
         self._means = accumulate(shares, z) / counts[:, None]
-        self._between = (self._means.T * counts) @ self._means
+        self._mean, self._offsets, self._weights, self._counts = mean, offsets, weights, counts
         self._n = len(rows)
         self.shares = _shares_between(z, seen, shares)
         """For each column, the share of its variance that lies between the clusters: the correlation ratio, squared."""
+
+    @cached_property
+    def _columns(self) -> Standardised:
+        _check_width(self._data)
+        return _standardised(self._mean, accumulate(self._offsets * self._weights, self._offsets))
+
+    @cached_property
+    def _between(self) -> Array:
+        return (self._means.T * self._counts) @ self._means
 
     @property
     def ranking(self) -> list[int]:
@@ -130,9 +147,18 @@ def _shares_between(z: Array, seen: Array, shares: Array) -> Array:
     return np.asarray(np.clip(between / np.where(total > NEGLIGIBLE, total, np.inf), 0.0, 1.0))
 
 
+def _check_width(data: Dataset) -> None:
+    if data.d > MOST_COLUMNS:
+        raise refusal(TOO_WIDE, d=data.d, most=MOST_COLUMNS)
+
+
+def _factors(mean: Array, variances: Array) -> Array:
+    deviations = np.sqrt(variances)
+    return 1 / np.where(deviations > 1e-13 * np.abs(mean), deviations, np.inf)
+
+
 def _standardised(mean: Array, covariance: Array) -> Standardised:
-    deviations = np.sqrt(covariance.diagonal())
-    factors = 1 / np.where(deviations > 1e-13 * np.abs(mean), deviations, np.inf)
+    factors = _factors(mean, covariance.diagonal())
     return Standardised(mean, factors, covariance * factors * factors[:, None])
 
 

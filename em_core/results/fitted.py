@@ -15,7 +15,7 @@ from em_core.families import FAMILIES
 from em_core.families.covariance import Covariances, Matrices
 from em_core.families.covariant import written
 from em_core.families.degeneracy import Degeneracy
-from em_core.messages import Message, Template, plural
+from em_core.messages import Message, Template, plural, refusal
 from em_core.results.axes import Separation
 from em_core.results.prediction import Forecast, Predictor
 from em_core.results.printing import component_table, figure, table_lines
@@ -26,6 +26,10 @@ from em_core.settings.checked import Settings
 
 PARAMETERS = dict.fromkeys(name for family in FAMILIES.values() for name in family.parameters)
 OWN_FIELDS = ("family", *(name for name in PARAMETERS if name not in ("means", "covariances")), "noise_weight")
+MOST_ENTRIES = 250_000_000
+TOO_MANY_ENTRIES = Template(
+    "covariances would be {count:,} numbers, which is too many to make. Read deviations, which has their diagonals."
+)
 
 NOT_A_RESULT = Template("result cannot be of type {kind}. Give what em_core.fit returned.")
 
@@ -90,6 +94,8 @@ class Fitted:
     def covariances(self) -> Array:
         """(K, d, d). A family that has none of its own gives those of the rows that have each label."""
         run = self._run
+        if (count := self.k * run.data.d**2) > MOST_ENTRIES:
+            raise refusal(TOO_MANY_ENTRIES, count=count)
         if run.settings.is_mixture and run.settings.family.chooses_structure:
             return self._covariances.matrices
         if isinstance(self._covariances, Matrices):

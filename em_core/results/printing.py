@@ -1,7 +1,7 @@
 """Tables of numbers as text for a terminal."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from em_core.data.arrays import Array
@@ -46,6 +46,12 @@ def component_table(result: Any, family: Family, names: Sequence[str]) -> list[l
     return table
 
 
+def padded(cells: Sequence[str], justify: Callable[[str, int], str]) -> list[str]:
+    """All as wide as the widest."""
+    width = max(map(len, cells))
+    return [justify(cell, width) for cell in cells]
+
+
 def table_lines(columns: Sequence[Sequence[str]]) -> list[str]:
     """Columns side by side, aligned to the right. Past WIDTH they go on below, under the first column again.
 
@@ -53,8 +59,8 @@ def table_lines(columns: Sequence[Sequence[str]]) -> list[str]:
     """
     if len(columns) > len(columns[0]) and sum(max(map(len, column)) + 2 for column in columns) > WIDTH + 2:
         names, *others = zip(*columns, strict=True)
-        columns = [[name.ljust(max(map(len, names))) for name in names], *others]
-    stub, *rest = ([cell.rjust(max(map(len, column))) for cell in column] for column in columns)
+        columns = [padded(names, str.ljust), *others]
+    stub, *rest = (padded(column, str.rjust) for column in columns)
     blocks = [stub]
     for column in rest:
         if len(blocks[-1][0]) + 2 + len(column[0]) > WIDTH and blocks[-1] is not stub:

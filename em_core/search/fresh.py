@@ -10,6 +10,7 @@ from em_core.algorithms import kmeans
 from em_core.algorithms.em import EM
 from em_core.data import sampling
 from em_core.data.arrays import Array, along, combine
+from em_core.data.checks import WIDE
 from em_core.data.dataset import Dataset
 from em_core.data.scores import harden, normalize
 from em_core.families.covariance import Variances, factorize
@@ -66,7 +67,7 @@ def _merged_centres(data: Dataset, settings: Settings, rng: Random) -> Array:
 
 def _views(data: Dataset, settings: Settings) -> list[Dataset]:
     """The rows as they are; with the columns decorrelated; and on a scale that gaps and outliers do not inflate."""
-    if settings.structure.round:
+    if settings.structure.round or (settings.structure.diagonal and data.d > WIDE):  # Each view is a copy of the rows.
         return [data]
     views = [data, data.moved(data.x / data.spread[:, None])]
     if not settings.structure.diagonal and data.d > 1:

@@ -7,7 +7,7 @@ import numpy as np
 
 from em_core.algorithms.em import EM
 from em_core.data import sampling
-from em_core.data.arrays import Array, accumulate, combine
+from em_core.data.arrays import Array, accumulate, chunks, combine
 from em_core.data.dataset import Dataset
 from em_core.data.scores import harden, normalize
 from em_core.families.covariance import Covariances
@@ -176,6 +176,14 @@ def _shaken(data: Dataset, joint: Array, current: Array, rng: Random) -> Array:
     return shares
 
 
+def _whitened(data: Dataset, centre: Array, covariance: Covariances) -> Array:
+    """(d, N): the rows as seen from a centre, in units of a covariance. A block at a time, to spare a second copy."""
+    offsets = np.empty(data.x.shape)
+    for rows in chunks(data.n, data.d):
+        offsets[:, rows] = covariance.whiten(data.x[:, rows] - centre[:, None])
+    return offsets
+
+
 def _neighbourhood(data: Dataset, covariance: Covariances, row: int, settings: Settings, rng: Random) -> Array:
     """Ones for the rows nearest to `row`: anything from barely enough for a covariance to a whole component's worth."""
     most = data.n / settings.k
@@ -184,11 +192,11 @@ def _neighbourhood(data: Dataset, covariance: Covariances, row: int, settings: S
     else:
         least = min(0.5 if settings.structure.shared else 3, most)
     count = max(1, int(least * (most / least) ** rng.random()))
-    offsets = covariance.whiten(data.x - data.x[:, row, None])
-    if rng.random() < 0.5:  # A sliver, in the direction of another row.
-        along = offsets[:, rng.randrange(data.n)].copy()
-        offsets -= 0.8 * along[:, None] * (along @ offsets) / max(float(along @ along), 1e-300)
+    offsets = _whitened(data, data.x[:, row], covariance)
     distances = np.einsum("dn,dn->n", offsets, offsets)
+    if rng.random() < 0.5:  # A sliver, in the direction of another row.
+        along = offsets[:, rng.randrange(data.n)]
+        distances -= 0.96 * (along @ offsets) ** 2 / max(float(along @ along), 1e-300)
     result: Array = 0.98 * (distances <= np.partition(distances, count - 1)[count - 1] * (1 + 1e-9))
     return result
 
@@ -196,7 +204,7 @@ def _neighbourhood(data: Dataset, covariance: Covariances, row: int, settings: S
 def _one_side(data: Dataset, shares: Array, covariance: Covariances, rng: Random) -> Array:
     """Ones for a part of a component: one side of a cut, or its core."""
     weights = shares + 1e-300
-    offsets = covariance.whiten(data.x - (data.x @ weights / weights.sum())[:, None])
+    offsets = _whitened(data, data.x @ weights / weights.sum(), covariance)
     first, second = sampling.pick(rng, weights, 2).tolist()
     kind = rng.random()
     if kind < 0.2:

@@ -12,6 +12,7 @@ from em_core.algorithms.em import EM
 from em_core.algorithms.loop import State, iterate
 from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
+from em_core.data.inspection import is_sparse
 from em_core.data.work import Work, part
 from em_core.families.degeneracy import twins
 from em_core.messages import Message, Template
@@ -28,10 +29,13 @@ from em_core.search.momentum import Attempt
 from em_core.search.pruning import best_posterior
 from em_core.search.seeds import Ending, run_seeds
 from em_core.settings.checked import Settings
+from em_core.settings.options import HOLDING_REMEDIES
 
 FEW_ITERATIONS = 20
 """With a lower `max_iter`, starts are compared after just that many, since a search would take them further."""
 PLAIN_STARTS = 12
+FLAT_ROWS = 10
+"""In a sparse table, a flat component with at least so many rows is taken for a real group."""
 RETRACE = 150
 """The winner is shown from its own start if plain EM gets from there to its end in so many iterations."""
 
@@ -62,7 +66,7 @@ def search(data: Dataset, settings: Settings) -> Work[Result]:
         run = yield from _best_of(data, settings, settings.restarts or 1)
     elif settings.traits.medoids:
         run = yield from _medoids(data, settings)
-    elif settings.max_iter < FEW_ITERATIONS:
+    elif settings.max_iter < FEW_ITERATIONS or _expects_flats(data, settings):
         run = yield from _best_plain(data, settings)
     elif settings.traits.variational:
         run = yield from _variational(data, settings)
@@ -96,9 +100,23 @@ def _merit(data: Dataset, state: State[Any], settings: Settings) -> tuple[int, f
     """Sound fits come first, then doubtful ones, then the least degenerate. Among equals, the objective counts."""
     if not settings.is_mixture:
         return -len(state.degenerate), -state.objective
-    if state.degenerate:
-        return -1 - len(state.degenerate), state.objective
+    faults = state.degenerate
+    if faults and _expects_flats(data, settings):
+        faults = tuple(fault for fault in faults if fault.kind != "flat" or len(fault.rows) < FLAT_ROWS)
+    if faults:
+        return -1 - len(faults), state.objective
     return -bool(doubts(EM(data, settings), state.fit.mixture)), state.objective
+
+
+def _expects_flats(data: Dataset, settings: Settings) -> bool:
+    """In a sparse table, any real group is constant in some column, and the floor or the ridge holds it up there.
+
+    To shun such components, as the search does elsewhere, would be to merge the groups.
+    """
+    holds_columns = settings.structure.diagonal and settings.remedy in HOLDING_REMEDIES
+    if not (settings.is_mixture and settings.family.has_covariances and holds_columns and not settings.structure.round):
+        return False
+    return data.remember("is sparse", lambda: is_sparse(data))
 
 
 def _beats(data: Dataset, state: State[Any], other: State[Any], settings: Settings) -> bool:

@@ -19,7 +19,7 @@ from em_core.messages import Message, Template, plural, refusal
 from em_core.result import Result
 from em_core.results.fitted import NOT_A_RESULT, run_of
 from em_core.results.notes import why_unidentified
-from em_core.results.printing import table_lines
+from em_core.results.printing import padded, table_lines
 from em_core.runs.beginning import algorithm_for, first_state
 from em_core.settings.checked import Settings, check_value
 from em_core.settings.explicit_start import read_start
@@ -105,7 +105,7 @@ class Bootstrap:
 
     def __str__(self) -> str:
         names, *columns = zip(*self._table(), strict=True)
-        table = [[name.ljust(max(map(len, names))) for name in names], *columns]
+        table = [padded(names, str.ljust), *columns]
         return "\n".join([*self._heading(), *table_lines(table), *(f"Note: {note}" for note in self.notes)])
 
     def _least_stable(self, count: int) -> list[int]:

@@ -109,7 +109,7 @@ MEANS = [[0, 0], [1, 1]]
         ({"k": 2.5}, "whole number"),
         ({"k": True}, "whole number"),
         ({"n_init": 3}, "no setting 'n_init'"),
-        ({"covariance": "round"}, "full, diag, tied or spherical"),
+        ({"covariance": "round"}, "full, diag, tied, spherical, EII, .* or EVV"),
         ({"metric": "manhattan"}, "kmedoids"),
         ({"strength": 0}, "strength of the floor"),
         ({"tol": float("nan")}, "tol cannot be nan"),

@@ -273,7 +273,7 @@ def test_a_workbook_is_told_to_save_as_csv(start):
     [
         (lambda: bytes(200_000_001), "200 MB"),
         (lambda: b"1\n" * 3_000_001, "3,000,000 lines"),
-        (lambda: b"1.5," * 5_001, "5,000 columns"),
+        (lambda: b"1.5," * 20_001, "20,000 columns"),
         (lambda: b"1" * 1_100_000, "1,000,000 characters"),
         (lambda: (b"1.5;" * 99 + b"1\n") * 500 + b"1\n" * 1_000_000, "100,000,000 cells"),
     ],

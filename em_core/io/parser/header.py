@@ -9,10 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from em_core.data.checks import MAX_COLUMNS
 from em_core.io.parser.cells import UNITS, is_number, is_value, spelling_of
 from em_core.io.parser.pattern import Pattern
 from em_core.io.parser.records import Source, trimmed
-from em_core.io.parser.text import MAX_COLUMNS
 from em_core.messages import Message, Template, refusal
 
 MOST_METADATA = 30

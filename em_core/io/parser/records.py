@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
-from em_core.io.parser.text import MAX_COLUMNS, Text
+from em_core.data.checks import MAX_COLUMNS
+from em_core.io.parser.text import Text
 from em_core.messages import InputError, Template, refusal
 
 Record = tuple[int, list[str]]  # The number of its first line, from 1, and its cells.

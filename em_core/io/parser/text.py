@@ -10,7 +10,6 @@ from em_core.messages import Template, refusal
 
 MAX_BYTES = 200_000_000
 MAX_LINES = 3_000_000
-MAX_COLUMNS = 5_000
 MAX_CELLS = 100_000_000
 MAX_LINE_LENGTH = 1_000_000
 PIECE = 1 << 16
