@@ -216,7 +216,8 @@ class EM(Clustering[MixtureFit]):
         data = self.data
         found = list(empty(without_rows))
         components = np.flatnonzero(thin & ~without_rows).tolist()
-        width = least_variance(data) + self.remedy.limit
+        limit = self.remedy.limit  # It is for the modelled columns only.
+        width = least_variance(data) + (limit.max() if self.settings.family.conditional else limit)
         size = max(1, 4_000_000 // data.n)
         for group in (components[low : low + size] for low in range(0, len(components), size)):
             shares = np.concatenate([block[group] for _, block in self.kernel.responsibilities(fit.mixture)], axis=1)

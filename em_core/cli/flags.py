@@ -143,6 +143,8 @@ def _described(option: Option) -> dict[str, Any]:
         return {"type": _covariance, "metavar": metavar, "help": f"{words} A matrix is written '[[1,0],[0,4]]'."}
     if option.type == "bounds":
         return {"type": _bounds, "metavar": "[LOW,HIGH],...", "help": f"{words} Such as '[0,1],[-5,5]'."}
+    if option.by_row:
+        return {"type": _number_or_name, "metavar": "N|COLUMN", "help": words}
     return {"type": number, "metavar": "N" if option.type == "integer" else "X", "help": words}
 
 
@@ -152,6 +154,13 @@ def number(text: str) -> float:
         return int(text) if text.lstrip("+-").isdecimal() else float(text)
     except ValueError:
         raise ArgumentTypeError(str(Message(NOT_A_NUMBER, text=text))) from None
+
+
+def _number_or_name(text: str) -> float | str:
+    try:
+        return number(text)
+    except ArgumentTypeError:
+        return text
 
 
 def _count(text: str) -> int:

@@ -50,11 +50,13 @@ def column_names(arguments: Namespace, table: Table) -> list[str] | None:
 
 def load(arguments: Namespace, settings: Settings) -> PickedRows:
     table, can_keep = read(arguments), _can_keep(settings)
+    given = settings.family.given_column
     try:
         rows = table.select(
             column_names(arguments, table),
             weights=arguments.sample_weight,
             truth=arguments.truth,
+            given=given and given.name,
             keep_gaps=arguments.missing in ("keep", "refuse"),
             largest_count=largest_count(settings),
         )

@@ -88,7 +88,7 @@ def _reports(model: Model, found: Labelling, arguments: Namespace) -> ExtraRepor
     extras = ExtraReports(entries=entries, notes=list(found.notes))
     facts = [report.sizes(labels, predictor.settings)]
     if rows.truth is not None and len(labels):
-        extras.add_truth(rows, arguments.truth, found.labels, predictor.settings, labelled * 1.0)
+        extras.add_truth(rows, arguments.truth, found.labels, predictor.settings, labelled.astype(float))
         extras.entries["ari"] = adjusted_rand_index(rows.truth[labelled], labels)
         facts += report.agreement(extras.entries["ari"])
     if found.log_densities is not None:

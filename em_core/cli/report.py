@@ -44,9 +44,10 @@ def wrapped(text: str, indent: int = 2) -> str:
 def heading(rows: PickedRows, settings: Settings) -> str:
     """What was read, so that a wrong guess about the file shows at once."""
     size = f"{plural(len(rows.points), 'row')}, {plural(len(rows.columns), 'column')}"
-    modelled = rows.columns[settings.family.modelled]
-    response = f"; the response is {listed(modelled)}" if modelled != rows.columns else ""
-    return wrapped(f"{rows.table.name}: {size} ({listed(rows.columns, most=12)}){response}")
+    role = f"; the response is {rows.columns[-1]}" if settings.family.is_regression else ""
+    if given := settings.family.given_column:
+        role = f"; {rows.columns[-1]} has each row's {given.setting}"
+    return wrapped(f"{rows.table.name}: {size} ({listed(rows.columns, most=12)}){role}")
 
 
 def sizes(labels: Indices, settings: Settings) -> str:

@@ -152,6 +152,11 @@ class BoundFamily(ABC, Generic[C]):
         """What a user should know about components that a run ended with."""
         return []
 
+    def unidentified(self, k: int, weights: int) -> Message | None:
+        """Say so if no number of rows like the data's could determine k components and so many free `weights`."""
+        varying = int((self.data.high > self.data.low).sum())  # A constant column says nothing.
+        return self.declared.unidentified(k, weights, varying)
+
     def allow_unseen(self, components: C, rows: Array) -> C | None:
         """Give a small chance to each value that a component, fitted to `rows` (K,), rules out. None if none does."""
         return None

@@ -9,6 +9,7 @@ import numpy as np
 
 from em_core.data.arrays import Array, Mask
 from em_core.data.checks import column_name
+from em_core.data.row_values import GivenColumn
 from em_core.families.option import Option
 from em_core.families.parameters import ROLES, Parameter
 from em_core.messages import Message, Template, refusal
@@ -144,6 +145,12 @@ class Family:
         return self.modelled == slice(-1, None)
 
     @property
+    def given_column(self) -> GivenColumn | None:
+        """The option that has a value for each row, if one has. Those values are the last column of the data."""
+        named = ((option, value) for option, value in self.option_values().items() if isinstance(value, str))
+        return next((GivenColumn(*it) for it in named), None)
+
+    @property
     def chooses_structure(self) -> bool:
         """Whether its components have means and covariances, whose structure the user chooses."""
         return self.structure is None
@@ -162,6 +169,10 @@ class Family:
     def largest(self) -> float:
         """The largest value that a component can give."""
         return np.inf
+
+    def largest_by_row(self, x: Array) -> "Array | None":
+        """(n,): the same for each of the rows `x` (d, n), if it differs among them. Noise is uniform up to it."""
+        return None
 
     def named(self, role: str) -> list[str]:
         """The parameters that have a role."""

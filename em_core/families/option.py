@@ -44,3 +44,5 @@ class Option(NamedTuple):
     applies: Mapping[str, tuple[str | bool, ...]] = {}
     strict: bool = False
     """Whether it is refused where it does not apply. Otherwise it is ignored, with a note."""
+    by_row: bool = False
+    """Whether it may also be a number for each row, or the name of a column that has them."""

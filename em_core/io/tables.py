@@ -155,6 +155,7 @@ class Table:
         *,
         weights: ColumnKey | None = None,
         truth: ColumnKey | None = None,
+        given: ColumnKey | None = None,
         keep_gaps: bool = False,
         largest_count: float | None = None,
         known: "Array | None" = None,
@@ -163,13 +164,16 @@ class Table:
 
         The columns of `weights` and of true labels, `truth`, are not among the default ones. With `keep_gaps`, a row
         needs only one of the `columns`, and has NaN in the others. `largest_count` says that the model is for counts.
+        A column that is `given`, such as each row's trials, comes last whether or not it is among the `columns`.
         If the points are the same as `known`, that array stands for them, which saves a copy.
         """
         weighting, grouping = (None if key is None else self.columns[self.index(key)] for key in (weights, truth))
         notes = list(self.notes)
-        free = [column for column in self.columns if column not in (weighting, grouping)]
+        last = [] if given is None else [self.columns[self.index(given)]]
+        free = [column for column in self.columns if column not in (weighting, grouping, *last)]
         doubted = [it for it in free if largest_count and hides_counts(it, largest_count, weighting is not None)]
         chosen = self._suggested(free, doubted, notes) if columns is None else self._named(columns)
+        chosen = [column for column in chosen if column not in last] + last
         needed = [*chosen, weighting] if weighting else chosen
         for column in needed:
             if column.problem:

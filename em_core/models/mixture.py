@@ -40,6 +40,15 @@ def log_noise(family: BoundFamily[Any], mixture: Mixture, observed: "Mask | None
     return logs
 
 
+def log_noise_at(family: BoundFamily[Any], mixture: Mixture, x: Array) -> Any:
+    """The same for the rows `x` (d, n). Where each row has its own largest count, the noise is uniform up to that."""
+    declared, largest = family.declared, family.declared.largest_by_row(x)
+    if largest is None or family.model.noise_density:
+        return log_noise(family, mixture, None if family.data.gaps is None else ~np.isnan(x.T))
+    cells = (~np.isnan(x[declared.modelled])).sum(axis=0)
+    return np.log(mixture.noise_weight) - cells * np.log1p(np.nan_to_num(largest))
+
+
 def noise_box(family: BoundFamily[Any]) -> Array:
     """The box's width in each modelled column: for counts, how many whole numbers it spans."""
     low, high = family.data.noise_bounds
@@ -53,8 +62,7 @@ def log_joint(family: BoundFamily[Any], x: Array, mixture: Mixture) -> Array:
         scores = family.log_density(x, mixture.components)
     scores += np.log(mixture.weights)[:, None]
     if family.model.noise:
-        noise: Any = log_noise(family, mixture, None if family.data.gaps is None else ~np.isnan(x.T))
-        return np.vstack([scores, np.broadcast_to(noise, x.shape[1])])
+        return np.vstack([scores, np.broadcast_to(log_noise_at(family, mixture, x), x.shape[1])])
     return scores
 
 

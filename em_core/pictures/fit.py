@@ -8,6 +8,7 @@ from em_core.pictures.drawing import Drawing
 from em_core.pictures.ellipses import Ellipses
 from em_core.pictures.lines import Lines
 from em_core.pictures.planes import Discriminant, Overview, Principal
+from em_core.pictures.row_trials import RowTrials
 from em_core.pictures.style import Picture
 from em_core.results.axes import FEW_COLUMNS
 from em_core.results.fitted import Fitted, run_of
@@ -28,6 +29,8 @@ WRONG_COLUMN_COUNT = Template(
 
 def fit_picture(result: Fitted, columns: Sequence[str | int] | None = None, view: str | None = None) -> Picture:
     kind, d = DRAWINGS.get(result.family, Ellipses), run_of(result).data.d
+    if run_of(result).settings.family.given_column:
+        kind = RowTrials
     if view is not None:
         if view not in VIEWS or columns is not None:
             raise refusal(BAD_VIEW)

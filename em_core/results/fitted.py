@@ -142,28 +142,33 @@ class Fitted:
         names = ("status", "log_likelihood", "covariance", "weights", "means", "medoids")
         return {name: getattr(self, name) for name in names} | {"covariances": written(self._covariances)} | self._own
 
-    def predict(self, points: Any = None) -> Indices:
-        """The best component for each of `points`, or for each row that was fitted."""
+    def predict(self, points: Any = None, **by_row: Any) -> Indices:
+        """The best component for each of `points`, or for each row that was fitted.
+
+        If the fit has `trials` for each row, new points have them as a column, or they are given as `trials=...`.
+        """
+        points = self._run.predictor.table_of(points, by_row)
         labels = self._run.predictor.predict(points)
         self._run.predictor.warn(points)
         return labels
 
-    def predict_proba(self, points: Any = None) -> Array:
+    def predict_proba(self, points: Any = None, **by_row: Any) -> Array:
         """(n, K): each component's probability under a mixture; ones and zeros for k-means and k-medoids.
 
         A noise component adds a last column. A row that was dropped has zeros.
         """
+        points = self._run.predictor.table_of(points, by_row)
         probabilities = self._run.predictor.predict_proba(points)
         self._run.predictor.warn(points)
         return probabilities
 
-    def score_samples(self, points: Any = None) -> Array:
+    def score_samples(self, points: Any = None, **by_row: Any) -> Array:
         """The natural logarithm of the mixture's density at each point. A row that was dropped has NaN."""
-        return self._run.predictor.score_samples(points)
+        return self._run.predictor.score_samples(self._run.predictor.table_of(points, by_row))
 
-    def impute(self, points: Any = None) -> Array:
+    def impute(self, points: Any = None, **by_row: Any) -> Array:
         """The points with each missing cell replaced by its expected value, given the rest of its row."""
-        return self._run.predictor.impute(points)
+        return self._run.predictor.impute(self._run.predictor.table_of(points, by_row))
 
     def predict_response(self, points: Any = None) -> Forecast:
         """For lines: the response to be expected at these predictors, as the mixture's `mean` and on each line."""

@@ -97,8 +97,7 @@ def why_unidentified(algorithm: Clustering[Any]) -> Message | None:
         return None
     settings = algorithm.settings
     free_weights = 0 if settings.fix_weights else settings.k - 1 + settings.noise
-    varying = int((algorithm.data.high > algorithm.data.low).sum())  # A constant column says nothing.
-    return settings.family.unidentified(settings.k, free_weights, varying)
+    return algorithm.family.unidentified(settings.k, free_weights)
 
 
 def _common_values(data: Dataset, faults: Sequence[Degeneracy]) -> Iterator[Message]:

@@ -1,6 +1,7 @@
 """What a fit says of any rows. A result and a saved model share it."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import replace
 from random import Random
 from typing import Any, NamedTuple, TypeVar
@@ -11,8 +12,9 @@ from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.em import EM
 from em_core.data import sampling
 from em_core.data.arrays import Array, Indices, Mask
-from em_core.data.checks import MAX_CELLS, as_points, check_order, names_of
+from em_core.data.checks import MAX_CELLS, as_numbers, as_points, check_order, names_of
 from em_core.data.dataset import Dataset
+from em_core.data.row_values import place_of, with_given_last
 from em_core.data.scores import normalize
 from em_core.kernels.distances import check_directions, space_of
 from em_core.messages import Message, Template, refusal
@@ -33,6 +35,11 @@ OTHER_WIDTH = Template(
 NOTHING_TO_IMPUTE = Template('impute needs a fit that keeps missing cells. Fit with `missing` set to "keep".')
 NO_DENSITY = Template('{method} needs a density, and "{algorithm}" has none. Fit with the algorithm "em".')
 NO_RESPONSE = Template('This model has no response to predict. Fit with `family` set to "lines".')
+NOT_BY_ROW = Template("{name:setting} can be given with new points only if the fit had it for each row. Leave it out.")
+NEEDS_ROW_VALUES = Template(
+    "This fit has {setting:setting} for each row. Give {columns:plural column} of counts and {setting}=..., "
+    "or a table with the {setting} as one more column, the last."
+)
 OTHER_PREDICTORS = Template(
     "points has {count:plural column}, and the fit has {predictors:plural predictor}. "
     "Give the predictors, with or without the response after them; one row is [[x, ...]]."
@@ -54,6 +61,27 @@ class Predictor(NamedTuple):
     data: Dataset
     settings: Settings
     fit: Any
+
+    def table_of(self, points: Any, by_row: Mapping[str, Any]) -> Any:
+        """Give new points the fit's last column, if it has a setting's values: from `by_row`, or found by its name."""
+        data, given = self.data, self.settings.family.given_column
+        for name in by_row:
+            if given is None or name != given.setting or points is None:
+                raise refusal(NOT_BY_ROW, name=name)
+        if given is None or points is None:
+            return points
+        names: Any = names_of(points)
+        table = as_points(points, names, gaps=True)
+        if by_row:
+            values = as_numbers(by_row[given.setting], given.setting, (), gaps=True)
+            each = values.ravel() if values.ndim else np.full(len(table), values)
+            table, names = with_given_last(table, names, given, each)
+        elif place_of(given.name, names) is not None:
+            table, names = with_given_last(table, names, given, None)
+        if table.shape[1] != data.d:
+            raise refusal(NEEDS_ROW_VALUES, setting=given.setting, columns=data.d - 1)
+        check_order(names and names[:-1], data.names and data.names[:-1])
+        return table
 
     def predict(self, points: Any) -> Indices:
         table, dropped = self._checked(points)
@@ -107,7 +135,7 @@ class Predictor(NamedTuple):
         return filled(self._algorithm(table), self.fit, table)
 
     def sample(self, n: int, seed: int, predictors: str = "rows") -> tuple[Array, Indices]:
-        """Lines do not model their `predictors`. They are drawn from the "rows", the "box" or a "normal"."""
+        """A conditional family's `predictors` are drawn from the "rows", the "box" or a "normal"."""
         family, data, mixture = self._em("sample").family, self.data, self.fit.mixture
         n = check_value(OPTIONS["seed"]._replace(name="n", range=(1, MAX_CELLS // 20 // data.d)), n)
         rng = sampling.stream(check_value(OPTIONS["seed"], seed))
@@ -118,9 +146,11 @@ class Predictor(NamedTuple):
         else:
             x = family.sample(mixture.components, labels * ~noise, rng)
         if noise.any():
-            box = noise_box(family)
-            columns = family.declared.modelled
-            uniform = data.noise_bounds[0, columns] + box * sampling.uniform(rng, int(noise.sum()), len(box))
+            box, columns = noise_box(family), family.declared.modelled
+            shares = sampling.uniform(rng, int(noise.sum()), len(box))
+            largest = family.declared.largest_by_row(x[noise].T)
+            low, widths = (data.noise_bounds[0, columns], box) if largest is None else (0.0, largest[:, None] + 1)
+            uniform = low + widths * shares
             x[noise, columns] = np.floor(uniform) if family.declared.discrete else uniform
             labels[noise] = -1
         return data.outward(x), labels

@@ -118,7 +118,9 @@ def imputed(algorithm: Any, fit: MixtureFit, x: Array) -> Array:
     data, k, blocks = algorithm.data, len(fit.weights), []
     for rows, shares in algorithm.kernel.log_joint(x, fit.mixture):
         normalize(shares)
-        noise = shares[k:].sum(axis=0) * data.noise_bounds.mean(axis=0)[:, None]
+        largest = algorithm.family.declared.largest_by_row(x[:, rows])
+        middle = data.noise_bounds.mean(axis=0)[:, None] if largest is None else largest / 2
+        noise = shares[k:].sum(axis=0) * middle
         blocks.append(algorithm.family.impute(x[:, rows], fit.mixture.components, shares[:k]) + noise)
     return np.where(np.isnan(x), np.concatenate(blocks, axis=1), x)
 

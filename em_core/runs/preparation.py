@@ -11,6 +11,7 @@ from em_core.data.arrays import Array, Mask, middle
 from em_core.data.bulk import bulk_of, rows_beyond
 from em_core.data.checks import WIDE, as_points, check_order, column_name, names_of
 from em_core.data.dataset import Dataset, Scaling, make_dataset
+from em_core.data.row_values import with_given_last
 from em_core.families import bind, bound_class, is_built_in
 from em_core.families.density import BoundDensity
 from em_core.families.family import Family
@@ -104,6 +105,7 @@ WRONG_BOUNDS_COUNT = Template("bounds has {count:plural pair} for {d:plural colu
 WRONG_WEIGHT_COUNT = Template("`sample_weight` has {count:plural number} for {n:plural row}. Give one a row.")
 WRONG_MATRIX_SIZE = Template("metric: the matrix is for {count:plural row}, and the data have {n:,}.")
 LACKS_RESPONSE = Template("the response or a predictor")
+LACKS_GIVEN = Template("the {setting} or every count")
 NO_ROW_TO_FIT = Template("Every row lacks {lack}, so none is left to fit. Fill them in, or use other columns.")
 UNINFORMATIVE_ROWS = Template(
     "{count:plural row} {count:one lacks|lack} {lack}. Such a row says nothing of the components, so it has no effect "
@@ -117,6 +119,10 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
         columns = ()  # One text is no list of names, and is refused below.
     columns = names_of(points) if columns is None else [str(name) for name in columns]
     table, weights = as_points(points, columns, settings.missing != "refuse"), settings.sample_weight
+    if given_column := settings.family.given_column:
+        _check_names(table.shape[1], columns)
+        table, columns = with_given_last(table, columns, given_column, settings.row_values.get(given_column.setting))
+        table = as_points(table, columns, settings.missing != "refuse")
     _check_shapes(len(table), table.shape[1], settings, columns)
     check_size(settings, table.shape[1])
     check_order(columns, settings.start.columns if isinstance(settings.start, Start) else None)
@@ -140,7 +146,7 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
         data = replace(data, points=given, gaps=None if settings.family.is_regression else kept_gaps)
     if gaps is not None and left_out.any():
         data = replace(data, dropped=left_out)
-    if settings.noise and settings.noise_box == "bulk":
+    if settings.noise and settings.noise_box == "bulk" and not given_column:
         data = replace(data, bulk=bulk_of(data))
     if settings.is_mixture:
         _check_family(data, settings)
@@ -163,7 +169,7 @@ def rows_left_out(gaps: Mask, settings: Settings) -> Mask:
 
 def lack_of(family: Family) -> Message:
     """Say what the rows lack that a conditional family leaves out."""
-    return Message(LACKS_RESPONSE)
+    return Message(LACKS_GIVEN, setting=given.setting) if (given := family.given_column) else Message(LACKS_RESPONSE)
 
 
 def _filled(table: Array, gaps: Mask, weights: "Array | None", columns: Sequence[str] | None) -> Array:
@@ -178,10 +184,14 @@ def _filled(table: Array, gaps: Mask, weights: "Array | None", columns: Sequence
     return np.where(gaps, [middle(values[rows]) for values, rows in zip(table.T, counted.T, strict=True)], table)
 
 
-def _check_shapes(n: int, d: int, settings: Settings, columns: Sequence[str] | None) -> None:
-    weights, matrix = settings.sample_weight, settings.metric
+def _check_names(d: int, columns: Sequence[str] | None) -> None:
     if columns is not None and len(columns) != d:
         raise refusal(WRONG_COLUMN_NAMES, count=d)
+
+
+def _check_shapes(n: int, d: int, settings: Settings, columns: Sequence[str] | None) -> None:
+    weights, matrix = settings.sample_weight, settings.metric
+    _check_names(d, columns)
     if weights is not None and len(weights) != n:
         raise refusal(WRONG_WEIGHT_COUNT, count=len(weights), n=n)
     if settings.bounds is not None and len(settings.bounds) != d:
@@ -289,7 +299,8 @@ def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
     if len(beyond := rows_beyond(data, settings.family.modelled)):
         yield Message(BEYOND_NOISE_BOX, rows=beyond.tolist(), count=len(beyond))
     if settings.family.discrete:
-        if not settings.noise and len(far := inspection.far_counts(data)):
+        # A count is not far because its row has many trials.
+        if not (settings.noise or settings.family.given_column) and len(far := inspection.far_counts(data)):
             yield Message(FAR_ROWS, rows=far.tolist())
         return
     if not incomplete and len(copies := inspection.most_repeated(data)):

@@ -162,7 +162,7 @@ def _parameters(settings: Settings) -> Mapping[str, Parameter]:
 def _effective(settings: Settings) -> dict[str, Any]:
     """Without those that hold rows or parameters: the weights, the bounds, a matrix and an explicit start."""
     values = settings.values()
-    named = values | {"family": settings.family.name}
+    named = values | settings.family.option_values() | {"family": settings.family.name}
     plain = {name: value for name, value in named.items() if isinstance(value, str | int | float)}
     return {name: value for name, value in plain.items() if not obstacle(name, values)}
 

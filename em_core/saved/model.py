@@ -30,27 +30,27 @@ class Model:
     _usual: float | None = field(kw_only=True)
     """The mean log density of the rows that it was fitted to."""
 
-    def predict(self, points: Any) -> Indices:
+    def predict(self, points: Any, **by_row: Any) -> Indices:
         """The best component for each point, counting from 0. Noise and dropped rows get -1."""
-        table = self._table(points)
+        table = self._table(points, by_row)
         labels = self._predictor.predict(table)
         self._predictor.warn(table)
         return labels
 
-    def predict_proba(self, points: Any) -> Array:
+    def predict_proba(self, points: Any, **by_row: Any) -> Array:
         """(n, K): each component's probability. A noise component adds a last column."""
-        table = self._table(points)
+        table = self._table(points, by_row)
         probabilities = self._predictor.predict_proba(table)
         self._predictor.warn(table)
         return probabilities
 
-    def score_samples(self, points: Any) -> Array:
+    def score_samples(self, points: Any, **by_row: Any) -> Array:
         """The natural logarithm of the mixture's density at each point."""
-        return self._predictor.score_samples(self._table(points))
+        return self._predictor.score_samples(self._table(points, by_row))
 
-    def impute(self, points: Any) -> Array:
+    def impute(self, points: Any, **by_row: Any) -> Array:
         """The points with each missing cell replaced by its expected value, in the order of `columns`."""
-        return self._predictor.impute(self._table(points))
+        return self._predictor.impute(self._table(points, by_row))
 
     def predict_response(self, points: Any) -> Forecast:
         """For lines: the response to be expected at these predictors, as the mixture's `mean` and on each line."""
@@ -61,8 +61,11 @@ class Model:
         """Draw `n` points (n, d). Returns them with the component that each came from."""
         return self._predictor.sample(n, seed, predictors="normal")
 
-    def _table(self, points: Any) -> Array:
-        return as_points(_by_name(points, self.columns), self.columns, self._predictor.missing != "refuse")
+    def _table(self, points: Any, by_row: Mapping[str, Any]) -> Array:
+        is_apart = by_row and self._predictor.settings.family.given_column
+        wanted = self.columns[:-1] if self.columns and is_apart else self.columns
+        table = self._predictor.table_of(_by_name(points, wanted), by_row)
+        return as_points(table, self.columns, self._predictor.missing != "refuse")
 
     def __repr__(self) -> str:
         data, settings, _ = self._predictor

@@ -26,6 +26,7 @@ MEANINGLESS_SETTING = Template(
 FAULT_AS_START = Template("mixture is written like a start, and has a fault as one: {cause}")
 NOISE_NEEDS_BOUNDS = Template("Noise needs a box to fill. Give `bounds`, with a low and a high for each column.")
 BOUNDS_NOT_COUNTS = Template("`bounds` must be counts that the family can give: whole, from 0 up to any `trials`.")
+ONE_FOR_ALL_ROWS = Template("To generate rows, {name:setting} must be one number for all of them.")
 
 
 def generate(
@@ -44,6 +45,8 @@ def generate(
     each column. Noise is uniform within them, and so are the predictors of lines.
     """
     settings, parameters = typed_mixture(mixture, family=family, trials=trials, dof=dof)
+    if given := settings.family.given_column:
+        raise refusal(ONE_FOR_ALL_ROWS, name=given.setting)
     d = _width(parameters, settings)
     box = None if bounds is None else check_value(OPTIONS["bounds"], bounds)
     if box is None and settings.noise:

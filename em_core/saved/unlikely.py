@@ -83,5 +83,7 @@ def _entropy_of_counts(predictor: Predictor, points: Array, shares: Array) -> Ar
         variances = fit.family.moments_given(points, fit.mixture.components, np.full(len(points), component))[1]
         entropies += shares[:, component] * (gaps * np.log1p(2 * np.pi * np.e * variances)).sum(axis=1) / 2
     if settings.noise:
-        entropies += shares[:, -1] * (gaps * np.log(noise_box(fit.family))).sum(axis=1)
+        largest = settings.family.largest_by_row(points.T)
+        counts = noise_box(fit.family) if largest is None else largest[:, None] + 1
+        entropies += shares[:, -1] * (gaps * np.log(counts)).sum(axis=1)
     return entropies

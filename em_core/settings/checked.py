@@ -1,14 +1,14 @@
 """Checked settings."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from em_core.data.arrays import Array
-from em_core.data.checks import as_numbers
+from em_core.data.checks import as_numbers, names_of
 from em_core.families import FAMILIES, is_built_in
 from em_core.families.covariance import factorize
 from em_core.families.family import Family
@@ -67,6 +67,9 @@ BAD_FUNCTION_DIAGONAL = Template(
 FUNCTION_ASYMMETRIC = Template(
     "metric: the function is not symmetric: from a to b is not as far as from b to a. Return their average."
 )
+NOT_ONE_A_ROW = Template(
+    "{name:setting} has the shape {shape}. Give one number, a flat list with one for each row, or a column's name."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +106,8 @@ class Settings:
     chosen: frozenset[str]
     """The settings that were given, and not left to their defaults."""
     notes: tuple[Message, ...] = ()
+    row_values: Mapping[str, Array] = field(default_factory=dict)
+    """Each setting that was given as a number for each row. The family has the name of the column that they become."""
 
     @property
     def traits(self) -> Traits:
@@ -118,7 +123,7 @@ class Settings:
 
     def values(self) -> dict[str, Any]:
         """The value of every setting, as `make_settings` takes it."""
-        given = vars(self) | self.family.option_values()
+        given = vars(self) | self.family.option_values() | dict(self.row_values)
         values = {name: given.get(name, option.default) for name, option in OPTIONS.items()}
         return values | {"family": self.family.name if is_built_in(self.family) else self.family}
 
@@ -162,7 +167,10 @@ def make_settings(k: Any, **raw: Any) -> Settings:
             template = IGNORED_WITHOUT if its is False else IGNORED_WITH_START
         notes.append(Message(template, name=name, other=other, value=its))
         values[name] = option.default
-    values["family"] = values["family"].configured({name: values.pop(name) for name in FAMILY_OPTIONS})
+    own = {name: values.pop(name) for name in FAMILY_OPTIONS}
+    values["row_values"] = {name: value for name, value in own.items() if isinstance(value, np.ndarray)}
+    columns = {name: (names_of(raw[name]) or [name])[0] for name in values["row_values"]}  # A series has a name.
+    values["family"] = values["family"].configured(own | columns)
     values["covariance"] = values["family"].structure or values["covariance"]
     values["strength"] = _strength(values["remedy"], values["strength"])
     return Settings(**values, chosen=frozenset(name for name in raw if raw[name] is not None), notes=tuple(notes))
@@ -171,6 +179,8 @@ def make_settings(k: Any, **raw: Any) -> Settings:
 def check_value(option: Option, value: Any) -> Any:
     """`value` as the option's type, if it is legal."""
     name, shown = option.name, repr(value)[:60]
+    if option.by_row and hasattr(value, "__len__") and getattr(value, "ndim", None) != 0:
+        return value if isinstance(value, str) else _row_values(name, value)
     if option.type == "covariance":
         return _covariance(option, value)
     if option.type == "choice":
@@ -264,6 +274,14 @@ def _bounds(value: Any) -> Array:
     if bounds.shape[1:] != (2,) or not (np.abs(bounds) <= 1e100).all() or (bounds[:, 0] > bounds[:, 1]).any():
         raise refusal(BAD_BOUNDS)
     return bounds
+
+
+def _row_values(name: str, value: Any) -> Array:
+    """The family checks the numbers, with the rest of each row."""
+    values = as_numbers(value, name, (), gaps=True).copy()
+    if values.ndim != 1:
+        raise refusal(NOT_ONE_A_ROW, name=name, shape=values.shape)
+    return values
 
 
 def _sample_weight(value: Any) -> Array:

@@ -19,6 +19,9 @@ DEFAULTS = {"start": "kmeans", "remedy": OPTIONS["remedy"].default}
 """The library's, but for its search among starts, which would leave nothing to watch."""
 CANVAS_BOUNDS = [[0, 1], [0, 1]]
 
+NOT_THE_LAST_COLUMN = Template(
+    "In the lab, {setting:setting} is one number or the name of the last column. Put its column last, and name it."
+)
 OWN_METRIC = Template("The lab takes a `metric` only by its name. For a function or a matrix, use em_core.fit.")
 OWN_FAMILY = Template("The lab takes only the built-in families. For your own, use em_core.fit and the result's plot.")
 
@@ -107,6 +110,8 @@ def document_of(table: Table, given: Mapping[str, Any]) -> Document:
         raise refusal(OWN_METRIC)
     if not is_built_in(settings.family):
         raise refusal(OWN_FAMILY)
+    if (column := settings.family.given_column) and (settings.row_values or (table.columns or [""])[-1] != column.name):
+        raise refusal(NOT_THE_LAST_COLUMN, setting=column.setting)
     names = [name for name in OPTIONS if name in {"k", *settings.chosen} - {"sample_weight", "start"}]
     controls = {name: np.asarray(settings.values()[name]).tolist() for name in names}
     document = Document(table.weighted(settings.sample_weight), {**controls, "start": DEFAULTS["start"]})

@@ -109,3 +109,48 @@ def test_the_model_is_never_overwritten_and_a_wrong_file_is_named(em_lab, fitted
     assert "is the input" in em_lab("fit iris.csv -k 2 --save iris.csv").err
     assert "iris.csv is not a saved model" in em_lab("predict iris.csv model.json").err
     assert "No such file" in em_lab("predict none.json iris.csv").err
+
+
+def test_lines_predict_the_response_where_the_table_lacks_it(em_lab):
+    fit = json.loads(em_lab("fit faithful.csv -k 2 --family lines --start kmeans --save model.json --json").out)
+    lines = np.array(fit["intercepts"]) + 3 * np.ravel(fit["slopes"])
+    for text in ("eruptions\n3\n", "waiting,eruptions\n,3\n", "waiting,eruptions\n,3\n80,4\n60,\n"):
+        Path("new.csv").write_text(text)
+        found = json.loads(em_lab("predict model.json new.csv --json --predictions out.csv").out)
+        [predicted] = found["predictions"]
+        assert predicted["components"] == pytest.approx(lines)
+        assert predicted["mean"] == pytest.approx(lines @ fit["weights"])
+        assert found["lines"] == ([3] if "80" in text else [])
+        first = rows_of(Path("out.csv").read_text())[0]
+        assert first["cluster"] == ""
+        assert float(first["waiting_predicted"]) == pytest.approx(predicted["mean"])
+        assert float(first["waiting_line_2"]) == pytest.approx(lines[1])
+        assert f"{predicted['mean']:.7g}" in em_lab("predict model.json new.csv").out
+
+
+def test_only_lines_have_predictions(em_lab, fitted):
+    assert "no response to predict" in em_lab("predict model.json iris.csv --predictions out.csv").err
+
+
+def test_a_saved_model_finds_the_column_of_trials(em_lab):
+    Path("old.csv").write_text("tries,hits\n10,1\n50,5\n20,16\n100,80\n")
+    fit = json.loads(
+        em_lab("fit old.csv -k 2 --family binomial --trials tries --columns hits --save m.json --json").out
+    )
+    assert sorted(np.ravel(fit["probabilities"])) == pytest.approx([0.1, 0.8], abs=1e-3)
+    Path("new.csv").write_text("hits,name,Tries\n9,a,90\n9,b,11\n")
+    assert json.loads(em_lab("predict m.json new.csv --json").out)["labels"] == fit["labels"][1:3]
+
+
+@pytest.mark.parametrize("remedy", ["none", "prior"])
+def test_one_unseen_answer_decides_a_label_unless_there_is_a_prior(em_lab, remedy):
+    Path("old.csv").write_text(
+        "a,b,c,d,e\n" + "1,1,1,1,0\n" * 20 + "0,0,0,1,1\n0,1,0,0,1\n1,0,0,0,1\n0,0,1,0,0\n0,0,0,0,1\n" * 5
+    )
+    start = '{"probabilities":[[0.9,0.9,0.9,0.9,0.1],[0.2,0.2,0.2,0.2,0.5]]}'
+    Path("start.json").write_text(start)
+    em_lab(f"fit old.csv -k 2 --family binomial --remedy {remedy} --start start.json --save m.json")
+    Path("new.csv").write_text("a,b,c,d,e\n1,1,1,1,1\n")
+    found = json.loads(em_lab("predict m.json new.csv --json").out)
+    assert found["labels"] == [0 if remedy == "prior" else 1]
+    assert any("unseen value" in note for note in found["notes"]) == (remedy == "none")

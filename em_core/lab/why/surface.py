@@ -26,7 +26,7 @@ from em_core.families.gaussian import BoundGaussian
 from em_core.families.moments import Moments, counts_of, weighted_moments
 from em_core.families.student_t import BoundStudentT
 from em_core.kernels.nearest import squared_distances
-from em_core.models.mixture import Mixture, log_noise
+from em_core.models.mixture import Mixture, log_noise_at
 
 Heights: TypeAlias = Callable[[Mixture], Array]
 UNTIED = {True: "diag", False: "full"}
@@ -182,8 +182,7 @@ class MixtureSurface(Surface):
         scores += np.log(self._weights(batch))[..., None]
         if not self.settings.noise:
             return scores
-        observed = None if self.data.gaps is None else ~self.data.gaps.T
-        noise: Any = log_noise(self.algorithm.family, Mixture(batch.weights[:, None], None), observed)
+        noise = log_noise_at(self.algorithm.family, Mixture(batch.weights[:, None], None), self.data.observed)
         return np.concatenate([scores, np.broadcast_to(noise[:, None], (size, 1, self.data.n))], axis=1)
 
     def penalty(self, batch: Mixture) -> Array:
