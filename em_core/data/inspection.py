@@ -12,10 +12,12 @@ NEARLY_DEPENDENT = 1e-6
 FAR = 25.0
 """Typical deviations from the median beyond which a row is a far outlier."""
 SPARSE_COLUMNS = 10
-FEW_COUNTS, COUNT_GAP = 5, 3.0
-"""At most so many counts are outliers, when their square roots lie so far (six deviations) from the others."""
-COMMON, COMMON_ROWS = 0.15, 10
-"""A value is common in a column if more than this share of the rows have it, and at least so many."""
+FEW_COUNTS = 5
+COUNT_GAP = 3.0
+"""At most FEW_COUNTS counts are outliers, when their square roots lie so far (six deviations) from the others."""
+COMMON = 0.15
+COMMON_ROWS = 10
+"""A value is common in a column if more than the share COMMON of the rows have it, and at least so many."""
 
 
 def count_distinct(x: Array, enough: int) -> int:
@@ -72,11 +74,13 @@ def _best_explained(scatter: Array) -> tuple[int, Indices, float] | None:
     size = np.sqrt(scatter.diagonal())
     d = len(size)
     work = np.hstack([scatter / np.outer(size, size), np.eye(d)])
-    found, least = None, NEARLY_DEPENDENT
+    found = None
+    least = NEARLY_DEPENDENT
     for column in range(d):
         left = float(work[column, column])
         if left < least:
-            found, least = (column, np.flatnonzero(np.abs(work[column, d : d + column]) > 1e-4), left), left
+            found = (column, np.flatnonzero(np.abs(work[column, d : d + column]) > 1e-4), left)
+            least = left
         if left < EXACTLY_DEPENDENT:
             break
         work[column + 1 :] -= work[column + 1 :, column, None] / left * work[column]
@@ -118,7 +122,8 @@ def far_counts(data: Dataset) -> Indices:
         for values in (roots, -roots):
             last = min(FEW_COUNTS, data.n - 1)
             top = np.argpartition(-values, range(last + 1))[: last + 1]
-            gaps, rest = values[top[:-1]] - values[top[1:]], values[top[1:]] - values.min()
+            gaps = values[top[:-1]] - values[top[1:]]
+            rest = values[top[1:]] - values.min()
             is_few = data.row_weights[top[:-1]].cumsum() / data.one_row <= max(few, 1)
             for place in np.flatnonzero(is_few & (gaps > np.maximum(COUNT_GAP, rest / 2))).tolist():
                 far[top[: place + 1]] = True
@@ -127,18 +132,23 @@ def far_counts(data: Dataset) -> Indices:
 
 def common_value(data: Dataset, rows: Sequence[int]) -> tuple[int, float, float] | None:
     """Find a column in which these `rows` of the table have a value that is common: its index, the value, its share."""
-    found, most = None, COMMON
+    found = None
+    most = COMMON
     members = np.array(rows, dtype=np.intp)
     for column in np.flatnonzero(data.high > data.low).tolist():
         own = data.points[members, column]
         own = np.sort(own[~np.isnan(own)])
-        if not len(own) or (own == (value := float(own[len(own) // 2]))).mean() < 0.9:
+        if not len(own):
+            continue
+        value = float(own[len(own) // 2])
+        if (own == value).mean() < 0.9:
             continue
         values = data.points[slice(None) if data.kept is None else data.kept, column]
         weight = float(data.row_weights @ (values == value))
         share = weight / float(data.row_weights @ ~np.isnan(values))
         if share > most and weight >= COMMON_ROWS * data.one_row:
-            found, most = (column, value, share), share
+            found = (column, value, share)
+            most = share
     return found
 
 

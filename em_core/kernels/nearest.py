@@ -51,10 +51,13 @@ def gaps_to(x: Array, means: Array) -> Array:
 
 def assign_exactly(data: Dataset, means: Array) -> tuple[Array, Array, float]:
     """Give each row to its nearest mean. Returns the clusters' weights, their own means and the sum of squares."""
-    counts, moves, within = np.zeros(len(means)), np.zeros(means.shape), 0.0
+    counts = np.zeros(len(means))
+    moves = np.zeros(means.shape)
+    within = 0.0
     anchors = np.clip(means, data.low, data.high)
     for rows, block in scores(data.x, means):
-        labels, weights = block.argmax(axis=0), data.row_weights[rows]
+        labels = block.argmax(axis=0)
+        weights = data.row_weights[rows]
         within -= float(block.max(axis=0) @ weights)
         counts += np.bincount(labels, weights, len(means))
         for column, values in enumerate(data.x[:, rows]):
@@ -71,7 +74,8 @@ def reassign(data: Dataset, means: Array, before: Membership | None) -> tuple[Ar
     """`assign` within a run. On many rows it also returns their clusters, which make the next call quicker."""
     if not membership.suits(data, len(means)):
         return *assign(data, means), None
-    after = membership.follow(data, terms := _terms(means), before)
+    terms = _terms(means)
+    after = membership.follow(data, terms, before)
     within = _squares(data) - 2 * float(np.einsum("kd,kd->", terms, after.sums))
     return *_checked(data, means, after.sums[:, -1], after.sums[:, :-1], within), after
 
@@ -103,7 +107,8 @@ def _lifted_blocks(data: Dataset, k: int) -> Blocks:
 def _sums_by_products(data: Dataset, means: Array) -> tuple[Array, Array, float]:
     """The clusters' weights, their weighted sums of rows, and the sum of squares."""
     terms = _terms(means)
-    sums, closeness = np.zeros(terms.shape), 0.0
+    sums = np.zeros(terms.shape)
+    closeness = 0.0
     for rows, lifted in _lifted_blocks(data, len(means)):
         block = combine(terms, lifted)
         best = harden(block)
