@@ -130,6 +130,28 @@ def far_counts(data: Dataset) -> Indices:
     return data.row_numbers(np.flatnonzero(far)) if far.sum() < data.n / 2 else np.zeros(0, dtype=np.intp)
 
 
+def beyond_the_tail(data: Dataset, rows: Indices) -> Indices:
+    """Keep those far `rows` of the table that a long tail of positive values does not explain.
+
+    In logarithms such a tail is short. So they must lie beyond a gap as long as that from the median to the other rows.
+    """
+    if not len(rows):
+        return rows
+    far = np.zeros(data.n, dtype=bool)
+    for values in data.x:
+        if len(logs := np.sort(np.log(values[values > 0]))) < 2:
+            continue
+        upper = logs[(len(logs) - 1) // 2 :]
+        gaps = np.diff(upper)
+        is_wide = (gaps > upper[:-1] - upper[0]) & (np.arange(len(gaps)) >= 0.8 * (len(gaps) - 1))
+        if is_wide.any():
+            place = int(is_wide.argmax())
+            far |= values > np.exp(upper[place] + gaps[place] / 2)
+    is_far = np.zeros(len(data.points), dtype=bool)
+    is_far[data.row_numbers(np.flatnonzero(far))] = True
+    return rows[is_far[rows]]
+
+
 def common_value(data: Dataset, rows: Sequence[int]) -> tuple[int, float, float] | None:
     """Find a column in which these `rows` of the table have a value that is common: its index, the value, its share."""
     found = None

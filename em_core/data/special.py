@@ -5,6 +5,7 @@ the recurrence, and then uses the asymptotic series (Abramowitz and Stegun, 6.1.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -36,13 +37,12 @@ def digamma(x: Any) -> Array:
 
 def stirling_error(x: Any) -> Array:
     """ln Gamma(x), less Stirling's formula (x - 1/2) ln x - x + ln(2 pi) / 2."""
-    small = np.minimum(x, SHIFT)
-    return np.where(x < SHIFT, log_gamma(small) - _stirling(small), _stirling_series(np.maximum(x, SHIFT)))
+    return _series_or(x, _stirling_series, lambda small: log_gamma(small) - _stirling(small))
 
 
 def log_minus_digamma(x: Any) -> Array:
     """ln x - digamma(x), which falls like 1 / 2x."""
-    return np.where(x < SHIFT, np.log(x) - digamma(x), _digamma_series(np.maximum(x, SHIFT)))
+    return _series_or(x, _digamma_series, lambda small: np.log(small) - digamma(small))
 
 
 def ratio_excess(x: Any, centre: Any) -> Array:
@@ -51,6 +51,14 @@ def ratio_excess(x: Any, centre: Any) -> Array:
     u = np.clip(offset, -NEAR, NEAR)
     series = u * u * (1 / 2 - u * (1 / 3 - u * (1 / 4 - u * (1 / 5 - u / 6))))
     return np.where(u == offset, series, offset - np.log(np.maximum(x / centre, 5e-324)))
+
+
+def _series_or(x: Array, series: Callable[[Array], Array], direct: Callable[[Array], Array]) -> Array:
+    """Use the `series` where x is large enough for it."""
+    values, small = np.asarray(series(np.maximum(x, SHIFT))), np.asarray(x < SHIFT)
+    if small.any():
+        values[small] = direct(np.asarray(x)[small])
+    return values
 
 
 def _stirling(z: Array) -> Array:

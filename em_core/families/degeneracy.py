@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from em_core.data.arrays import Array, Mask
-from em_core.data.dataset import Dataset
+from em_core.data.dataset import SMALLEST_RANGE, Dataset, spaced_rows, spread_of
 from em_core.families.moments import Moments
 from em_core.families.structures import Structure
 
@@ -48,6 +48,18 @@ def least_variance(data: Dataset) -> Array:
     return data.remember(
         "least variance", lambda: (SMALLNESS * data.spread) ** 2 + (2.3e-16 * data.origin / data.scale) ** 2
     )
+
+
+def least_amount(data: Dataset) -> Array:
+    """Find each column's smallest positive value. It is capped at the column's spread."""
+    smallest = np.where(data.x > 0, data.x, np.inf).min(axis=1)
+    return np.maximum(np.minimum(smallest, data.spread), SMALLEST_RANGE)
+
+
+def spread_of_logarithms(data: Dataset) -> Array:
+    """Measure the `spread` of each column's logarithms. A width that is a share of the value is held against it."""
+    logs = np.log(spaced_rows(data.x))
+    return spread_of(logs, logs.std(axis=1))
 
 
 def singular(data: Dataset, moments: Moments) -> Mask:

@@ -10,12 +10,12 @@ import numpy as np
 
 from em_core.data import sampling
 from em_core.data.arrays import Array, Indices, Mask
-from em_core.data.dataset import spaced_rows, spread_of
+from em_core.data.dataset import spaced_rows
 from em_core.data.scores import normalize
 from em_core.families.bound import BoundFamily
 from em_core.families.climbing import IMPOSSIBLE, Coordinates, climb
 from em_core.families.covariance import Variances
-from em_core.families.degeneracy import least_variance
+from em_core.families.degeneracy import SMALLNESS, least_amount, least_variance, spread_of_logarithms
 from em_core.families.family import Entries
 from em_core.families.moments import Moments, weighted_moments
 from em_core.families.parameters import NamedArrays
@@ -161,7 +161,9 @@ class BoundDensity(BoundFamily[NamedArrays]):
     def moments(self, components: NamedArrays) -> Moments:
         found = self._for_each(components, lambda entries: self._ask("moments", **entries))
         means, variances = self._moments_of_rows(components) if found is None else found
-        least = LEAST_COUNT_VARIANCE if self.declared.discrete else least_variance(self.data)
+        least = LEAST_COUNT_VARIANCE if self.declared.discrete else self._least
+        if self.declared.relative_width:
+            least = least * np.maximum(means, self.data.low) ** 2 + 1e-300
         return Moments(means, Variances(np.maximum(variances, least)))
 
     def _moments_of_rows(self, components: NamedArrays) -> tuple[Array, Array]:
@@ -255,10 +257,18 @@ class BoundDensity(BoundFamily[NamedArrays]):
     # Collapse
 
     def spread(self) -> Array:
-        if not self.declared.relative_width:
-            return super().spread()
-        logs = np.log(spaced_rows(self.data.x))
-        return self.data.remember("spread of logarithms", lambda: spread_of(logs, logs.std(axis=1)) ** 2)
+        if self.declared.relative_width:
+            return self.data.remember("spread of logarithms", lambda: spread_of_logarithms(self.data) ** 2)
+        return self._least_amount**2 if self._scale_is_place else super().spread()
+
+    @property
+    def _scale_is_place(self) -> bool:
+        """Whether a component is narrow only by being near 0. It is then sound at the size of any value but 0."""
+        return self.declared.skewed and not self.declared.named("location")
+
+    @property
+    def _least_amount(self) -> Array:
+        return self.data.remember("least amount", lambda: least_amount(self.data))
 
     def degenerate(self, components: NamedArrays) -> Mask:
         shape = self._flat(components)[1]
@@ -299,8 +309,9 @@ class BoundDensity(BoundFamily[NamedArrays]):
     @property
     def _least(self) -> Array:
         """The square of a width that counts as none."""
-        relative = np.full(self.data.d, self.declared.least_relative_width**2)
-        return relative if self.declared.relative_width else least_variance(self.data)
+        if self.declared.relative_width:
+            return np.full(self.data.d, self.declared.least_relative_width**2)
+        return (SMALLNESS * self._least_amount) ** 2 if self._scale_is_place else least_variance(self.data)
 
     def _width(self, entries: Entries) -> "Array | None":
         return np.asarray(self._ask("width", **entries)) if self.declared.width_name else None

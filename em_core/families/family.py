@@ -91,6 +91,8 @@ class Family:
     """Whether a far row hardly moves a component."""
     least_relative_width: ClassVar[float] = 1e-5
     """A `relative_width` below this is lost in the rounding of its log density, and counts as a collapse."""
+    light_tailed: ClassVar[bool] = False
+    """Whether a fit should say so when a `skewed` family describes a column clearly better."""
     deviation_name: ClassVar[str] = "sd"
     """What tables call the root of a covariance's diagonal."""
     bound: ClassVar[Any] = None
@@ -133,6 +135,11 @@ class Family:
     @property
     def discrete(self) -> bool:
         return self.support == "counts"
+
+    @property
+    def skewed(self) -> bool:
+        """Whether a component may have a long tail of large values, as those that begin at 0 do."""
+        return self.support in ("positive", "non-negative")
 
     @property
     def conditional(self) -> bool:

@@ -30,18 +30,15 @@ class NegativeBinomial(Family):
         "rates": Parameter("positive", "d", "rate", "λ", 0, LARGEST_COUNT),
         "dispersions": Parameter("positive", "d", "dispersion", "φ", 0, MOST_DISPERSION),
     }
-    support = "counts"
+    support, skewed = "counts", True
 
     def log_density(self, x: Array, rates: Array, dispersions: Array) -> Array:
-        """In Loader's saddle-point form, whose terms are all small, however large the counts and the size are."""
+        """Where the counts are small, each is worked out once and then looked up."""
         rates, sizes = np.maximum(rates, LEAST), 1 / np.maximum(dispersions, LEAST)
-        counts = np.maximum(x, 1)
-        totals, expected = sizes + counts, sizes + rates
-        errors = stirling_error(totals) - stirling_error(sizes) - stirling_error(counts)
-        deviances = sizes * ratio_excess(totals, expected) + counts * ratio_excess(rates * totals, counts * expected)
-        positive = errors - deviances - 0.5 * np.log(2 * np.pi * counts * totals / sizes)
-        logs: Array = np.where(x > 0, positive, -sizes * np.log1p(rates / sizes)).sum(axis=1)
-        return logs
+        if (largest := x.max(initial=0)) >= len(x):
+            return np.asarray(_log_probabilities(x, rates, sizes).sum(axis=1))
+        table = _log_probabilities(np.arange(largest + 1)[:, None], rates, sizes)
+        return np.asarray(table[x.astype(np.intp), np.arange(len(rates))].sum(axis=1))
 
     def maximize(self, x: Array, weights: Array, rates: Array, dispersions: Array) -> Entries:
         """The likeliest rate is the mean, whatever the dispersion is."""
@@ -62,12 +59,25 @@ class NegativeBinomial(Family):
         return np.reshape([float(sampling.poisson(rng, rate)) for rate in own_rates.ravel().tolist()], own_rates.shape)
 
 
+def _log_probabilities(x: Array, rates: Array, sizes: Array) -> Array:
+    """For each cell, in Loader's saddle-point form. Its terms are small, however large the counts and the size are."""
+    counts = np.maximum(x, 1)
+    totals, expected = sizes + counts, sizes + rates
+    errors = stirling_error(totals) - stirling_error(sizes) - stirling_error(counts)
+    deviances = sizes * ratio_excess(totals, expected) + counts * ratio_excess(rates * totals, counts * expected)
+    positive = errors - deviances - 0.5 * np.log(2 * np.pi * counts * totals / sizes)
+    return np.where(x > 0, positive, -sizes * np.log1p(rates / sizes))
+
+
 def _likeliest_dispersion(counts: Array, weights: Array, mean: float) -> float:
     """Find the likelihood's one peak. It is at 0 unless the variance exceeds the mean.
 
     Newton's method runs on t = ln(variance / mean), in which the equation is almost straight, inside a bracket.
     """
-    values, places = np.unique(counts, return_inverse=True)
+    if counts.max() < len(counts):
+        values, places = np.arange(counts.max() + 1), counts.astype(np.intp)
+    else:
+        values, places = np.unique(counts, return_inverse=True)
     shares = np.bincount(places, weights) / weights.sum()
     variance = float((values - mean) ** 2 @ shares)
     if mean <= LEAST or variance <= mean * (1 + LEAST_EXCESS):
@@ -81,7 +91,7 @@ def _likeliest_dispersion(counts: Array, weights: Array, mean: float) -> float:
         if not low <= t + step <= high:
             step = (low + high) / 2 - t
         t += step
-        if abs(step) < 1e-6 * t:
+        if abs(step) < NUDGE * t:  # The next would be about its square.
             break
     return min(math.expm1(t) / mean, MOST_DISPERSION)
 

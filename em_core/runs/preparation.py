@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from em_core.data import inspection
-from em_core.data.arrays import Array, Mask, middle
+from em_core.data.arrays import Array, Indices, Mask, middle
 from em_core.data.bulk import bulk_of, rows_beyond
 from em_core.data.checks import WIDE, as_points, check_order, column_name, names_of
 from em_core.data.dataset import Dataset, Scaling, make_dataset
@@ -36,8 +36,7 @@ TOO_MANY_ENTRIES = Template(
     'Lower k{tilted:if , set `covariance` to "diag",|} or use fewer columns.'
 )
 NO_SPREAD = Template(
-    "{count:one There is only one row|All the rows are the same}, so there is no spread for a Gaussian to fit. "
-    "Add rows that differ."
+    "{count:one There is only one row|All the rows are the same}, so there is no spread to fit. Add rows that differ."
 )
 FEW_ROWS_REFUSED = Template(
     "{cause}. "
@@ -300,10 +299,18 @@ def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
         yield Message(BEYOND_NOISE_BOX, rows=beyond.tolist(), count=len(beyond))
     if settings.family.discrete:
         # A count is not far because its row has many trials.
-        if not (settings.noise or settings.family.given_column) and len(far := inspection.far_counts(data)):
+        can_be_far = not (settings.noise or settings.family.given_column)
+        if can_be_far and len(far := _unexplained(inspection.far_counts(data), data, settings)):
             yield Message(FAR_ROWS, rows=far.tolist())
         return
     if not incomplete and len(copies := inspection.most_repeated(data)):
         yield Message(REPEATED_ROW, count=len(copies), rows=copies.tolist(), mixture=settings.is_mixture)
-    if not (settings.noise or settings.family.robust) and len(far := inspection.far_outliers(data)):
+    if not (settings.noise or settings.family.robust) and len(
+        far := _unexplained(inspection.far_outliers(data), data, settings)
+    ):
         yield Message(FAR_ROWS, rows=far.tolist())
+
+
+def _unexplained(far: Indices, data: Dataset, settings: Settings) -> Indices:
+    """Keep the far rows that the family does not expect."""
+    return inspection.beyond_the_tail(data, far) if settings.family.skewed else far
