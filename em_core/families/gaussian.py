@@ -72,4 +72,5 @@ class Gaussian(Family):
         "covariances": Parameter("covariance", "dd", "covariance", "Σ", held_by="fix_covariances"),
     }
     structure, conjugate, width_name = None, True, "smallest deviation"
+    light_tailed = True
     bound, bound_with_gaps = BoundGaussian, GaussianWithGaps

@@ -17,6 +17,7 @@ from em_core.families.degeneracy import Degeneracy, doubtful
 from em_core.messages import Message, Template
 from em_core.models.mixture import Mixture
 from em_core.models.widening import widening_notes
+from em_core.results.skew import skew_notes
 from em_core.settings.checked import Settings
 from em_core.settings.options import HOLDING_REMEDIES, PENALISING_REMEDIES
 
@@ -141,6 +142,8 @@ def _mixture_notes(em: EM, state: State[MixtureFit]) -> Iterator[Message]:
             yield from widening_notes(
                 em.family, mixture.components, rows.components, rows.counts, Message(TRY_WEAKER_PRIOR)
             )
+    if state.status in ("converged", "max_iter") and state.iteration:
+        yield from skew_notes(em, mixture)
     if state.status == "converged" and (pair := em.family.twins(mixture.components)):
         yield Message(TWIN_COMPONENTS, components=pair)
 
