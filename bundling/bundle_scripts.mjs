@@ -55,7 +55,7 @@ const elementInOnePiece = {
     build.onLoad(
       {
         filter:
-          /web.(ui.(tabs|dialogs|expected|axes|guide|presenting|true-parameters)|plot.(name-tags|families.(binomial|poisson))).*\.js$/,
+          /web.(ui.(tabs|dialogs|expected|axes|guide|presenting|true-parameters)|plot.(name-tags|families.(binomial|poisson|densities))).*\.js$/,
       },
       (file) => ({
         contents: `${readFileSync(file.path, "utf8")}\nimport ${JSON.stringify(path.resolve(plan.modules.element))};`,

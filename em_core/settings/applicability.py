@@ -83,6 +83,7 @@ def describe_options() -> dict[str, Any]:
             "support": it.support,
             "elliptical": it.chooses_structure,
             "width": it.width_name,
+            "deviation": it.deviation_name,
             "conditional": it.conditional,
         }
         for name, it in FAMILIES.items()
@@ -92,4 +93,5 @@ def describe_options() -> dict[str, Any]:
     remedies = {"holding": HOLDING_REMEDIES, "penalising": PENALISING_REMEDIES}
     traits = {"algorithms": TRAITS, "families": families, "structures": structures, "remedies": remedies}
     scenes = {"version": SCENE_VERSION, "defaults_before_3": DEFAULTS_BEFORE_3}
-    return dict(plain({"options": OPTIONS, **traits, "limits": limits, "scenes": scenes}))
+    own = tuple({option.name: None for family in FAMILIES.values() for option in family.options})
+    return dict(plain({"options": OPTIONS, "own_options": own, **traits, "limits": limits, "scenes": scenes}))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from em_core.data.arrays import Array
+from em_core.families import FAMILIES
 from em_core.messages import InputError, Template, refusal
 from em_core.settings.checked import applicable, check_value
 from em_core.settings.options import DEFAULTS_BEFORE_3, OPTIONS, SCENE_VERSION
@@ -113,6 +114,11 @@ def _document_of(scene: Mapping[str, Any]) -> Document:
     settings = {**defaults, **unused, **given}
     if scene["version"] < 3:
         settings = applicable({**DEFAULTS_BEFORE_3, **settings}) | settings
+        family = FAMILIES.get(str(applicable(settings).get("family")))
+        if family and family.discrete and settings.get("remedy") == "prior":
+            # In these versions, counts ignore a prior.
+            settings["remedy"] = OPTIONS["remedy"].default
+            settings.pop("strength", None)
     for name, value in settings.items():
         if name in OPTIONS and name != "start":
             check_value(OPTIONS[name], value)

@@ -1,10 +1,12 @@
 /** Checks on the parts of a scene, which may come from anywhere. Each returns a copy or throws a Refusal. */
 /** @import {Settings, Start} from "./types.js" */
-import { familyOf, hasNoise, leadingParameter } from "./families.js";
+/** @import {Parameter} from "./families.js" */
+import { familyOf, hasNoise, leadingParameter, MOMENTS, shapeOf } from "./families.js";
 import { LIMITS, Refusal } from "./limits.js";
 import { OPTIONS } from "./settings.js";
 
 const LARGEST = 1e100;
+const ONE_EACH = { role: "real", axes: "" };
 
 /** @param {unknown} value @returns {value is Record<string, any>} */
 export const isRecord = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
@@ -89,6 +91,20 @@ export function setting(name, value, d) {
 }
 
 /**
+ * The one check of a parameter against its declaration.
+ * @param {unknown} value
+ * @param {Pick<Parameter, "role" | "axes">} parameter
+ * @param {number} k
+ * @param {number} d
+ * @param {string} place
+ */
+export function entries(value, parameter, k, d, place) {
+  const values = numbers(value, [k, ...shapeOf(parameter, d)], place);
+  for (const covariance of parameter.role === "covariance" ? values : []) checkVariances(covariance, place);
+  return values;
+}
+
+/**
  * Parameters of the right shapes. Whether they make a sound start is for Python to say.
  * @param {unknown} value
  * @param {{n: number, d: number}} size
@@ -100,19 +116,19 @@ export function parameters(value, { n, d }, settings, place) {
   const [{ k }, leading] = [settings, leadingParameter(settings)];
   const wanted = `an object with "${leading}" or "${leading === "means" ? "medoids" : "means"}"`;
   need(isRecord(value) && (value[leading] || value.means || value.medoids), place, wanted);
-  /** @type {Record<string, number[]>} */
-  const shapes = { weights: [k], means: [k, d], covariances: [k, d, d], medoids: [k] };
-  for (const [name, { axes }] of Object.entries(familyOf(settings).parameters))
-    shapes[name] = [k, ...Array.from(axes, (axis) => (axis === "p" ? d - 1 : d))];
-  if (hasNoise(settings)) shapes.noise_weight = [];
+  /** @type {Record<string, Pick<Parameter, "role" | "axes">>} */
+  const declared = { weights: ONE_EACH, ...MOMENTS, medoids: ONE_EACH, ...familyOf(settings).parameters };
+  const keys = [...Object.keys(declared), ...(hasNoise(settings) ? ["noise_weight"] : [])];
   /** @type {Start} */
   const start = {};
   for (const [name, given] of Object.entries(value).filter(([, given]) => given !== null)) {
-    need(Object.hasOwn(shapes, name), `each key of ${place}`, `one of ${Object.keys(shapes).join(", ")}`);
-    Object.assign(start, { [name]: numbers(given, shapes[name], `"${name}" of ${place}, with k = ${k},`) });
+    need(keys.includes(name), `each key of ${place}`, `one of ${keys.join(", ")}`);
+    const where = `"${name}" of ${place}, with k = ${k},`;
+    Object.assign(start, {
+      [name]: name in declared ? entries(given, declared[name], k, d, where) : numbers(given, [], where),
+    });
   }
   for (const row of start.medoids ?? []) whole(row, 0, n - 1, `each medoid of ${place}`);
-  for (const covariance of start.covariances ?? []) checkVariances(covariance, place);
   return start;
 }
 
@@ -122,5 +138,5 @@ export function parameters(value, { n, d }, settings, place) {
  */
 export function checkVariances(covariance, place) {
   const sound = covariance.every((row, i) => row[i] > 0 && row[i] <= LARGEST ** 2);
-  need(sound, `each covariance of ${place}`, "positive definite");
+  need(sound, `each covariance in ${place}`, "positive definite");
 }

@@ -336,17 +336,23 @@ export class Doc {
   #begin(changes, position = {}) {
     const { start, first, parameters } = this.#run;
     const asked = changes.origin ?? { start, first, earlier: [] };
-    const usable = startFor(asked.start, changes.settings ?? this.settings);
+    const settings = changes.settings ?? this.settings;
+    const usable = startFor(asked.start, settings, changes.origin ? settings : this.settings);
     const lost = asked.start && !usable;
     const origin = lost ? freshOrigin(null) : usable === asked.start ? asked : { ...asked, start: usable };
     const { history = [], goal = origin.first, poster = null } = position;
     // The old parameters stay on the plot until the new start arrives, so that they can move smoothly to it.
-    const sameShape = !origin.start && !changes.data && (changes.settings ?? this.settings).k === this.settings.k;
+    const sameShape = !origin.start && !changes.data && settings.k === this.settings.k;
     // Only the library has the other algorithms and the remedies.
     const driver = changes.settings && !isPlain(changes.settings) ? null : this.driver;
     const names = changes.names ?? (origin.start ? this.names : this.#namesLeft());
+    if (familyOf(settings) !== familyOf(this.settings)) this.#run.densities = null;
     this.#run.reset(history);
-    this.#view.resetRun(goal, sameShape ? parameters : poster, !!changes.data);
+    this.#view.resetRun(
+      goal,
+      sameShape ? startFor(parameters, settings, this.settings) && parameters : poster,
+      !!changes.data,
+    );
     this.revision++;
     this.#change({ driver, ...changes, origin, names, ...(lost && { pinned: false }) });
   }

@@ -2,13 +2,16 @@
 /** @import {Data, Settings, Start} from "./types.js" */
 import generated from "../generated/options.json" with { type: "json" };
 import { totalWeight } from "./data.js";
-import { inEffect, traitsOf } from "./settings.js";
+import { applies, inEffect, OPTIONS, traitsOf } from "./settings.js";
 
 /**
- * A parameter has one entry for each component, with an axis for each letter of `axes`: "d" runs over the columns, and
- * "p" over all but the last. The first parameter of a family says where a component is.
+ * A parameter has one entry for each component, with an axis for each of `axes`: "d" runs over the columns, "p" over
+ * all but the last, and a number is a length. `held_by` is the setting that keeps it from changing.
+ * @typedef {{role: string, axes: string | (string | number)[], noun: string, symbol: string, low: number, high: number, held_by: string | null}} Parameter
+ *
  * @typedef {object} Family
- * @property {Record<string, {axes: string, low: number, high: number, noun: string}>} parameters
+ * @property {Record<string, Parameter>} parameters The first says where a component is.
+ * @property {string} deviation What the root of a covariance's diagonal is called.
  * @property {string} support The values that a cell can have: "real", "non-negative", "positive" or "counts".
  * @property {boolean} discrete
  * @property {boolean} elliptical
@@ -19,8 +22,9 @@ import { inEffect, traitsOf } from "./settings.js";
 /** @type {Record<string, Family>} */
 const FAMILIES = generated.families;
 
-/** What every family can start from. */
-const COMMON = ["weights", "means", "covariances"];
+/** Every family can start from these, and from weights. */
+export const MOMENTS = FAMILIES[OPTIONS.family.default].parameters;
+const COMMON = ["weights", ...Object.keys(MOMENTS)];
 const NAMES = new Set([
   ...COMMON,
   ...Object.values(FAMILIES).flatMap(({ parameters }) => Object.keys(parameters)),
@@ -32,6 +36,41 @@ export const familyName = (settings) => inEffect("family", settings);
 
 /** @param {Settings} settings */
 export const familyOf = (settings) => FAMILIES[familyName(settings)];
+
+/** @type {(settings: Settings) => boolean} */
+export const isGaussian = (settings) => familyName(settings) === OPTIONS.family.default;
+
+/** @type {(a: Settings, b: Settings) => boolean} Other families may mean different things by one parameter's name. */
+export const haveAlikeParameters = (a, b) => familyOf(a) === familyOf(b) || (familyOf(a).elliptical && familyOf(b).elliptical);
+
+/** The settings that families declare. */
+export const OWN_OPTIONS = generated.own_options;
+
+/** @type {(settings: Settings) => string[]} Those of this family. */
+export const ownOptions = (settings) => OWN_OPTIONS.filter((name) => applies(name, settings));
+
+/** @type {(setting: string, settings: Settings) => string[]} The parameters that a setting can keep from changing. */
+export const heldBy = (setting, settings) =>
+  Object.entries(familyOf(settings).parameters).flatMap(([name, { held_by }]) => (held_by === setting ? [name] : []));
+
+/** @type {(parameter: Pick<Parameter, "axes">, d: number) => number[]} Of one component's entry. */
+export const shapeOf = ({ axes }, d) => [...axes].map((axis) => (axis === "d" ? d : axis === "p" ? d - 1 : +axis));
+
+/** @type {(parameter: Parameter) => boolean} Whether it is a point among the data. */
+export const isPlace = ({ role, axes }) => role === "location" && String(axes) === "d";
+
+/**
+ * What one component's entry of a parameter is called.
+ * @param {string} name
+ * @param {Settings} settings
+ * @param {number} d
+ */
+export function nounOf(name, settings, d) {
+  const { parameters, deviation, elliptical } = familyOf(settings);
+  const parameter = parameters[name];
+  if (parameter.role === "covariance" && d === 1) return deviation === "sd" ? "variance" : deviation;
+  return elliptical && isPlace(parameter) ? traitsOf(settings).centre : parameter.noun;
+}
 
 /** The families that have a file of their own in web/plot/families. */
 const OWN_DRAWINGS = ["student-t", "lines", "binomial", "poisson"];
@@ -51,7 +90,7 @@ export const plottedColumns = ({ d }, pair) => (d === 1 ? [0] : pair);
 
 /** @type {(data: Data, settings: Settings) => boolean} A binomial mixture that is small enough to follow by hand. */
 export const fitsByHand = ({ n, d }, settings) =>
-  familyName(settings) === "binomial" && d === 1 && n <= 12 && settings.k <= 4;
+  drawingName(settings) === "binomial" && d === 1 && n <= 12 && settings.k <= 4;
 
 /** @type {(settings: Settings) => boolean} */
 export const hasNoise = (settings) => inEffect("noise", settings);
@@ -70,9 +109,6 @@ export function pairFor(settings, { d }, pair = [0, 1]) {
   if (!familyOf(settings).conditional || d <= 2 || pair[1] === d - 1) return pair;
   return [pair[0] === d - 1 ? pair[1] : pair[0], d - 1];
 }
-
-/** @param {string} name Of a parameter. Returns what one component's is called. */
-export const singular = (name) => name.replace(/ies$/, "y").replace(/s$/, "");
 
 /**
  * The weights and parameters of a snapshot or start, in its own order, and nothing else of it.
@@ -108,11 +144,12 @@ export function presences({ parameters, settings, data }) {
  * As much of a start as the family and the noise of these settings can use.
  * @param {Start | null} start
  * @param {Settings} settings
+ * @param {Settings} [source] Those that it was made under.
  * @returns {Start | null} The same object if they can use all of it, and null if nothing would place a component.
  */
-export function startFor(start, settings) {
+export function startFor(start, settings, source = settings) {
   if (!start) return null;
-  const own = Object.keys(familyOf(settings).parameters);
+  const own = haveAlikeParameters(source, settings) ? Object.keys(familyOf(settings).parameters) : [];
   const usable = [...COMMON, "medoids", ...own, hasNoise(settings) && "noise_weight"];
   const entries = Object.entries(start).filter(([name]) => usable.includes(name));
   if (entries.length === Object.keys(start).length) return start;

@@ -1,7 +1,8 @@
 /** The result of the iteration on show, as `em_core` would give it, and the log as files. */
 /** @import {Run} from "./run.js" */
 /** @import {LogRow, Start} from "./types.js" */
-import { parametersOf, singular } from "./families.js";
+import generated from "../generated/options.json" with { type: "json" };
+import { parametersOf } from "./families.js";
 import { logUpTo } from "./run.js";
 
 /**
@@ -51,6 +52,16 @@ function cells(name, value, from = 0) {
 }
 
 /**
+ * What a file's columns call one entry of a parameter: its noun if its name is that noun's plural, and else its name.
+ * @param {string} name
+ */
+function columnWord(name) {
+  const declared = Object.values(generated.families).flatMap(({ parameters }) => Reflect.get(parameters, name) ?? []);
+  const words = declared.map(({ noun }) => noun.replaceAll(" ", "_"));
+  return words.find((word) => name.startsWith(word.slice(0, -1))) ?? name;
+}
+
+/**
  * One row an iteration, every number in full. Column names carry no text of the user's.
  * @param {LogRow[]} log
  */
@@ -63,7 +74,7 @@ export function logCsv(log) {
       row[`weight_${j + 1}`] = weight;
       if (state.medoids) row[`medoid_${j + 1}`] = state.medoids[j];
       for (const [name, values] of Object.entries(own))
-        Object.assign(row, cells(`${singular(name)}_${j + 1}`, values[j]));
+        Object.assign(row, cells(`${columnWord(name)}_${j + 1}`, values[j]));
     }
     if (noise_weight !== undefined) row.noise_weight = noise_weight;
     return row;

@@ -30,7 +30,7 @@ export function shortage(data, settings) {
   if (data.n === 1) return "One point has no spread to fit.";
   if (refusesGaps(data, settings)) {
     const verb = data.gaps.length > 1 ? "lack" : "lacks";
-    return `${plural(data.gaps.length, "row")} ${verb} a value, and only EM with Gaussians can keep such rows.`;
+    return `${plural(data.gaps.length, "row")} ${verb} a value, and this model cannot keep such rows.`;
   }
   const distinct = distinctRows(data, Math.max(k, 3));
   if (distinct < k) {

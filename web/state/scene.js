@@ -6,7 +6,7 @@ import { homeBox, UNIT_SQUARE } from "./box.js";
 import { BRUSH_RANGES } from "./brush.js";
 import { isCoordinate, isRecord, need, numbers, parameters, setting, text, whole } from "./checks.js";
 import { hasLikeRanges, makeData, rowOf } from "./data.js";
-import { leadingParameter, startFor, startOf } from "./families.js";
+import { familyOf, leadingParameter, startFor, startOf } from "./families.js";
 import { checkSize, LIMITS, Refusal } from "./limits.js";
 import { applies, CANVAS_SETTINGS, OPTIONS, PAGE_SETTINGS, SCENES, traitsOf, withDefaults } from "./settings.js";
 import { readStaging, writeStaging } from "./staging.js";
@@ -216,6 +216,11 @@ function readSettings({ settings: given = {}, unused = {}, restart, version }, d
   if (data.gaps.length) settings.missing ??= "keep";
   for (const [name, value] of Object.entries(version < 3 ? SCENES.defaults_before_3 : {})) {
     if (applies(name, settings) && !(name in settings)) Object.assign(settings, { [name]: value });
+  }
+  if (version < 3 && familyOf(settings).discrete && settings.remedy === "prior") {
+    // In these versions, counts ignore a prior.
+    settings.remedy = OPTIONS.remedy.default;
+    delete settings.strength;
   }
   for (const name of ["family", "noise", ...(traitsOf(settings).variational ? ["covariance"] : [])]) {
     // A saved scene may spell out a default, and a script may change its algorithm alone.

@@ -114,9 +114,12 @@ export function withDefaults(settings) {
  * @returns {boolean}
  */
 export function applies(name, settings) {
-  const chosen = OPTIONS[name].choices.find(({ value }) => value === settings[name]);
+  const { default: usual, choices } = OPTIONS[name];
+  const chosen = choices.find(({ value }) => value === (settings[name] ?? usual));
   return [OPTIONS[name].applies, chosen?.applies ?? {}].flatMap(Object.entries).every(([other, values]) => {
     const value = inEffect(other, settings);
+    // A default that is itself without effect, as the floor is for counts, gives none to what depends on it.
+    if (OPTIONS[other].choices.length && !applies(other, { ...settings, [other]: value })) return false;
     return values.includes(typeof value === "object" ? "explicit" : value);
   });
 }

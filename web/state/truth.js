@@ -2,8 +2,9 @@
 /** @import {Scene} from "./scene.js" */
 /** @import {Data, Generated} from "./types.js" */
 import { checkVariances, need, numbers, parameters, setting, text, whole } from "./checks.js";
+import { OWN_OPTIONS } from "./families.js";
 import { LIMITS } from "./limits.js";
-import { PAGE_SETTINGS } from "./settings.js";
+import { OPTIONS, PAGE_SETTINGS } from "./settings.js";
 
 /** The most that generated points are rounded to. */
 export const MOST_DECIMALS = 3;
@@ -46,7 +47,7 @@ export function readTruth({ sources = [], labels, names = [], mixture, generated
  * @param {Int32Array} origins
  * @param {number} d
  */
-function readMixture({ family: name = "gaussian", ...given }, origins, d) {
+function readMixture({ family: name = OPTIONS.family.default, ...given }, origins, d) {
   const family = String(setting("family", name, d));
   const k = whole(given.weights?.length, 1, LIMITS.k, 'the number of "weights" of the true mixture');
   need(
@@ -65,10 +66,10 @@ function readMixture({ family: name = "gaussian", ...given }, origins, d) {
  * @param {number} d
  * @returns {Generated}
  */
-function readGenerated({ seed, trials, decimals, range }, d) {
+function readGenerated({ decimals, range, ...given }, d) {
+  const named = ["seed", ...OWN_OPTIONS].filter((name) => given[name] !== undefined);
   return {
-    ...(seed !== undefined && { seed: Number(setting("seed", seed, d)) }),
-    ...(trials !== undefined && { trials: Number(setting("trials", trials, d)) }),
+    ...Object.fromEntries(named.map((name) => [name, setting(name, given[name], d)])),
     ...(decimals !== undefined && { decimals: whole(decimals, 0, MOST_DECIMALS, '"decimals" of "generated"') }),
     ...(range !== undefined && { range: numbers(range, [2], '"range" of "generated"') }),
   };

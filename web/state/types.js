@@ -5,7 +5,7 @@
  * @typedef {{mean: number[], covariance: number[][], dof?: number}} Source
  */
 
-/** @typedef {{seed?: number, trials?: number, decimals?: number, range?: number[]}} Generated `range` is of a line's x. */
+/** @typedef {Partial<Settings> & {decimals?: number, range?: number[]}} Generated Its seed, its family's options, and the `range` of a line's x. */
 
 /**
  * A table of points. It never changes: an edit makes a new one.

@@ -2,12 +2,15 @@
 /** @import {ColourRequest, Colours, CheckReport, Reported, Steps} from "../generated/protocol.js" */
 /** @import {Answer, ArgsOf} from "./ops.js" */
 /** @import {Buffers, Data, Snapshot} from "../state/types.js" */
+/** @import {Parameter} from "../state/families.js" */
 /** @import {Figure} from "./code-python.js" */
+import { entries } from "../state/checks.js";
 import { familyOf } from "../state/families.js";
 
 const LONGEST_TEXT = 2000;
 const MOST_FINDINGS = 10;
 const LONGEST_SIDE = 2000;
+const WEIGHTS = { role: "probability", axes: "", low: Number.MIN_VALUE, high: 1 };
 
 /** @typedef {import("../generated/protocol.js").Finding} Finding */
 
@@ -59,12 +62,6 @@ const text = (value) => when(/** @type {string} */ (value), typeof value === "st
 /** @param {any} value */
 const lineOf = (value) => (Number.isInteger(value) && value > 0 ? /** @type {number} */ (value) : null);
 
-/** @type {(value: any, shape: number[]) => any} */
-const numbers = (value, [length, ...inner]) =>
-  when(value, Array.isArray(value) && value.length === length).map((/** @type {unknown} */ item) =>
-    inner.length ? numbers(item, inner) : number(item),
-  );
-
 /** @param {{reply: string, buffers: Buffers}} answer */
 export function readReply({ reply: json, buffers }) {
   let reply;
@@ -78,8 +75,17 @@ export function readReply({ reply: json, buffers }) {
   return { reply, buffers };
 }
 
-/** @type {(matrix: number[][]) => boolean} */
-const hasVariances = (matrix) => matrix.every((row, j) => row[j] > 0);
+/** @type {(value: unknown, parameter: Pick<Parameter, "role" | "axes" | "low" | "high">, k: number, d: number) => any} */
+function readEntries(value, parameter, k, d) {
+  let values;
+  try {
+    values = entries(value, parameter, k, d, "");
+  } catch {
+    check(false);
+  }
+  const inRange = (/** @type {number} */ it) => it >= parameter.low && it <= parameter.high;
+  return when(values, values.flat(Infinity).every(inRange));
+}
 
 /**
  * @param {Snapshot | undefined} state
@@ -90,13 +96,11 @@ const hasVariances = (matrix) => matrix.every((row, j) => row[j] > 0);
 function readState(state, { data: { n, d }, settings }, iteration) {
   const { k } = settings;
   check(state?.iteration === iteration);
-  const weights = numbers(state.weights, [k]);
-  check(weights.every((/** @type {number} */ weight) => weight > 0 && weight <= 1));
-  const parameters = Object.entries(familyOf(settings).parameters).map(([name, { axes, low, high }]) => {
-    const values = numbers(Reflect.get(state, name), [k, ...[...axes].map((axis) => (axis === "p" ? d - 1 : d))]);
-    const inRange = (/** @type {number} */ value) => value >= low && value <= high;
-    return [name, when(values, axes.length > 1 ? values.every(hasVariances) : values.flat().every(inRange))];
-  });
+  const weights = readEntries(state.weights, WEIGHTS, k, d);
+  const parameters = Object.entries(familyOf(settings).parameters).map(([name, parameter]) => [
+    name,
+    readEntries(Reflect.get(state, name), parameter, k, d),
+  ]);
   return {
     iteration,
     status: oneOf(state.status, ["running", "converged", "max_iter", "collapsed"]),

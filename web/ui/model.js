@@ -3,31 +3,30 @@
 /** @import {Choice} from "../state/settings.js" */
 /** @import {Settings} from "../state/types.js" */
 import { html, nothing } from "lit-html";
-import { familyName } from "../state/families.js";
+import { familyOf, heldBy, isGaussian, OWN_OPTIONS } from "../state/families.js";
 import { plural, significant } from "../state/format.js";
 import { LIMITS } from "../state/limits.js";
-import { applies, choiceOf, inEffect, isMixture, OPTIONS, PLAIN_SETTINGS } from "../state/settings.js";
+import { applies, choiceOf, inEffect, isMixture, OPTIONS, PLAIN_SETTINGS, remedyOf } from "../state/settings.js";
 import { numberInput } from "./parts/number-input.js";
 import { spansOf } from "./parts/parameter-text.js";
 import { button, select, slider, toggle } from "./parts/widgets.js";
 
 /** The settings that `controls` can name one by one. */
-export const SETTINGS =
-  "k algorithm family dof trials noise missing concentration covariance metric start spread remedy standardize".split(
-    " ",
-  );
+export const SETTINGS = ["k", "algorithm", "family", ...OWN_OPTIONS].concat(
+  "noise missing concentration covariance metric start spread remedy standardize".split(" "),
+);
 
 /** @type {Record<string, string>} The word that shows a setting, where that is not its name. */
 const WORDS = { start_spread: "spread", strength: "remedy" };
-const FAMILY = ["family", "noise", "dof", "trials"];
+const FAMILY = ["family", "noise", ...OWN_OPTIONS];
 const ORDER = ["k", "algorithm", ...FAMILY].concat(
   "missing concentration covariance metric start start_spread remedy strength standardize".split(" "),
 );
 
 /** @type {Record<string, [number, number]>} What their sliders span. A scene may go further. */
 const SLIDERS = { dof: [0.5, 100], concentration: [1e-3, 1e3] };
-/** Where the slider begins when the degrees of freedom are no longer estimated. */
-const USUAL_DOF = 4;
+/** Where a parameter is held at first, when the user stops estimating it. */
+const FIRST_HELD = 4;
 
 /** @type {(lab: Lab, name: string) => boolean} Whether the figure's `controls` name this setting. */
 export const offers = (lab, name) => lab.shows(WORDS[name] ?? name);
@@ -58,6 +57,12 @@ export class Model {
     this.lab = lab;
   }
 
+  /** The settings as the controls show them. A remedy that the family cannot take is none. */
+  get #settings() {
+    const { settings } = this.lab.doc;
+    return { ...settings, remedy: remedyOf(settings) };
+  }
+
   render() {
     const { lab } = this;
     if (lab.shows("model")) return this.#all();
@@ -68,10 +73,10 @@ export class Model {
   /** k and the algorithm are in sight, with what the scene is about. The others unfold in two steps. */
   #all() {
     const { lab } = this;
-    const { data, settings } = lab.doc;
+    const [{ data }, settings] = [lab.doc, this.#settings];
     // This is settled when a scene opens, so that no control moves while it is being used.
     if (data.lineage !== this.#scene.lineage)
-      this.#scene = { lineage: data.lineage, otherFamily: familyName(settings) !== "gaussian" || !!settings.noise };
+      this.#scene = { lineage: data.lineage, otherFamily: !isGaussian(settings) || !!settings.noise };
     const [shown, folded] = this.#scene.otherFamily ? [FAMILY, []] : [[], FAMILY];
     // Where distances decide, the columns' units are the first thing to check.
     const [scaling, rareScaling] = isMixture(settings) ? [[], ["standardize"]] : [["standardize"], []];
@@ -81,6 +86,8 @@ export class Model {
     const chosen = ["family", "remedy"]
       .filter((name) => applies(name, settings) && !lab.doc.driver)
       .map((name) => choiceOf(/** @type {"remedy"} */ (name), settings))
+      // Counts cannot collapse, so they lack nothing without a remedy.
+      .filter(({ value }) => value !== "none" || familyOf(settings).width)
       .map(({ value, label }) => (value === "none" ? "no remedy" : label));
     if (applies("trials", settings)) chosen.push(plural(inEffect("trials", settings), "trial"));
     return html`
@@ -114,7 +121,7 @@ export class Model {
 
   /** @param {string} name */
   #help(name) {
-    const { settings, driver } = this.lab.doc;
+    const [{ driver }, settings] = [this.lab.doc, this.#settings];
     if (driver && name in PLAIN_SETTINGS) return "Your code decides the algorithm, the covariances and any remedy.";
     if (name === "strength") return choiceOf("remedy", settings).strength?.help ?? "";
     if (name === "start" && this.lab.run.first)
@@ -132,7 +139,7 @@ export class Model {
 
   /** @param {string} name */
   #control(name) {
-    const { settings, driver } = this.lab.doc;
+    const [{ driver }, settings] = [this.lab.doc, this.#settings];
     if (driver && name === "algorithm") return html`<p class="field"><span>Algorithm</span><b>Your code</b></p>`;
     if (driver && (name in PLAIN_SETTINGS || (driver.drawsStarts && name.startsWith("start")))) return nothing;
     if (!applies(name, settings)) return nothing;
@@ -154,7 +161,7 @@ export class Model {
     const { doc, run } = this.lab;
     const { type, label, range, default: fallback } = OPTIONS[name];
     const choices = choicesFor(name, doc.settings);
-    const value = doc.settings[/** @type {keyof Settings} */ (name)] ?? fallback;
+    const value = this.#settings[/** @type {keyof Settings} */ (name)] ?? fallback;
     const help = this.#help(name);
     const change = (/** @type {unknown} */ to) => {
       doc.configure({ [name]: to });
@@ -167,18 +174,13 @@ export class Model {
     if (type === "choice") return select(label, choices, value, change, help);
     if (name === "noise") return toggle(html`Noise<span class="unseen"> component</span>`, value, change, help);
     if (type === "boolean") return toggle(label, value, change, help);
-    if (name in SLIDERS) {
-      const [[low, high], now] = [SLIDERS[name], value ?? 1 / doc.settings.k];
-      const input = slider(name === "dof" ? "Degrees" : label, now, drag, {
-        low,
-        high,
-        log: true,
-        shown: significant(now, 2),
-        help,
-      });
-      if (name !== "dof") return input;
-      const estimate = toggle("Estimate the tails", !value, (on) => change(on ? undefined : USUAL_DOF), help);
-      return html`${estimate}${value ? input : nothing}`;
+    const [held] = heldBy(name, doc.settings);
+    if (held) {
+      const words = name === "dof" ? "the tails" : `the ${familyOf(doc.settings).parameters[held].noun}`;
+      const [low, high] = range ?? [];
+      const first = Math.min(Math.max(FIRST_HELD, low), high);
+      const estimate = toggle(`Estimate ${words}`, value === null, (on) => change(on ? undefined : first), help);
+      return html`${estimate}${value === null ? nothing : this.#number(name, value, change)}`;
     }
     if (name === "start_spread") {
       const span = doc.settings.bounds
@@ -194,6 +196,28 @@ export class Model {
         doc.settings.remedy === "ridge" ? Math.max(1e-6, Math.max(...spansOf(doc.data)) ** 2 / 10) : strength.high;
       const now = value ?? strength.default;
       return slider(label, now, drag, { low: strength.low, high, log: true, shown: significant(now, 2), help });
+    }
+    return this.#number(name, value, change);
+  }
+
+  /**
+   * @param {string} name
+   * @param {number} value
+   * @param {(to: number) => void} change
+   */
+  #number(name, value, change) {
+    const { doc } = this.lab;
+    const [{ type, label, range }, help] = [OPTIONS[name], this.#help(name)];
+    if (name in SLIDERS) {
+      const [[low, high], now] = [SLIDERS[name], value ?? 1 / doc.settings.k];
+      const drag = (/** @type {number} */ to) => doc.configure({ [name]: to }, this.#gesture);
+      return slider(name === "dof" ? "Degrees" : label, now, drag, {
+        low,
+        high,
+        log: true,
+        shown: significant(now, 2),
+        help,
+      });
     }
     const [low, most] = /** @type {number[]} */ (range);
     const high = name === "k" ? LIMITS.k : name === "max_iter" ? LIMITS.iterations : most;

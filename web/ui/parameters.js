@@ -30,7 +30,7 @@ export function parameters(lab, trueRows) {
   const under = all.some(({ matrix }) => matrix) ? all.filter(({ single }) => single) : [];
   const texts = all.filter((text) => !under.includes(text));
   const present = presences({ parameters: state, settings, data });
-  const spans = texts.map(({ matrix }) => (matrix ? columns.length : 1));
+  const spans = texts.map(({ across }) => across);
   const pam = traitsOf(settings).medoids;
   const stack = (/** @type {string[]} */ lines = ["–"]) =>
     html`<td>${lines.map((line) => html`<div>${line}</div>`)}</td>`;
@@ -60,7 +60,7 @@ export function parameters(lab, trueRows) {
           <tr>
             <th scope="col"><span class="unseen">Component</span>${editable ? icon("edit") : nothing}</th>
             <th scope="col"><span class="wide">${[isMixture(settings) ? "weight" : "share", ...under.map(({ name }) => name)].join(", ")}</span></th>
-            ${texts.map(({ name }, i) => html`<th scope="col" colspan=${spans[i]}>${name}</th>`)}
+            ${texts.map(({ name, title }, i) => html`<th scope="col" title=${title} colspan=${spans[i]}>${name}</th>`)}
             ${pam ? html`<th scope="col">row</th>` : nothing}
           </tr>
         </thead>

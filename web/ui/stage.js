@@ -1,7 +1,7 @@
 /** The plot, and all that lies over it: messages, progress, the tally and the view's buttons. */
 /** @import {Lab} from "./lab.js" */
 import { html, nothing } from "lit-html";
-import { familyName } from "../state/families.js";
+import { isGaussian } from "../state/families.js";
 import { capitalised, percent, plural } from "../state/format.js";
 import { counted } from "../state/numerals.js";
 import { applies, choiceOf, refusesGaps } from "../state/settings.js";
@@ -117,15 +117,19 @@ function paintingAdvice({ doc, view, plot }) {
 function problem(lab) {
   const { doc, run } = lab;
   if (refusesGaps(doc.data, doc.settings)) {
-    const algorithm = applies("missing", { ...doc.settings, family: undefined, missing: "keep" })
-      ? {}
-      : { algorithm: "em" };
-    const keep = () => doc.configure({ ...algorithm, family: undefined, missing: "keep" });
+    // The smallest change that keeps the rows.
+    const tries = [{}, { algorithm: "em" }, { family: undefined }, { algorithm: "em", family: undefined }];
+    const changes = tries.find((it) => applies("missing", { ...doc.settings, ...it, missing: "keep" }));
+    const { label } = choiceOf("family", { ...doc.settings, ...changes });
+    const keep = () => doc.configure({ ...changes, missing: "keep" });
+    const words = isGaussian({ ...doc.settings, ...changes })
+      ? "Keep them, with Gaussians"
+      : `Keep them, with ${label}`;
     const drop = () => doc.configure({ missing: "drop" });
-    return html`<p class="problem">${run.problem}${button("Fit without them", drop)}${button("Keep them, with Gaussians", keep)}</p>`;
+    return html`<p class="problem">${run.problem}${button("Fit without them", drop)}${button(words, keep)}</p>`;
   }
   if (!run.error) return html`<p class="problem">${run.problem} ${paintingAdvice(lab)}</p>`;
-  const refused = familyName(doc.settings) !== "gaussian";
+  const refused = !isGaussian(doc.settings);
   const back = () => doc.configure({ family: undefined });
   if (!refused) return html`<p class="problem">${run.problem}</p>`;
   const reason = capitalised(run.problem.replace(/^points, /, ""));

@@ -5,7 +5,7 @@
 /** @import {Counts} from "./counts.js" */
 /** @import {Drawing} from "./index.js" */
 import { extent } from "../../state/data.js";
-import { singular } from "../../state/families.js";
+import { nounOf } from "../../state/families.js";
 import { groupsOf } from "../../state/groups.js";
 import { shortened, ticks } from "../axis-labels.js";
 import { drawTag } from "../group-tags.js";
@@ -132,7 +132,7 @@ export function profiles(countsOf) {
       context.font = `500 12px ${theme.font}`;
       context.fillStyle = css(theme.ink);
       context.rotate(-Math.PI / 2);
-      context.fillText(singular(parameter) + note, -at.y(top / 2), 11);
+      context.fillText(nounOf(parameter, picture.settings, data.d) + note, -at.y(top / 2), 11);
     },
 
     marks(context, at, picture, theme, small) {
@@ -148,7 +148,7 @@ export function profiles(countsOf) {
       return placesOf(at, picture).flatMap((places, j) =>
         places.map((centre, column) => ({
           component: j,
-          name: `${singular(distribution.parameter)} ${j + 1} for ${picture.data.columns[column]}`,
+          name: `${nounOf(distribution.parameter, picture.settings, picture.data.d)} ${j + 1} for ${picture.data.columns[column]}`,
           centre,
           axis: 1,
           // Each component has its number in another column.

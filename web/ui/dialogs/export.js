@@ -5,7 +5,7 @@
 
 import { html, nothing } from "lit-html";
 import { dotsAreAnImage } from "../../plot/vector/plot.js";
-import { familyName, hasNoise } from "../../state/families.js";
+import { hasNoise, isGaussian } from "../../state/families.js";
 import { STATUS_WORDS } from "../../state/format.js";
 import { MOST_PICTURES } from "../../state/iterations.js";
 import { inEffect, isMixture, traitsOf } from "../../state/settings.js";
@@ -64,12 +64,11 @@ export default class Export {
     const keeps = inEffect("missing", doc.settings) === "keep";
     const moved = fitted && run.history.length > 1;
     const span = moved ? `Iterations ${run.first} to ${run.latest?.iteration}, in a loop.` : "It needs a step or more.";
-    const lacking =
-      familyName(doc.settings) !== "gaussian"
-        ? "only Gaussian components"
-        : hasNoise(doc.settings)
-          ? "no noise component"
-          : data.gaps.length > 0 && "no mixture for rows with gaps";
+    const lacking = !isGaussian(doc.settings)
+      ? "only Gaussian components"
+      : hasNoise(doc.settings)
+        ? "no noise component"
+        : data.gaps.length > 0 && "no mixture for rows with gaps";
     const script = lacking
       ? `There is none for this model: scikit-learn has ${lacking}. The result has all the parameters.`
       : "Repeats this fit from the same start, or scores it where scikit-learn has no such method.";

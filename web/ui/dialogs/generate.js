@@ -1,15 +1,17 @@
 /** Points from a typed mixture, which is then kept with them as their truth. */
 /** @import {Lab} from "../lab.js" */
+/** @import {Parameter} from "../../state/families.js" */
 /** @import {Settings, Start} from "../../state/types.js" */
 import { html, nothing } from "lit-html";
+import suggestions from "../../generated/suggestions.json" with { type: "json" };
 import { columnNames, hasLikeRanges, makeData } from "../../state/data.js";
-import { familyOf } from "../../state/families.js";
+import { familyOf, haveAlikeParameters, heldBy, isPlace, OWN_OPTIONS, ownOptions, shapeOf } from "../../state/families.js";
 import { plural } from "../../state/format.js";
 import { LIMITS } from "../../state/limits.js";
-import { OPTIONS, PAGE_SETTINGS } from "../../state/settings.js";
+import { inEffect, OPTIONS, PAGE_SETTINGS } from "../../state/settings.js";
 import { MOST_DECIMALS } from "../../state/truth.js";
 import { formNumber } from "../parts/number-input.js";
-import { select } from "../parts/widgets.js";
+import { select, toggle } from "../parts/widgets.js";
 import { Task } from "./open/task.js";
 import { typedForm } from "./typed/form.js";
 import { mapCells, TypedTable, typable } from "./typed/table.js";
@@ -19,27 +21,47 @@ const MOST_COLUMNS = 4;
 const REMEMBERED = 8;
 const ROUNDINGS = ["all", ...Array(MOST_DECIMALS + 1).keys()].map(String).map((value) => ({ value, label: value }));
 
-/** @type {Record<string, (index: number[], k: number) => number>} Components that are easy to tell apart. */
-const SUGGESTED = {
-  weights: (_, k) => 1 / k,
-  means: ([j, a]) => (a ? 3 * (j % 2) : 4 * j),
-  covariances: ([, a, b]) => Number(a === b),
-  dof: () => 4,
-  intercepts: ([j]) => 5 * j,
-  slopes: ([j]) => (j % 2 ? -0.5 : 1),
-  variances: () => 0.25,
-  probabilities: ([j], k) => (2 * j + 1) / (2 * k),
-  rates: ([j]) => 2 + 8 * j,
-};
+/** @type {Record<string, Record<string, number[]>>} By family and parameter, a number for each component. */
+const SUGGESTIONS = suggestions;
+
+/**
+ * A number for a cell that has none yet, such that the components are easy to tell apart.
+ * @param {Parameter} parameter
+ * @param {number[]} index
+ * @param {number} k
+ */
+function suggestedByRole(parameter, [j, a, b], k) {
+  const { role, held_by } = parameter;
+  if (isPlace(parameter)) return a ? 3 * (j % 2) : 4 * j;
+  if (role === "location") return 5 * j;
+  if (role === "covariance") return Number(a === b);
+  if (role === "probability") return (2 * j + 1) / (2 * k);
+  if (role === "real") return j % 2 ? -0.5 : 1;
+  return held_by === "fix_covariances" ? 0.25 : 4;
+}
+
+/** @type {(settings: Settings) => string[]} Its family's options, but for those that only hold a typed parameter. */
+const optionsOf = (settings) => ownOptions(settings).filter((name) => !heldBy(name, settings).length);
 
 /** @type {(shape: number[]) => any} */
 const zeros = ([length, ...rest]) => (length === undefined ? 0 : Array.from({ length }, () => zeros(rest)));
 
 export default class Generate {
-  #chosen = { family: "gaussian", k: 2, d: 2, n: 200, seed: 0, trials: 10, decimals: "all", low: 0, high: 10 };
+  /** @type {Record<string, any>} It has the options of every family too. */
+  #chosen = {
+    family: OPTIONS.family.default,
+    k: 2,
+    d: 2,
+    n: 200,
+    seed: 0,
+    trials: 10,
+    decimals: "all",
+    low: 0,
+    high: 10,
+  };
   /** @type {TypedTable} */
   #table;
-  /** @type {Record<string, any>[]} The last tables, since typing 12 for the components passes through 1. */
+  /** @type {TypedTable[]} The last tables, since typing 12 for the components passes through 1. */
   #typed = [];
 
   /** @param {Lab} lab */
@@ -50,14 +72,25 @@ export default class Generate {
     const { mixture, generated, n, d } = lab.doc.data;
     const { family, ...known } = mixture && d <= MOST_COLUMNS ? mixture : { family: "" };
     if (family) {
-      const { seed = 0, trials = lab.doc.settings.trials ?? this.#chosen.trials, decimals = "all" } = generated ?? {};
+      const { seed = 0, decimals = "all" } = generated ?? {};
+      const given = Object.entries({ ...lab.doc.settings, ...generated }).filter(([name]) =>
+        OWN_OPTIONS.includes(name),
+      );
       const [low, high] = generated?.range ?? [this.#chosen.low, this.#chosen.high];
       const k = mixture?.weights?.length;
-      Object.assign(this.#chosen, { family, k, d, n, seed, trials, decimals: String(decimals), low, high });
+      Object.assign(this.#chosen, Object.fromEntries(given), {
+        family,
+        k,
+        d,
+        n,
+        seed,
+        decimals: String(decimals),
+        low,
+        high,
+      });
     }
-    this.#table = this.#tableWith([
-      Object.fromEntries(Object.entries(known).map(([name, it]) => [name, mapCells(it, (value) => typable(value))])),
-    ]);
+    const texts = Object.entries(known).map(([name, it]) => [name, mapCells(it, (value) => typable(value))]);
+    this.#table = this.#tableWith([{ texts: Object.fromEntries(texts), settings: this.#settings }]);
   }
 
   show() {
@@ -76,17 +109,27 @@ export default class Generate {
       const input = /** @type {HTMLInputElement} */ (event.target);
       if (["k", "d"].includes(name) && input.validity.valid) this.#choose({ [name]: input.valueAsNumber });
     };
-    /** @type {(label: string, name: "k" | "d" | "n" | "seed" | "trials" | "low" | "high", low: number, high: number, whole?: boolean) => unknown} */
+    /** @type {(label: string, name: string, low: number, high: number, whole?: boolean) => unknown} */
     const number = (label, name, low, high, whole) =>
-      html`<label class="field" @input=${typing(name)}><span>${label}</span>${formNumber(label, chosen[name], (value) => this.#choose({ [name]: value }), { low, high, whole })}</label>`;
+      html`<label class="field" @input=${typing(name)}><span>${label}</span>${formNumber(label, chosen[name] ?? OPTIONS[name].default, (value) => this.#choose({ [name]: value }), { low, high, whole })}</label>`;
     const rangeOf = (/** @type {string} */ name) => /** @type {[number, number]} */ (OPTIONS[name].range);
+    const option = (/** @type {string} */ name) => {
+      const { type, label, choices } = OPTIONS[name];
+      const [value, change] = [
+        inEffect(name, this.#settings),
+        (/** @type {unknown} */ to) => this.#choose({ [name]: to }),
+      ];
+      if (type === "choice") return select(label, choices, value, change);
+      if (type === "boolean") return toggle(label, value, change);
+      return number(label, name, ...rangeOf(name), type === "integer");
+    };
     const fields = html`
       <div class="fields">
         ${select("Family", OPTIONS.family.choices, chosen.family, (family) => this.#choose({ family }))}
         ${number("Components", "k", 1, LIMITS.k)} ${number("Columns", "d", conditional ? 2 : 1, MOST_COLUMNS)}
         ${number("Points", "n", 1, LIMITS.rows)} ${number("Seed", "seed", ...rangeOf("seed"))}
         ${discrete ? nothing : select("Decimals", ROUNDINGS, chosen.decimals, (decimals) => this.#choose({ decimals }), "Few decimals suit pencil work.")}
-        ${chosen.family === "binomial" ? number("Trials", "trials", ...rangeOf("trials")) : nothing}
+        ${optionsOf(this.#settings).map(option)}
         ${conditional ? [number("x from", "low", -1e9, 1e9, false), number("x to", "high", -1e9, 1e9, false)] : nothing}
       </div>
     `;
@@ -95,30 +138,43 @@ export default class Generate {
 
   /** @returns {Settings} */
   get #settings() {
-    const { family, k, trials } = this.#chosen;
-    return { ...PAGE_SETTINGS, k, ...(family !== "gaussian" && { family }), ...(family === "binomial" && { trials }) };
+    const { family, k } = this.#chosen;
+    const settings = { ...PAGE_SETTINGS, k, ...(family !== OPTIONS.family.default && { family }) };
+    return { ...settings, ...this.#optionValues(settings) };
+  }
+
+  /** @param {Settings} settings */
+  #optionValues(settings) {
+    const chosen = optionsOf(settings).filter((name) => name in this.#chosen);
+    return Object.fromEntries(chosen.map((name) => [name, this.#chosen[name]]));
   }
 
   /** @param {object} changes */
   #choose(changes) {
     const chosen = Object.assign(this.#chosen, changes);
     if (familyOf(this.#settings).conditional) chosen.d = Math.max(2, chosen.d);
-    this.#typed = [this.#table.texts, ...this.#typed].slice(0, REMEMBERED);
+    this.#typed = [this.#table, ...this.#typed].slice(0, REMEMBERED);
     this.#table = this.#tableWith(this.#typed);
     this.lab.refresh();
   }
 
-  /** @param {Record<string, any>[]} typed What has been typed stays, wherever it still has a cell. */
+  /** @param {Pick<TypedTable, "texts" | "settings">[]} typed What has been typed stays, wherever it still has a cell. */
   #tableWith(typed) {
-    const { k, d } = this.#chosen;
+    const { family, k, d } = this.#chosen;
     const { parameters, conditional } = familyOf(this.#settings);
-    const texts = Object.entries({ weights: { axes: "" }, ...parameters }).map(([name, { axes }]) => {
-      const shape = [k, ...Array.from(axes, (axis) => (axis === "p" ? d - 1 : d))];
+    const alike = typed.filter(({ settings }) => haveAlikeParameters(settings, this.#settings));
+    const texts = ["weights", ...Object.keys(parameters)].map((name) => {
+      const parameter = parameters[name];
+      const shape = [k, ...(parameter ? shapeOf(parameter, d) : [])];
       // Weights hold only for as many components as they were typed for.
-      const earlier = typed.map((it) => it[name]).filter((it) => name !== "weights" || it?.length === k);
+      const earlier = (parameter ? alike : typed)
+        .map((it) => it.texts[name])
+        .filter((it) => parameter || it?.length === k);
+      const suggested = (/** @type {number[]} */ index) =>
+        parameter ? (SUGGESTIONS[family]?.[name][index[0]] ?? suggestedByRole(parameter, index, k)) : 1 / k;
       const text = (/** @type {number[]} */ index) =>
         earlier.map((it) => index.reduce((part, i) => part?.[i], it)).find((it) => it !== undefined) ??
-        typable(SUGGESTED[name](index, k));
+        typable(suggested(index));
       return [name, mapCells(zeros(shape), (_, index) => text(index))];
     });
     const columns = conditional ? columnNames(d).with(-1, "y") : columnNames(d);
@@ -132,7 +188,7 @@ export default class Generate {
     const { columns } = table;
     const drawing = {
       seed,
-      ...(settings.trials && { trials: settings.trials }),
+      ...this.#optionValues(settings),
       ...(!discrete && decimals !== "all" && { decimals: Number(decimals) }),
     };
     const bounds = conditional && { bounds: [String(low), String(high)] };

@@ -3,8 +3,8 @@
 /** @import {Snapshot} from "../../state/types.js" */
 
 import { html } from "lit-html";
-import { startOf } from "../../state/families.js";
-import { traitsOf } from "../../state/settings.js";
+import { familyOf, heldBy, isPlace, ownOptions, startOf } from "../../state/families.js";
+import { inEffect, traitsOf } from "../../state/settings.js";
 import { plotted, spansOf } from "../parts/parameter-text.js";
 import { bringToRest } from "./fit.js";
 import { Task } from "./open/task.js";
@@ -52,14 +52,16 @@ export default class TypeStart {
     const listed = data.d > MOST_COLUMNS ? [...plotted(lab)].sort((a, b) => a - b) : undefined;
     /** @type {Record<string, any>} */
     const start = traitsOf(settings).medoids ? { medoids: state.medoids?.map((row) => row + 1) } : startOf(state);
-    if (settings.dof) delete start.dof;
+    const given = ownOptions(settings).filter((option) => inEffect(option, settings) !== null);
+    for (const name of given.flatMap((option) => heldBy(option, settings))) delete start[name];
+    const { parameters } = familyOf(settings);
     /** @type {(name: string, value: number, index: number[]) => string} */
     const text = (name, value, [j, a, b]) => {
       // What has no field is not rounded.
       if (listed && [a, b].some((axis) => axis !== undefined && !listed.includes(axis))) return String(value);
-      if (name === "means") return typable(value, spansOf(data)[a]);
-      if (name !== "covariances") return typable(value);
-      const matrix = start.covariances[j];
+      if (name in parameters && isPlace(parameters[name])) return typable(value, spansOf(data)[a]);
+      if (parameters[name]?.role !== "covariance") return typable(value);
+      const matrix = start[name][j];
       return typable(matrix[Math.min(a, b)][Math.max(a, b)], Math.sqrt(matrix[a][a] * matrix[b][b]));
     };
     const texts = Object.entries(start).map(([name, values]) => [

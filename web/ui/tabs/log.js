@@ -67,7 +67,7 @@ export default class Log {
     const from = Math.max(0, Math.min(log.length - 1, Math.floor(this.#top / ROW)) - SPARE_ROWS);
     const shown = log.slice(from, from + Math.ceil(this.#height / ROW) + 2 * SPARE_ROWS);
     const texts = parameterTexts(settings, columns, data);
-    const titles = texts.map(({ name, matrix }) => (matrix && data.d > 1 ? `${name} (upper triangle)` : name));
+    const titles = texts.map(({ name, symmetric }) => (symmetric && data.d > 1 ? `${name} (upper triangle)` : name));
     const names = [isMixture(settings) ? "weight" : "share", ...titles];
     const components = Array.from({ length: settings.k }, (_, j) => j);
     const gap = (/** @type {number} */ rows) => html`<tr aria-hidden="true" .style=${`height: ${rows * ROW}px`}></tr>`;
@@ -162,9 +162,9 @@ export default class Log {
     ];
     const remark = remarks.filter(Boolean).join("; ");
     /** @type {(text: ParameterText, j: number) => string} */
-    const cell = ({ rows, matrix }, j) =>
+    const cell = ({ rows, matrix, symmetric }, j) =>
       aligned(
-        rows(state, j).flatMap((row, i) => row.slice(i)),
+        rows(state, j).flatMap((row, i) => row.slice(symmetric ? i : 0)),
         matrix ? 9 : 6,
       );
     return html`

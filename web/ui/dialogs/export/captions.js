@@ -2,7 +2,7 @@
 /** @import {Theme} from "../../../plot/theme.js" */
 /** @import {Snapshot} from "../../../state/types.js" */
 /** @import {Capture} from "./capture.js" */
-import { familyName, hasNoise } from "../../../state/families.js";
+import { hasNoise, isGaussian } from "../../../state/families.js";
 import { pointCount, STATUS_WORDS } from "../../../state/format.js";
 import { groupsOf } from "../../../state/groups.js";
 import { counted } from "../../../state/numerals.js";
@@ -12,7 +12,7 @@ import { applies, choiceOf } from "../../../state/settings.js";
 export function methodWords({ settings, ownCode }) {
   const model = [
     choiceOf("algorithm", settings).label,
-    familyName(settings) !== "gaussian" && choiceOf("family", settings).label,
+    !isGaussian(settings) && choiceOf("family", settings).label,
     applies("covariance", settings) && `${choiceOf("covariance", settings).label.toLowerCase()} covariance`,
     hasNoise(settings) && "with noise",
   ];

@@ -4,8 +4,9 @@
 /** @import {Lab} from "../../lab.js" */
 import { html, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
-import { familyOf } from "../../../state/families.js";
-import { inEffect, traitsOf } from "../../../state/settings.js";
+import { familyOf, nounOf } from "../../../state/families.js";
+import { inEffect } from "../../../state/settings.js";
+import { listedIndices } from "../../parts/parameter-text.js";
 import { badge, inputOf } from "../../parts/widgets.js";
 
 /**
@@ -26,6 +27,9 @@ export function typable(value, scale = Math.abs(value)) {
 /** @type {(values: any, change: (value: any, index: number[]) => unknown, index?: number[]) => any} */
 export const mapCells = (values, change, index = []) =>
   Array.isArray(values) ? values.map((it, i) => mapCells(it, change, [...index, i])) : change(values, index);
+
+/** @type {Record<string, string>} Of what a start has beside its family's parameters. */
+const NOUNS = { weights: "weight", medoids: "row" };
 
 export class TypedTable {
   /** @type {TypingFault | null} */
@@ -73,29 +77,26 @@ export class TypedTable {
     /** @type {HTMLElement | null} */ (this.lab.root.querySelector(".components [aria-invalid]"))?.focus();
   }
 
-  /** @param {string} name */
-  #noun(name) {
-    const { parameters } = familyOf(this.settings);
-    if (name === "covariances" && this.columns.length === 1) return parameters.dof ? "scale" : "variance";
-    return { weights: "weight", medoids: "row", means: traitsOf(this.settings).centre }[name] ?? parameters[name].noun;
-  }
-
   /**
    * @param {string} name
    * @param {number} j
    */
   #parameter(name, j) {
-    const [noun, value] = [this.#noun(name), this.texts[name][j]];
-    const listed = Array.isArray(value) ? this.listed.filter((a) => a < value.length) : [];
-    /** @type {number[][]} */
-    const cells = !Array.isArray(value)
-      ? [[]]
-      : listed.flatMap((a) => (Array.isArray(value[0]) ? listed.map((b) => [a, b]) : [[a]]));
+    const d = this.columns.length;
+    const declared = familyOf(this.settings).parameters[name];
+    const noun = declared ? nounOf(name, this.settings, d) : NOUNS[name];
+    const [outer, inner] = declared ? listedIndices(declared, this.listed, d) : [];
+    const cells = outer?.flatMap((a) => inner?.map((b) => [a, b]) ?? [[a]]) ?? [[]];
+    /** @type {(index: number, axis: number) => string} */
+    const placeWords = (index, axis) => {
+      if (typeof declared.axes[axis] === "number") return String(index + 1);
+      return d > 1 ? this.columns[index] : "";
+    };
     const field = (/** @type {number[]} */ axes) => {
-      const where = this.columns.length > 1 ? [...new Set(axes)].map((a) => this.columns[a]).join(" and ") : "";
+      const where = [...new Set(axes.map(placeWords))].filter(Boolean).join(" and ");
       return this.#field(name, [j, ...axes], `${noun} ${j + 1}${where && `, ${where}`}`);
     };
-    const across = Array.isArray(value?.[0]) ? listed.length : 1;
+    const across = inner?.length ?? 1;
     return html`<div><span class="muted">${noun}</span><div class="cells" .style=${`--across: ${across}`}>${cells.map(field)}</div></div>`;
   }
 
@@ -105,7 +106,7 @@ export class TypedTable {
    * @param {number[]} index
    */
   #leader(name, index) {
-    if (name !== "covariances") return index;
+    if (familyOf(this.settings).parameters[name]?.role !== "covariance") return index;
     const [[j, a, b], structure] = [index, inEffect("covariance", this.settings)];
     if (structure === "spherical" && a === b && !this.settings.standardize) return [j, this.listed[0], this.listed[0]];
     if (a !== b && (structure === "diag" || structure === "spherical")) return null;

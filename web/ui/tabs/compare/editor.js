@@ -3,7 +3,7 @@
 /** @import {Changes, Figure} from "./presets.js" */
 import { html, nothing } from "lit-html";
 import { significant } from "../../../state/format.js";
-import { applies, choiceOf, inEffect, OPTIONS } from "../../../state/settings.js";
+import { applies, choiceOf, inEffect, OPTIONS, remedyOf } from "../../../state/settings.js";
 import { select, slider, toggle } from "../../parts/widgets.js";
 import { CHOICES, choicesFor } from "./presets.js";
 
@@ -18,7 +18,7 @@ const RARE = ["family", "noise"];
  */
 export function editor(figure, settings, strengths, change) {
   const choice = (/** @type {typeof CHOICES[number]} */ name) => {
-    const [{ label, help }, value] = [OPTIONS[name], inEffect(name, settings)];
+    const [{ label, help }, value] = [OPTIONS[name], name === "remedy" ? remedyOf(settings) : inEffect(name, settings)];
     const set = (/** @type {unknown} */ to) => change({ [name]: to });
     if (name === "noise") return toggle(label, value, set, help);
     const choices = choicesFor(figure, settings, name);
@@ -35,6 +35,8 @@ export function editor(figure, settings, strengths, change) {
     return slider("Strength", value, (to) => change({ strength: to }), look);
   };
   const controls = (/** @type {boolean} */ rare) =>
-    CHOICES.filter((name) => applies(name, settings) && RARE.includes(name) === rare).map(choice);
+    CHOICES.filter(
+      (name) => applies(name, { ...settings, remedy: remedyOf(settings) }) && RARE.includes(name) === rare,
+    ).map(choice);
   return html`${controls(false)} ${strength()} ${controls(true)}`;
 }

@@ -1,7 +1,7 @@
 /** The ready-made comparisons. A lane is a few changes to the figure's own settings. */
 /** @import {Data, Settings} from "../../../state/types.js" */
 
-import { leadingParameter } from "../../../state/families.js";
+import { haveAlikeParameters } from "../../../state/families.js";
 import { significant } from "../../../state/format.js";
 import {
   applies,
@@ -24,12 +24,11 @@ export const CHOICES = /** @type {const} */ (["algorithm", "family", "noise", "c
 /** @typedef {{value: string, label: string, help: string, lanes: Changes[]}} Lineup */
 
 /**
- * Whether a lane can take the figure's start and rows. So lines, whose likelihood is of one column, and counts, whose
- * likelihood is no density, are never set beside another family.
+ * Whether a lane can take the figure's start and rows. Only families with means and covariances share a start. So lines,
+ * whose likelihood is of one column, and counts, whose likelihood is no density, are never set beside another family.
  * @type {(figure: Figure, lane: Settings) => boolean}
  */
-export const sharesStart = ({ data, settings }, lane) =>
-  leadingParameter(lane) === leadingParameter(settings) && !refusesGaps(data, lane);
+export const sharesStart = ({ data, settings }, lane) => haveAlikeParameters(settings, lane) && !refusesGaps(data, lane);
 
 /**
  * Whether these changes all have an effect, and make such a lane.
