@@ -78,3 +78,12 @@ def test_a_file_that_cannot_be_opened_is_named_with_the_cause(tmp_path, content,
         path.write_text(content if isinstance(content, str) else json.dumps(content))
     with pytest.raises(em_core.InputError, match=f"mine.json.*{words}"):
         Lab(path)
+
+
+@pytest.mark.parametrize(("version", "is_penalised"), [(1, False), (2, False), (3, True)])
+def test_counts_in_a_scene_before_version_3_ignore_a_prior_that_was_left_over(tmp_path, version, is_penalised):
+    settings = {"k": 2, "family": "poisson", "start": {"rates": [[1], [8]]}}
+    scene = {"version": version, "points": [[0], [1], [7], [9]], "settings": settings, "unused": {"remedy": "prior"}}
+    (tmp_path / "counts.json").write_text(json.dumps(scene))
+    result = Lab(tmp_path / "counts.json").result
+    assert (result.objective != result.log_likelihood) == is_penalised

@@ -41,7 +41,8 @@ export const familyOf = (settings) => FAMILIES[familyName(settings)];
 export const isGaussian = (settings) => familyName(settings) === OPTIONS.family.default;
 
 /** @type {(a: Settings, b: Settings) => boolean} Other families may mean different things by one parameter's name. */
-export const haveAlikeParameters = (a, b) => familyOf(a) === familyOf(b) || (familyOf(a).elliptical && familyOf(b).elliptical);
+export const haveAlikeParameters = (a, b) =>
+  familyOf(a) === familyOf(b) || (familyOf(a).elliptical && familyOf(b).elliptical);
 
 /** The settings that families declare. */
 export const OWN_OPTIONS = generated.own_options;

@@ -8,10 +8,11 @@
 
 import { expand } from "./compact-history.js";
 import { distinctRows, responsibilitiesOf } from "./data.js";
-import { familyOf, isTraced, plottedColumns } from "./families.js";
+import { familyOf, isTraced } from "./families.js";
 import { plural } from "./format.js";
 import { entryOf } from "./run.js";
 import { isMixture, refusesGaps } from "./settings.js";
+import { Tracer } from "./tracer.js";
 
 const SLICE_MS = 40;
 /** On the way to a distant iteration, those in between are drawn this often. */
@@ -59,12 +60,11 @@ export class Runner {
   #stuck = null;
   /** @type {{responsibilities?: Entry, field?: Entry, viewport?: Viewport}} What the run's colours were made for. */
   #drawn = {};
-  /** @type {{state?: Snapshot, pair?: number[]}} What the run's densities were traced for. */
-  #traced = {};
   /** When listeners last heard of the progress. */
   #shownAt = 0;
   #figure;
   #run;
+  #tracer;
 
   /**
    * @param {FigureState} figure
@@ -75,6 +75,7 @@ export class Runner {
   constructor(figure, run, session, onError) {
     this.#figure = figure;
     this.#run = run;
+    this.#tracer = new Tracer(figure, run);
     this.library = session;
     this.onError = onError;
     figure.subscribe(() => this.#schedule());
@@ -148,7 +149,7 @@ export class Runner {
       if (starting && !recording) await this.#waitFor(starting, found);
       else if (!starting && run.recording) await this.#takeOver();
       else if (begins || steps) await this.#advance(begins, steps, recording);
-      else if (this.#lacksDensities()) await this.#fetchDensities(recording);
+      else if (this.#tracer.isBehind) await this.#fetchDensities(recording);
       else if (!(await this.#fetchFrame(recording)) && (starting || !(await this.#replayLater()))) return false;
       this.#run.error = null;
       const painted = !starting && doc.data !== data && doc.data.lineage === data.lineage;
@@ -279,7 +280,7 @@ export class Runner {
     const reached = reply.states.at(-1) ?? reply.begun;
     // Rows that are computed again behind the iteration on show need no shapes.
     const shown = begins || view.goal > Number(run.latest?.iteration);
-    if (reached && shown && isTraced(settings)) await this.#trace(reached, data, settings, recording);
+    if (reached && shown && isTraced(settings)) await this.#tracer.trace(recording ?? this.library, data, settings, reached);
     if (revision !== doc.revision) {
       // While a mean is dragged every reply is out of date, and slightly late colours are better than none.
       if (buffers.responsibilities && !run.entry && data === doc.data)
@@ -309,38 +310,12 @@ export class Runner {
     else this.#publish();
   }
 
-  #lacksDensities() {
-    const { doc, run, view } = this.#figure;
-    return (
-      isTraced(doc.settings) &&
-      (!run.densities || this.#traced.state !== run.entry?.state || this.#traced.pair !== view.pair)
-    );
-  }
-
   /** @param {Recording | null} [recording] */
   async #fetchDensities(recording) {
     const { doc, run } = this.#figure;
     const { state, segment } = /** @type {Entry} */ (run.entry);
-    await this.#trace(state, segment.data, doc.settings, recording);
+    await this.#tracer.trace(recording ?? this.library, segment.data, doc.settings, state);
     this.#publish();
-  }
-
-  /**
-   * Fetches the components' shapes. As with colours, those that come a little late are better than none.
-   * @param {Snapshot} state
-   * @param {Data} data
-   * @param {Settings} settings
-   * @param {Recording | null} [recording]
-   */
-  async #trace(state, data, settings, recording) {
-    const { doc, view } = this.#figure;
-    const { pair } = view;
-    if (data.lineage !== doc.data.lineage) return;
-    const request = { state, columns: plottedColumns(data, pair) };
-    const { reply } = await (recording ?? this.library).call("densities.trace", data, settings, request);
-    if (data.lineage !== doc.data.lineage) return;
-    this.#run.densities = reply;
-    this.#traced = { state, pair };
   }
 
   /**

@@ -150,7 +150,10 @@ export function readColours({ reply, buffers }, data, k, { of_points, viewport }
   };
   const checked = of_points ? { responsibilities: bytes(buffers.responsibilities, k * data.n) } : {};
   if (!viewport) return { reply: {}, buffers: checked };
-  const grid = numbers(reply.grid, [2]).map((/** @type {number} */ side) => when(index(side, LONGEST_SIDE), side > 1));
+  check(list(reply.grid, 2).length === 2);
+  const side = (/** @type {number} */ length) => when(index(length, LONGEST_SIDE), length > 1);
+  /** @type {[number, number]} */
+  const grid = [side(reply.grid[0]), side(reply.grid[1])];
   const field = bytes(buffers.field, k * grid[0] * grid[1]);
   return { reply: { grid }, buffers: { ...checked, field } };
 }

@@ -5,7 +5,15 @@
 import { html, nothing } from "lit-html";
 import suggestions from "../../generated/suggestions.json" with { type: "json" };
 import { columnNames, hasLikeRanges, makeData } from "../../state/data.js";
-import { familyOf, haveAlikeParameters, heldBy, isPlace, OWN_OPTIONS, ownOptions, shapeOf } from "../../state/families.js";
+import {
+  familyOf,
+  haveAlikeParameters,
+  heldBy,
+  isPlace,
+  OWN_OPTIONS,
+  ownOptions,
+  shapeOf,
+} from "../../state/families.js";
 import { plural } from "../../state/format.js";
 import { LIMITS } from "../../state/limits.js";
 import { inEffect, OPTIONS, PAGE_SETTINGS } from "../../state/settings.js";

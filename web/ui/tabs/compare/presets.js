@@ -28,7 +28,8 @@ export const CHOICES = /** @type {const} */ (["algorithm", "family", "noise", "c
  * whose likelihood is of one column, and counts, whose likelihood is no density, are never set beside another family.
  * @type {(figure: Figure, lane: Settings) => boolean}
  */
-export const sharesStart = ({ data, settings }, lane) => haveAlikeParameters(settings, lane) && !refusesGaps(data, lane);
+export const sharesStart = ({ data, settings }, lane) =>
+  haveAlikeParameters(settings, lane) && !refusesGaps(data, lane);
 
 /**
  * Whether these changes all have an effect, and make such a lane.
