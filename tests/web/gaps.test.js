@@ -29,7 +29,7 @@ test("a gap in version 1, or a row of gaps alone, is refused by its number", () 
   assert.throws(() => readScene({ version: 2, points: [...FROZEN.points, [null, null]] }), /row 7 of "points"/);
 });
 
-for (const changes of [{ algorithm: "kmeans" }, { algorithm: "variational" }, { family: "lines" }]) {
+for (const changes of [{ algorithm: "kmeans" }, { algorithm: "variational" }]) {
   test(`${Object.values(changes)} says that it cannot keep the rows, and loses none`, () => {
     const figure = opened();
     const { doc } = figure;

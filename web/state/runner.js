@@ -280,7 +280,8 @@ export class Runner {
     const reached = reply.states.at(-1) ?? reply.begun;
     // Rows that are computed again behind the iteration on show need no shapes.
     const shown = begins || view.goal > Number(run.latest?.iteration);
-    if (reached && shown && isTraced(settings)) await this.#tracer.trace(recording ?? this.library, data, settings, reached);
+    if (reached && shown && isTraced(settings))
+      await this.#tracer.trace(recording ?? this.library, data, settings, reached);
     if (revision !== doc.revision) {
       // While a mean is dragged every reply is out of date, and slightly late colours are better than none.
       if (buffers.responsibilities && !run.entry && data === doc.data)

@@ -38,7 +38,10 @@ export class Tracer {
     const { pair } = view;
     const isWanted = () => data.lineage === doc.data.lineage && settings.family === doc.settings.family;
     if (!isWanted()) return;
-    const { reply } = await session.call("densities.trace", data, settings, { state, columns: plottedColumns(data, pair) });
+    const { reply } = await session.call("densities.trace", data, settings, {
+      state,
+      columns: plottedColumns(data, pair),
+    });
     if (!isWanted()) return;
     this.#run.densities = reply;
     this.#traced = { state, pair };
