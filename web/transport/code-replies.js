@@ -150,7 +150,7 @@ export function readColours({ reply, buffers }, data, k, { of_points, viewport }
   };
   const checked = of_points ? { responsibilities: bytes(buffers.responsibilities, k * data.n) } : {};
   if (!viewport) return { reply: {}, buffers: checked };
-  check(list(reply.grid, 2).length === 2);
+  check(Array.isArray(reply.grid));
   const side = (/** @type {number} */ length) => when(index(length, LONGEST_SIDE), length > 1);
   /** @type {[number, number]} */
   const grid = [side(reply.grid[0]), side(reply.grid[1])];
