@@ -55,7 +55,8 @@ def ratio_excess(x: Any, centre: Any) -> Array:
 
 def _series_or(x: Array, series: Callable[[Array], Array], direct: Callable[[Array], Array]) -> Array:
     """Use the `series` where x is large enough for it."""
-    values, small = np.asarray(series(np.maximum(x, SHIFT))), np.asarray(x < SHIFT)
+    values: Array = np.asarray(series(np.maximum(x, SHIFT)))
+    small = np.asarray(x < SHIFT)
     if small.any():
         values[small] = direct(np.asarray(x)[small])
     return values

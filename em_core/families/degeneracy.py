@@ -53,7 +53,8 @@ def least_variance(data: Dataset) -> Array:
 def least_amount(data: Dataset) -> Array:
     """Find each column's smallest positive value. It is capped at the column's spread."""
     smallest = np.where(data.x > 0, data.x, np.inf).min(axis=1)
-    return np.maximum(np.minimum(smallest, data.spread), SMALLEST_RANGE)
+    amounts: Array = np.maximum(np.minimum(smallest, data.spread), SMALLEST_RANGE)
+    return amounts
 
 
 def spread_of_logarithms(data: Dataset) -> Array:

@@ -48,8 +48,13 @@ class Counts(Drawing):
         axes.xaxis.set_major_locator(MaxNLocator(12 if high < 1e4 else 5, integer=True, min_n_ticks=1))
 
     def _profiles(self, axes: Axes) -> None:
-        d, (name, parameter) = len(self.columns), next(iter(self.run.settings.family.parameters.items()))
-        profiles = getattr(self.result, name)[:, self.columns]
+        """A family with one number for each column shows that. Any other shows its means."""
+        d, parameters = len(self.columns), self.run.settings.family.parameters
+        name, parameter = next(iter(parameters.items()))
+        if len(parameters) == 1 and tuple(parameter.axes) == ("d",):
+            profiles, is_share = getattr(self.result, name)[:, self.columns], parameter.high == 1
+        else:
+            name, profiles, is_share = "mean", self.run.last.fit.means[:, self.columns], False
         for component, profile in enumerate(profiles):
             axes.plot(profile, color=colour(component), linewidth=1.4, marker="o", markersize=4 * (d <= MOST_NAMES))
             clearest = int(abs(np.delete(profiles, component, axis=0) - profile).min(axis=0, initial=np.inf).argmax())
@@ -58,5 +63,5 @@ class Counts(Drawing):
         names = [shortened(self.names[column], 16) for column in self.columns[::step]]
         axes.set_xticks(range(0, d, step), names, rotation=90 * (d > 6), parse_math=False)
         axes.set(ylabel=name)
-        high = 1.0 if parameter.high == 1 else axes.get_ylim()[1]
+        high = 1.0 if is_share else axes.get_ylim()[1]
         axes.set_ylim(-0.04 * high, 1.04 * high)
