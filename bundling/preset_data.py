@@ -122,6 +122,17 @@ def death_notices() -> dict[str, Any]:
     }
 
 
+def waiting_times(*groups: tuple[int, float]) -> dict[str, Any]:
+    """For each group, its size and the mean of its exponential waits."""
+    rng = Random(0)
+    waits = [-mean * math.log(1 - rng.random()) for rows, mean in groups for _ in range(rows)]
+    return {
+        "points": [[round(wait, 3)] for wait in waits],
+        "truth": {"labels": [index for index, (rows, _) in enumerate(groups) for _ in range(rows)]},
+        "columns": ["wait (minutes)"],
+    }
+
+
 def second_test() -> dict[str, Any]:
     """The lower the first score, the likelier the second is missing. A few lack the first, by pure chance."""
     scene, rng = drawn(Blob(130, 42, 40, 13, 4, 40), Blob(70, 68, 76, 10, 4, 25)), Random(0)

@@ -19,6 +19,7 @@ from bundling.preset_data import (
     second_test,
     standardised,
     two_coins,
+    waiting_times,
 )
 from em_core.families import bind
 from em_core.families.density import BoundDensity
@@ -272,6 +273,16 @@ def build_presets() -> list[dict[str, Any]]:
             start="random",
             k=2,
             chosen={"weights": [0.5, 0.5], "rates": [[1], [5]]},
+        ),
+        preset(
+            "waiting-times",
+            "Waiting times",
+            "Made-up waits in a quick queue and a slow one. Two exponentials fit them better than Gaussians do.",
+            waiting_times((180, 2), (120, 12)),
+            **MEASURED,
+            family="exponential",
+            k=2,
+            chosen={"weights": [0.5, 0.5], "scales": [[8], [20]]},
         ),
         preset(
             "missing-values",

@@ -59,6 +59,20 @@ def test_dropping_the_pupils_who_skipped_a_test_raises_its_mean():
     assert dropped.weights @ dropped.means[:, 1] - mean > 7
 
 
+def test_two_exponentials_beat_any_number_of_gaussians_on_the_waiting_times():
+    result, points = run("waiting-times"), SCENES["waiting-times"]["points"]
+    assert result.status == "converged" and result.scales.ravel() == pytest.approx([2, 12], rel=0.25)
+    assert result.bic < run("waiting-times", k=1, start="kmeans").bic - 10
+    gaussians = em_core.select(points, 7, start="kmeans", tol=1e-5).best["bic"]
+    assert result.bic < gaussians.bic - 10
+    assert any('"exponential"' in note for note in gaussians.fit.notes)
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_no_example_is_told_to_try_a_skewed_family(name):
+    assert not [note for note in run(name).notes if '"exponential"' in note or '"negative-binomial"' in note]
+
+
 def test_the_coins_reach_the_published_probabilities_in_ten_steps():
     assert run("two-coins", max_iter=10).probabilities.round(2).tolist() == [[0.8], [0.52]]
 
