@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from em_core.studies.census import Census, census
     from em_core.studies.diagnosis import diagnose
     from em_core.studies.matching import match_components
-    from em_core.studies.selection import Selection, select
+    from em_core.studies.selection import select
+    from em_core.studies.selection_result import Selection
 
 __all__ = [
     "Bootstrap",
@@ -67,7 +68,8 @@ _HOMES = {
     "studies.matching": ("match_components",),
     "studies.bootstrap": ("Bootstrap", "bootstrap"),
     "studies.census": ("Census", "census"),
-    "studies.selection": ("Selection", "select"),
+    "studies.selection": ("select",),
+    "studies.selection_result": ("Selection",),
 }
 
 

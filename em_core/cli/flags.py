@@ -4,6 +4,7 @@ import json
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -108,6 +109,13 @@ def choices_of(name: str) -> list[str]:
     return [choice.value for choice in OPTIONS[name].choices]
 
 
+def spelled(name: str, text: str) -> str:
+    """Spell a value of the setting `name` as the library does, whatever its case. The library refuses unknown ones."""
+    word = text.strip().lower()
+    known = (it for choice in OPTIONS[name].choices for it in (choice.value, *choice.aliases))
+    return next((it for it in known if it.lower() == word), word)
+
+
 def read_start(value: str) -> tuple[Any, Path | None]:
     """A start's name, or parameters as JSON or in a JSON file. Returns it with the file, if there was one."""
     if value.lower() in choices_of("start"):
@@ -137,7 +145,7 @@ def _described(option: Option) -> dict[str, Any]:
     if option.name == "family":
         return {"type": read_family, "metavar": "|".join(choices_of("family")), "help": f"{words} {OWN_FAMILY_HELP}"}
     if option.type == "choice":
-        return {"type": str.lower, "metavar": "|".join(choices_of(option.name)), "help": words}
+        return {"type": partial(spelled, option.name), "metavar": "|".join(choices_of(option.name)), "help": words}
     if option.type == "covariance":
         metavar = "|".join([*choices_of(option.name), "X", "MATRIX"])
         return {"type": _covariance, "metavar": metavar, "help": f"{words} A matrix is written '[[1,0],[0,4]]'."}

@@ -1,4 +1,4 @@
-"""`em-lab select`: fits over a range of k and of covariance structures, side by side."""
+"""`em-lab select`: fits over a range of k, covariance structures and families, side by side."""
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -12,12 +12,15 @@ from em_core.cli.loading import load
 from em_core.cli.progress import showing
 from em_core.messages import Message, Template, refusal
 from em_core.results.fitted import run_of
-from em_core.settings.checked import Settings, make_settings
+from em_core.settings.checked import Settings
 from em_core.settings.options import MAX_K
+from em_core.studies.selection_models import models_of
+from em_core.studies.selection_result import Candidate, Selection
 
 EXAMPLES = """examples:
   em-lab select faithful.csv
   em-lab select iris.csv -k 2-4 --covariance all --truth Species --plot choice.png
+  em-lab select faithful.csv -k 4 --family gaussian,student-t
   em-lab select iris.csv -k 6 --algorithm kmeans --by elbow --labels clusters.csv"""
 CRITERIA = {
     "bic": "BIC",
@@ -36,10 +39,9 @@ ONLY_EVIDENCE = Template(
     "--by {criterion} needs a maximum of the likelihood, which variational Bayes does not seek. Use evidence."
 )
 NEEDS_TRUTH = Template("--by ari needs the true labels. Name their column with --truth.")
-CHOICE_OF_K = Template("By {criterion}, the choice is k = {k}.")
-CHOICE_OF_STRUCTURE = Template("By {criterion}, the choice is k = {k} with {covariance} covariance.")
 NO_CHOICE = Template("By {criterion}, no fit can be chosen. Try other values of k, or another --by.")
 NOTE_AT_K = Template("At k = {k}: {note}")
+CHOICE = Template("By {criterion}, the choice is k = {k}{model}.")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -47,11 +49,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = EXAMPLES
     flags.add_table_flags(parser)
     k_help = "The values to compare: 2-6, or 2,3,5, or 6 for 1 to 6. Default: 1-8."
-    structures_help = f"Any of {', '.join(flags.choices_of('covariance'))} between commas, or all. Default: full."
+    structures_help = (
+        f"Any of {', '.join(flags.choices_of('covariance'))} between commas. "
+        "Or usual, for the first four, or all. Default: full."
+    )
+    families_help = f"Any of {', '.join(flags.choices_of('family'))} between commas. Default: gaussian."
     flags.add_setting_flags(
         parser,
         k={"type": _ks, "default": "1-8", "metavar": "RANGE", "help": k_help},
-        covariance={"type": _structures, "default": [None], "metavar": "A,B", "help": structures_help},
+        family={"type": _families, "metavar": "A,B", "help": families_help},
+        covariance={"type": _structures, "metavar": "A,B", "help": structures_help},
     )
     add = flags.add_fit_flags(parser, "the chosen fit")
     add(
@@ -65,17 +72,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    settings = flags.settings_of(arguments, without=["covariance"])
+    settings = flags.settings_of(arguments, without=["family", "covariance"])
     outputs.check_paths(arguments)
     with report.errors_for_terminal():
-        plans = [make_settings(arguments.k[0], covariance=name, **settings) for name in arguments.covariance]
-        products.check_products(arguments, plans[0])
-        criterion = _criterion(arguments, plans[0])
-        rows = load(arguments, plans[0])
+        models = models_of(arguments.k[0], arguments.family, arguments.covariance, settings)
+        for model in models:
+            products.check_products(arguments, model)
+        criterion = _criterion(arguments, models[0])
+        # The file is read as for the family that takes the most values.
+        rows = load(arguments, max(models, key=lambda model: (not model.family.discrete, model.family.largest)))
     with report.errors_for_terminal(rows), showing("Fitting", arguments.quiet) as progress:
         comparison = em_core.select(
             rows.points,
             arguments.k,
+            family=arguments.family,
             covariance=arguments.covariance,
             labels=rows.truth,
             columns=rows.columns,
@@ -94,8 +104,7 @@ def run(arguments: Namespace) -> int:
 
     notes, extras = list(comparison._messages), ExtraReports()
     if winner := comparison.best.get(criterion):
-        template = CHOICE_OF_STRUCTURE if winner.covariance else CHOICE_OF_K
-        verdict = Message(template, criterion=CRITERIA[criterion], k=winner.k, covariance=winner.covariance)
+        verdict = Message(CHOICE, criterion=CRITERIA[criterion], k=winner.k, model=_model_words(winner, comparison))
         extras = extra_reports_of(winner.fit, rows, arguments)
         makers = products.makers_of(winner.fit, rows, arguments, extras.stability)
         own = (note for note in run_of(winner.fit).notes if str(note) not in comparison.notes)
@@ -110,10 +119,21 @@ def run(arguments: Namespace) -> int:
             entry["notes"] = report.json_notes(rows, run_of(row.fit).notes)
         text = report.json_text(rows, entries, [*comparison._messages, *extras.notes])
     else:
-        heading, table = report.heading(rows, plans[0]), str(replace(comparison, notes=[]))
+        heading = report.heading(rows, run_of(comparison.rows[0].fit).settings)
+        table = str(replace(comparison, notes=[]))
         text = report.paragraphs(heading, table, str(verdict), *extras.paragraphs, notes_text)
     outputs.deliver(arguments, makers | {"plot": plot}, text, report.paragraphs(str(verdict), notes_text))
     return 0
+
+
+def _model_words(winner: Candidate, comparison: Selection) -> str:
+    """Such as " with the family student-t and tied covariance". A family that had no rival is not named."""
+    parts = []
+    if any(row.family != winner.family for row in comparison.rows):
+        parts.append(f"the family {winner.family}")
+    if winner.covariance:
+        parts.append(f"{winner.covariance} covariance")
+    return f" with {' and '.join(parts)}" if parts else ""
 
 
 def _criterion(arguments: Namespace, settings: Settings) -> str:
@@ -139,7 +159,8 @@ def _ks(text: str) -> list[int]:
 
 
 def _structures(text: str) -> list[str]:
-    if text.lower() == "all":
-        return flags.choices_of("covariance")
-    names = (name.strip() for name in text.split(","))
-    return [name.upper() if len(name) == 3 else name.lower() for name in names]
+    return [flags.spelled("covariance", name) for name in text.split(",")]
+
+
+def _families(text: str) -> list[str]:
+    return [flags.spelled("family", name) for name in text.split(",")]

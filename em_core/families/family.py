@@ -158,6 +158,14 @@ class Family:
         return next((GivenColumn(*it) for it in named), None)
 
     @property
+    def likelihood_kind(self) -> str:
+        """What its likelihood is made of. Only likelihoods of one kind can be compared."""
+        measure = "probabilities of counts" if self.discrete else "a density"
+        if not self.conditional:
+            return f"{measure} for whole rows"
+        return f"{measure} for the response alone" if self.is_regression else f"{measure} given the last column"
+
+    @property
     def chooses_structure(self) -> bool:
         """Whether its components have means and covariances, whose structure the user chooses."""
         return self.structure is None

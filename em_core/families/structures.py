@@ -137,6 +137,7 @@ _NAMED = {"VVV": "full", "VVI": "diag", "EEE": "tied", "VII": "spherical"}
 _CODES = (*_NAMED, "EII", "EEI", "VEI", "EVI", "VEE", "EVE", "VVE", "EEV", "VEV", "EVV")
 STRUCTURES = {_NAMED.get(code, code): Structure(_NAMED.get(code, code), code) for code in _CODES}
 """By name. The four that scikit-learn has go by its names, and the others by their codes."""
+USUAL_STRUCTURES = tuple(_NAMED.values())
 
 
 def _volumes(covariances: Covariances) -> Array:

@@ -38,6 +38,10 @@ HELD_AS_FULL = Template(
     'To keep "{structure}", centre the points before you fit them.'
 )
 OWN_METRIC = Template("metric is a function or a matrix, which a script cannot hold. Use a metric's name.")
+NO_SUCH_STRUCTURE = Template(
+    'scikit-learn has no structure {structure}, so the model holds the same covariances as "{held_as}". It scores and '
+    "labels rows alike, but its bic and aic count other parameters, and a new fit is free of the constraint."
+)
 
 
 def to_scikit(result: Fitted) -> Any:
@@ -52,7 +56,9 @@ def to_scikit(result: Fitted) -> Any:
     from sklearn.mixture import GaussianMixture
 
     structure = _scoring_structure(data, settings, last, np.zeros(data.d))
-    if structure != _structure(settings):
+    if settings.covariance not in COVARIANCE_TYPES:
+        warnings.warn(str(Message(NO_SUCH_STRUCTURE, structure=settings.covariance, held_as=structure)), stacklevel=2)
+    elif structure != _structure(settings):
         warnings.warn(str(Message(HELD_AS_FULL, structure=_structure(settings))), stacklevel=2)
     model = GaussianMixture(
         settings.k,

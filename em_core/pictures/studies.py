@@ -9,11 +9,16 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from em_core.messages import plural, refusal
-from em_core.pictures.style import ALARM, GREY, Picture, colour, ink
+from em_core.pictures.style import ALARM, GREY, Picture, colour, ink, shortened
 from em_core.settings.checked import NOT_A_CHOICE
 
 MOST_OPTIMA = 12
-MARKERS = "osD^"
+MARKERS = "osD^vP"
+MOST_COLOURED = 5
+"""With more models than markers, only so many of the best have a colour and a name. The others are grey."""
+FAR = 5
+"""How many times the best model's own range another may lie above it, and still shape the axis."""
+LEGEND_COLUMNS = 4
 # By criterion: the figure that is drawn, and the panel's title.
 PANELS = {
     "bic": ("bic", "BIC (lower is better)"),
@@ -27,12 +32,13 @@ PANELS = {
 
 
 class Selection(Protocol):
-    """What is drawn of a comparison. A row has `k`, `covariance`, `collapsed` and the figures in PANELS."""
+    """What is drawn of a comparison. A row has `k`, `model`, `collapsed` and the figures in PANELS."""
 
     @property
     def rows(self) -> Sequence[Any]: ...
     @property
     def best(self) -> Mapping[str, Any]: ...
+    def _model_name(self, row: Any) -> str: ...
 
 
 class Census(Protocol):
@@ -72,7 +78,8 @@ def selection_picture(comparison: Selection, by: str | None = None) -> Picture:
             handles, labels = axes.get_legend_handles_labels()
             legend |= dict(zip(labels, handles, strict=True))
         if legend:
-            figure.legend(list(legend.values()), list(legend), loc="outside lower center", ncols=len(legend))
+            columns = len(legend) if across == 3 and len(legend) <= 6 else LEGEND_COLUMNS
+            figure.legend(list(legend.values()), list(legend), loc="outside lower center", ncols=columns)
         return figure.axes[criteria.index(main)]
 
     def panel(axes: Axes) -> None:
@@ -83,20 +90,51 @@ def selection_picture(comparison: Selection, by: str | None = None) -> Picture:
     return Picture("choosing k", (max(3.7 * across, 6), 3.1 * down + 0.8), draw, panel)
 
 
+def _lowest(rows: Sequence[Any], field: str) -> float:
+    return min((getattr(row, field) for row in rows if not row.collapsed), default=np.inf)
+
+
+def _lines_of(comparison: Selection) -> tuple[list[list[Any]], list[list[Any]]]:
+    """Split the rows into one line a model. Returns the lines that get a colour, and the others."""
+    models = dict.fromkeys(row.model for row in comparison.rows)
+    lines = [[row for row in comparison.rows if row.model == model] for model in models]
+    if len(lines) <= len(MARKERS):
+        return lines, []
+    if "bic" in comparison.best:
+        lines.sort(key=lambda rows: _lowest(rows, "bic"))
+    return lines[:MOST_COLOURED], lines[MOST_COLOURED:]
+
+
+def _cut_off_far_models(axes: Axes, lines: Sequence[Sequence[Any]], field: str) -> None:
+    """Keep a model that is far worse than the best from flattening the others. Arrows at the top edge stand for it."""
+    values = [[getattr(row, field) for row in rows if not row.collapsed] for rows in lines]
+    best = min(filter(None, values), key=min, default=[0.0])
+    least, reach = min(best), FAR * (max(best) - min(best))
+    top = max((max(it) for it in values if it and min(it) <= least + reach), default=least)
+    above = {row.k for rows in lines for row in rows if not row.collapsed and getattr(row, field) > top}
+    if reach and above:
+        axes.set_ylim(least - 0.1 * (top - least), top + 0.1 * (top - least))
+        place: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "clip_on": False}
+        axes.plot(
+            sorted(above), [1] * len(above), linestyle="", marker=10, ms=4, color=GREY, label="far worse", **place
+        )
+
+
 def _panel(axes: Axes, comparison: Selection, criterion: str) -> None:
     field, title = PANELS[criterion]
-    for index, structure in enumerate(dict.fromkeys(row.covariance for row in comparison.rows)):
-        rows = [row for row in comparison.rows if row.covariance == structure]
+
+    def draw_line(rows: Sequence[Any], **style: Any) -> None:
         values = np.array([None if row.collapsed else getattr(row, field) for row in rows], float)
-        label = structure and f"{structure} covariance"
-        axes.plot(
-            [row.k for row in rows],
-            values,
-            color=colour(index),
-            marker=MARKERS[index % len(MARKERS)],
-            ms=4,
-            label=label,
-        )
+        axes.plot([row.k for row in rows], values, **style)
+
+    coloured, others = _lines_of(comparison)
+    for index, rows in enumerate(coloured):
+        name = comparison._model_name(rows[0])
+        label = f"{name} covariance" if name == rows[0].covariance else shortened(name)
+        draw_line(rows, color=colour(index), marker=MARKERS[index], ms=4, label=label)
+    for rows in others:
+        label = f"{len(others)} other models" if rows is others[0] else ""
+        draw_line(rows, color=GREY, alpha=0.45, linewidth=0.7, marker=".", ms=2, zorder=1, label=label)
     # A collapsed fit's criteria mean nothing and would set the scale, so it is marked on the axis.
     if collapsed := [row.k for row in comparison.rows if row.collapsed]:
         place: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "clip_on": False, "zorder": 4}
@@ -104,11 +142,14 @@ def _panel(axes: Axes, comparison: Selection, criterion: str) -> None:
     winner = comparison.best.get(criterion)
     if winner:
         axes.plot(winner.k, getattr(winner, field), "o", ms=13, mfc="none", mec=ink(axes), mew=1.2, label="best")
-    several = len({row.covariance for row in comparison.rows}) > 1
-    verdict = f"k = {winner.k}{f', {winner.covariance}' * several}" if winner else "no choice"
+    verdict = f"k = {winner.k}" if winner else "no choice"
+    if winner and len(coloured) > 1:
+        verdict += f", {shortened(comparison._model_name(winner))}"
     ks = [row.k for row in comparison.rows]
     axes.set(title=f"{title}\n{verdict}", xlabel="k", xlim=(min(ks) - 0.5, max(ks) + 0.5))
     axes.margins(y=0.1)
+    if criterion in ("bic", "aic", "icl") and criterion in comparison.best:
+        _cut_off_far_models(axes, [*coloured, *others], field)
     if criterion == "elbow":
         axes.set_ylim(-0.05, 1.05)
     axes.xaxis.set_major_locator(MaxNLocator(10, integer=True, min_n_ticks=1))

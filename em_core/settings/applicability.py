@@ -85,6 +85,7 @@ def describe_options() -> dict[str, Any]:
             "width": it.width_name,
             "deviation": it.deviation_name,
             "conditional": it.conditional,
+            "likelihood": it.likelihood_kind,
         }
         for name, it in FAMILIES.items()
     }

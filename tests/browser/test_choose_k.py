@@ -1,3 +1,4 @@
+import random
 import re
 
 import pytest
@@ -100,3 +101,43 @@ def test_collapsed_fits_never_win_and_large_data_wait_for_a_press(new_page, site
     figure.button("Stop").tap()
     expect(panel).to_contain_text("Stopped")
     assert requests_during_a_run(figure) == 0
+
+
+def test_all_14_structures_are_ranked_and_a_row_loads_its_structure(page, site):
+    figure = open_lab(page, site)
+    figure.press("Old Faithful")
+    tab = figure.tab("Choose k")
+    set_highest_k(figure, 2)
+    expect(tab.get_by_role("checkbox")).to_have_count(4)
+    figure.press("More models")
+    figure.press("All 14")
+    rows = tab.locator("tbody tr")
+    expect(rows).to_have_count(28)
+    wait_until_done(figure)
+    expect(tab.locator(".best-model")).to_contain_text("BIC picks VVE with k = 2.")
+    figure.button("Load k = 2, VVE").press("Enter")
+    assert figure.scene["settings"]["covariance"] == "VVE"
+    assert figure.result["bic"] == pytest.approx(number_in(rows.first, 1), abs=0.051)
+    assert not axe_violations(page)
+    figure.press("Usual four")
+    expect(rows).to_have_count(8)
+
+
+def test_families_of_one_kind_are_compared_and_a_row_loads_its_family(page, site, serve):
+    rng = random.Random(0)
+    figure = open_article(page, site, serve, 'controls="choose-k"')
+    figure.load([[rng.expovariate(rate)] for rate in [1, 1, 0.04] * 60], k=1, remedy="floor", dof=3)
+    set_highest_k(figure, 3)
+    figure.press("More models")
+    families = figure.element.get_by_role("group", name="Families")
+    expect(families).not_to_contain_text(re.compile("Poisson|Binomial|Lines"))
+    families.get_by_role("checkbox", name="Exponential").check()
+    expect(figure.element.locator(".best-model")).to_contain_text("BIC picks Exponential with k = 2.", timeout=120_000)
+    figure.press("Table")
+    figure.press("Load k = 2, Exponential")
+    assert figure.scene["settings"]["family"] == "exponential"
+    loaded = figure.element.locator('tbody tr[aria-current="true"]')
+    assert figure.result["bic"] == pytest.approx(number_in(loaded, 1), abs=0.051)
+    assert requests_during_a_run(figure) == 0
+    figure.press("Load k = 3, Gaussian")
+    assert len(figure.result["covariances"]) == 3

@@ -84,6 +84,8 @@ export function setting(name, value, d) {
   if (type === "bounds") return numbers(value, [d, 2], place);
   if (type === "covariance" && Array.isArray(value)) return numbers(value, [d, d], place);
   const isChoice = type === "choice" || (type === "covariance" && typeof value === "string");
+  const aliased = choices.find(({ aliases }) => aliases.includes(/** @type {string} */ (value)));
+  if (aliased) return aliased.value;
   if (isChoice) need(values.includes(/** @type {string} */ (value)), place, `one of ${values.join(", ")}`);
   else if (type === "boolean") need(typeof value === "boolean", place, "true or false");
   else need(typeof value === "number" && value >= low && value <= high, place, `a number from ${low} to ${high}`);

@@ -16,6 +16,7 @@ import { applies, inEffect, OPTIONS, traitsOf } from "./settings.js";
  * @property {boolean} discrete
  * @property {boolean} elliptical
  * @property {boolean} conditional Its density is of the last column, given the others.
+ * @property {string} likelihood Its kind. Only likelihoods of one kind can be compared.
  * @property {string | null} width The name of what goes to zero in a collapse, if its components can collapse.
  */
 

@@ -5,7 +5,7 @@ import generated from "../generated/options.json" with { type: "json" };
 /**
  * @typedef {{default: number, low: number, high: number, help: string}} Strength
  * @typedef {Record<string, (string | boolean)[] | undefined>} Applies The values that other settings must have.
- * @typedef {{value: string, label: string, help: string, strength: Strength | null, applies: Applies}} Choice
+ * @typedef {{value: string, aliases: string[], label: string, help: string, strength: Strength | null, applies: Applies}} Choice
  * @typedef {object} Option
  * @property {string} type
  * @property {any} default

@@ -7,6 +7,7 @@ import { familyOf, heldBy, isGaussian, OWN_OPTIONS } from "../state/families.js"
 import { plural, significant } from "../state/format.js";
 import { LIMITS } from "../state/limits.js";
 import { applies, choiceOf, inEffect, isMixture, OPTIONS, PLAIN_SETTINGS, remedyOf } from "../state/settings.js";
+import { LazyPanels } from "./lazy-panels.js";
 import { numberInput } from "./parts/number-input.js";
 import { spansOf } from "./parts/parameter-text.js";
 import { button, select, slider, toggle } from "./parts/widgets.js";
@@ -27,6 +28,7 @@ const ORDER = ["k", "algorithm", ...FAMILY].concat(
 const SLIDERS = { dof: [0.5, 100], concentration: [1e-3, 1e3] };
 /** Where a parameter is held at first, when the user stops estimating it. */
 const FIRST_HELD = 4;
+const STRUCTURE_CHOICES = { label: "Covariance", load: () => import("./structure-choices.js") };
 
 /** @type {(lab: Lab, name: string) => boolean} Whether the figure's `controls` name this setting. */
 export const offers = (lab, name) => lab.shows(WORDS[name] ?? name);
@@ -51,10 +53,13 @@ export class Model {
   /** Each new press of a slider, or focus on it, is undone by itself. */
   #gesture = {};
   #scene = { lineage: -1, otherFamily: false };
+  /** Whether the fold that has the covariance has ever been opened. */
+  #unfolded = false;
 
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
+    this.structureChoices = new LazyPanels(lab);
   }
 
   /** The settings as the controls show them. A remedy that the family cannot take is none. */
@@ -90,6 +95,10 @@ export class Model {
       .filter(({ value }) => value !== "none" || familyOf(settings).width)
       .map(({ value, label }) => (value === "none" ? "no remedy" : label));
     if (applies("trials", settings)) chosen.push(plural(inEffect("trials", settings), "trial"));
+    const unfold = () => {
+      this.#unfolded = true;
+      lab.refresh();
+    };
     return html`
       <div class="settings">
         <div class="heading"><h2>Model</h2><span class="muted">${chosen.join(" · ")}</span></div>
@@ -98,7 +107,7 @@ export class Model {
           <summary>More settings</summary>
           ${this.#fields([...folded, "start", "start_spread", "remedy", "strength"])}
           <div class="best">${best}<span class="muted">Tries many starts</span></div>
-          <details class="rare">
+          <details class="rare" @toggle=${unfold}>
             <summary>Constraints and stopping</summary>
             ${this.#fields(["covariance", ...rareScaling, "seed", "fix_weights", "fix_covariances", "max_iter", "tol"])}
           </details>
@@ -171,6 +180,11 @@ export class Model {
     const given = run.first ? `Iteration ${run.first}` : doc.pinned && "As placed";
     if (name === "start" && given)
       return select(label, [{ value: "", label: given }, ...choices], "", (to) => to && change(to), help);
+    if (name === "covariance") {
+      const inSight = this.#unfolded || !this.lab.shows("model");
+      const parts = this.structureChoices.render(inSight ? STRUCTURE_CHOICES : undefined, change);
+      return html`${select(label, choices, value, change, help)}${parts}`;
+    }
     if (type === "choice") return select(label, choices, value, change, help);
     if (name === "noise") return toggle(html`Noise<span class="unseen"> component</span>`, value, change, help);
     if (type === "boolean") return toggle(label, value, change, help);

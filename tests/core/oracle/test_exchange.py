@@ -182,3 +182,14 @@ def test_a_script_labels_timestamps_as_the_fit_does(settings, centres):
     found = execute(em_core.scikit_script(result))
     assert found["labels"].tolist() == result.labels.tolist()
     assert found["score"] == pytest.approx(result.log_likelihood or result.objective, rel=1e-6)
+
+
+@pytest.mark.parametrize(("covariance", "held_as"), [("VEV", "full"), ("EEI", "diag"), ("EII", "spherical")])
+def test_a_structure_that_scikit_learn_lacks_is_scored_alike_and_says_that_it_is_lost(points, covariance, held_as):
+    result = em_core.fit(points, 3, covariance=covariance, start="kmeans")
+    with pytest.warns(UserWarning, match=f'no structure {covariance}.*"{held_as}".*bic'):
+        model = em_core.to_scikit(result)
+    assert model.score_samples(points).sum() == pytest.approx(result.log_likelihood)
+    script = em_core.scikit_script(result)
+    assert f"not repeated: GaussianMixture has no structure {covariance}" in script
+    assert execute(script)["score"] == pytest.approx(result.log_likelihood)

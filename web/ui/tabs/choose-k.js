@@ -1,42 +1,33 @@
 /** How many clusters: the elbow, information criteria and the silhouette against k. */
 /** @import {Lab} from "../lab.js" */
-/** @import {Data, Settings} from "../../state/types.js" */
+/** @import {Settings} from "../../state/types.js" */
 /** @import {Row} from "./choose-k/k-search.js" */
 
 import { html, nothing } from "lit-html";
 import { guard } from "lit-html/directives/guard.js";
-import { live } from "lit-html/directives/live.js";
+import { familyName } from "../../state/families.js";
 import { LIMITS } from "../../state/limits.js";
-import { applies, changed, inEffect, isMixture, OPTIONS, traitsOf } from "../../state/settings.js";
-import { asSvg } from "../charts/marks.js";
+import { changed, inEffect, isMixture, OPTIONS, traitsOf } from "../../state/settings.js";
 import { bestFit } from "../model.js";
 import { libraryNote } from "../parts/library-note.js";
 import { numberInput } from "../parts/number-input.js";
 import { button } from "../parts/widgets.js";
-import { colorOf, criterionCard, symbol } from "./choose-k/chart.js";
+import { criterionCard } from "./choose-k/chart.js";
 import styles from "./choose-k/choose-k.css";
-import { absences, caveats, criteriaOf, doubts, finding, unitsWarning } from "./choose-k/criteria.js";
+import { absences, bestModel, caveats, criteriaOf, doubts, finding, unitsWarning } from "./choose-k/criteria.js";
 import { KSearch, modelKey, SEED } from "./choose-k/k-search.js";
+import { ModelPicker } from "./choose-k/model-picker.js";
 import { table } from "./choose-k/table.js";
 import { jobControls, overlay, revealPlot, segments, statusText } from "./studies/controls.js";
 import { sameStart } from "./studies/inputs.js";
 import { Job } from "./studies/job.js";
 import common from "./studies/studies.css";
 
-const STRUCTURES = OPTIONS.covariance.choices;
 /** @type {[string, string][]} */
 const VIEWS = [
   ["charts", "Charts"],
   ["table", "Table"],
 ];
-
-/** @param {Settings} settings */
-const hasStructures = (settings) =>
-  STRUCTURES.every(({ value }) => applies("covariance", { ...settings, covariance: value }));
-
-/** @type {(data: Data, settings: Settings) => string[]} All for a table, whose shapes one cannot see. Else the model's. */
-const usualStructures = ({ drawn, d }, { covariance }) =>
-  drawn || d === 1 ? [covariance] : STRUCTURES.map(({ value }) => value);
 
 const VARIATIONAL = { algorithm: "variational", covariance: "full" };
 
@@ -49,8 +40,8 @@ const suitsVariational = (settings) =>
   );
 
 export default class ChooseK {
-  /** Until the user picks `structures`, they are `usualStructures`. `view` matters where only one fits. */
-  #choices = { low: 1, high: 8, structures: /** @type {string[] | null} */ (null), view: "charts" };
+  /** `view` matters where only one fits. */
+  #choices = { low: 1, high: 8, view: "charts" };
   /** @type {Row | null} */
   #pointed = null;
   /** @type {{from?: number, to?: number}} What loading a fit did to the floor. That is no change of the model. */
@@ -59,6 +50,7 @@ export default class ChooseK {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
+    this.picker = new ModelPicker(lab);
     /** @type {Job<KSearch>} */
     this.job = new Job(lab, (search) => finding(search).join(" "));
     this.#choices.high = Math.min(LIMITS.k, Math.max(this.#choices.high, lab.doc.settings.k + 2));
@@ -77,14 +69,13 @@ export default class ChooseK {
     const lowered = present.remedy === "floor" && this.#floor.to && present.strength === this.#floor.to;
     const settings = lowered ? changed(present, { strength: this.#floor.from }) : present;
     const { low, high, view } = this.#choices;
-    const structures = hasStructures(settings)
-      ? (this.#choices.structures ?? usualStructures(data, settings))
-      : ["full"];
-    const search = job.follow([data, modelKey(settings), low, high, String(structures)], (previous) => {
+    const { models } = this.picker.ticked;
+    const search = job.follow([data, modelKey(settings, models), low, high, JSON.stringify(models)], (previous) => {
       const ks = Array.from({ length: high - low + 1 }, (_, i) => low + i);
-      return new KSearch(data, settings, ks, structures, previous);
+      return new KSearch(data, settings, ks, models, previous);
     });
     const [k, by, others] = job.stale ? [] : finding(search);
+    const bestWords = !job.stale && bestModel(search);
     const best = () => {
       bestFit(lab);
       revealPlot(lab);
@@ -111,8 +102,10 @@ export default class ChooseK {
             <span class="muted">to</span>
             ${numberInput(lab, "Highest k", high, (to) => this.#choose({ low: Math.min(to, low), high: to }), { low: 1, high: LIMITS.k })}
           </div>
-          ${hasStructures(settings) ? this.#structures(structures) : nothing} ${jobControls(job, "Fits made")}
+          ${this.picker.renderUsual()} ${jobControls(job, "Fits made")}
         </div>
+        ${this.picker.renderMore()}
+        ${bestWords ? html`<p class="best-model">${bestWords}</p>` : nothing}
         ${doubt ? html`<div class="warning"><p>${doubt}</p></div>` : nothing}
         ${warning ? html`<div class="warning"><p>${warning}</p>${button("Standardise", standardise, { help: OPTIONS.standardize.help })}</div>` : nothing}
         <div class="results">
@@ -139,25 +132,6 @@ export default class ChooseK {
     this.lab.refresh();
   }
 
-  /** @param {string[]} chosen At least one stays so. Each box is also the key to its line. */
-  #structures(chosen) {
-    const flip = (/** @type {string} */ flipped) => {
-      const structures = STRUCTURES.map(({ value }) => value).filter((it) => chosen.includes(it) !== (it === flipped));
-      this.#choose({ structures: structures.length ? structures : chosen });
-    };
-    return html`
-      <div class="structures" role="group" aria-label="Covariance structures">
-        ${STRUCTURES.map(
-          ({ value, label, help }) => html`
-            <label .style=${`--series: ${colorOf(value, this.lab.theme)}`} title=${help}>
-              <input type="checkbox" .checked=${live(chosen.includes(value))} @change=${() => flip(value)} />
-              <svg width="10" height="10" aria-hidden="true">${asSvg(symbol(value, this.lab.theme, 5, 5, 2.8))}</svg>${label}
-            </label>`,
-        )}
-      </div>
-    `;
-  }
-
   /** @param {KSearch} search */
   #panes(search) {
     const { start } = this.lab.run;
@@ -165,6 +139,7 @@ export default class ChooseK {
     const { rows, best, candidates } = search;
     const loaded = rows.find(
       (row) =>
+        (!row.family || row.family === familyName(settings)) &&
         (!row.covariance || row.covariance === inEffect("covariance", settings)) &&
         sameStart(settings, row.start, start),
     );
@@ -193,12 +168,16 @@ export default class ChooseK {
   }
 
   /** @param {Row} row */
-  #load({ k, covariance, start, fit, status, iterations, strength }) {
+  #load({ k, family, covariance, start, fit, status, iterations, strength }) {
     const { doc, player } = this.lab;
     // On large data the search stops short of the model's own limit, and the numbers on show are of where it stopped.
     const goal = status === "max_iter" ? iterations : LIMITS.iterations;
     this.#floor = { from: this.job.shown?.settings.strength, to: strength };
-    const settings = { k, seed: SEED, strength: strength ?? this.#floor.from, ...(covariance && { covariance }) };
+    const model = {
+      ...(family && family !== familyName(doc.settings) && { family }),
+      ...(covariance && { covariance }),
+    };
+    const settings = { k, seed: SEED, strength: strength ?? this.#floor.from, ...model };
     player.pause();
     doc.startFrom(start, { settings, goal, poster: fit });
     doc.dropDriver();

@@ -12,13 +12,15 @@ from em_core.lab.protocol import IntegerBuffer, SessionRequest, Start
 from em_core.results.fitted import run_of
 from em_core.runs.beginning import algorithm_for
 from em_core.studies.agreement import adjusted_rand_index, fitted_weights
-from em_core.studies.selection import ONE_COLUMN_RULES, Candidate, by_default, compare, conclude, model_doubt
+from em_core.studies.selection import ONE_COLUMN_RULES, compare, model_doubt
+from em_core.studies.selection_result import Candidate, by_default, conclude
 
 
 class Criteria(TypedDict):
     """The fields of a Candidate, apart from its fit."""
 
     k: int
+    family: str | None
     covariance: str | None
     collapsed: bool
     variance_explained: float
@@ -60,10 +62,10 @@ class FitReply(TypedDict):
 
 
 def fit(call: Call[FitRequest]) -> FitReply:
-    """Continue the fit for the settings' k and covariance. Ask again until the reply has a `row`."""
+    """Continue the fit for the settings' k, family and covariance. Ask again until the reply has a `row`."""
     settings, slot = call.settings, call.slot
     work = call.work(
-        "selection", call.args["settings"], lambda: compare(slot.points, settings, [settings.k], columns=slot.columns)
+        "selection", call.args["settings"], lambda: compare(slot.points, [settings], [settings.k], columns=slot.columns)
     )
     if not work.done:
         return {"progress": max((share for share in work.yielded if isinstance(share, float)), default=0)}

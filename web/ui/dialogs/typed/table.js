@@ -5,7 +5,7 @@
 import { html, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { familyOf, nounOf } from "../../../state/families.js";
-import { inEffect } from "../../../state/settings.js";
+import { structureOf } from "../../../state/structures.js";
 import { listedIndices } from "../../parts/parameter-text.js";
 import { badge, inputOf } from "../../parts/widgets.js";
 
@@ -107,10 +107,12 @@ export class TypedTable {
    */
   #leader(name, index) {
     if (familyOf(this.settings).parameters[name]?.role !== "covariance") return index;
-    const [[j, a, b], structure] = [index, inEffect("covariance", this.settings)];
-    if (structure === "spherical" && a === b && !this.settings.standardize) return [j, this.listed[0], this.listed[0]];
-    if (a !== b && (structure === "diag" || structure === "spherical")) return null;
-    return [structure === "tied" ? 0 : j, Math.min(a, b), Math.max(a, b)];
+    const [j, a, b] = index;
+    const structure = structureOf(this.settings);
+    const owner = Object.values(structure).includes("V") ? j : 0;
+    if (a !== b && structure.orientation === "I") return null;
+    if (structure.shape === "I" && !this.settings.standardize) return [owner, this.listed[0], this.listed[0]];
+    return [owner, Math.min(a, b), Math.max(a, b)];
   }
 
   /**

@@ -5,13 +5,15 @@
 /** @import {Mark} from "../../charts/marks.js" */
 /** @import {Criterion} from "./criteria.js" */
 /** @import {Row, KSearch} from "./k-search.js" */
+/** @import {Model} from "./models.js" */
 import { html } from "lit-html";
 import { css } from "../../../plot/theme.js";
 import { beside, significant } from "../../../state/format.js";
 import { chart } from "../../charts/chart.js";
 import { rangeOf } from "../../charts/layout.js";
-import { circle } from "../../charts/marks.js";
-import { fitName } from "./criteria.js";
+import { fitName, leaders } from "./criteria.js";
+import { MANY_MODELS, modelName, sameModel } from "./models.js";
+import { lookOf, symbol } from "./symbols.js";
 
 /**
  * @typedef {object} Marks
@@ -21,31 +23,19 @@ import { fitName } from "./criteria.js";
  * @property {(row: Row) => void} load
  */
 
-/** @type {Record<string, [string, string]>} On a light and on a dark page. Full covariances take the accent colour. */
-const COLORS = { diag: ["#b86e00", "#e69f00"], tied: ["#008562", "#3fc39c"], spherical: ["#b5568c", "#e29bc3"] };
-
-/** How many times the best structure's own range another may lie above it, and still shape the axis. */
+/** How many times the best model's own range another may lie above it, and still shape the axis. */
 const FAR = 5;
+/** How many models have a colour and dots, where there are many. The others are faint lines. */
+const LEADING = 4;
 
-/** @type {(structure: string, theme: Theme) => string} */
-export const colorOf = (structure, theme) => COLORS[structure]?.[Number(theme.dark)] ?? css(theme.accent);
-
-/**
- * Each structure has a shape of its own, so that colour is not the only cue.
- * @type {(structure: string, theme: Theme, x: number, y: number, radius: number) => Mark}
- */
-export function symbol(structure, theme, x, y, r) {
-  const [square, diamond] = [
-    `M${x - r} ${y - r}H${x + r}V${y + r}H${x - r}z`,
-    `M${x} ${y - 1.4 * r}l${1.4 * r} ${1.4 * r}L${x} ${y + 1.4 * r}L${x - 1.4 * r} ${y}z`,
-  ];
-  const stroke = colorOf(structure, theme);
-  const fill = structure === "spherical" ? css(theme.paper) : stroke;
-  return { path: { diag: square, tied: diamond }[structure] ?? circle(x, y, r), stroke, fill, width: 1.4 };
+/** @type {(search: KSearch) => Model[]} */
+function prominentModels(search) {
+  const leading = search.models.length > MANY_MODELS ? leaders(search).slice(0, LEADING) : [];
+  return leading.length ? leading : search.models;
 }
 
 /**
- * The sound fits, without any structure that is so much worse than the best that it would flatten the others' lines.
+ * The sound fits, without any model that is so much worse than the best that it would flatten the others' lines.
  * It gets arrows at the chart's top edge.
  * @param {Row[]} rows
  * @param {Criterion["measure"] | null} measure Lower is better.
@@ -54,7 +44,7 @@ function contenders(rows, measure) {
   const sound = rows.filter((row) => !row.collapsed);
   if (!measure) return sound;
   const values = (/** @type {Row} */ like) =>
-    sound.filter((row) => row.covariance === like.covariance).map((row) => Number(row[measure]));
+    sound.filter((row) => sameModel(row, like)).map((row) => Number(row[measure]));
   const least = Math.min(...sound.map((row) => Number(row[measure])));
   const best = sound.find((row) => row[measure] === least);
   const reach = best ? FAR * (Math.max(...values(best)) - least) : 0;
@@ -65,18 +55,22 @@ function contenders(rows, measure) {
  * @param {KSearch} search
  * @param {Criterion} criterion
  * @param {Theme} theme
+ * @param {(model: Model) => boolean} prominent
  * @returns {Lines}
  */
-function linesOf({ ks, structures, rows }, { id, measure }, theme) {
+function linesOf(search, { id, measure }, theme, prominent) {
+  const { ks, models, rows } = search;
   // A collapsed fit has no say in the axis of BIC and its kin, as its likelihood is running to infinity.
   const bounded = !["bic", "aic", "icl", "evidence"].includes(id);
   const range = rangeOf(
     (bounded ? rows : contenders(rows, id === "evidence" ? null : measure)).map((row) => row[measure]),
   );
-  const series = structures.map((structure) => {
-    const own = rows.filter((row) => !row.collapsed && (row.covariance ?? structure) === structure);
+  const faintFirst = [...models].sort((a, b) => Number(prominent(a)) - Number(prominent(b)));
+  const series = faintFirst.map((model) => {
+    const own = rows.filter((row) => !row.collapsed && sameModel(row, model));
     const values = ks.map((k) => own.find((row) => row.k === k)?.[measure] ?? null);
-    return { values, color: colorOf(structure, theme), width: 1.5 };
+    if (!prominent(model)) return { values, color: css(theme.ink, 0.16), width: 1 };
+    return { values, color: lookOf(model, search, theme).color, width: 1.5 };
   });
   /** @type {Lines["format"]} */
   const format = (value, step) => {
@@ -101,11 +95,14 @@ export function criterionCard(search, criterion, { loaded, pointed, point, load 
   const { id, measure, title, reading, format } = criterion;
   const rows = search.rows.filter((row) => row[measure] !== null);
   const winner = search.best[id];
+  const usual = [...prominentModels(search), ...(winner ? [winner] : [])];
+  const visitor = pointed && !usual.some((model) => sameModel(model, pointed)) ? pointed : null;
+  const prominent = (/** @type {Model} */ model) => [...usual, visitor].some((it) => it && sameModel(it, model));
   /** @type {(row: Row, layout: Layout) => number} */
   const yOf = (row, { toY, top, bottom }) => Math.max(top, Math.min(bottom - 2, toY(Number(row[measure]))));
 
   const nearest = (/** @type {Spot} */ { x, pixelY, layout }) => {
-    // Where several structures lie on top of each other, the winner is the one that is meant.
+    // Where several models lie on top of each other, the winner is the one that is meant.
     const gap = (/** @type {Row} */ row) => Math.abs(yOf(row, layout) - pixelY) - (row === winner ? 4 : 0);
     return rows.filter((row) => row.k === x).sort((a, b) => gap(a) - gap(b))[0] ?? null;
   };
@@ -124,23 +121,26 @@ export function criterionCard(search, criterion, { loaded, pointed, point, load 
         : [];
     /** @type {(row: Row) => Mark[]} */
     const dot = (row) => {
-      const [structure, x, y] = [row.covariance ?? search.structures[0], toX(row.k), yOf(row, layout)];
+      const [look, x, y] = [lookOf(row, search, theme), toX(row.k), yOf(row, layout)];
       if (row.collapsed)
         return [
           { path: `M${x - 3.5} ${y - 3.5}l7 7m0-7l-7 7`, stroke: css(theme.danger), width: 1.75, name: "collapsed" },
         ];
+      const stroke = prominent(row) ? look.color : css(theme.ink, 0.16);
       if (layout.toY(Number(row[measure])) < top)
-        return [{ path: `M${x - 3} ${top + 2}l3 -4l3 4`, stroke: colorOf(structure, theme), width: 1.5 }];
-      const ring = row === winner ? [{ ...symbol(structure, theme, x, y, 6.5), fill: css(theme.paper) }] : [];
-      return [...ring, symbol(structure, theme, x, y, row === winner || row === pointed ? 3.2 : 2.3)];
+        return [{ path: `M${x - 3} ${top + 2}l3 -4l3 4`, stroke, width: 1.5 }];
+      // With one k there are no lines, so a faint model is a faint dot.
+      if (!prominent(row)) return search.ks.length > 1 ? [] : [symbol({ ...look, color: stroke }, theme, x, y, 2)];
+      const ring = row === winner ? [{ ...symbol(look, theme, x, y, 6.5), fill: css(theme.paper) }] : [];
+      return [...ring, symbol(look, theme, x, y, row === winner || row === pointed ? 3.2 : 2.3)];
     };
     const dots = [...rows].sort((a, b) => Number(a === winner) - Number(b === winner)).flatMap(dot);
     return [...band(pointed, css(theme.ink, 0.05)), ...band(loaded, css(theme.accent, 0.11)), ...dots];
   };
   const drawing = chart({
     theme,
-    key: [search, criterion, rows.length],
-    lines: () => linesOf(search, criterion, theme),
+    key: [search, criterion, rows.length, winner, visitor?.family, visitor?.covariance],
+    lines: () => linesOf(search, criterion, theme, prominent),
     overlay,
     hover: (spot) => point(spot && nearest(spot)),
     click: (spot) => {
@@ -151,7 +151,7 @@ export function criterionCard(search, criterion, { loaded, pointed, point, load 
 
   const value = pointed?.[measure];
   const verdict = pointed
-    ? html`<span>${pointed.collapsed ? "collapsed" : typeof value === "number" ? format(value) : ""}</span>`
+    ? html`<span>${modelName(search.models, pointed)} ${pointed.collapsed ? "collapsed" : typeof value === "number" ? format(value) : ""}</span>`
     : html`<b class="pick">${winner ? fitName(search, winner) : ""}</b>`;
   return html`
     <div class="criterion card" data-criterion=${id}>

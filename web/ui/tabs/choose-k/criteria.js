@@ -1,9 +1,11 @@
 /** The criteria, and what they say in words. */
 /** @import {Measure, KSearch} from "./k-search.js" */
+/** @import {Model} from "./models.js" */
 
 import { familyOf, hasNoise } from "../../../state/families.js";
 import { beside } from "../../../state/format.js";
-import { inEffect, isMixture, OPTIONS, traitsOf } from "../../../state/settings.js";
+import { inEffect, isMixture, traitsOf } from "../../../state/settings.js";
+import { differIn, MANY_MODELS, modelName, sameModel } from "./models.js";
 
 /**
  * @typedef {object} Criterion
@@ -80,16 +82,31 @@ export const absences = (search) =>
     whyNoDistances(search),
   ].filter(Boolean);
 
-/** @param {string | null} covariance */
-export const structureName = (covariance) =>
-  OPTIONS.covariance.choices.find(({ value }) => value === covariance)?.label ?? "";
-
 /**
  * @param {KSearch} search
- * @param {{k: number, covariance: string | null}} row
+ * @param {Model & {k: number}} row
  */
-export const fitName = ({ structures }, { k, covariance }) =>
-  `k = ${k}${structures.length > 1 ? `, ${structureName(covariance).toLowerCase()}` : ""}`;
+export const fitName = ({ models }, row) => [`k = ${row.k}`, modelName(models, row)].filter(Boolean).join(", ");
+
+/**
+ * Each model's lowest BIC, the best first. A model that has no sound fit is not listed.
+ * @param {KSearch} search
+ */
+export function leaders({ rows }) {
+  const ranked = rows.filter((row) => !row.collapsed && row.bic !== null).sort((a, b) => Number(a.bic) - Number(b.bic));
+  return ranked.filter((row) => row === ranked.find((other) => sameModel(row, other)));
+}
+
+/** @param {KSearch} search Which model BIC picks and by how much, where the charts are too full to show it. */
+export function bestModel(search) {
+  const { models, best, complete } = search;
+  if (!best.bic || (models.length <= MANY_MODELS && !differIn(models, "family"))) return "";
+  const winner = `BIC picks ${modelName(models, best.bic)} with k = ${best.bic.k}${complete ? "" : ", so far"}.`;
+  const next = leaders(search).find((row) => !sameModel(row, best.bic));
+  if (!next) return winner;
+  const gap = tenths(Math.abs(Number(next.bic) - Number(best.bic.bic)));
+  return `${winner} The next model is ${modelName(models, next)} with k = ${next.k}, behind by ${gap}.`;
+}
 
 /** @param {string[]} names */
 const listed = (names) => new Intl.ListFormat("en-GB").format(names);
@@ -123,16 +140,20 @@ export const doubts = ({ complete, byDefault, rows }) =>
   [complete && byDefault, rows.find(({ doubt }) => doubt)?.doubt].filter(Boolean).join(" ");
 
 /** @param {KSearch} search What a user should know before trusting the winners. */
-export function caveats({ candidates, rows, ks, best, complete }) {
+export function caveats({ candidates, models, rows, ks, best, complete }) {
   const [lowest, highest] = [ks[0], ks.at(-1)];
   const winner = best.bic ?? best.evidence;
   const atEdge = complete && ks.length > 1 && winner && [highest, lowest > 1 && lowest].includes(winner.k);
   const refused = candidates.find(({ refusal }) => refusal);
+  const leftOut = new Set(candidates.filter((it) => it.refusal && it.k === lowest).map((it) => modelName(models, it)));
+  leftOut.delete("");
+  const unfitted = leftOut.size ? `Left out: ${listed([...leftOut])}.` : "Not every fit could be made.";
   return [
+    models.length > MANY_MODELS && "The charts bring out BIC's best models. Point at a row to see another.",
     rows.some(({ collapsed }) => collapsed) && "A cross marks a collapsed fit, which never wins.",
     rows.some(({ status }) => status === "max_iter") && "Fits that ran out of steps may score a little too poorly.",
     rows.some(({ strength }) => strength) && "A cluster is thinner than the floor, so some fits load with a lower one.",
     atEdge && `${best.bic ? "BIC" : "The evidence"} is best at the edge of the range: widen it.`,
-    refused && `Not every fit could be made. ${refused.refusal}`,
+    refused && `${unfitted} ${refused.refusal}`,
   ].filter(Boolean);
 }

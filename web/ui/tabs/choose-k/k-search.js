@@ -1,24 +1,33 @@
-/** The best fit for each k and covariance structure, and each criterion's winner among them. */
+/** The best fit for each k and model, and each criterion's winner among them. */
 /** @import {Session} from "../../../transport/session.js" */
 /** @import {Data, Settings} from "../../../state/types.js" */
+/** @import {Model} from "./models.js" */
 import { shortage } from "../../../state/runner.js";
 import { changed, isMixture } from "../../../state/settings.js";
 import { runSeconds, settingsKey } from "../studies/inputs.js";
+import { comparableFamilies, withFamily } from "./models.js";
 
 /**
  * @typedef {"variance_explained" | "bic" | "aic" | "icl" | "evidence" | "used" | "silhouette" | "ari"} Measure
  * @typedef {import("../../../generated/protocol.js").CandidateRow} Row
  *
- * @typedef {{k: number, covariance: string, row?: Row, refusal?: string}} Candidate
+ * @typedef {Model & {k: number, row?: Row, refusal?: string}} Candidate
  */
 
 export const SEED = 0;
 /** The search's own effort is bounded; beyond it, large data cost about this many whole runs. */
 const [SEARCH_SECONDS, RUNS] = [0.4, 2];
 
-/** @param {Settings} settings All that the search's fits depend on, apart from k and the structure. */
-export const modelKey = (settings) =>
-  settingsKey({ ...settings, start: "auto" }, ["k", "covariance", "seed", "start", "restarts"]);
+/**
+ * All that the fits of these models depend on, apart from k and the structure.
+ * @param {Settings} settings
+ * @param {Model[]} models
+ */
+export function modelKey(settings, models) {
+  const families = [...new Set(models.map(({ family }) => family))];
+  const ignored = ["k", "covariance", "seed", "start", "restarts"];
+  return String(families.map((family) => settingsKey({ ...withFamily(settings, family), start: "auto" }, ignored)));
+}
 
 export class KSearch {
   /** @type {Data} */
@@ -39,22 +48,27 @@ export class KSearch {
    * @param {Data} data
    * @param {Settings} settings
    * @param {number[]} ks
-   * @param {string[]} structures
+   * @param {Model[]} models
    * @param {KSearch | null} previous
    */
-  constructor(data, settings, ks, structures, previous) {
+  constructor(data, settings, ks, models, previous) {
     this.data = data;
     this.settings = settings;
     this.ks = ks;
-    this.structures = structures;
+    this.models = models;
+    this.offeredFamilies = comparableFamilies(settings);
     this.possible = !shortage(data, { ...settings, k: 1 });
-    const same = previous?.data === data && modelKey(previous.settings) === modelKey(settings);
+    const shared = models.filter(({ family }) => previous?.models.some((other) => other.family === family));
+    const same =
+      previous?.data === data &&
+      shared.length > 0 &&
+      modelKey(previous.settings, shared) === modelKey(settings, shared);
     this.related = same;
     this.#known = same ? previous.#known : new Map();
     this.candidates = ks.flatMap((k) =>
-      structures.map((covariance) => {
-        const name = `${k} ${isMixture(settings) ? covariance : ""}`;
-        const candidate = this.#known.get(name) ?? { k, covariance };
+      models.map((model) => {
+        const name = `${k} ${model.covariance} ${modelKey(settings, [model])}`;
+        const candidate = this.#known.get(name) ?? { ...model, k };
         this.#known.set(name, candidate);
         return candidate;
       }),
@@ -85,13 +99,19 @@ export class KSearch {
 
   get seconds() {
     const searching = isMixture(this.settings) ? SEARCH_SECONDS : 0;
-    const cost = (/** @type {Candidate} */ { k, covariance }) =>
-      searching * k + RUNS * runSeconds(this.data, { ...this.settings, k, covariance });
+    const cost = (/** @type {Candidate} */ candidate) =>
+      searching * candidate.k + RUNS * runSeconds(this.data, this.#settingsOf(candidate));
     return this.#left.reduce((sum, candidate) => sum + cost(candidate), 0);
   }
 
   get #left() {
     return this.candidates.filter(({ row, refusal }) => !row && !refusal);
+  }
+
+  /** @param {Candidate} candidate */
+  #settingsOf({ k, family, covariance }) {
+    const searched = { k, covariance: covariance ?? "full", start: "auto", seed: SEED, restarts: undefined };
+    return changed(withFamily(this.settings, family), searched);
   }
 
   /** @param {Session} session */
@@ -113,8 +133,7 @@ export class KSearch {
    */
   async #fit(session, candidate) {
     const { data } = this;
-    const { k, covariance } = candidate;
-    const settings = changed(this.settings, { k, covariance, start: "auto", seed: SEED, restarts: undefined });
+    const settings = this.#settingsOf(candidate);
     try {
       const { reply } = await session.call(
         "selection.fit",
@@ -127,7 +146,7 @@ export class KSearch {
       candidate.row = reply.row;
       this.#ranked &&= !reply.row;
     } catch (error) {
-      // The data may rule out one structure, or the larger k, and still allow the rest.
+      // The data may rule out one model, or the larger k, and still allow the rest.
       const { code, message } = /** @type {Error & {code?: string}} */ (error);
       if (code !== "input") throw error;
       candidate.refusal = message;
@@ -135,5 +154,5 @@ export class KSearch {
   }
 }
 
-/** @param {Pick<Row, "k" | "covariance">} row */
-const nameOf = ({ k, covariance }) => `${k} ${covariance}`;
+/** @param {Row} row */
+const nameOf = ({ k, family, covariance }) => `${k} ${family} ${covariance}`;

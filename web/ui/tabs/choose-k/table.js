@@ -3,7 +3,15 @@
 /** @import {Criterion} from "./criteria.js" */
 /** @import {Candidate, Row, KSearch} from "./k-search.js" */
 import { html, nothing } from "lit-html";
-import { fitName, structureName } from "./criteria.js";
+import { fitName } from "./criteria.js";
+import { MANY_MODELS, modelName } from "./models.js";
+
+/** @param {KSearch} search Returns the fits by k or, with many models, by BIC. Those that have none come last. */
+function inOrder({ candidates, models }) {
+  if (models.length <= MANY_MODELS) return candidates;
+  const score = (/** @type {Candidate} */ { row }) => (row && !row.collapsed ? row.bic : null) ?? Number.MAX_VALUE;
+  return [...candidates].sort((a, b) => score(a) - score(b));
+}
 
 /**
  * @param {KSearch} search
@@ -11,7 +19,7 @@ import { fitName, structureName } from "./criteria.js";
  * @param {Marks} marks
  */
 export function table(search, criteria, { loaded, pointed, point, load }) {
-  const several = search.structures.length > 1;
+  const several = search.models.length > 1;
 
   /** @type {(row: Row, criterion: Criterion) => unknown} */
   const cell = (row, { id, measure, format }) => {
@@ -22,8 +30,8 @@ export function table(search, criteria, { loaded, pointed, point, load }) {
   };
 
   const line = (/** @type {Candidate} */ candidate) => {
-    const { k, covariance, row, refusal } = candidate;
-    const name = html`${k}${several ? html` <span class="muted">${structureName(covariance).toLowerCase()}</span>` : nothing}`;
+    const { k, row, refusal } = candidate;
+    const name = html`${k}${several ? html` <span class="muted">${modelName(search.models, candidate)}</span>` : nothing}`;
     if (!row) {
       return html`
         <tr class="absent">
@@ -48,7 +56,7 @@ export function table(search, criteria, { loaded, pointed, point, load }) {
         <thead>
           <tr><th scope="col">k</th>${criteria.map(({ column }) => html`<th scope="col">${column}</th>`)}</tr>
         </thead>
-        <tbody>${search.candidates.map(line)}</tbody>
+        <tbody>${inOrder(search).map(line)}</tbody>
       </table>
     </div>
   `;

@@ -2,6 +2,7 @@
 /** @import {Data, Settings, Start} from "../../../state/types.js" */
 import { familyOf, leadingParameter, parametersOf } from "../../../state/families.js";
 import { applies, isMixture, OPTIONS, traitsOf } from "../../../state/settings.js";
+import { structureOf } from "../../../state/structures.js";
 
 /** k-medoids compares all pairs of at most about this many rows. */
 const MEDOID_ROWS = 3_000;
@@ -31,11 +32,11 @@ export const sameStart = (settings, ...starts) =>
  * @param {Settings} settings
  */
 export function runSeconds({ n, d }, settings) {
-  const { k, covariance, max_iter = Infinity } = settings;
+  const { k, max_iter = Infinity } = settings;
   const passes = (/** @type {number} */ usual) => Math.min(usual, max_iter + 1);
   if (traitsOf(settings).medoids) return passes(k + 1) * (5e-4 + Math.min(n, MEDOID_ROWS) ** 2 * (8 + d) * 1e-9);
   if (!isMixture(settings)) return passes(4 + 2 * k) * (2e-4 + k * n * (2 + d) * 2e-9);
-  const products =
-    familyOf(settings).discrete || covariance === "diag" || covariance === "spherical" ? d : (d * (d + 1)) / 2;
+  const tilted = !familyOf(settings).discrete && structureOf(settings).orientation !== "I";
+  const products = tilted ? (d * (d + 1)) / 2 : d;
   return passes(4 * k ** 1.8) * (8e-5 + k * n * (0.9 + (d + products) / 50) * 3e-8);
 }

@@ -2,14 +2,15 @@
 /** @import {Basins, Relief} from "../../../generated/protocol.js" */
 /** @import {Settings} from "../../../state/types.js" */
 import { percent, plural } from "../../../state/format.js";
-import { inEffect, remedyOf, traitsOf } from "../../../state/settings.js";
+import { remedyOf, traitsOf } from "../../../state/settings.js";
+import { structureOf } from "../../../state/structures.js";
 import { rankedEnds, TINTS } from "./basin-marks.js";
 
 /** @type {(settings: Settings) => boolean} Whether the objective has no ceiling as a variance goes to 0. */
 export const isUnbounded = (settings) =>
   settings.k > 1 &&
   !traitsOf(settings).variational &&
-  inEffect("covariance", settings) !== "tied" &&
+  structureOf(settings).volume === "V" &&
   !["floor", "prior"].includes(remedyOf(settings));
 
 /** @param {Basins} basins */
