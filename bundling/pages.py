@@ -34,7 +34,7 @@ FIND_FOLDER = r"""<script data-page="%s">{
   const { page } = document.currentScript.dataset;
   const address = new URL(location);
   if (page !== "index") address.pathname = address.pathname.replace(RegExp(`(/${page}([.]html)?)/$`), "$1");
-  else if (!/(\/|\/index|\.html?)$/.test(address.pathname)) address.pathname += "/";
+  else if (!/([/]|[/]index|[.]html?)$/.test(address.pathname)) address.pathname += "/";
   try {
     if (address.pathname !== location.pathname) history.replaceState(history.state, "", address);
   } catch {

@@ -4,7 +4,10 @@ from importlib.util import find_spec
 
 from em_core.messages import Message, Template
 
-NO_ANYWIDGET = Template("The lab in a notebook needs anywidget. Install it with: pip install anywidget")
+NO_ANYWIDGET = Template(
+    "The lab in a notebook needs anywidget, and matplotlib for its saved picture. "
+    "Install them with: pip install anywidget matplotlib"
+)
 
 if find_spec("anywidget") is None:
     raise ModuleNotFoundError(str(Message(NO_ANYWIDGET)), name="anywidget")

@@ -5,10 +5,13 @@ import { live } from "lit-html/directives/live.js";
 import { plural } from "../../../state/format.js";
 import { LIMITS } from "../../../state/limits.js";
 import { counted } from "../../../state/numerals.js";
+import { siteUrl } from "../../../transport/assets.js";
 import { button, inputOf } from "../../parts/widgets.js";
 import { keepSwitch, keepTable } from "./recent-work.js";
 import { picksOf } from "./table-file.js";
 
+/** A lab with no site is in a notebook, whose Python may run on another computer. */
+const DESTINATION = siteUrl ? "It never leaves this browser." : "It goes only to this notebook's kernel.";
 const EXAMPLE = "height, weight\n172, 68.5\n158, 54.0\n181, 80.2";
 /** A longer paste is read at once: a text box takes seconds to lay it out. */
 const LONGEST_PASTE = 200_000;
@@ -62,7 +65,7 @@ function dropZone(dialog) {
       <p class="lead">${busy ? (dialog.picks?.file.name ?? "Opening") : "Drop a table, a saved scene or a model here"}</p>
       ${button(busy ? "Cancel" : "Choose a file", () => (busy ? dialog.reset() : input().click()), { kind: busy ? "" : "primary" })}
       <p class="muted small">
-        ${busy ? task.progress("Reading") : `CSV, TSV or plain text, up to ${counted(LIMITS.rows)} rows. It never leaves this browser.`}
+        ${busy ? task.progress("Reading") : `CSV, TSV or plain text, up to ${counted(LIMITS.rows)} rows. ${DESTINATION}`}
       </p>
       <input type="file" hidden @change=${chosen} />
     </div>
