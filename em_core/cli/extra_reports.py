@@ -15,7 +15,7 @@ from em_core.messages import InputError, Message, Template, message_of
 from em_core.result import Result
 from em_core.results.axes import FEW_COLUMNS
 from em_core.results.fitted import run_of
-from em_core.results.printing import table_lines
+from em_core.results.printing import padded, table_lines
 from em_core.settings.checked import Settings
 from em_core.studies.agreement import contingency, fitted_weights
 from em_core.studies.bootstrap import bootstrap
@@ -53,7 +53,7 @@ class ExtraReports:
         stub = [name if len(name) <= NAME_CHARACTERS else f"{name[: NAME_CHARACTERS - 3]}..." for name in stub]
         titles = [*map(str, range(1, settings.k + 1)), "noise"]
         table = [[title, *map(_count, cells)] for title, cells in zip(titles, zip(*counts, strict=True), strict=False)]
-        lines = table_lines([[name.ljust(max(map(len, stub))) for name in stub], *table])
+        lines = table_lines([padded(stub, str.ljust), *table])
         heading = "Rows" if rows.weights is None else "Weight of the rows"
         self.paragraphs.append("\n".join([f"{heading} by true group and cluster:", *lines]))
 

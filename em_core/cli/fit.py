@@ -17,7 +17,7 @@ from em_core.results.fitted import run_of
 from em_core.results.summary import objective_name
 from em_core.settings.checked import make_settings
 from em_core.settings.options import OPTIONS
-from em_core.studies.agreement import fitted_weights
+from em_core.studies.agreement import agreement_with_truth, fitted_weights
 
 EXAMPLES = """examples:
   em-lab fit faithful.csv -k 2
@@ -70,7 +70,7 @@ def _fit(rows: PickedRows, settings: dict[str, Any], arguments: Namespace) -> No
         result = em_core.fit(rows.points, arguments.k, columns=rows.columns, progress=progress, **settings)
     ari = None
     if rows.truth is not None:
-        ari = em_core.adjusted_rand_index(rows.truth, result.labels, sample_weight=fitted_weights(run_of(result).data))
+        ari = agreement_with_truth(rows.truth, result.labels, fitted_weights(run_of(result).data))
 
     def plot() -> Iterator[bytes]:
         from em_core.pictures.fit import fit_picture

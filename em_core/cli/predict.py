@@ -15,7 +15,7 @@ from em_core.results.printing import figure, table_lines
 from em_core.saved.file import load
 from em_core.saved.labelling import Labelling, keeps_by_default, label_rows, rows_for
 from em_core.saved.model import Model, described, keeping_gaps, predictor_in, usual_density
-from em_core.studies.agreement import adjusted_rand_index
+from em_core.studies.agreement import agreement_with_truth
 
 EXAMPLES = """examples:
   em-lab fit iris.csv -k 3 --save model.json
@@ -89,7 +89,7 @@ def _reports(model: Model, found: Labelling, arguments: Namespace) -> ExtraRepor
     facts = [report.sizes(labels, predictor.settings)]
     if rows.truth is not None and len(labels):
         extras.add_truth(rows, arguments.truth, found.labels, predictor.settings, labelled.astype(float))
-        extras.entries["ari"] = adjusted_rand_index(rows.truth[labelled], labels)
+        extras.entries["ari"] = agreement_with_truth(rows.truth[labelled], labels)
         facts += report.agreement(extras.entries["ari"])
     if found.log_densities is not None:
         densities = found.log_densities[labelled]

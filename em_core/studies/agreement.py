@@ -76,6 +76,12 @@ def adjusted_rand_index(first: Any, second: Any, *, sample_weight: Any = None) -
     return 2 * (every * both - in_a * in_b) / room if room else 1.0
 
 
+def agreement_with_truth(truth: Indices, labels: Indices, weights: "Array | None" = None) -> float | None:
+    """The adjusted Rand index over the rows whose true group is known, which is not -1. None if there are none."""
+    counted = (truth >= 0) * (1.0 if weights is None else weights)
+    return adjusted_rand_index(truth, labels, sample_weight=counted) if counted.any() else None
+
+
 def _checked_weights(sample_weight: Any, n: int) -> "Array | None":
     weights = make_settings(1, sample_weight=sample_weight).sample_weight
     if weights is not None and len(weights) != n:

@@ -180,3 +180,11 @@ def test_the_line_of_the_header_and_a_negative_code_can_be_given(em_lab):
     assert "has -999.9 on lines 4 and 6" in em_lab("fit - -k 1 --header-line 1", content).out
     done = em_lab("fit - -k 1 --header-line 1 --missing-values -999.9 --json", content)
     assert json.loads(done.out)["means"] == [[pytest.approx(955 / 3)]]
+
+
+@pytest.mark.parametrize("command", ["fit half.csv -k 2", "predict model.json half.csv"])
+def test_rows_without_a_true_label_do_not_count_as_a_group(em_lab, command):
+    rows = [f"{100 * (row % 2) + row / 10},{'ab'[row % 2] if row < 20 else ''}" for row in range(40)]
+    Path("half.csv").write_text("\n".join(["x,kind", *rows]))
+    em_lab("fit half.csv -k 2 --columns x --save model.json")
+    assert json.loads(em_lab(f"{command} --truth kind --json").out)["ari"] == 1
