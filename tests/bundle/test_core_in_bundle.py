@@ -12,6 +12,7 @@ from bundling.stages import ROOT
 
 PYTEST_AND_ITS_NEEDS = ("pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments")
 NOT_IN_A_BROWSER = {"sklearn", "scipy", "kmedoids", "hypothesis", "matplotlib", "pandas", "polars", "subprocess"}
+NOT_SHIPPED = ("em_core.cli", "em_core.estimators")
 
 RUN_PYTEST = """
 import sys
@@ -28,7 +29,7 @@ sys.exit(pytest.main(["-q", "--tb=short", "--capture=sys", "-pno:faulthandler", 
 
 def runs_in_a_browser(path):
     modules = outside_imports({path.name: path.read_bytes()})["start"]
-    return not any(name.partition(".")[0] in NOT_IN_A_BROWSER or name.startswith("em_core.cli") for name in modules)
+    return not any(name.partition(".")[0] in NOT_IN_A_BROWSER or name.startswith(NOT_SHIPPED) for name in modules)
 
 
 @pytest.mark.parametrize("folder", ["core", "io"])

@@ -129,13 +129,6 @@ def test_rows_are_drawn_only_by_a_family_with_a_sampler(fitted):
     assert_allclose([points.mean(), points.std()], [3, 2], rtol=0.05)
 
 
-def test_the_notebook_says_that_it_cannot_take_it(two_groups):
-    from em_core.widget import Lab
-
-    with pytest.raises(em_core.InputError, match="built-in families"):
-        Lab(two_groups, k=2, family=Logistic())
-
-
 def variant(**members):
     return type("Mine", (Logistic,), members)()
 

@@ -18,6 +18,7 @@ from bundling.stages import ROOT
 from em_core import estimators
 from em_core.widget import Lab
 from em_core.widget.table import LIMITS
+from tests.toy_families import Logistic
 from tests.widget.page import ask, change_in_page, shown, table_in_page
 
 RANDOM = np.random.default_rng(0)
@@ -238,3 +239,8 @@ def test_an_estimator_that_fitted_gaps_opens_with_them():
     points[::9, 1] = np.nan
     model = estimators.GaussianMixture(2, random_state=0).fit(points)
     assert Lab.from_estimator(model, points).result.log_likelihood == pytest.approx(model.score(points) * len(points))
+
+
+def test_a_family_of_the_users_own_is_refused_with_the_way_out():
+    with pytest.raises(em_core.InputError, match="built-in families"):
+        Lab(np.arange(20.0), k=2, family=Logistic())
