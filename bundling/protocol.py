@@ -82,10 +82,15 @@ def declarations() -> str:
         for title, found in (("Ops", bridge_operations()), ("CodeOps", operations(Service)))
     ]
     settings = {
-        name + "?" * (name not in ALWAYS_SET): OPTION_TYPES.get(option["type"], option["type"])
+        name + "?" * (name not in ALWAYS_SET): _option_type(option)
         for name, option in describe_options()["options"].items()
     }
     return "\n".join([interface("Settings", settings), *(text for _, text in interfaces.values()), *tables])
+
+
+def _option_type(option: dict[str, Any]) -> str:
+    kind: str = OPTION_TYPES.get(option["type"], option["type"])
+    return f"{kind} | string" if option["by_row"] else kind  # A column's name.
 
 
 def interface(name: str, fields: dict[str, str], comment: str | None = None) -> str:

@@ -77,9 +77,10 @@ export function setting(name, value, d) {
   if (!known.includes(name)) {
     throw new Refusal(`The scene cannot be opened: the page does not take ${place}. It takes ${known.join(", ")}.`);
   }
-  const { type, choices, range } = OPTIONS[name];
+  const { type, choices, range, by_row } = OPTIONS[name];
   const [low, high] = name === "k" ? [1, LIMITS.k] : (range ?? []);
   const values = choices.map((choice) => choice.value);
+  if (by_row && typeof value === "string") return text(value, place);
   if (type === "integer") return whole(value, low, high, place);
   if (type === "bounds") return numbers(value, [d, 2], place);
   if (type === "covariance" && Array.isArray(value)) return numbers(value, [d, d], place);

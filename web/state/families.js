@@ -15,7 +15,7 @@ import { applies, inEffect, OPTIONS, traitsOf } from "./settings.js";
  * @property {string} support The values that a cell can have: "real", "non-negative", "positive" or "counts".
  * @property {boolean} discrete
  * @property {boolean} elliptical
- * @property {boolean} conditional Its density is of the last column, given the others.
+ * @property {boolean} conditional Its density is of some columns, given the others. The last belongs on the plot.
  * @property {string} likelihood Its kind. Only likelihoods of one kind can be compared.
  * @property {string | null} width The name of what goes to zero in a collapse, if its components can collapse.
  */
@@ -35,8 +35,19 @@ const NAMES = new Set([
 /** @type {(settings: Settings) => string} "gaussian" under an algorithm that takes no other. */
 export const familyName = (settings) => inEffect("family", settings);
 
+/** @type {(settings: Settings) => boolean} Whether the last column has each row's trials. */
+export const hasRowTrials = (settings) => typeof inEffect("trials", settings) === "string";
+
+/** @type {Family} The last column is given, and has no probability of its own. */
+const WITH_ROW_TRIALS = {
+  ...FAMILIES.binomial,
+  conditional: true,
+  likelihood: "given the trials",
+  parameters: { probabilities: { ...FAMILIES.binomial.parameters.probabilities, axes: "p" } },
+};
+
 /** @param {Settings} settings */
-export const familyOf = (settings) => FAMILIES[familyName(settings)];
+export const familyOf = (settings) => (hasRowTrials(settings) ? WITH_ROW_TRIALS : FAMILIES[familyName(settings)]);
 
 /** @type {(settings: Settings) => boolean} */
 export const isGaussian = (settings) => familyName(settings) === OPTIONS.family.default;
@@ -80,6 +91,7 @@ const OWN_DRAWINGS = ["student-t", "lines", "binomial", "poisson"];
 /** @param {Settings} settings Returns the name of the file that draws its components. */
 export function drawingName(settings) {
   const name = familyName(settings);
+  if (hasRowTrials(settings)) return "row-trials";
   if (OWN_DRAWINGS.includes(name)) return name;
   return familyOf(settings).elliptical ? "gaussian" : "densities";
 }

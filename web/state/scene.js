@@ -213,6 +213,8 @@ function readSettings({ settings: given = {}, unused = {}, restart, version }, d
     .map(([name, value]) => [name, setting(name, value, data.d)]);
   /** @type {Settings} */
   const settings = { ...(onCanvas ? CANVAS_SETTINGS : PAGE_SETTINGS), ...Object.fromEntries(checked) };
+  const isLast = typeof settings.trials !== "string" || (data.d > 1 && settings.trials === data.columns.at(-1));
+  need(isLast, 'the setting "trials"', "a whole number, or the name of the last of two or more columns");
   if (data.gaps.length) settings.missing ??= "keep";
   for (const [name, value] of Object.entries(version < 3 ? SCENES.defaults_before_3 : {})) {
     if (applies(name, settings) && !(name in settings)) Object.assign(settings, { [name]: value });

@@ -13,6 +13,7 @@ import generated from "../generated/options.json" with { type: "json" };
  * @property {string} help
  * @property {Choice[]} choices
  * @property {number[] | null} range
+ * @property {boolean} by_row It may also be the name of the last column, which then has a value for each row.
  * @property {Applies} applies
  */
 

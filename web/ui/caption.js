@@ -1,6 +1,7 @@
 /** What the plot shows, in a sentence, and whose data they are. */
 /** @import {Lab} from "./lab.js" */
 import { html, nothing } from "lit-html";
+import { familyOf, hasRowTrials } from "../state/families.js";
 import { pointCount } from "../state/format.js";
 import { captionOf, PRESETS } from "../state/presets.js";
 import { refusesGaps } from "../state/settings.js";
@@ -10,7 +11,9 @@ import { colourWords } from "./display.js";
 /** @param {Lab} lab */
 function gapWords({ doc: { data, settings }, view }) {
   if (!data.gaps.length || refusesGaps(data, settings)) return null;
-  const kept = settings.missing === "keep";
+  // A row with a gap says nothing of the lines.
+  const isRegression = familyOf(settings).conditional && !hasRowTrials(settings);
+  const kept = settings.missing === "keep" && !isRegression;
   if (view.plane) return kept ? "A ring is where EM expects a row that lacks a value." : null;
   return `A line is a row that lacks a value${kept ? ", and a ring is where EM expects it" : ". This fit leaves them out"}.`;
 }

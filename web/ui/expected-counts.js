@@ -38,7 +38,7 @@ export default class ExpectedCountsTable {
 
   render() {
     const { doc, theme } = this.lab;
-    const { k, trials = 1 } = doc.settings;
+    const [{ k }, trials] = [doc.settings, Number(doc.settings.trials ?? 1)];
     const { values, weights, columns } = doc.data;
     const table = this.#table();
     const [yes, no] = /^heads\b/i.test(columns[0]) ? ["heads", "tails"] : ["successes", "failures"];

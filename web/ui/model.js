@@ -3,7 +3,7 @@
 /** @import {Choice} from "../state/settings.js" */
 /** @import {Settings} from "../state/types.js" */
 import { html, nothing } from "lit-html";
-import { familyOf, heldBy, isGaussian, OWN_OPTIONS } from "../state/families.js";
+import { familyOf, hasRowTrials, heldBy, isGaussian, OWN_OPTIONS } from "../state/families.js";
 import { plural, significant } from "../state/format.js";
 import { LIMITS } from "../state/limits.js";
 import { applies, choiceOf, inEffect, isMixture, OPTIONS, PLAIN_SETTINGS, remedyOf } from "../state/settings.js";
@@ -11,6 +11,7 @@ import { LazyPanels } from "./lazy-panels.js";
 import { numberInput } from "./parts/number-input.js";
 import { spansOf } from "./parts/parameter-text.js";
 import { button, select, slider, toggle } from "./parts/widgets.js";
+import { trialsColumn } from "./trials-column.js";
 
 /** The settings that `controls` can name one by one. */
 export const SETTINGS = ["k", "algorithm", "family", ...OWN_OPTIONS].concat(
@@ -94,7 +95,8 @@ export class Model {
       // Counts cannot collapse, so they lack nothing without a remedy.
       .filter(({ value }) => value !== "none" || familyOf(settings).width)
       .map(({ value, label }) => (value === "none" ? "no remedy" : label));
-    if (applies("trials", settings)) chosen.push(plural(inEffect("trials", settings), "trial"));
+    if (hasRowTrials(settings)) chosen.push("trials by row");
+    else if (applies("trials", settings)) chosen.push(plural(inEffect("trials", settings), "trial"));
     const unfold = () => {
       this.#unfolded = true;
       lab.refresh();
@@ -236,8 +238,10 @@ export class Model {
     const [low, most] = /** @type {number[]} */ (range);
     const high = name === "k" ? LIMITS.k : name === "max_iter" ? LIMITS.iterations : most;
     const limits = { low, high, whole: type === "integer" };
+    const column = name === "trials" && doc.data.d > 1 ? trialsColumn(this.lab, help) : nothing;
+    if (name === "trials" && hasRowTrials(doc.settings)) return column;
     const input = numberInput(this.lab, name === "k" ? "k" : label, value, change, limits);
-    if (name !== "k") return html`<label class="field" title=${help}><span>${label}</span>${input}</label>`;
+    if (name !== "k") return html`${column}<label class="field" title=${help}><span>${label}</span>${input}</label>`;
     return html`
       <div class="field" title=${help}>
         <span>Clusters, k</span>

@@ -28,7 +28,7 @@ import { drawDiscs, projectCounts } from "./tallies.js";
  */
 
 /** EM never leaves the ends of a parameter's range, so a handle stops this far from them. */
-const MARGIN = 0.001;
+export const MARGIN = 0.001;
 /** Stands for a parameter of 0, as it does in the library. */
 const LEAST = 1e-15;
 const SAMPLES_IN_A_BAR = 32;

@@ -37,6 +37,7 @@ const FILES = {
   "student-t": () => import("./student-t.js"),
   lines: () => import("./lines.js"),
   binomial: () => import("./binomial.js"),
+  "row-trials": () => import("./row-trials.js"),
   poisson: () => import("./poisson.js"),
   densities: () => import("./densities.js"),
 };

@@ -21,8 +21,13 @@ function columnMeans(data) {
   const { values, weights, d } = data;
   const means = known.get(data) ?? new Array(d).fill(0);
   if (known.has(data)) return means;
-  const total = totalWeight(data);
-  for (let i = 0; i < values.length; i++) means[i % d] += (values[i] * (weights?.[Math.floor(i / d)] ?? 1)) / total;
+  // Rows with gaps are left out of the fit.
+  const gaps = new Set(data.gaps);
+  const total = data.gaps.reduce((sum, row) => sum - (weights?.[row] ?? 1), totalWeight(data));
+  for (let i = 0; i < values.length; i++) {
+    const row = Math.floor(i / d);
+    if (!gaps.has(row)) means[i % d] += (values[i] * (weights?.[row] ?? 1)) / total;
+  }
   known.set(data, means);
   return means;
 }

@@ -81,8 +81,9 @@ export default class Generate {
     const { family, ...known } = mixture && d <= MOST_COLUMNS ? mixture : { family: "" };
     if (family) {
       const { seed = 0, decimals = "all" } = generated ?? {};
-      const given = Object.entries({ ...lab.doc.settings, ...generated }).filter(([name]) =>
-        OWN_OPTIONS.includes(name),
+      const given = Object.entries({ ...lab.doc.settings, ...generated }).filter(
+        // A column's name says nothing of rows that are yet to be drawn.
+        ([name, value]) => OWN_OPTIONS.includes(name) && typeof value === "number",
       );
       const [low, high] = generated?.range ?? [this.#chosen.low, this.#chosen.high];
       const k = mixture?.weights?.length;

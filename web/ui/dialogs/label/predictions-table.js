@@ -17,7 +17,7 @@ export function predictionsTable({ response, count, rows, weights }, theme) {
   const cells = ({ line, mean, components }) => html`
     <tr>
       <th scope="row">${counted(line)}</th>
-      ${[mean, ...components].map((value) => html`<td>${significant(value)}</td>`)}
+      ${[mean, ...components].map((value) => html`<td>${significant(value, 5)}</td>`)}
     </tr>
   `;
   return html`

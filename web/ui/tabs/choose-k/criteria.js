@@ -59,7 +59,7 @@ const AGREEMENT = criterion(
 /** @param {KSearch} search Why the elbow and the silhouette, which measure distances, are left out; if they are. */
 function whyNoDistances({ data, settings }) {
   if (familyOf(settings).conditional)
-    return "The elbow and the silhouette reward compact clusters, which lines are not.";
+    return "The elbow and the silhouette reward compact clusters, which these are not.";
   if (data.gaps.length && inEffect("missing", settings) === "keep")
     return "The elbow and the silhouette need distances, which rows with gaps lack.";
   return hasNoise(settings) && "The elbow and the silhouette have no place for noise.";

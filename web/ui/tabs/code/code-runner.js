@@ -111,7 +111,8 @@ export class CodeRunner {
 
   /** @param {string} source */
   #program(source) {
-    return { source, family: this.#file.family, trials: inEffect("trials", this.lab.doc.settings) };
+    const trials = inEffect("trials", this.lab.doc.settings);
+    return { source, family: this.#file.family, trials: typeof trials === "number" ? trials : undefined };
   }
 
   /** @param {Running} running What drove the figure before the page was reloaded. */

@@ -2,7 +2,7 @@
 /** @import {Data, Settings} from "../../../state/types.js" */
 /** @import {Lab} from "../../lab.js" */
 import { makeData, rowOf, totalWeight } from "../../../state/data.js";
-import { familyName, hasNoise } from "../../../state/families.js";
+import { familyName, hasNoise, hasRowTrials } from "../../../state/families.js";
 import { traitsOf } from "../../../state/settings.js";
 import { hasPlainSteps } from "./exercises.js";
 
@@ -33,6 +33,7 @@ export function obstacleTo({ data, settings }) {
       way: { label: "Use Gaussians", take: ({ doc }) => doc.configure({ family: undefined }) },
     };
   }
+  if (hasRowTrials(settings)) return { why: "These steps take one number of `TRIALS`, and here each row has its own." };
   if (data.weights) {
     const why = "These points have weights, which `e_step` and `m_step` do not take.";
     const counts =
