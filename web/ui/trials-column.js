@@ -15,7 +15,8 @@ async function choose(lab, value) {
   if (!value || at === data.d - 1) return lab.doc.configure(changes);
   const { withColumnLast } = await import("./dialogs/open/column-last.js");
   const { settings, caption } = lab.doc;
-  if (lab.doc.data === data) lab.open({ data: withColumnLast(data, at), settings: changed(settings, changes), caption });
+  if (lab.doc.data === data)
+    lab.open({ data: withColumnLast(data, at), settings: changed(settings, changes), caption });
 }
 
 /**
