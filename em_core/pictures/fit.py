@@ -32,8 +32,6 @@ WRONG_COLUMN_COUNT = Template(
 def fit_picture(result: Fitted, columns: Sequence[str | int] | None = None, view: str | None = None) -> Picture:
     kind, d = _drawing_for(run_of(result).settings.family), run_of(result).data.d
     in_pairs = issubclass(kind, Pairs)
-    if run_of(result).settings.family.given_column:
-        kind = RowTrials
     if view is not None:
         if view not in VIEWS or columns is not None:
             raise refusal(BAD_VIEW)
@@ -50,7 +48,7 @@ def fit_picture(result: Fitted, columns: Sequence[str | int] | None = None, view
 
 def _drawing_for(family: Family) -> type[Drawing]:
     if family.conditional:
-        return Lines
+        return Lines if family.is_regression else RowTrials
     if family.discrete:
         return Counts
     return Ellipses if family.chooses_structure else Densities
