@@ -42,7 +42,8 @@ def log_noise(family: BoundFamily[Any], mixture: Mixture, observed: "Mask | None
 
 def log_noise_at(family: BoundFamily[Any], mixture: Mixture, x: Array) -> Any:
     """The same for the rows `x` (d, n). Where each row has its own largest count, the noise is uniform up to that."""
-    declared, largest = family.declared, family.declared.largest_by_row(x)
+    declared = family.declared
+    largest = family.declared.largest_by_row(x)
     if largest is None or family.model.noise_density:
         return log_noise(family, mixture, None if family.data.gaps is None else ~np.isnan(x.T))
     cells = (~np.isnan(x[declared.modelled])).sum(axis=0)

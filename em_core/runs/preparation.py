@@ -117,7 +117,8 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
     if isinstance(columns, str):
         columns = ()  # One text is no list of names, and is refused below.
     columns = names_of(points) if columns is None else [str(name) for name in columns]
-    table, weights = as_points(points, columns, settings.missing != "refuse"), settings.sample_weight
+    table = as_points(points, columns, settings.missing != "refuse")
+    weights = settings.sample_weight
     if given_column := settings.family.given_column:
         _check_names(table.shape[1], columns)
         table, columns = with_given_last(table, columns, given_column, settings.row_values.get(given_column.setting))
@@ -132,7 +133,8 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
             raise refusal(NO_ROW_TO_FIT, lack=lack_of(settings.family))
         if left_out.any():
             weights = ~left_out * (np.ones(len(table)) if weights is None else weights)
-        given, table = table, _filled(table, gaps, weights, columns)
+        given = table
+        table = _filled(table, gaps, weights, columns)
     if weights is not None and settings.relative_weights:
         weights = weights / weights.max()
         weights *= weights.sum() / (weights @ weights)  # They add up to the effective sample size (Kish, 1965).
@@ -149,7 +151,8 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
         data = replace(data, bulk=bulk_of(data))
     if settings.is_mixture:
         _check_family(data, settings)
-    if (distinct := count_distinct(data, settings, settings.k)) < settings.k:
+    distinct = count_distinct(data, settings, settings.k)
+    if distinct < settings.k:
         raise refusal(FEW_DIRECTIONS if settings.is_cosine else FEW_DISTINCT_ROWS, k=settings.k, count=distinct)
     return replace(data, notes=(*_column_notes(data, settings), *_row_notes(data, settings)), memo={})
 
@@ -173,13 +176,15 @@ def lack_of(family: Family) -> Message:
 
 def _filled(table: Array, gaps: Mask, weights: "Array | None", columns: Sequence[str] | None) -> Array:
     """The table with each column's median in its gaps. Rows of weight 0 have no part in a median."""
-    for column in np.flatnonzero(gaps.all(axis=0))[:1].tolist():
-        raise refusal(EMPTY_COLUMN, column=column_name(column, columns))
+    empty = gaps.all(axis=0)
+    if empty.any():
+        raise refusal(EMPTY_COLUMN, column=column_name(int(empty.argmax()), columns))
     if weights is not None and not weights.any():
         raise refusal(NO_COMPLETE_ROW)
     counted = ~gaps if weights is None else ~gaps & (weights > 0)[:, None]
-    for column in np.flatnonzero(~counted.any(axis=0))[:1].tolist():
-        raise refusal(WEIGHTLESS_COLUMN, column=column_name(column, columns))
+    weightless = ~counted.any(axis=0)
+    if weightless.any():
+        raise refusal(WEIGHTLESS_COLUMN, column=column_name(int(weightless.argmax()), columns))
     return np.where(gaps, [middle(values[rows]) for values, rows in zip(table.T, counted.T, strict=True)], table)
 
 
@@ -189,7 +194,8 @@ def _check_names(d: int, columns: Sequence[str] | None) -> None:
 
 
 def _check_shapes(n: int, d: int, settings: Settings, columns: Sequence[str] | None) -> None:
-    weights, matrix = settings.sample_weight, settings.metric
+    weights = settings.sample_weight
+    matrix = settings.metric
     _check_names(d, columns)
     if weights is not None and len(weights) != n:
         raise refusal(WRONG_WEIGHT_COUNT, count=len(weights), n=n)
@@ -201,8 +207,10 @@ def _check_shapes(n: int, d: int, settings: Settings, columns: Sequence[str] | N
 
 def check_size(settings: Settings, d: int) -> None:
     """Refuse a model whose components would hold too many numbers."""
-    k, tilted = settings.k, _is_tilted(settings)
-    if (count := k * d * (d if tilted else 1)) > MAX_COVARIANCE_CELLS:
+    k = settings.k
+    tilted = _is_tilted(settings)
+    count = k * d * d if tilted else k * d
+    if count > MAX_COVARIANCE_CELLS:
         raise refusal(TOO_MANY_ENTRIES, k=k, d=d, count=count, limit=MAX_COVARIANCE_CELLS, tilted=tilted)
 
 
@@ -274,7 +282,9 @@ def _column_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
 
 
 def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
-    k, d, structure = settings.k, data.d, settings.structure
+    k = settings.k
+    d = data.d
+    structure = settings.structure
     dropped = 0 if data.dropped is None else int(data.dropped.sum())
     incomplete = 0 if data.gaps is None else int(data.gaps.any(axis=0).sum())
     weightless = len(data.points) - data.n - dropped
@@ -285,7 +295,12 @@ def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
     counts = {WEIGHTLESS_ROWS: weightless, left_out: dropped, ROWS_WITH_GAPS: incomplete}
     yield from (Message(template, count=count) for template, count in counts.items() if count)
     yield from weights_note(data, settings)
-    needed = k * (d + 1) if structure.free_tilt else k + d if structure.shared and not structure.diagonal else 2 * k
+    if structure.free_tilt:
+        needed = k * (d + 1)
+    elif structure.shared and not structure.diagonal:
+        needed = k + d
+    else:
+        needed = 2 * k
     if (
         _has_covariances(settings)
         and not settings.fix_covariances
@@ -295,7 +310,8 @@ def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
     ):
         tilted = not structure.diagonal and settings.family.chooses_structure
         yield Message(TOO_FEW_ROWS, n=data.n, k=k, d=d, structure=structure.name, needed=needed, tilted=tilted)
-    if len(beyond := rows_beyond(data, settings.family.modelled)):
+    beyond = rows_beyond(data, settings.family.modelled)
+    if len(beyond):
         yield Message(BEYOND_NOISE_BOX, rows=beyond.tolist(), count=len(beyond))
     if settings.family.discrete:
         # A count is not far because its row has many trials.

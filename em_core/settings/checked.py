@@ -134,8 +134,9 @@ class Settings:
 
 def make_settings(k: Any, **raw: Any) -> Settings:
     """Check settings and fill in defaults; None means the default. One that has no effect is reset, with a note."""
-    for name in raw.keys() - OPTIONS.keys():
-        raise refusal(UNKNOWN_SETTING, name=name, names=listed(OPTIONS, most=99))
+    unknown = [name for name in raw if name not in OPTIONS]
+    if unknown:
+        raise refusal(UNKNOWN_SETTING, name=unknown[0], names=listed(OPTIONS, most=99))
     if raw.get("covariance") is None:
         raw["covariance"] = getattr(raw.get("start"), "covariance_type", None)
     values: dict[str, Any] = {"k": check_value(OPTIONS["k"], k)}
@@ -153,13 +154,15 @@ def make_settings(k: Any, **raw: Any) -> Settings:
     _check_together(values)
     notes = []
     for name, option in OPTIONS.items():
-        value, found = values[name], obstacle(name, values)
+        value = values[name]
+        found = obstacle(name, values)
         if not found or (isinstance(value, str | int | None) and value == option.default):
             continue
         other = found.other
         value, its = (it.name if isinstance(it, Family) else it for it in (value, values[other]))
         if found.strict:
-            shown, allowed = f' "{value}"' * isinstance(value, str), [f'"{it}"' for it in found.allowed]
+            shown = f' "{value}"' if isinstance(value, str) else ""
+            allowed = [f'"{it}"' for it in found.allowed]
             raise refusal(SETTINGS_CONFLICT, name=name, value=shown, other=other, found=its, allowed=allowed)
         if isinstance(its, str):
             template = IGNORED_WITH_CHOICE
@@ -178,7 +181,8 @@ def make_settings(k: Any, **raw: Any) -> Settings:
 
 def check_value(option: Option, value: Any) -> Any:
     """`value` as the option's type, if it is legal."""
-    name, shown = option.name, repr(value)[:60]
+    name = option.name
+    shown = repr(value)[:60]
     if option.by_row and hasattr(value, "__len__") and getattr(value, "ndim", None) != 0:
         return value if isinstance(value, str) else _row_values(name, value)
     if option.type == "covariance":
@@ -195,7 +199,8 @@ def check_value(option: Option, value: Any) -> Any:
         return bool(value)
     if option.range is None:
         return _bounds(value) if option.type == "bounds" else _sample_weight(value)
-    (low, high), whole = option.range, option.type == "integer"
+    low, high = option.range
+    whole = option.type == "integer"
     number: Any = value
     if isinstance(value, bool) or not isinstance(value, Real) or not low <= number <= high or (whole and number % 1):
         raise refusal(BAD_INTEGER if whole else BAD_NUMBER, name=name, shown=shown, low=low, high=high)
@@ -240,7 +245,8 @@ def checked_distances(matrix: Array, *, from_function: bool = False) -> Array:
 
 
 def _check_together(values: dict[str, Any]) -> None:
-    metric, algorithm = values["metric"], values["algorithm"]
+    metric = values["metric"]
+    algorithm = values["algorithm"]
     if not TRAITS[algorithm].medoids and not (isinstance(metric, str) and metric == "euclidean"):
         raise refusal(METRIC_FOR_MEANS, algorithm=algorithm)
     if values["standardize"] and not isinstance(metric, str):
@@ -288,7 +294,9 @@ def _sample_weight(value: Any) -> Array:
     weights = as_numbers(value, "sample_weight", ()).copy()
     if weights.ndim != 1:
         raise refusal(WEIGHTS_NOT_FLAT, shape=weights.shape)
-    for row in np.flatnonzero(~((weights == 0) | ((weights >= 1e-300) & (weights <= 1e30))))[:1].tolist():
+    legal = (weights == 0) | ((weights >= 1e-300) & (weights <= 1e30))
+    if not legal.all():
+        row = int(legal.argmin())
         raise refusal(NOT_A_WEIGHT, rows=[row], value=weights[row])
     if weights.sum() < 1e-30:
         raise refusal(NO_WEIGHT)
