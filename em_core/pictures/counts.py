@@ -51,7 +51,7 @@ class Counts(Drawing):
         """A family with one number for each column shows that. Any other shows its means."""
         d, parameters = len(self.columns), self.run.settings.family.parameters
         name, parameter = next(iter(parameters.items()))
-        if len(parameters) == 1 and tuple(parameter.axes) == ("d",):
+        if len(parameters) == 1 and tuple(parameter.axes) in (("d",), ("p",)):
             profiles, is_share = getattr(self.result, name)[:, self.columns], parameter.high == 1
         else:
             name, profiles, is_share = "mean", self.run.last.fit.means[:, self.columns], False
