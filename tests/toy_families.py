@@ -47,8 +47,17 @@ class Coin(em_core.Family):
     """Heads in ten tosses."""
 
     parameters = {"chance": "probability"}
-    support = "counts"
+    support, largest = "counts", 10
 
     def log_density(self, x, chance):
         ways = np.log([math.comb(10, heads) for heads in range(11)])[x.astype(int)]
         return (ways + x * np.log(chance) + (10 - x) * np.log1p(-chance)).sum(axis=1)
+
+
+class Drift(em_core.Family):
+    """A round bell: one parameter is a single number, and one has no role but "real"."""
+
+    parameters = {"halves": "real", "radius": em_core.Parameter("scale", "")}
+
+    def log_density(self, x, halves, radius):
+        return (-0.5 * ((x - 2 * halves) / radius) ** 2 - np.log(radius) - 0.5 * np.log(2 * np.pi)).sum(axis=1)

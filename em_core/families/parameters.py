@@ -104,7 +104,8 @@ class NamedArrays(Record):
         return records[0].map(lambda *arrays: np.array(arrays), *records[1:])
 
     def unstack(self) -> list[Self]:
-        return [self[index] for index in range(len(next(iter(vars(self).values()))))]
+        """Each is a view, also where a component's entry is a single number."""
+        return [self[index, ...] for index in range(len(next(iter(vars(self).values()))))]
 
 
 def columns_in(declared: Mapping[str, Parameter], values: Mapping[str, Array]) -> int | None:
