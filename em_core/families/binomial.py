@@ -46,6 +46,7 @@ class Binomial(Counts):
     name, label = "binomial", "Binomial"
     help = "Each column counts successes in some trials, and each component has its own chance."
     parameters = {"probabilities": Parameter("probability", "d", "probability", "p")}
+    formulas = {"probabilities": "X"}
     options = (TRIALS,)
     trials: Any
     """A number, or the name of the column that has each row's. Then `BoundRowTrials` has the mathematics."""

@@ -18,6 +18,7 @@ class Exponential(ExponentialFamily):
     help = "Each column is a wait for a random event, and each component has its own mean wait."
     parameters = {"scales": Parameter("scale", "d", "scale", "θ")}
     support = "non-negative"
+    formulas = {"scales": "X"}
 
     def natural(self, scales: Array) -> tuple[Array, Array]:
         return -np.log(scales), -1 / scales

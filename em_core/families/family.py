@@ -181,6 +181,11 @@ class Family:
         return bool(self.held_by("fix_covariances"))
 
     @property
+    def fills_gaps(self) -> bool:
+        """Whether its E-step estimates missing cells. Otherwise they are simply left out of its sums."""
+        return self.bound_with_gaps is not None
+
+    @property
     def largest(self) -> float:
         """The largest value that a component can give."""
         return np.inf

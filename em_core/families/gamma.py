@@ -26,6 +26,8 @@ class Gamma(ExponentialFamily):
     }
     support = "positive"
     relative_width, least_relative_width, width_name = True, 1e-11, "coefficient of variation"
+    statistic_names = {"X": "{x}", "G": "ln {x}"}
+    formulas = {"shapes": "the root of ln α − digamma(α) = ln x̄ − ḡ", "scales": "which is x̄ / α"}
 
     def log_density(self, x: Array, shapes: Array, scales: Array) -> Array:
         cells = _log_peak(shapes) - shapes * ratio_excess(x, shapes * scales) - np.log(x)

@@ -28,6 +28,8 @@ class LogNormal(ExponentialFamily):
     }
     support = "positive"
     relative_width, least_relative_width, width_name = True, 1e-11, "log deviation"
+    statistic_names = {"G": "ln {x}", "Q": "(ln {x})²"}
+    formulas = {"log_means": "G", "log_deviations": "which is √(q̄ − ḡ²)"}
 
     def log_density(self, x: Array, log_means: Array, log_deviations: Array) -> Array:
         logs = np.log(x)

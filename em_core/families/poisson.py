@@ -13,6 +13,7 @@ class Poisson(Counts):
     name, label, help = "poisson", "Poisson", "Each column counts events, and each component has its own rate for them."
     parameters = {"rates": Parameter("positive", "d", "rate", "λ", 0, LARGEST_COUNT)}
     light_tailed = True
+    formulas = {"rates": "X"}
 
     def natural(self, rates: Array) -> tuple[Array, Array]:
         return -rates, np.log(np.maximum(rates, LEAST))

@@ -4,8 +4,8 @@ So the E-step is one matrix product, and the M-step needs only each component's 
 For a narrow component the terms of those sums cancel, and then the family's `log_density` and `maximize` take over.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -73,7 +73,7 @@ class BoundStatistics(BoundDensity):
         """The M-step, from each component's rows (..., K) and its sums of the data's features (..., K, m)."""
         cells, totals = self._by_statistic(counts, sums)
         if self.prior_rows:
-            rows, means = self._prior()
+            rows, means = self.prior()
             cells, totals = cells + rows, [total + rows * mean for total, mean in zip(totals, means, strict=True)]
         with np.errstate(all="ignore"):
             found = self.read(self.declared.from_statistics(*(total / cells for total in totals)))
@@ -83,7 +83,7 @@ class BoundStatistics(BoundDensity):
     def log_prior(self, components: NamedArrays) -> Any:
         if self.cancels(components):
             return super().log_prior(components)
-        (rows, means), (constant, *coefficients) = self._prior(), self.declared.natural(**components.as_dict())
+        (rows, means), (constant, *coefficients) = self.prior(), self.declared.natural(**components.as_dict())
         each = constant + sum(coefficient * mean for coefficient, mean in zip(coefficients, means, strict=True))
         return rows * each.sum(axis=(-2, -1))
 
@@ -101,7 +101,7 @@ class BoundStatistics(BoundDensity):
         means = np.where(unseen, np.clip(moments.means, half_count, largest - half_count), moments.means)
         return self.from_moments(Moments(means, moments.covariances))
 
-    def _prior(self) -> tuple[float, Sequence[Any]]:
+    def prior(self) -> tuple[float, Sequence[Any]]:
         """The rows that the prior adds to each component, and their means of the statistics."""
 
         def means() -> list[Array]:
@@ -135,6 +135,13 @@ class ExponentialFamily(Family):
     """
 
     bound = BoundStatistics
+    statistic_names: ClassVar[Mapping[str, str]] = {}
+    """For a worksheet: a capital letter for the sum of each statistic, and the statistic itself, such as "ln {x}"."""
+    formulas: ClassVar[Mapping[str, str]] = {}
+    """For a worksheet: how each parameter follows from the means, in words.
+
+    A letter alone says that it is the mean of that statistic or, if it is a probability, that mean for one trial.
+    """
 
     def statistics(self, x: Array) -> Sequence[Array]:
         """The sufficient statistics of each cell."""

@@ -65,11 +65,14 @@ class BoundStudentT(Elliptical[StudentComponents]):
         return (dof + len(x)) / (dof + components.distances(x))
 
     def maximize(self, shares: Array, previous: StudentComponents) -> StudentComponents:
+        found, u, log_u = self.sums(shares, previous)
+        return self.from_sums(found, counts_of(shares), u, log_u, previous)
+
+    def sums(self, shares: Array, previous: StudentComponents) -> tuple[Moments, Array, Array]:
+        """The moments weighted by u, and each component's sums of u and ln u."""
         u = self.influence(self.data.x, previous)
         found = weighted_moments(self.data.x, shares * u, self.structure.diagonal)
-        return self.from_sums(
-            found, counts_of(shares), (shares * u).sum(axis=1), (shares * np.log(u)).sum(axis=1), previous
-        )
+        return found, (shares * u).sum(axis=1), (shares * np.log(u)).sum(axis=1)
 
     def from_sums(
         self, found: Moments, counts: Array, u: Array, log_u: Array, previous: StudentComponents
@@ -144,7 +147,7 @@ class StudentTWithGaps(BoundStudentT):
             u[:, rows] = _expected_u(x[:, rows], observed, components)
         return u
 
-    def maximize(self, shares: Array, previous: StudentComponents) -> StudentComponents:
+    def sums(self, shares: Array, previous: StudentComponents) -> tuple[Moments, Array, Array]:
         data, total = self.data, Moments(previous.means, previous.covariances)
         total_u, log_u = np.zeros(len(shares)), np.zeros(len(shares))
         for observed, rows in patterns_of(data):
@@ -158,7 +161,7 @@ class StudentTWithGaps(BoundStudentT):
             # `from_sums` goes from the ln of the expected u to the expected ln u as if every row were whole.
             correction = _log_bias(previous.dof + observed.sum()) - _log_bias(previous.dof + data.d)
             log_u += (own * np.log(u)).sum(axis=1) - counts * correction
-        return self.from_sums(total, counts_of(shares), total_u, log_u, previous)
+        return total, total_u, log_u
 
     def impute(self, x: Array, components: StudentComponents, responsibilities: Array) -> Array:
         return filled_in(x, components, responsibilities)

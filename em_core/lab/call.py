@@ -11,7 +11,6 @@ import numpy as np
 from em_core.algorithms.clustering import Clustering, snapshot
 from em_core.algorithms.loop import State
 from em_core.data.dataset import Dataset
-from em_core.families import FAMILIES
 from em_core.lab import sessions
 from em_core.lab.protocol import SessionRequest, Snapshot, Start, Timed
 from em_core.lab.user_steps import ReportedEM
@@ -26,7 +25,7 @@ Encoded: TypeAlias = tuple[str, dict[str, "np.ndarray[Any, Any]"]]
 
 ONLY_FOR_STARTS = ("seed", "start", "start_spread", "restarts")
 DEFAULT_MS = 40
-PARAMETERS = ("weights", *{name: 0 for family in FAMILIES.values() for name in family.parameters}, "noise_weight")
+NOT_PARAMETERS = Snapshot.__annotations__.keys() - Start.__annotations__.keys()
 
 OUT_OF_MEMORY = Template("Python ran out of memory. Use fewer rows or columns.")
 
@@ -44,8 +43,10 @@ def snapshot_of(data: Dataset, state: State[Any]) -> Snapshot:
 
 def start_of(entry: Mapping[str, Any]) -> Start:
     """The explicit start that has the parameters of a history's entry."""
-    names = ("means", "medoids") if "means" in entry and "covariances" not in entry else PARAMETERS
-    return cast(Start, {name: entry[name] for name in names if name in entry})
+    start = {name: value for name, value in entry.items() if name not in NOT_PARAMETERS}
+    if start.keys() <= {"weights", "means", "medoids"}:  # The weights of hard clusters only describe them.
+        start.pop("weights", None)
+    return cast(Start, start)
 
 
 class Slice(NamedTuple):

@@ -188,8 +188,9 @@ def test_bayes_rule_agrees_with_scipy_also_where_every_density_underflows(spread
 
 def test_the_smallest_deviation_survives_a_column_in_huge_units():
     covariances = np.array([[[1e24, 0.6e9], [0.6e9, 1e-6]], [[1.0, 1.0], [1.0, 1.0]]])
-    request = json.dumps({"op": "explain.deviations", "d": 2})
-    found = handle(request, {"covariances": memoryview(covariances.tobytes())})[1]["deviations"]
+    state = {"means": [[0, 0], [0, 0]], "covariances": covariances.tolist()}
+    request = json.dumps({"op": "explain.widths", "settings": {"k": 2}, "d": 2, "states": [state]})
+    found = handle(request, {})[1]["widths"]
     assert found == pytest.approx([1e-3 * (1 - 0.6**2) ** 0.5, 0])
 
 

@@ -21,7 +21,7 @@ const modelOf = (changes) => ({
 function stepOf(model, split, outcome = "moves") {
   const [, [touching], [reached, after]] = split;
   const curves = { objective: [touching, after], bounds: [[], [touching, reached], []], old: 0, new: 1 };
-  return { ...curves, split, outcome, axis: "", first: false, terms: termsOf(model) };
+  return { ...curves, split, outcome, hidden: [], axis: "", first: false, terms: termsOf(model) };
 }
 
 // biome-ignore format: a row for each phase

@@ -41,17 +41,29 @@ def frame(algorithm: Clustering[Any], state: State[Any], of_points: bool, viewpo
     if viewport:
         xs, ys = _grid(viewport, k)
         points = np.stack([np.tile(xs, len(ys)), np.repeat(ys, len(xs))], axis=1)
-        # A count that cannot occur has no probability, so the field of counts stays within the range of the data.
-        inside = np.clip(points, data.low, data.high) if settings.family.discrete else points
+        inside, possible = _supported(algorithm, points)
         scores = [block for _, block in algorithm.scores(state.fit, inside)]
         planes = np.maximum(np.concatenate(scores, axis=1), -1e150).reshape(k, len(ys), len(xs))
         soft = settings.traits.soft
         colours["grid"] = len(xs), len(ys)
         colours["field"] = _posterior(planes, soft)
-        if settings.family.discrete:
-            colours["field"] *= (np.abs(inside - points) <= 0.5).all(axis=1).reshape(planes.shape[1:])
         colours["edges"] = np.empty(0) if soft else _borders(planes, xs, ys)
+        if not possible.all():
+            colours["field"] *= possible.reshape(planes.shape[1:])
+            edges = colours["edges"].reshape(-1, 4)
+            colours["edges"] = edges[_supported(algorithm, edges[:, 2:])[1]]
     return colours
+
+
+def _supported(algorithm: Clustering[Any], points: Array) -> tuple[Array, Mask]:
+    """Move points (n, d) to values that the family has a density for, and say which of them are to be coloured."""
+    data, family = algorithm.data, algorithm.settings.family
+    if family.discrete:  # A count that cannot occur has no probability, so the field stays within the data's range.
+        inside = np.clip(points, data.low, data.high)
+        return inside, np.asarray((np.abs(inside - points) <= 0.5).all(axis=1))
+    if family.support == "real":
+        return points, np.ones(len(points), dtype=bool)
+    return np.where(points > 0, points, data.low), np.asarray((points > 0).all(axis=1))
 
 
 def _noting_influence(algorithm: Any, fit: Any, out: Any) -> Blocks:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from em_core.families import FAMILIES
+from em_core.lab.code.plain import has_plain_steps
 
 DENSITY = '''
 def density(x, mean, covariance):
@@ -131,7 +132,7 @@ def describe_exercises() -> dict[str, Any]:
 
     An exercise has the points of a `preset`, or `counts` of its own. One with no `start` takes that of its preset.
     """
-    parts = {family: _plain_parts(family) for family in FAMILIES if _plain_file(family).exists()}
+    parts = {family: _plain_parts(family) for family in FAMILIES if has_plain_steps(family)}
     (opening, plain), (poisson_opening, poisson) = parts["gaussian"], parts["poisson"]
     e_step, m_step, log_density = plain["e_step"], plain["m_step"], plain["log_density"]
     source = partial(_joined, opening)

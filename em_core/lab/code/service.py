@@ -13,12 +13,15 @@ from em_core.lab.code.checks import Finding, check
 from em_core.lab.code.driving import UserEM
 from em_core.lab.code.field import as_bytes, field
 from em_core.lab.code.parameters import Parameters, model
+from em_core.lab.code.plain import has_plain_steps
 from em_core.lab.code.program import Fault, Program, silenced
 from em_core.lab.protocol import Colours, Floats, SessionRequest, Snapshot, Start, StateRequest, Timed, Viewport
-from em_core.messages import InputError, Message
+from em_core.messages import InputError, Message, Template, refusal
 
 MOST_OUTPUT = 8_000
 """Characters that one request may print."""
+
+NO_PLAIN_STEPS = Template("The family {family:quoted} has no steps in plain NumPy to change or check. Choose another.")
 
 
 class Output(io.TextIOBase):
@@ -84,7 +87,10 @@ class Reported(TypedDict):
 
 
 def _program_of(args: LoadRequest) -> Program:
-    return Program(args["source"], model(args.get("family", "gaussian"), args.get("trials")))
+    settings = model(args.get("family", "gaussian"), args.get("trials"))
+    if not has_plain_steps(settings.family.name):
+        raise refusal(NO_PLAIN_STEPS, family=settings.family.label)
+    return Program(args["source"], settings)
 
 
 class Service:

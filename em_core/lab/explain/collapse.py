@@ -160,10 +160,10 @@ def _thin(facts: Facts, fault: Degeneracy) -> Message:
 
 
 def _cause(facts: Facts, thin: Sequence[Degeneracy]) -> Message:
-    structure, d, flats = facts.settings.covariance, facts.data.d, [fault for fault in thin if fault.kind == "flat"]
+    structure, d, flats = facts.settings.structure, facts.data.d, [fault for fault in thin if fault.kind == "flat"]
     detail = None
-    if flats and structure == "diag":
+    if flats and structure.diagonal and not structure.round:
         detail = Message(WHY_DIAGONAL)
-    elif flats and structure == "full" and all(len(fault.rows) <= d for fault in flats):
+    elif flats and structure.free_tilt and all(len(fault.rows) <= d for fault in flats):
         detail = Message(WHY_FEW if not facts.settings.family.conditional else WHY_EXACT, needed=d + 1, d=d)
     return together(Message(WHY_SOFT if facts.traits.soft else WHY_HARD), detail)

@@ -7,9 +7,11 @@ import numpy as np
 
 from em_core.algorithms.em import EM
 from em_core.data.dataset import Dataset
+from em_core.families import bind
 from em_core.families.covariance import Variances
+from em_core.families.family import Family
 from em_core.families.moments import Moments
-from em_core.lab.explain.facts import Facts
+from em_core.lab.explain.facts import Facts, widths_of
 from em_core.lab.protocol import SomeChoices, Start
 from em_core.messages import Message, Template
 from em_core.settings.applicability import obstacle
@@ -42,6 +44,11 @@ CURE_WIDER_HELP = Template("The same components, each wide enough to feel all th
 CURE_FEWER = Template("Lower k")
 CURE_FEWER_HELP = Template("The same start without the {faulty:one component|components} at fault: k = {k}.")
 
+CURE_WIDTH_FLOOR_HELP = Template("Let no {noun} fall below about {share:.2g} of the data's own.")
+CURE_WIDTH_RIDGE_HELP = Template("Add {strength:brief} to the square of every {noun}.")
+
+WIDTH_HELP = {"floor": CURE_WIDTH_FLOOR_HELP, "ridge": CURE_WIDTH_RIDGE_HELP}
+"""For a family whose width is not the root of a variance."""
 REMEDY_WORDING = {
     "floor": (CURE_FLOOR, CURE_FLOOR_HELP),
     "ridge": (CURE_RIDGE, CURE_RIDGE_HELP),
@@ -65,7 +72,7 @@ def strengths(data: Dataset, settings: Settings) -> dict[str, float]:
     correlations = data.covariance / np.sqrt(np.outer(data.variance, data.variance))
     width = WIDTH if not settings.family.conditional else BAND
     floor = width**2 * max(float(np.linalg.eigvalsh(correlations)[0]), 1e-3)
-    ridge = floor * float((data.spread * data.scale)[settings.family.modelled].min()) ** 2
+    ridge = floor * float((bind(data, settings).spread() * data.scale[settings.family.modelled] ** 2).min())
     return {"floor": float(f"{floor:.0e}"), "ridge": float(f"{ridge:.0e}"), "prior": 1.0}
 
 
@@ -78,7 +85,7 @@ def cures(facts: Facts, start: Start) -> list[Cure]:
     if settings.is_mixture and faults:
         thin = any(fault.kind != "empty" for fault in faults)
         found += _remedies(facts, ("floor", "ridge", "prior", "reseed") if thin else ("reseed",))
-        if thin and settings.covariance != "tied" and settings.k > 1:
+        if thin and not settings.structure.shared and settings.k > 1:
             found.append(_cure(CURE_TIED, CURE_TIED_HELP, {"covariance": "tied"}))
         found.append(_cure(CURE_VARIATIONAL, CURE_VARIATIONAL_HELP, {"algorithm": "variational", "covariance": "full"}))
         found += _starts(facts, start, {fault.component for fault in faults})
@@ -93,7 +100,8 @@ def cures(facts: Facts, start: Start) -> list[Cure]:
 def _suits(settings: Settings, changes: SomeChoices) -> bool:
     """Whether the changes have an effect on this model, and rule out no other part of it."""
     raw = settings.values() | changes
-    in_force = (name for name in OPTIONS if isinstance(raw[name], str | bool) and raw[name] != OPTIONS[name].default)
+    choices = (name for name in OPTIONS if isinstance(raw[name], str | bool | Family))
+    in_force = (name for name in choices if raw[name] != OPTIONS[name].default)
     blocked = (found for name in in_force if (found := obstacle(name, raw)))
     return not any(obstacle(name, raw) for name in changes) and not any(found.strict for found in blocked)
 
@@ -112,7 +120,10 @@ def _remedies(facts: Facts, names: tuple[str, ...]) -> Iterator[Cure]:
         strength = {"strength": visible[name]} if name in visible else {}
         if name != settings.remedy or visible.get(name, 0) > 2 * settings.strength:
             label, about = REMEDY_WORDING[name]
-            yield _cure(label, about, {"remedy": name, **strength}, stronger=name == settings.remedy)
+            if not settings.family.has_covariances:
+                about = WIDTH_HELP.get(name, about)
+            details = {"noun": settings.family.width_name, "share": visible["floor"] ** 0.5}
+            yield _cure(label, about, {"remedy": name, **strength}, stronger=name == settings.remedy, **details)
 
 
 def _starts(facts: Facts, start: Start, faulty: set[int]) -> Iterator[Cure]:
@@ -130,18 +141,18 @@ def _starts(facts: Facts, start: Start, faulty: set[int]) -> Iterator[Cure]:
 
 def _widened(em: EM, components: Any) -> dict[str, Any]:
     """The parameters that make each component reach all the points, if any is far from doing so."""
-    if not isinstance(components, Moments):
-        return {}
-    data, family, own = em.data, em.family, components.covariances.variances
+    data, family, declared = em.data, em.family, em.settings.family
     whole = family.moments(components)
+    own = components.covariances.variances if declared.has_covariances else whole.covariances.variances
     # About each mean, and not the data's own, so that one in a far corner still feels every point. A line is also as
     # far from the points as its slope takes it.
-    reach = (data.variance + (whole.means - data.mean) ** 2 + whole.covariances.variances)[
-        :, family.declared.modelled
-    ] - own
-    wide = family.describe(components.but(covariances=em.settings.structure.stored(Variances(reach))))
-    return (
-        {name: wide[name].tolist() for name in family.declared.held_by("fix_covariances")}
-        if (own < reach / 4).any()
-        else {}
-    )
+    reach = data.variance + (whole.means - data.mean) ** 2 + whole.covariances.variances
+    reach = reach[:, declared.modelled] - own
+    if declared.has_covariances:
+        wide = family.describe(components.but(covariances=em.settings.structure.stored(Variances(reach))))
+        return {name: wide[name].tolist() for name in declared.held_by("fix_covariances") if (own < reach / 4).any()}
+    widened = family.start(Moments(whole.means, Variances(reach)))
+    # If its mean decides a component, as an exponential's does, it cannot be wider at the same place.
+    if not declared.width_name or not (widths_of(family, widened) > 2 * widths_of(family, components)).any():
+        return {}
+    return {name: values.tolist() for name, values in family.describe(widened).items()}

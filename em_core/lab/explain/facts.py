@@ -13,7 +13,7 @@ from em_core.algorithms.loop import State, advance
 from em_core.algorithms.variational import Variational
 from em_core.data.arrays import Array, Indices
 from em_core.data.scores import harden, normalize
-from em_core.families.covariance import factorize
+from em_core.families.bound import BoundFamily
 from em_core.families.degeneracy import Degeneracy
 from em_core.lab.user_steps import ReportedEM
 from em_core.messages import Template
@@ -30,16 +30,11 @@ SLIGHT = 0.5
 COMPONENTS_IN_USE = Template("{used} of the {k} components {used:one is|are} in use.")
 
 
-def least_deviations(covariances: Array) -> Array:
-    """Each covariance's deviation in its thinnest direction; 0 for a singular one.
-
-    From the precision's largest eigenvalue, since the covariance's smallest is lost beside a column in large units.
-    """
-    precisions = factorize(covariances).precisions
-    sound = np.isfinite(precisions).all(axis=(-1, -2))
-    deviations = np.zeros(sound.shape)
-    deviations[sound] = np.linalg.eigvalsh(precisions[sound])[:, -1] ** -0.5
-    return deviations
+def widths_of(family: BoundFamily[Any], components: Any) -> Array:
+    """Each component's width where it is thinnest, in the user's units; 0 for one that has none."""
+    one_unit = family.data.scale[family.declared.modelled] ** -2.0
+    widths: Array = family.pressure(components, one_unit) ** -0.5
+    return widths
 
 
 def influence_of(algorithm: Clustering[Any], fit: Any, points: Array) -> "Array | None":
@@ -110,8 +105,7 @@ class Facts:
 
     def deviations_of(self, state: State[Any]) -> Array:
         """Each component's width, in the sense of `Family.width`."""
-        scale = self.data.scale[self.settings.family.modelled]
-        return least_deviations(state.fit.mixture.components.covariances.scaled(scale).matrices)
+        return widths_of(state.fit.family, state.fit.mixture.components)
 
     def components_with(self, event_kind: str) -> list[int]:
         return [event.component for event in self.state.events if event.kind == event_kind]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from em_core.algorithms.loop import State
+from em_core.families.family import Family
 from em_core.lab.explain.facts import Facts
 from em_core.messages import Message, Template
 
@@ -28,7 +29,7 @@ def moves(facts: Facts, previous: State[Any]) -> Iterator[Message]:
         if new.swap:
             yield Message(MEDOID_SWAPPED, j=new.medoids.index(new.swap[1]), old=new.swap[:1], new=new.swap[1:])
         return
-    if "means" in family.parameters:
+    if family.chooses_structure:
         distances = np.sqrt((((new.means - old.means) * facts.data.scale) ** 2).sum(axis=1))
         j = int(distances.argmax())
         template = CENTRE_MOVED if distances[j] > 1e-14 * facts.data.scale.min() else NO_CENTRE_MOVED
@@ -41,7 +42,11 @@ def moves(facts: Facts, previous: State[Any]) -> Iterator[Message]:
         yield Message(WEIGHT_CHANGED, j=j, old=old.weights[j], new=new.weights[j])
     if facts.settings.noise and f"{old.mixture.noise_weight:.0%}" != f"{new.mixture.noise_weight:.0%}":
         yield Message(NOISE_CHANGED, old=old.mixture.noise_weight, new=new.mixture.noise_weight)
-    if family.width_name and (earlier := facts.deviations_of(previous)).all() and (now := facts.deviations).all():
+    if (
+        _has_derived_width(family)
+        and (earlier := facts.deviations_of(previous)).all()
+        and (now := facts.deviations).all()
+    ):
         j = int(np.abs(np.log(now / earlier)).argmax())
         if f"{earlier[j]:.1e}" != f"{now[j]:.1e}":
             yield Message(
@@ -49,17 +54,29 @@ def moves(facts: Facts, previous: State[Any]) -> Iterator[Message]:
             )
 
 
+def _has_derived_width(family: Family) -> bool:
+    """Whether it has a width that is not simply one of its parameters, whose changes are told anyway."""
+    return family.width_name not in (None, *(parameter.noun for parameter in family.parameters.values()))
+
+
 def _own_parameters(facts: Facts, *fits: Any) -> Iterator[Message]:
-    """The largest change in each parameter that is neither a mean nor a width."""
-    family, names = fits[0].family, facts.data.names
+    """The largest change in each parameter that is neither a centre nor a covariance."""
+    family, declared = fits[0].family, facts.settings.family
+    columns = facts.data.names or [str(column + 1) for column in range(facts.data.d)]
     before, after = (family.describe(fit.mixture.components) for fit in fits)
-    for name, parameter in family.declared.parameters.items():
-        if name == "means" or parameter.held_by == "fix_covariances":
+    for name, parameter in declared.parameters.items():
+        is_centre = declared.chooses_structure and parameter.role == "location"
+        if is_centre or parameter.held_by == "fix_covariances":
             continue
         old, new = (values[name].reshape(facts.settings.k, -1) for values in (before, after))
-        j, column = divmod(int(np.abs(new - old).argmax()), old.shape[1])
-        pair = {"old": old[j, column], "new": new[j, column]}
+        j, place = divmod(int(np.abs(new - old).argmax()), old.shape[1])
+        pair = {"old": old[j, place], "new": new[j, place]}
         digits = [n for n in range(3, MOST_DIGITS + 1) if len({f"{value:.{n - 1}e}" for value in pair.values()}) > 1]
-        if digits:
-            where = Message(IN_COLUMN, name=names[column] if names else str(column + 1)) if old.shape[1] > 1 else ""
-            yield Message(PARAMETER_CHANGED, noun=parameter.noun, j=j, column=where, digits=digits[0], **pair)
+        if not digits:
+            continue
+        noun, where = parameter.noun, None
+        if old.shape[1] > 1 and tuple(parameter.axes) in (("d",), ("p",)):
+            where = Message(IN_COLUMN, name=columns[place])
+        elif old.shape[1] > 1:
+            noun = parameter.titles(columns)[place]
+        yield Message(PARAMETER_CHANGED, noun=noun, j=j, column=where or "", digits=digits[0], **pair)

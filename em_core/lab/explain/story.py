@@ -70,6 +70,7 @@ E_STEP_VARIATIONAL = Template(
     "It is Bayes' rule with a discount for components that rest on few points."
 )
 E_STEP_CELLS = Template("It also finds what each component expects of a missing cell, and how uncertain that is.")
+E_STEP_SKIPS = Template("A row with a gap is judged by the cells that it has.")
 E_STEP_NEAREST = Template("The assignment step gives each point to its nearest {centre}.")
 M_STEP_USER = Template("Your M-step comes next.")
 M_STEP_MIXTURE = Template("The M-step then refits each component's {free:and} to the points so assigned.")
@@ -100,7 +101,7 @@ OBJECTIVE_CHANGED = Template("The {objective} {rose:if rose|fell} by {change:dig
 FELL_BY_USER = Template("An exact step of EM never does that, though a ridge, a prior or hard assignment can.")
 FELL_BY_RESEED = Template("A reseed is not a step of EM, so it can lose ground.")
 FELL_BY_RIDGE = Template(
-    "The ridge is added after the M-step has found the best covariances, so the step can lose ground. "
+    "The ridge is added after the M-step has found the best widths, so the step can lose ground. "
     "A floor or a prior is part of what is maximised, and cannot."
 )
 LIMIT_REACHED = Template(
@@ -206,7 +207,7 @@ def _beginning(facts: Facts) -> Iterator[Message]:
         if facts.traits.mixture and not facts.iteration:
             yield together(
                 Message(LATENT_ASSIGNMENTS, noise=settings.noise),
-                Message(LATENT_CELLS) if facts.data.gaps is not None else None,
+                Message(LATENT_CELLS) if _fills_gaps(facts) else None,
                 Message(LATENT_PARAMETERS) if variational else None,
             )
         yield together(_e_step(facts), _m_step(facts))
@@ -225,8 +226,12 @@ def _e_step(facts: Facts) -> Message:
         template = E_STEP_HARD if traits.mixture else E_STEP_NEAREST
     return together(
         Message(template, centre=traits.centre, noise=facts.settings.noise),
-        Message(E_STEP_CELLS) if facts.data.gaps is not None else None,
+        Message(E_STEP_CELLS if _fills_gaps(facts) else E_STEP_SKIPS) if facts.data.gaps is not None else None,
     )
+
+
+def _fills_gaps(facts: Facts) -> bool:
+    return facts.data.gaps is not None and facts.settings.family.fills_gaps
 
 
 def _m_step(facts: Facts) -> Message:

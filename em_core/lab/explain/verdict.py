@@ -88,7 +88,9 @@ def _flaws(algorithm: Clustering[Any], state: State[Any]) -> Iterator[Message]:
             yield Message(template, j=j, place=place, remedy=settings.remedy)
     if settings.is_mixture and settings.family.width_name and not running and not state.degenerate:
         # A prior or a tied covariance keeps a component of one point wide, but does not make it a cluster.
-        structure = STRUCTURES["full"] if settings.covariance == "tied" else settings.structure
+        structure = settings.structure
+        if structure.shared:
+            structure = STRUCTURES["diag" if structure.diagonal else "full"]
         fit, used = state.fit, in_use(algorithm, state)
         counts = algorithm.rows_of(fit.mixture) if isinstance(algorithm, Variational) else fit.weights * data.total
         counts = counts / data.one_row

@@ -10,7 +10,7 @@ import numpy as np
 
 from em_core.data.arrays import Array
 from em_core.families.covariance import factorize
-from em_core.families.parameters import WEIGHTS, Parameter
+from em_core.families.parameters import ROLES, WEIGHTS, Parameter
 from em_core.io.parser.cells import interpret, shapes_of
 from em_core.messages import Message, Template
 from em_core.settings.explicit_start import WEIGHT_SLACK
@@ -82,37 +82,47 @@ def read_table(
         parameter, texts = {**SHARES, **parameters}[name], np.array(cells, dtype=object)
         found[name] = values = np.empty(texts.shape)
         for index in np.ndindex(texts.shape):
-            place = _place(name, parameter, index, columns)
+            place = _place(parameter, index, columns)
             values[index] = value = number_in(str(texts[index]), name, index, place)
-            is_variance = name == "variances" or (name == "covariances" and index[1] == index[2])
-            if value <= 0 and (is_variance or name == "weights"):
+            if value <= 0 and (name == "weights" or _is_positive(parameter, index)):
                 raise Mistyped(name, index, NOT_POSITIVE, place=place, value=value)
             if not parameter.low <= value <= parameter.high:
                 raise Mistyped(
                     name, index, OUT_OF_RANGE, place=place, value=value, low=parameter.low, high=parameter.high
                 )
-    for component, matrix in enumerate(found.get("covariances", ())):
-        _check_definite(matrix, component, columns)
+    for name in (name for name, it in parameters.items() if it.role == "covariance"):
+        for component, matrix in enumerate(found.get(name, ())):
+            _check_definite(name, matrix, component, columns)
     return found, _share_out(found) if "weights" in found else []
 
 
-def _place(name: str, parameter: Parameter, index: Sequence[int], columns: Sequence[str]) -> Message:
+def _is_positive(parameter: Parameter, index: Sequence[int]) -> bool:
+    """Whether all that is asked of a number, from below, is that it be above 0."""
+    if parameter.role == "covariance":
+        return index[1] == index[-1]
+    return 0 < parameter.low <= ROLES["positive"][0]
+
+
+def _place(parameter: Parameter, index: Sequence[int], columns: Sequence[str]) -> Message:
     if not index:
         return Message(THE_PARAMETER, noun=parameter.noun)
-    component, axes = index[0], sorted(set(index[1:]))
-    noun = "variance" if parameter.noun == "covariance" and len(axes) == 1 else parameter.noun
-    noun = "scale" if name == "covariances" and parameter.noun != "covariance" else noun
+    axes = sorted({place for place, axis in zip(index[1:], parameter.axes, strict=False) if isinstance(axis, str)})
+    noun = parameter.noun
+    if parameter.role == "covariance" and noun != "covariance":
+        noun = "scale"
+    elif parameter.role == "covariance" and len(axes) == 1:
+        noun = "variance"
     names = [columns[axis] for axis in axes] if len(columns) > 1 else []
-    return Message(PLACE_IN_COLUMNS if names else PLACE_OF_CELL, noun=noun, j=component, columns=names)
+    return Message(PLACE_IN_COLUMNS if names else PLACE_OF_CELL, noun=noun, j=index[0], columns=names)
 
 
-def _check_definite(matrix: Array, component: int, columns: Sequence[str]) -> None:
+def _check_definite(name: str, matrix: Array, component: int, columns: Sequence[str]) -> None:
     for a, b in combinations(range(len(matrix)), 2):
         if abs(matrix[a, b]) >= (most := math.sqrt(matrix[a, a] * matrix[b, b])):
             facts = {"j": component, "columns": [columns[a], columns[b]], "most": float(f"{most:.4g}")}
-            raise Mistyped("covariances", (component, a, b), TOO_CORRELATED, **facts)
+            raise Mistyped(name, (component, a, b), TOO_CORRELATED, **facts)
     if not np.isfinite(factorize(matrix).log_determinants):
-        raise Mistyped("covariances", (component,), NOT_DEFINITE, j=component)
+        raise Mistyped(name, (component,), NOT_DEFINITE, j=component)
 
 
 def _share_out(found: dict[str, Array]) -> list[Message]:

@@ -37,11 +37,11 @@ class Grid(NamedTuple):
 
 
 def ridges(plane: Plane) -> tuple[int, Array] | None:
-    """If the plane is a mean against its own log-variance: which axis is the mean, and the rows' values on it."""
+    """If the plane is a location against its own width: which axis is the location, and the rows' values on it."""
     data = plane.surface.data
     for index, (mean, width) in enumerate([(plane.x, plane.y), (plane.y, plane.x)]):
         own = mean.component == width.component and mean.column == width.column
-        if (mean.kind, width.kind) == ("place", "width") and own and "slopes" not in plane.anchor.components.as_dict():
+        if mean.is_on_rows and width.kind == "width" and own:
             values = data.observed[mean.column] * data.scale[mean.column] + data.origin[mean.column]
             distinct = sorted(set(values[np.isfinite(values)].tolist()))
             return index, np.array(distinct[:: -(-len(distinct) // MOST_RIDGES)])

@@ -60,7 +60,8 @@ class Plane:
             return None
         places = bind(surface.data, replace(settings, fix_covariances=True))
         if kinds == {"place"} and places.n_parameters(settings.k) == 2:
-            return ["fix_weights"] * bool(weights) + ["fix_covariances"] * settings.family.has_covariances
+            needed = {"fix_weights": weights > 0, "fix_covariances": settings.family.has_covariances}
+            return [name for name, is_needed in needed.items() if is_needed]
         free = surface.algorithm.family.n_parameters(settings.k) + weights * (not settings.fix_weights)
         return [] if free == self.is_free(self.x) + self.is_free(self.y) else None
 

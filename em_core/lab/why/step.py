@@ -8,7 +8,8 @@ import numpy as np
 from em_core.data.arrays import Array
 from em_core.data.work import Work
 from em_core.lab.why.axes import Axis
-from em_core.lab.why.surface import Surface, between, repeated
+from em_core.lab.why.path import between
+from em_core.lab.why.surface import Surface, repeated
 from em_core.models.mixture import Mixture
 
 FIRST, LAST = -0.8, 2.4

@@ -16,14 +16,15 @@ from em_core.algorithms.em import EM, MixtureFit
 from em_core.algorithms.kmedoids import nearest_rows, space_for
 from em_core.algorithms.loop import State
 from em_core.algorithms.variational import Variational
-from em_core.data.arrays import Array, Record, along
+from em_core.data.arrays import Array, Record
 from em_core.data.scores import harden, normalize
 from em_core.data.special import digamma, log_gamma
 from em_core.families import bind
 from em_core.families.bound import BoundFamily
-from em_core.families.covariance import Covariances, Matrices, symmetric
+from em_core.families.density import BoundDensity
 from em_core.families.gaussian import BoundGaussian
-from em_core.families.moments import Moments, counts_of, weighted_moments
+from em_core.families.moments import Moments, counts_of
+from em_core.families.statistics import BoundStatistics
 from em_core.families.student_t import BoundStudentT
 from em_core.kernels.nearest import squared_distances
 from em_core.models.mixture import Mixture, log_noise_at
@@ -33,6 +34,8 @@ UNTIED = {True: "diag", False: "full"}
 """The free structure, for columns that are independent or not."""
 SLICE_COST = 200_000
 """The work between two yields, in the units of `Surface.cost`: a few milliseconds."""
+CALL_COST = 8_000
+"""One call of a family's `log_density`, in the same units."""
 
 
 @dataclass(eq=False)
@@ -153,6 +156,15 @@ class MixtureSurface(Surface):
         )
         return self.data.remember("untied family", lambda: bind(self.data, model))
 
+    @property
+    def cost(self) -> int:
+        family = self.algorithm.family
+        if not isinstance(family, BoundDensity) or isinstance(family, BoundStatistics):
+            return super().cost
+        # Its density is called for one component at a time. Gaps, and the prior, take a call for each column.
+        calls = (1 if self.data.gaps is None else self.data.d) + (self.data.d if family.prior_rows else 0)
+        return super().cost + self.settings.k * calls * CALL_COST
+
     def place(self, fit: MixtureFit) -> Mixture:
         return fit.mixture
 
@@ -166,8 +178,17 @@ class MixtureSurface(Surface):
     def legal(self, batch: Mixture) -> Mixture:
         if not self.algorithm.remedy.limit.any():
             return batch
-        raised = self.algorithm.remedy.enforce(_flat(batch.components))[0]
-        return Mixture(batch.weights, _grouped(raised, len(batch.weights)))
+        if self.settings.structure.linear:
+            raised = self.algorithm.remedy.enforce(_flat(batch.components))[0]
+            return Mixture(batch.weights, _grouped(raised, len(batch.weights)))
+        if self.settings.remedy != "floor":
+            return batch
+        # To raise one variance would break this structure, but whole components may grow.
+        covariances = batch.components.covariances
+        growth = np.maximum(covariances.pressure(self.algorithm.remedy.limit), 1.0)
+        if self.settings.structure.volume == "E":
+            growth = growth.max(axis=1, keepdims=True)
+        return Mixture(batch.weights, batch.components.but(covariances=covariances.times(growth)))
 
     def scores(self, batch: Mixture) -> Array:
         # Neighbours in a batch mostly differ in one component, so only a component that has changed is scored again.
@@ -194,17 +215,20 @@ class MixtureSurface(Surface):
         return batch.weights
 
     def _expectation(self, shares: Array, before: Mixture) -> Heights:
-        """For Gaussians it needs only moments. Missing cells are hidden values too, as is a Student-t row's u."""
-        family, x = self.family, self.data.x
+        """For Gaussians it needs only moments. Missing cells are hidden values too, as is a Student-t row's u.
+
+        In any other family the labels are all that is hidden, and the scores of the rows are enough.
+        """
+        family = self.family
         if not isinstance(family, BoundGaussian | BoundStudentT):
             return super()._expectation(shares, before)
         size, k = before.weights.shape
         own, previous = shares[:, :k].reshape(size * k, -1), _flat(before.components)
         counts = pull = counts_of(own)
         if isinstance(family, BoundStudentT):
-            u, half = family.influence(x, previous), (previous.dof + len(x)) / 2
-            seen, pull = weighted_moments(x, own * u, family.structure.diagonal), counts_of(own * u)
-            tails = (own * (np.log(u) - u)).sum(axis=1) + counts * (digamma(half) - np.log(half))
+            seen, pull, log_u = family.sums(own, previous)
+            half = (previous.dof + self.data.d) / 2
+            tails = log_u - pull + counts * (digamma(half) - np.log(half))
         else:
             seen, tails = family.maximize(own, previous), np.zeros(size * k)
         counts, pull, tails = (it.reshape(size, 1, k) for it in (counts, pull, tails))
@@ -246,42 +270,3 @@ def surface_of(algorithm: Clustering[Any]) -> Surface:
     if isinstance(algorithm, Variational):
         return PosteriorSurface(algorithm)
     return MixtureSurface(algorithm) if isinstance(algorithm, EM) else Surface(algorithm)
-
-
-def between(surface: Surface, old: Mixture, new: Mixture, times: Array) -> Mixture:
-    """A batch along the path that is at `old` at time 0 and at `new` at time 1.
-
-    Means move in a straight line. What must stay positive changes by a steady factor, so the path can go on past both.
-    """
-
-    def straight(a: Array, b: Array) -> Array:
-        return a + along(times, a[None]) * (b - a)
-
-    def steady(a: Array, b: Array) -> Array:
-        a, b = np.maximum(a, 1e-300), np.maximum(b, 1e-300)
-        return np.exp(np.clip(straight(np.log(a), np.log(b)), -690, 300))
-
-    def chances(a: Array, b: Array) -> Array:
-        yes, no = steady(a, b), steady(1 - a, 1 - b)
-        return yes / (yes + no)
-
-    def shapes(a: Covariances, b: Covariances) -> Covariances:
-        if not isinstance(a, Matrices):
-            return a.like(steady(a.values, b.values))
-        whitener = a.factors.whiteners
-        ratios, axes = np.linalg.eigh(whitener @ b.values @ whitener.swapaxes(1, 2))
-        root = np.linalg.inv(whitener) @ axes
-        found: Array = (root * steady(np.ones(ratios.shape), ratios)[..., None, :]) @ root.swapaxes(1, 2)
-        return Matrices(symmetric(found))
-
-    def freedoms(a: Array, b: Array) -> Array:
-        assert isinstance(surface, MixtureSurface)
-        return np.clip(steady(a, b), *surface.family.limits("dof"))
-
-    ways: dict[str, Any] = {"covariances": shapes, "probabilities": chances, "rates": steady, "dof": freedoms}
-    ends = old.components.as_dict().items()
-    fields = {name: ways.get(name, straight)(values, getattr(new.components, name)) for name, values in ends}
-    weights = steady(old.weights, new.weights)
-    noise = steady(old.noise_weight[None], new.noise_weight[None]) * surface.settings.noise
-    weights = np.maximum(weights / (weights.sum(axis=1, keepdims=True) + noise), 1e-300)
-    return surface.legal(Mixture(weights, old.components.but(**fields)))

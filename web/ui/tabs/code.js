@@ -4,12 +4,12 @@
 import { html, nothing } from "lit-html";
 import { LIMITS } from "../../state/limits.js";
 import { counted } from "../../state/numerals.js";
-import { choiceOf, PAGE_SETTINGS } from "../../state/settings.js";
+import { choiceOf, OPTIONS, PAGE_SETTINGS } from "../../state/settings.js";
 import { button, select } from "../parts/widgets.js";
 import { codeRunnerOf } from "./code/code-runner.js";
 import { codeStoreOf } from "./code/code-store.js";
 import { Editor } from "./code/editor.js";
-import { EXERCISES, exerciseContents, exerciseOf, hasStandardPoints } from "./code/exercises.js";
+import { EXERCISES, exerciseContents, exerciseOf, hasPlainSteps, hasStandardPoints } from "./code/exercises.js";
 import { obstacleTo } from "./code/obstacles.js";
 import { blamedLine, prose, report } from "./code/report.js";
 import styles from "./code.css";
@@ -18,8 +18,9 @@ const CHOICES = [
   { value: "", label: "None: all of EM" },
   ...EXERCISES.map(({ id, title }, i) => ({ value: id, label: `${i + 1}. ${title}` })),
 ];
+const labelOf = (/** @type {string} */ family) => choiceOf("family", { ...PAGE_SETTINGS, family }).label;
 const invitation = (/** @type {string} */ family) =>
-  `These few lines are all of EM for the family “${choiceOf("family", { ...PAGE_SETTINGS, family }).label}”. ` +
+  `These few lines are all of EM for the family “${labelOf(family)}”. ` +
   "Change anything and press Run, and the figure follows your code. " +
   "Check compares each function with `em_core`, and says where it differs and why.";
 const RUN_KEY = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘ Enter" : "Ctrl+Enter";
@@ -60,6 +61,7 @@ export default class Code {
     const { store, codeRunner, editor, lab } = this;
     if (this.#file !== store.file) [this.#file, this.#preview, this.#hinting] = [store.file, null, false];
     const { file } = store;
+    if (!hasPlainSteps(file.family)) return this.#withoutSteps(file.family);
     const exercise = exerciseOf(file.exercise);
     const obstacle = obstacleTo(lab.doc);
     const keys = editor.indents ? "Tab indents. To leave, press Esc and then Tab." : `${RUN_KEY} runs the code.`;
@@ -89,7 +91,20 @@ export default class Code {
     `;
   }
 
+  /** @param {string} family */
+  #withoutSteps(family) {
+    const others = OPTIONS.family.choices.filter(({ value }) => hasPlainSteps(value)).map(({ label }) => label);
+    return html`
+      <div class="no-code">
+        <p><b>The family “${labelOf(family)}” has no code to change.</b>
+          Its steps are not written out in plain NumPy, as they are for these: ${others.join(", ")}.</p>
+        ${button("Use Gaussians", () => this.lab.doc.configure({ family: undefined }))}
+      </div>
+    `;
+  }
+
   drawn() {
+    if (!hasPlainSteps(this.store.file.family)) return;
     const { outcome, output } = this.codeRunner;
     this.editor.show(this.#preview ?? this.store.file, this.#source, !!this.#preview);
     this.editor.mark(outcome?.source === this.#source ? blamedLine(outcome) : 0);

@@ -8,6 +8,9 @@ from em_core.algorithms.clustering import Clustering
 from em_core.data.arrays import Array
 from em_core.lab.call import Call
 from em_core.lab.protocol import StateRequest
+from em_core.messages import Template, refusal
+
+NO_SUCCESSES = Template("Expected successes and failures are those of a binomial mixture of one column.")
 
 
 class ExpectedCounts(TypedDict):
@@ -41,6 +44,8 @@ def expected_counts(shares: Array, successes: Array, trials: int, weights: "Arra
 
 def expected(call: Call[StateRequest]) -> ExpectedCounts:
     algorithm: Clustering[Any] = call.algorithm
+    if "trials" not in call.settings.family.option_values() or call.data.d > 1:
+        raise refusal(NO_SUCCESSES)
     blocks = [block for _, block in algorithm.responsibilities(call.state(call.args["state"]).fit)]
     shares = np.concatenate(blocks, axis=1)[: call.settings.k].T
     return expected_counts(shares, call.slot.points, call.settings.values()["trials"], call.slot.weights)

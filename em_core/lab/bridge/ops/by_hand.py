@@ -7,13 +7,16 @@ from typing import Any, Literal, TypedDict
 from em_core.algorithms import loop
 from em_core.data.arrays import Array
 from em_core.data.scores import normalize
+from em_core.families.statistics import ExponentialFamily
 from em_core.lab.call import Call, snapshot_of
 from em_core.lab.homework.arithmetic import Equation
+from em_core.lab.homework.covariant import CovariantStep
+from em_core.lab.homework.declared import StatisticsStep, UnworkedStep
 from em_core.lab.homework.m_step import MStep, Sum, words
 from em_core.lab.homework.rows import Rows
 from em_core.lab.protocol import StateRequest
 from em_core.messages import Template
-from em_core.models.remedies import Prior, Ridge
+from em_core.settings.checked import Settings
 
 PRODUCT_HEADING = Template("weight × {discrete:if probability|density}{discounted:if  × discount|}")
 SUM_HEADING = Template("sum")
@@ -53,25 +56,6 @@ MEDOIDS_HAVE_NO_SUMS = Template(
 )
 SWAP_MADE = Template("Row {new} takes the place of row {old}.")
 NO_SWAP = Template("No swap lowers it.")
-ABOUT_NEW_MEAN = Template("S is taken about the new mean.")
-RESULT_IS_SCALE = Template("The result is the Student-t's scale, which is smaller than its covariance.")
-MATRIX_IS_SYMMETRIC = Template("The matrix Σ is symmetric.")
-TIED_SUMS_POOLED = Template("Tied components pool their sums, and share the result.")
-OFF_DIAGONAL_IS_ZERO = Template("The entries of Σ off its diagonal are 0.")
-ONE_VARIANCE = Template("A spherical component has one variance for all d columns.")
-ROUND_WHEN_STANDARDISED = Template(
-    "It is round in the standardised columns, and v is the variance of a column over all rows."
-)
-RIDGE_ADDED = Template("The ridge is added to each variance.")
-PRIOR_ADDED = Template("The prior adds the scatter Λ, and counts for ν rows.")
-RESULTS_OF_POSTERIOR = Template(
-    "The results are those of the posterior. Its prior adds the scatter Λ, and counts for ν rows."
-)
-MEANS_PULLED_IN = Template("It pulls each mean towards the data's mean m, with the weight of κ rows.")
-GAPS_FILLED = Template(
-    "In a gap, x is the value that the component expects from the row's other cells, and c is the covariance that is "
-    "left. The regression that gives those two is left out."
-)
 
 
 class RowColumn(TypedDict):
@@ -108,7 +92,7 @@ def sheet(call: Call[StateRequest]) -> Worksheet:
     following = loop.advance(algorithm, state)
     after = None if following.fit is state.fit else snapshot_of(call.data, following)
     rows = Rows(algorithm, state)
-    step = MStep(rows, before, after)
+    step = _kind_of_step(call.settings)(rows, before, after)
     return {
         "rows": rows.numbers.tolist(),
         "columns": list(_columns(rows)),
@@ -118,6 +102,14 @@ def sheet(call: Call[StateRequest]) -> Worksheet:
         "e_notes": list(_e_notes(rows)),
         "m_notes": list(_m_notes(step, following)),
     }
+
+
+def _kind_of_step(settings: Settings) -> type[MStep]:
+    if settings.traits.medoids:
+        return MStep
+    if settings.family.has_covariances:
+        return CovariantStep
+    return StatisticsStep if isinstance(settings.family, ExponentialFamily) else UnworkedStep
 
 
 def _column(title: str, kind: Any, values: Array, component: int | None = None, summed: bool = False) -> RowColumn:
@@ -180,7 +172,7 @@ def _same(symbol: str, name: str) -> bool:
 
 
 def _m_notes(step: MStep, following: loop.State[Any]) -> Iterator[str]:
-    settings, data, after = step.settings, step.data, step.after
+    settings, after = step.settings, step.after
     if after is None:
         faults = [fault.component for fault in following.degenerate]
         yield words(STEP_COLLAPSES, js=faults, count=len(faults))
@@ -189,21 +181,4 @@ def _m_notes(step: MStep, following: loop.State[Any]) -> Iterator[str]:
         swapped = [(old, new) for old, new in zip(step.before["medoids"], after["medoids"], strict=True) if old != new]
         yield words(MEDOIDS_HAVE_NO_SUMS)
         yield from [words(SWAP_MADE, old=old + 1, new=new + 1) for old, new in swapped] or [words(NO_SWAP)]
-    if not settings.is_mixture or settings.family.discrete:
-        return
-    shaped = settings.family.chooses_structure and not settings.fix_covariances
-    cases = {
-        ABOUT_NEW_MEAN: shaped and "κ" not in step.constants,
-        RESULT_IS_SCALE: step.rows.influence is not None,
-        MATRIX_IS_SYMMETRIC: shaped and data.d > 1 and settings.covariance in ("full", "tied"),
-        TIED_SUMS_POOLED: shaped and settings.covariance == "tied",
-        OFF_DIAGONAL_IS_ZERO: shaped and data.d > 1 and settings.covariance == "diag",
-        ONE_VARIANCE: shaped and data.d > 1 and settings.covariance == "spherical",
-        ROUND_WHEN_STANDARDISED: "v₁" in step.constants,
-        RIDGE_ADDED: isinstance(step.remedy, Ridge) and not settings.fix_covariances,
-        PRIOR_ADDED: isinstance(step.remedy, Prior) and not settings.fix_covariances,
-        RESULTS_OF_POSTERIOR: step.variational,
-        MEANS_PULLED_IN: "κ" in step.constants,
-        GAPS_FILLED: data.gaps is not None,
-    }
-    yield from (words(template) for template, applies in cases.items() if applies)
+    yield from step.notes()

@@ -1,16 +1,21 @@
 """The Explain tab: an iteration in sentences, one row's assignment, and the widths to chart."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict, cast
 
 import numpy as np
 
+from em_core.data.dataset import make_dataset
+from em_core.families import bind
 from em_core.lab.call import Call
 from em_core.lab.explain.bayes import Working, work_through
 from em_core.lab.explain.cures import Cure, cures
-from em_core.lab.explain.facts import Facts, least_deviations
+from em_core.lab.explain.facts import Facts, widths_of
 from em_core.lab.explain.story import Story, tell
 from em_core.lab.explain.verdict import Verdict, judge
-from em_core.lab.protocol import FloatBuffer, Floats, Snapshot, Start, StateRequest
+from em_core.lab.protocol import Choices, Floats, Snapshot, Start, StateRequest
+from em_core.messages import Template, refusal
+
+NO_WIDTH = Template("The components of the family {family:quoted} cannot collapse, so they have no width to follow.")
 
 
 class StoryRequest(StateRequest):
@@ -70,16 +75,23 @@ def point(call: Call[PointRequest]) -> Working:
     return work_through(call.algorithm, call.state(call.args["state"]), call.args["row"])
 
 
-class DeviationsRequest(TypedDict):
+class WidthsRequest(TypedDict):
+    """The `states` are of a mixture of `d` columns, whose family can collapse."""
+
+    settings: Choices
     d: int
-    covariances: FloatBuffer
+    states: list[Snapshot]
 
 
-class Deviations(TypedDict):
-    deviations: Floats
+class Widths(TypedDict):
+    widths: Floats
 
 
-def deviations(call: Call[DeviationsRequest]) -> Deviations:
-    """The smallest deviation of each d x d matrix. It needs no points."""
-    d = call.args["d"]
-    return {"deviations": least_deviations(np.frombuffer(call.args["covariances"]).reshape(-1, d, d))}
+def widths(call: Call[WidthsRequest]) -> Widths:
+    """For each state, each component's width where it is thinnest. It needs no points."""
+    declared, states = call.settings.family, cast(list[dict[str, Any]], call.args["states"])
+    if not declared.width_name:
+        raise refusal(NO_WIDTH, family=declared.label)
+    family = bind(make_dataset(np.zeros((1, call.args["d"])), None, "none", None), call.settings)
+    together = {name: np.concatenate([state[name] for state in states], dtype=float) for name in declared.parameters}
+    return {"widths": widths_of(family, family.read(together))}

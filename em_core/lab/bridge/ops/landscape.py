@@ -11,7 +11,8 @@ from em_core.data import sampling
 from em_core.lab.call import Call, snapshot_of, start_of
 from em_core.lab.protocol import SessionRequest, Snapshot, Start, Timed
 from em_core.lab.why import basins as sorting
-from em_core.lab.why.axes import Axis, axes_of
+from em_core.lab.why.axes import Axis
+from em_core.lab.why.choices import axes_of
 from em_core.lab.why.landscape import ridges, survey
 from em_core.lab.why.plane import Held, Plane
 from em_core.lab.why.requests import AxisName, latest, names_of, resume

@@ -7,7 +7,6 @@ import numpy as np
 from em_core.algorithms.em import EM
 from em_core.data.arrays import diagonals
 from em_core.data.checks import LARGEST_VALUE
-from em_core.families import FAMILIES
 from em_core.families.parameters import Parameter
 from em_core.lab.call import Call, snapshot_of
 from em_core.lab.homework.typed import THE_PARAMETER, Mistyped, number_in, read_table
@@ -16,6 +15,7 @@ from em_core.messages import Message, Template, refusal
 from em_core.results.summary import softened
 from em_core.runs.beginning import algorithm_for, first_state
 from em_core.saved import typed
+from em_core.settings.checked import check_family
 from em_core.studies.matching import best_matching, overlaps
 
 TAILS = 1, 100
@@ -74,9 +74,10 @@ def start(call: Call[TypedStart]) -> Reading:
     taken: Any = snapshot_of(call.data, first)
     if first.floored:
         notes.append(Message(WIDENED_BY_FLOOR, js=first.floored, count=len(first.floored)))
-    elif "covariances" in found:
-        sizes = np.sqrt(diagonals(found["covariances"]))
-        if (np.abs(found["covariances"] - taken["covariances"]) > 1e-3 * sizes[:, None] * sizes[..., None]).any():
+    for name in found.keys() & call.settings.family.named("covariance"):
+        sizes = np.sqrt(diagonals(found[name]))
+        is_changed = np.abs(found[name] - taken[name]) > 1e-3 * sizes[:, None] * sizes[..., None]
+        if is_changed.any() and not first.floored:
             notes.append(Message(COVARIANCES_RESHAPED, structure=call.settings.covariance))
     return {"parameters": cast(Start, given), "notes": list(map(str, notes))}
 
@@ -103,9 +104,10 @@ class Generated(Reading, total=False):
 def generate(call: Call[TypedMixture]) -> Generated:
     args, reply = call.args, Generated()
     family, columns = args["family"], args["columns"]
-    parameters = dict(FAMILIES[family].parameters)
-    if "dof" in parameters:
-        parameters["dof"] = parameters["dof"]._replace(low=TAILS[0], high=TAILS[1])
+    declared = check_family(family)
+    parameters = dict(declared.parameters)
+    for name in declared.held_by("dof"):
+        parameters[name] = parameters[name]._replace(low=TAILS[0], high=TAILS[1])
     try:
         found, notes = read_table(args["typed"], parameters, columns)
         if "bounds" in args:
@@ -124,6 +126,8 @@ def generate(call: Call[TypedMixture]) -> Generated:
         raise refusal(POINTS_TOO_FAR, limit=LARGEST_VALUE)
     if "decimals" in args:
         points = points.round(args["decimals"]) + 0.0  # Adding 0 turns -0 into 0.
+        if declared.support == "positive":  # The family would refuse a value that was rounded to 0.
+            points = np.maximum(points, 10.0 ** -args["decimals"])
     return reply | {
         "parameters": cast(Start, mixture),
         "notes": list(map(str, notes)),

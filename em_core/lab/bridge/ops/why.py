@@ -1,6 +1,6 @@
 """The bound, the gap and the speed of the tab "Why it works". Ask again while a reply is not `done`."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from typing import Any, Literal, NotRequired, TypedDict
 
 import numpy as np
@@ -10,7 +10,7 @@ from em_core.data.work import Work
 from em_core.lab.call import Call
 from em_core.lab.protocol import Snapshot, StateRequest, Timed
 from em_core.lab.why import step as steps
-from em_core.lab.why.axes import axes_of
+from em_core.lab.why.choices import axes_of
 from em_core.lab.why.requests import AxisName, names_of, resume
 from em_core.lab.why.speed import approach, overlap
 from em_core.lab.why.surface import surface_of
@@ -28,7 +28,8 @@ class StepRequest(StateRequest, Timed):
 class StepPicture(TypedDict):
     """In the objective's own sign. `bounds` are from the E-step before, this one, and the next; null is no value.
 
-    `split` has the bound and the objective before the E-step, after it, and after the M-step.
+    `split` has the bound and the objective before the E-step, after it, and after the M-step. `hidden` names what
+    the E-step estimates besides the labels.
     """
 
     axes: list[AxisName]
@@ -40,6 +41,7 @@ class StepPicture(TypedDict):
     new: int
     split: list[list[float | None]]
     outcome: Literal["moves", "stays", "collapses", "reseeds"]
+    hidden: list[Literal["scales", "cells"]]
 
 
 class StepReply(TypedDict):
@@ -68,9 +70,10 @@ def _picture(call: Call[StepRequest]) -> Work[StepPicture]:
     axis = axes.get(args["axis"])
     if not axis and outcome in ("collapses", "stays"):  # There is no step to slice along.
         thin = [it.component for it in after.degenerate if it.kind != "empty"]
-        widths = [it for it in axes.values() if it.kind == "width" and it.component in thin]
+        own = [it for it in axes.values() if it.component in thin and it.kind != "along"]
+        widths = [it for it in own if it.kind == "width"]
         narrowest = min(widths, key=lambda it: float(it.read(old[None])[0]) - it.span[0], default=None)
-        axis = narrowest or next(it for it in axes.values() if it.kind == "place")
+        axis = narrowest or next(it for it in [*own, *axes.values()] if it.kind == "place")
     work = steps.along_axis(surface, earlier, old, axis) if axis else steps.along_step(surface, earlier, old, new)
     found = yield from work
 
@@ -89,7 +92,16 @@ def _picture(call: Call[StepRequest]) -> Work[StepPicture]:
         "new": found.new,
         "split": numbers(split),
         "outcome": outcome,
+        "hidden": list(_hidden(call)),
     }
+
+
+def _hidden(call: Call[StepRequest]) -> Iterator[Literal["scales", "cells"]]:
+    family = call.settings.family
+    if family.robust:
+        yield "scales"
+    if family.fills_gaps and call.data.gaps is not None:
+        yield "cells"
 
 
 class SpeedRequest(StateRequest, Timed):

@@ -14,7 +14,7 @@ import { Query } from "../../parts/query.js";
 import { badge } from "../../parts/widgets.js";
 import { isCollapsible } from "../studies/inputs.js";
 
-/** Entries of covariance matrices in one request. */
+/** About so many parameters go in one request. */
 const BATCH = 20_000;
 /** Both charts leave room for labels this long, so that their iterations line up. */
 const GUTTER = 6;
@@ -25,12 +25,10 @@ const MOST_READINGS = 3;
 const widths = new WeakMap();
 
 /** @param {Lab} lab @param {Snapshot[]} states */
-async function measure({ transport }, states) {
-  const [k, d] = [states[0].weights.length, states[0].covariances?.[0].length ?? 1];
-  const covariances = Float64Array.from(states.flatMap((state) => state.covariances?.flat(2) ?? state.variances ?? []));
-  const { buffers } = await transport.call("explain.deviations", { d }, { covariances });
-  const { deviations } = buffers;
-  for (const [i, state] of states.entries()) widths.set(state, deviations.subarray(i * k, (i + 1) * k));
+async function measure({ transport, doc: { settings, data } }, states) {
+  const { k } = settings;
+  const { buffers } = await transport.call("explain.widths", { settings, d: data.d, states });
+  for (const [i, state] of states.entries()) widths.set(state, buffers.widths.subarray(i * k, (i + 1) * k));
 }
 
 export class Charts {
@@ -76,14 +74,15 @@ export class Charts {
     `;
   }
 
-  /** Asks for the next deviations that are missing. Returns how many iterations have theirs. */
+  /** Asks for the next widths that are missing. Returns how many iterations have theirs. */
   #measure() {
     const { history } = this.lab.run;
     const { settings, data } = this.lab.doc;
     let count = this.#measured.history === history ? this.#measured.count : 0;
     while (count < history.length && widths.has(history[count].state)) count++;
     this.#measured = { history, count };
-    if (count < history.length && this.lab.runner.awake) {
+    // An outdated history may have the parameters of another model.
+    if (count < history.length && this.lab.runner.awake && !this.lab.run.outdated) {
       const end = count + Math.ceil(BATCH / settings.k / data.d ** 2);
       this.query.ask([history[count]], () =>
         measure(

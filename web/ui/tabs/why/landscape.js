@@ -6,6 +6,7 @@
 /** @import {Size} from "./sketch.js" */
 import { html, nothing } from "lit-html";
 import { sameItems } from "../../../plot/painter.js";
+import { familyOf } from "../../../state/families.js";
 import { traitsOf } from "../../../state/settings.js";
 import { button, select, toggle } from "../../parts/widgets.js";
 import { explainableEntry } from "../explain/common.js";
@@ -138,7 +139,7 @@ export class Landscape {
       ${holdable ? toggle("Hold the others", set || held || this.#holdingSoon, (on) => this.#hold(relief, on), "Let only these two parameters move, so that the path is exact.") : nothing}
       ${toggle("Basins", this.#showsBasins, showBasins, "Colour each start by where its run ends.")}
       <div class="why-links">
-        ${axes.some(({ kind }) => kind === "width") ? button(ridges ? "Show two means" : "Show the ridges", other, { kind: "quiet" }) : nothing}
+        ${axes.some(({ kind }) => kind === "width") ? button(ridges ? `Show two ${familyOf(lab.doc.settings).elliptical ? "means" : "places"}` : "Show the ridges", other, { kind: "quiet" }) : nothing}
         ${button("Slice at this iteration", () => this.#sliceHere(), { kind: "quiet", off: exact, help: "Draw the map with the other parameters as they are now." })}
       </div>
     `;

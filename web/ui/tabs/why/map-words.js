@@ -58,7 +58,7 @@ export function mapWords(
         : "The second optimum has the two swapped. It differs only because their other parameters are not swapped too."),
     rug.length &&
       (isUnbounded(settings)
-        ? "With the mean on a point, a smaller variance is always better in the end. A run that gets onto such a ridge collapses."
+        ? "With a component on a point, a smaller width is always better in the end. A run that gets onto such a ridge collapses."
         : `${remedy === "floor" || remedy === "prior" ? `With the ${remedy}` : "In this model"} the objective has a ceiling, so no ridge goes to infinity.`),
     medoids && "A medoid must be a point, so a start moves to the nearest ones.",
     sample && `The map is estimated from a sample of ${plural(sample, "point")}.`,

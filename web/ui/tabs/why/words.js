@@ -1,7 +1,7 @@
 /** What the bound and the gap are called under each algorithm, and what is true of them there. */
 /** @import {Lab} from "../../lab.js" */
 /** @import {Shown} from "./bound-marks.js" */
-import { familyName, hasNoise } from "../../../state/families.js";
+import { hasNoise } from "../../../state/families.js";
 import { beside, significant } from "../../../state/format.js";
 import { inEffect, isPenalised, objectiveName, remedyOf, traitsOf } from "../../../state/settings.js";
 
@@ -10,6 +10,8 @@ import { inEffect, isPenalised, objectiveName, remedyOf, traitsOf } from "../../
 
 /** A gap below this share of the objective is the rounding of two long sums. */
 const ROUNDING = 1e-12;
+/** A step that leaves less than this share of its gain untaken is at the top of its bound, as far as a picture shows. */
+const NEAR_TOP = 0.01;
 
 /** @param {Pick<Model, "settings">} model `sign` is −1 where the objective is a cost. */
 export function termsOf({ settings }) {
@@ -53,8 +55,12 @@ export function splitOf(shown) {
 /** @param {Model["settings"]} settings Returns the remedy that acts on the M-step. Held covariances leave it nothing to do. */
 const stepRemedy = (settings) => (inEffect("fix_covariances", settings) ? "none" : remedyOf(settings));
 
-/** @param {Model} model What sets this model's bound apart from the textbook's. */
-function remarksOn({ data, settings, driver }) {
+/**
+ * What sets this model's bound apart from the textbook's.
+ * @param {Shown} shown
+ * @param {Model} model
+ */
+function remarksOn({ hidden }, { data, settings, driver }) {
   const { mixture, soft, medoids, variational } = traitsOf(settings);
   const remedy = stepRemedy(settings);
   return [
@@ -74,10 +80,9 @@ function remarksOn({ data, settings, driver }) {
     remedy === "floor" && "The slice stays above the floor, and the M-step finds the top among what the floor allows.",
     remedy === "ridge" &&
       "A ridge widens each component after the M-step, so the step misses the top, and the log-likelihood can fall.",
-    familyName(settings) === "student-t" &&
+    hidden.includes("scales") &&
       "Each point's scale is hidden too, so the gap also counts the change in what is believed of it.",
-    data.gaps.length &&
-      inEffect("missing", settings) === "keep" &&
+    hidden.includes("cells") &&
       "The empty cells are hidden too, so the gap also counts the change in what is believed of them.",
     hasNoise(settings) && "The noise is one more component, whose weight alone is fitted.",
     data.weights && "Each point counts by its weight.",
@@ -87,8 +92,18 @@ function remarksOn({ data, settings, driver }) {
 /** @type {(from: number, to: number) => string} */
 const change = (from, to) => `${to < from ? "falls" : "rises"} by ${significant(Math.abs(to - from))}`;
 
-/** @param {Pick<Model, "settings">} model Returns what the next move does with the bound, and why a run rests. */
-function movesOf({ settings }) {
+/** @param {Shown} shown Whether some place along this step is clearly higher on the bound than the step's end. */
+function missesTop({ axis, bounds: [, bound], old, new: end, terms }) {
+  const heights = bound.map((value) => (value === null ? -Infinity : terms.sign * value));
+  return !axis && Math.max(...heights) - heights[end] > NEAR_TOP * (heights[end] - heights[old]);
+}
+
+/**
+ * Returns what the next move does with the bound, and why a run rests.
+ * @param {Shown} shown
+ * @param {Model} model
+ */
+function movesOf(shown, { settings, driver }) {
   const { top } = termsOf({ settings });
   if (traitsOf(settings).medoids) return { next: "move one medoid", rest: "No swap lowers the cost" };
   if (stepRemedy(settings) === "ridge") {
@@ -104,7 +119,9 @@ function movesOf({ settings }) {
       rest: "The parameters are as high on their own bound as the settings allow",
     };
   }
-  return { next: `go to the bound's ${top}`, rest: `The parameters are at the ${top} of their own bound` };
+  const rest = `The parameters are at the ${top} of their own bound`;
+  if (driver || !missesTop(shown)) return { next: `go to the bound's ${top}`, rest };
+  return { next: `climb the bound, but miss its ${top}. Any gain will do: this is generalised EM`, rest };
 }
 
 /**
@@ -112,13 +129,13 @@ function movesOf({ settings }) {
  * @param {Shown} shown
  * @param {Model} model
  */
-function mishap({ outcome }, model) {
+function mishap(shown, model) {
   return {
     moves: "",
-    stays: `${movesOf(model).rest}, so the next step stays here. This is convergence.`,
+    stays: `${movesOf(shown, model).rest}, so the next step stays here. This is convergence.`,
     collapses: "This step collapses: a component has one place left, or none, to fit. Its bound has no highest point.",
     reseeds: "This step put a component somewhere new. That is no M-step, so the bound promises nothing about it.",
-  }[outcome];
+  }[shown.outcome];
 }
 
 /**
@@ -135,11 +152,11 @@ export function boundWords(shown, phase, model) {
     first
       ? `The ${short} along one line through the parameters. The E-step will build a bound that touches it here.`
       : "",
-    `${touching} Next the ${move} will ${movesOf(model).next}.`,
+    `${touching} Next the ${move} will ${movesOf(shown, model).next}.`,
     `In the ${move} the bound ${change(before, reached)}, and the ${short}, which it never crosses, ${change(before, after)}. The next E-step builds a new bound there.`,
   ][phase];
   const alone = axis && shown.outcome === "moves" && `Only this parameter moves here. The real ${move} moves them all.`;
-  return [(phase && mishap(shown, model)) || lead, ...(alone ? [alone] : []), ...remarksOn(model)];
+  return [(phase && mishap(shown, model)) || lead, ...(alone ? [alone] : []), ...remarksOn(shown, model)];
 }
 
 /**

@@ -1,0 +1,64 @@
+"""A path through the parameters that has one step of the algorithm as a part."""
+
+from typing import Any
+
+import numpy as np
+
+from em_core.data.arrays import Array, along
+from em_core.families.covariance import Covariances, Matrices, symmetric
+from em_core.lab.why.surface import MixtureSurface, Surface
+from em_core.models.mixture import Mixture
+
+
+def between(surface: Surface, old: Mixture, new: Mixture, times: Array) -> Mixture:
+    """A batch along the path that is at `old` at time 0 and at `new` at time 1.
+
+    Places move in a straight line. What must stay positive changes by a steady factor, so the path can go on past both.
+    """
+    ends = new.components.as_dict()
+    fields = {name: _field(surface, name, first, ends[name], times) for name, first in old.components.as_dict().items()}
+    weights = _steady(old.weights, new.weights, times)
+    noise = _steady(old.noise_weight[None], new.noise_weight[None], times) * surface.settings.noise
+    weights = np.maximum(weights / (weights.sum(axis=1, keepdims=True) + noise), 1e-300)
+    return surface.legal(Mixture(weights, old.components.but(**fields)))
+
+
+def _field(surface: Surface, name: str, a: Any, b: Any, times: Array) -> Any:
+    """One field of the components, moved in the way that suits its role."""
+    structure = surface.settings.structure
+    if isinstance(a, Covariances):
+        found = _covariances(a, b, times)
+        # That path keeps volumes and whole shapes equal. Equal axes or equal lengths alone have to be restored.
+        if structure.depends_on_units and not structure.round:
+            return structure.fit(found, np.ones(found.values.shape[:2]))
+        return found
+    parameter = surface.settings.family.parameters.get(name)
+    if not isinstance(surface, MixtureSurface) or not parameter:
+        return _straight(a, b, times)
+    values = _straight(a, b, times)
+    if parameter.role == "probability":
+        yes, no = _steady(a, b, times), _steady(1 - a, 1 - b, times)
+        values = yes / (yes + no)
+    elif parameter.role in ("scale", "positive"):
+        values = np.where((a > 0) & (b > 0), _steady(a, b, times), values)
+    return np.clip(values, *surface.algorithm.family.limits(name))
+
+
+def _straight(a: Array, b: Array, times: Array) -> Array:
+    return a + along(times, a[None]) * (b - a)
+
+
+def _steady(a: Array, b: Array, times: Array) -> Array:
+    logs = _straight(np.log(np.maximum(a, 1e-300)), np.log(np.maximum(b, 1e-300)), times)
+    return np.exp(np.clip(logs, -690, 300))
+
+
+def _covariances(a: Covariances, b: Covariances, times: Array) -> Covariances:
+    """The variances change by steady factors, along axes in which both are diagonal."""
+    if not isinstance(a, Matrices):
+        return a.like(_steady(a.values, b.values, times))
+    whitener = a.factors.whiteners
+    ratios, axes = np.linalg.eigh(whitener @ b.values @ whitener.swapaxes(1, 2))
+    root = np.linalg.inv(whitener) @ axes
+    found: Array = (root * _steady(np.ones(ratios.shape), ratios, times)[..., None, :]) @ root.swapaxes(1, 2)
+    return Matrices(symmetric(found))

@@ -1,0 +1,83 @@
+"""Models of every kind with small data, and a page that can put any op to them."""
+
+import json
+from importlib import import_module
+from itertools import count
+
+import numpy as np
+
+from em_core.families import FAMILIES
+from em_core.lab.call import Call, encode
+from em_core.settings.checked import check_family
+from tests import toy_families
+
+TOYS = [
+    toy_families.Logistic,
+    toy_families.BellWithFormulas,
+    toy_families.Waiting,
+    toy_families.Coin,
+    toy_families.Drift,
+]
+STRUCTURES = ["EII", "VEI", "EVE", "VEV"]
+VIEWPORT = {"box": [-4, 14, -4, 14], "width": 60, "height": 60}
+GROUPS = np.repeat([0, 1], [22, 18])
+_numbers = count(70_000)
+
+
+def rows_for(family, gaps=False):
+    """Two groups of values that the family can have made."""
+    rng, side = np.random.default_rng(5), GROUPS[:, None]
+    if family.discrete:
+        rows = rng.binomial(10, 0.25 + side * [0.45, 0.35]).astype(float)
+    else:
+        rows = rng.gamma(6, 0.3 + side * [0.9, 0.7])
+    if gaps:
+        rows[[3, 17, 30], [0, 1, 1]] = np.nan
+    return rows
+
+
+def models():
+    """Yield a name and the settings of each model: plain, and with the prior and any gaps that it can keep."""
+    plain = {name: {"family": name} for name in FAMILIES}
+    plain |= {toy.__name__: {"family": check_family(toy)} for toy in TOYS}
+    plain |= {code: {"covariance": code} for code in STRUCTURES}
+    for name, settings in plain.items():
+        yield name, settings
+        if name == "Drift":  # Its columns share a parameter, so it cannot leave a cell out.
+            yield f"{name}, prior", settings | {"remedy": "prior"}
+        else:
+            yield f"{name}, prior, gaps", settings | {"remedy": "prior", "missing": "keep"}
+
+
+MODELS = dict(models())
+
+
+class Page:
+    """It skips the JSON of a request, so that the settings can hold a family that has no name in the table."""
+
+    def __init__(self, model, points=None, start=None):
+        self.settings = {"k": 2, "start": "kmeans", "trials": 10, "max_iter": 4, "tol": 0, **model}
+        self.family = check_family(self.settings.get("family", "gaussian"))
+        self.points = rows_for(self.family, model.get("missing") == "keep") if points is None else points
+        self.columns = ["a", "b"][: self.points.shape[1]]
+        self.number = next(_numbers)
+        self.session = {"slot": self.number, "table": {"id": 1, "columns": self.columns}, "settings": self.settings}
+        run = self.ask("run.advance", points=memoryview(self.points.tobytes()), start=start, steps=2000)
+        self.start, self.history = run["start"], [run["begun"], *run["states"]]
+
+    def ask(self, op, **args):
+        """The reply, with its arrays. It must be strict JSON."""
+        module, name = op.split(".")
+        function = getattr(import_module(f"em_core.lab.bridge.ops.{module}"), name)
+        text, arrays = encode(function(Call({**self.session, "ms": 1e6, **args})))
+        return json.loads(text) | arrays
+
+    def step(self, at=1, axis=""):
+        around = {"earlier": self.history[at - 1], "state": self.history[at], "after": None}
+        return self.ask("why.step", axis=axis, plotted=[0, 1], **around)["picture"]
+
+    def story(self, at=-1):
+        state = self.history[at]
+        previous = self.history[at - 1] if state["iteration"] else None
+        asked = {"state": state, "previous": previous, "start": self.start, "iteration": state["iteration"]}
+        return self.ask("explain.story", **asked)["account"]
