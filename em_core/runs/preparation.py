@@ -143,8 +143,9 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
     data = make_dataset(table, weights, scaling, columns)
     if gaps is not None and settings.missing == "keep":
         kept_gaps = (gaps if data.kept is None else gaps[data.kept]).T.copy()
-        # The rows that a regression keeps are whole, so it is fitted as if there had been no gaps.
-        data = replace(data, points=given, gaps=None if settings.family.is_regression else kept_gaps)
+        # A conditional family may have left out every row with a gap, as a regression always does.
+        is_whole = settings.family.conditional and not kept_gaps.any()
+        data = replace(data, points=given, gaps=None if is_whole else kept_gaps)
     if gaps is not None and left_out.any():
         data = replace(data, dropped=left_out)
     if settings.noise and settings.noise_box == "bulk" and not given_column:

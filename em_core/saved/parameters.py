@@ -31,8 +31,8 @@ def predictor_of(
 ) -> Predictor:
     """`parameters` are checked ones, in the user's units. At `iteration` 0 a variational fit is a plain mixture."""
     origin, scale, d = outline.origin, outline.scale, len(outline.origin)
-    # The algorithms are written for a data set. This one has the coordinates, and no rows but any medoids.
-    points = parameters["means"] if settings.traits.medoids else origin[None]
+    # The algorithms are written for a data set. This one has the coordinates, and no real rows but any medoids.
+    points = parameters["means"] if settings.traits.medoids else _stand_in(settings, outline)[None]
     low, high = (np.zeros(d), np.ones(d)) if outline.box is None else (outline.box.T - origin) / scale
     data = Dataset(
         points=points,
@@ -56,3 +56,11 @@ def predictor_of(
     entry: dict[str, Any] = {"iteration": iteration, "objective": 0.0, "log_likelihood": 0.0}
     entry |= {**parameters, "medoids": list(range(settings.k))}
     return Predictor(data, settings, algorithm_for(data, settings).restore(entry))
+
+
+def _stand_in(settings: Settings, outline: Outline) -> Array:
+    """Make up a row that the family can give. The origin may be outside its support, and the data's mean is not."""
+    if outline.mean is None or not settings.is_mixture:
+        return outline.origin
+    mean = outline.origin + outline.mean * outline.scale
+    return mean.round() if settings.family.discrete else mean

@@ -39,6 +39,7 @@ def rows_for(family, gaps=False):
 def models():
     """Yield a name and the settings of each model: plain, and with the prior and any gaps that it can keep."""
     plain = {name: {"family": name} for name in FAMILIES}
+    plain["trials by row"] = {"family": "binomial", "trials": "b"}
     plain |= {toy.__name__: {"family": check_family(toy)} for toy in TOYS}
     plain |= {code: {"covariance": code} for code in STRUCTURES}
     for name, settings in plain.items():
@@ -59,7 +60,9 @@ class Page:
         self.settings = {"k": 2, "start": "kmeans", "trials": 10, "max_iter": 4, "tol": 0, **model}
         self.family = check_family(self.settings.get("family", "gaussian"))
         self.points = rows_for(self.family, model.get("missing") == "keep") if points is None else points
-        self.columns = ["a", "b"][: self.points.shape[1]]
+        if self.settings["trials"] == "b" and points is None:
+            self.points[:, 1] += np.nan_to_num(self.points[:, 0])
+        self.columns = ["a", "b", "c"][: self.points.shape[1]]
         self.number = next(_numbers)
         self.session = {"slot": self.number, "table": {"id": 1, "columns": self.columns}, "settings": self.settings}
         run = self.ask("run.advance", points=memoryview(self.points.tobytes()), start=start, steps=2000)

@@ -181,3 +181,10 @@ def test_a_typed_scale_must_be_above_0():
 def test_the_code_tab_says_that_a_family_has_no_plain_steps(op):
     request = json.dumps({"op": op, "source": "", "family": "gamma", "exercise": None})
     assert "has no steps in plain NumPy" in json.loads(Service(print).handle(request, {})[0])["fault"]["message"]
+
+
+def test_a_row_with_a_gap_adds_none_of_its_trials_to_the_working_of_that_column():
+    points = np.array([[1, 2, 10], [np.nan, 30, 40], [4, 1, 5]], dtype=float)
+    page = Page({"family": "binomial", "trials": "c", "missing": "keep", "k": 1}, points)
+    [lines] = page.ask("by_hand.sheet", state=page.history[1])["equations"]
+    assert [line["value"] for line in lines] == pytest.approx([1, 5 / 15, 33 / 55])

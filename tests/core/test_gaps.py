@@ -139,3 +139,8 @@ def test_a_fit_that_dropped_rows_with_gaps_drops_new_ones_and_kmeans_refuses_the
     assert em_core.fit(COUNTS, 2, family="poisson", missing="drop").predict([[np.nan, 1, 1]]).tolist() == [-1]
     with pytest.raises(em_core.InputError, match="nan is not a finite number"):
         em_core.fit(COUNTS, 2, algorithm="kmeans").predict([[np.nan, 1, 1]])
+
+
+def test_a_saved_model_of_positive_amounts_drops_a_row_without_a_warning(tmp_path):
+    em_core.fit(COUNTS + 0.5, 1, family="gamma", missing="drop").save(tmp_path / "model.json")
+    assert em_core.load(tmp_path / "model.json").predict([[np.nan, 1, 1], [1, 1, 1]]).tolist() == [-1, 0]

@@ -105,7 +105,7 @@ def _of_the_model(em: EM, state: State[Any], point: Array, best: int) -> Iterato
     if settings.traits.variational:
         yield Message(MEANING_OF_DISCOUNT if state.iteration else NO_DISCOUNT)
     if family.discrete:
-        yield Message(PROBABILITY_OF_COUNTS, d=em.data.d)
+        yield Message(PROBABILITY_OF_COUNTS, d=len(point[family.modelled]))
     if family.is_regression:
         yield Message(DENSITY_OF_RESPONSE, others=em.data.d - 1)
     if missing := int(np.isnan(point).sum()):

@@ -21,6 +21,7 @@ NO_WORKING = Template(
 LIKELIEST_FOR_MEANS = Template("the likeliest for these means")
 GAPS_LEFT_OUT = Template("A column's sums leave out the rows that lack it.")
 PRIOR_ROWS = Template("The prior gives each component ν more rows, which add ν × m to each sum.")
+PRIOR_COUNTS = Template("The prior gives each component h more successes and h more failures.")
 OWN_STATISTICS = Template("t stands for the family's sufficient statistics.")
 
 
@@ -112,3 +113,28 @@ class StatisticsStep(MStep):
                 )
             else:
                 self._result(j, symbol, sums[formula] / cells, place, size)
+
+
+class RowTrialsStep(MStep):
+    """For binomial counts whose last column has each row's trials: the expected successes over the expected trials."""
+
+    def _components(self) -> None:
+        points, rows = self.rows.points, self.rows
+        prior_rows = cast(BoundStatistics, cast(EM, rows.algorithm).family).prior_rows
+        for a in range(self.data.d - 1):
+            mark, x, seen = rows.mark(a), rows.symbol(a), ~np.isnan(points[:, a])
+            known = "" if seen.all() else f", where {x} is known"
+            successes = self._sum(f"X{mark}", f"{self.r} {x}", self.shares * np.nan_to_num(points[:, a]))
+            trials = self._sum(
+                f"M{mark}", f"{self.r} {rows.symbol(self.data.d - 1)}{known}", self.shares * seen * points[:, -1]
+            )
+            if prior_rows:
+                half = self._constant("h", prior_rows / 2)
+                successes, trials = [it + half for it in successes], [it + half + half for it in trials]
+            for j in self.components:
+                share = successes[j] / trials[j] if trials[j].value > 0 else None
+                self._result(j, f"p{mark}", share, ("probabilities", j, a), 1)
+
+    def notes(self) -> Iterator[str]:
+        if self.settings.remedy == "prior":
+            yield words(PRIOR_COUNTS)

@@ -34,9 +34,11 @@ class Rows:
 
     def mark(self, *axes: int) -> str:
         """What tells a column's symbols from those of the others. One column, or one predictor, needs nothing."""
-        return subscript(*axes) if self.data.d - self.is_regression > 1 else ""
+        return subscript(*axes) if self.data.d - self.settings.family.conditional > 1 else ""
 
     def symbol(self, column: int) -> str:
+        if self.settings.family.given_column and column == self.data.d - 1:
+            return "m"
         return "y" if self.is_regression and column == self.data.d - 1 else f"x{self.mark(column)}"
 
     @cached_property

@@ -43,7 +43,7 @@ def axes_of(surface: Surface, mixture: Mixture, plotted: Sequence[int]) -> dict[
 
 def _places_of(family: Family) -> list[str]:
     """The fields of its components that say where they are. Without a location, one other parameter stands in."""
-    if family.conditional:
+    if family.is_regression:
         return ["means", "slopes"]
     return family.named("location") or [*family.named("real"), *family.named("scale"), *family.parameters][:1]
 
@@ -59,7 +59,7 @@ class _AxisMaker:
         self.place_names = _places_of(self.declared)
 
     def places(self, component: int) -> Iterator[Axis]:
-        if self.declared.conditional:
+        if self.declared.is_regression:
             yield from self._line(component)
             return
         for name in self.place_names:
@@ -68,7 +68,7 @@ class _AxisMaker:
     def others(self, component: int) -> Iterator[Axis]:
         """The parameters that are neither places nor covariances."""
         declared = self.declared
-        if declared.conditional:
+        if declared.is_regression:
             return
         taken = {*self.place_names, *declared.held_by("fix_covariances"), *declared.fixed()}
         for name, parameter in declared.parameters.items():
@@ -124,7 +124,7 @@ class _AxisMaker:
         places = {name: values for name, values in places.items() if values.ndim == 2}
         if self.settings.k < 2 or sum(values[0].size for values in places.values()) < 2:
             return
-        is_log = not self.declared.conditional and all(_runs_on_logs(self.declared.parameters[it]) for it in places)
+        is_log = not self.declared.is_regression and all(_runs_on_logs(self.declared.parameters[it]) for it in places)
         if is_log:
             places = {name: np.log(values) for name, values in places.items()}
         origin = {name: values[0] for name, values in places.items()}
@@ -132,7 +132,7 @@ class _AxisMaker:
         if sum(way @ way for way in direction.values()) < 1e-4:
             return
         limits = -math.inf, math.inf
-        if self.declared.conditional:
+        if self.declared.is_regression:
             noun = "line"
         elif self.declared.chooses_structure:
             noun = self.settings.traits.centre
@@ -189,7 +189,7 @@ class _AxisMaker:
         """An axis for each number that a component has of a declared parameter."""
         parameter = self.declared.parameters[name]
         noun = parameter.noun if self.settings.is_mixture else self.settings.traits.centre
-        is_by_column = tuple(parameter.axes) == ("d",)
+        is_by_column = tuple(parameter.axes) in (("d",), ("p",))
         places = [
             range(min(size, MOST_ENTRIES)) if isinstance(axis, int) else [it for it in self.columns if it < size]
             for axis, size in zip(parameter.axes, parameter.shape(self.data.d), strict=True)

@@ -11,7 +11,7 @@ from em_core.families.statistics import ExponentialFamily
 from em_core.lab.call import Call, snapshot_of
 from em_core.lab.homework.arithmetic import Equation
 from em_core.lab.homework.covariant import CovariantStep
-from em_core.lab.homework.declared import StatisticsStep, UnworkedStep
+from em_core.lab.homework.declared import RowTrialsStep, StatisticsStep, UnworkedStep
 from em_core.lab.homework.m_step import MStep, Sum, words
 from em_core.lab.homework.rows import Rows
 from em_core.lab.protocol import StateRequest
@@ -109,6 +109,8 @@ def _kind_of_step(settings: Settings) -> type[MStep]:
         return MStep
     if settings.family.has_covariances:
         return CovariantStep
+    if settings.family.given_column:
+        return RowTrialsStep
     return StatisticsStep if isinstance(settings.family, ExponentialFamily) else UnworkedStep
 
 

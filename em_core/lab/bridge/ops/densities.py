@@ -55,7 +55,9 @@ def densities_of(family: BoundFamily[Any], state: Any, columns: list[int]) -> Tr
     means = np.nan_to_num(moments.means)
     variances = np.fmin(moments.covariances.variances, GREATEST_VARIANCE)
     reply = TracedDensities(columns=columns, weights=state["weights"], means=means.tolist(), curves=[], levels=[])
-    if not isinstance(family, BoundDensity) or (family.data.d > 1 and not family.has_independent_columns):
+    if not isinstance(family, BoundDensity) or family.declared.conditional:
+        return reply
+    if family.data.d > 1 and not family.has_independent_columns:
         return reply
     for component, mean, variance in zip(components.unstack(), means, variances, strict=True):
         curves = [_curve(family, component, it, mean[it], variance[it]) for it in columns]
