@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import product
 from random import Random
 from typing import Any
 
@@ -17,6 +16,7 @@ from em_core.families.climbing import IMPOSSIBLE, Coordinates, climb
 from em_core.families.covariance import Variances
 from em_core.families.degeneracy import SMALLNESS, least_amount, least_variance, spread_of_logarithms
 from em_core.families.family import Entries
+from em_core.families.guessing import guesses
 from em_core.families.moments import Moments, weighted_moments
 from em_core.families.parameters import NamedArrays
 from em_core.messages import InputError, Template, refusal
@@ -196,40 +196,20 @@ class BoundDensity(BoundFamily[NamedArrays]):
 
     def _resembling(self, mean: Array, variance: Array) -> Entries:
         """One component with about these moments. The roles suggest a few, and the best is fitted to made-up rows."""
-        guesses = list(self.guesses(mean, variance))
+        suggested = list(guesses(self.declared.parameters, mean, variance))
         with np.errstate(all="ignore"):
             if (own := self._ask("from_moments", mean, variance)) is not None:
-                return self._entries("from_moments", own, guesses[0])
+                return self._entries("from_moments", own, suggested[0])
             offsets = sampling.normal(sampling.stream(0), START_ROWS // 2, self.data.d)
             offsets = np.vstack([offsets, -offsets]) * np.sqrt(variance / (offsets**2).mean(axis=0))
             rows = mean + offsets
             if self.declared.support != "real":
                 rows = np.clip(rows.round() if self.declared.discrete else rows, self.data.low, self.data.high)
-            best = max(guesses, key=lambda entries: self.evaluate(rows, entries).sum())
-        is_literal = best is guesses[0] and self.declared.named("location")
+            best = max(suggested, key=lambda entries: self.evaluate(rows, entries).sum())
+        is_literal = best is suggested[0] and self.declared.named("location")
         for _ in range(0 if is_literal else START_STEPS):
             best = self._refit(rows, np.ones(len(rows)), best, np.zeros(self.data.d))
         return best
-
-    def guesses(self, mean: Array, variance: Array) -> Iterator[Entries]:
-        """What the roles suggest for a component with these moments. The first takes them at their word."""
-        size, deviation = np.maximum(np.abs(mean), np.sqrt(variance)), np.sqrt(variance)
-        one, declared = np.ones(len(mean)), self.declared.parameters
-        values = {
-            "location": (mean, 0 * one),
-            "scale": (deviation, one),
-            "positive": (one, size, 1 / size),
-            "probability": (one / 2,),
-            "real": (0 * one,),
-        }
-        roles = list(dict.fromkeys(parameter.role for parameter in declared.values()))
-        for chosen in product(*(values[role] for role in roles)):
-            entries = {}
-            for name, parameter in declared.items():
-                value, shape = chosen[roles.index(parameter.role)], parameter.shape(len(mean))
-                value = value if tuple(parameter.axes) == ("d",) else np.full(shape, value.mean())
-                entries[name] = np.clip(value, parameter.low, parameter.high, out=np.empty(shape))
-            yield entries
 
     @cached_property
     def has_independent_columns(self) -> bool:
@@ -240,7 +220,7 @@ class BoundDensity(BoundFamily[NamedArrays]):
 
     def _multiplies(self) -> bool:
         data, rows = self.data, self.data.x[:, :START_ROWS].T
-        guess = NamedArrays(**next(self.guesses(data.mean, data.variance)))
+        guess = NamedArrays(**next(guesses(self.declared.parameters, data.mean, data.variance)))
         with np.errstate(all="ignore"):
             whole = self.evaluate(rows, guess.as_dict())
             try:

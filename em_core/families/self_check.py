@@ -7,6 +7,7 @@ from em_core.data.dataset import spaced_rows
 from em_core.families.climbing import IMPOSSIBLE, Coordinates
 from em_core.families.density import BoundDensity
 from em_core.families.family import Entries
+from em_core.families.guessing import guesses
 from em_core.messages import InputError, Template, refusal
 
 TOTAL_SLACK = 0.05
@@ -37,7 +38,10 @@ def check_own_family(family: BoundDensity) -> None:
     data, name = family.data, family.declared.name
     rows = spaced_rows(data.x).T
     with np.errstate(all="ignore"):
-        entries = max(family.guesses(data.mean, data.variance), key=lambda it: family.evaluate(rows, it).sum())
+        entries = max(
+            guesses(family.declared.parameters, data.mean, data.variance),
+            key=lambda it: family.evaluate(rows, it).sum(),
+        )
         if (family.evaluate(rows, entries) <= IMPOSSIBLE).all():
             raise refusal(NO_POSSIBLE_ROW, family=name, entries=_shown(entries))
         # Two parameters can hide a mistake where they are 0 or 1, as the guesses are, so all are moved a little.
