@@ -12,8 +12,8 @@ from em_core.pictures.style import INK, colour
 
 WIDE_RANGE = 100
 """A positive column has a logarithmic axis if its top hundredth begins at so many times its first quartile."""
-CONTOURS = ((0.5, 1.6), (0.9, 0.9))
-"""The share of a component's rows that each contour encloses, and the width of its line."""
+CONTOURS = ((0.39, 1.6), (0.86, 0.9))
+"""The share of a component's rows that each contour encloses, as a Gaussian's ellipses do, and its line's width."""
 GRID = 120
 
 
@@ -35,7 +35,7 @@ class Densities(Pairs):
         return columns == len(self.names) or bool(self.run.last.fit.family.has_independent_columns)
 
     def _outlines(self) -> str:
-        return "contours of each density, around half and 90% of its rows" if self._knows_density(2) else ""
+        return "contours of each density, around 39% and 86% of its rows" if self._knows_density(2) else ""
 
     @cached_property
     def _shares(self) -> Array:

@@ -44,12 +44,12 @@ def test_a_column_that_spans_powers_of_ten_has_a_logarithmic_axis_with_plain_lab
 
 
 @pytest.mark.parametrize(("family", "d"), [("gamma", 2), ("gamma", 3), (Logistic(), 2), (Cone(), 2)])
-def test_the_inner_contour_encloses_half_of_a_components_rows(family, d):
+def test_the_inner_contour_encloses_39_in_100_of_a_components_rows(family, d):
     points = amounts(d)
     result, axes = drawn(points, family, [0, 1])
     for contour, shares in zip(axes.collections[0:4:2], result.predict_proba().T, strict=True):
         inside = contour.get_paths()[0].contains_points(points[:, :2])
-        assert np.average(inside, weights=shares) == pytest.approx(0.5, abs=0.04)
+        assert np.average(inside, weights=shares) == pytest.approx(0.39, abs=0.04)
 
 
 def test_no_density_is_drawn_for_some_of_the_columns_that_depend_on_each_other():
