@@ -105,15 +105,16 @@ def _lines_of(comparison: Selection) -> tuple[list[list[Any]], list[list[Any]]]:
     return lines[:MOST_COLOURED], lines[MOST_COLOURED:]
 
 
-def _cut_off_far_models(axes: Axes, lines: Sequence[Sequence[Any]], field: str) -> None:
-    """Keep a model that is far worse than the best from flattening the others. Arrows at the top edge stand for it."""
-    values = [[getattr(row, field) for row in rows if not row.collapsed] for rows in lines]
+def _cut_off_far_models(axes: Axes, lines: Sequence[Sequence[Any]], rows: Sequence[Any], field: str) -> None:
+    """Fit the axis to the `lines` that compete with the best. Arrows at the top edge stand for any `rows` above it."""
+    values = [[getattr(row, field) for row in line if not row.collapsed] for line in lines]
     best = min(filter(None, values), key=min, default=[0.0])
     least, reach = min(best), FAR * (max(best) - min(best))
     top = max((max(it) for it in values if it and min(it) <= least + reach), default=least)
-    above = {row.k for rows in lines for row in rows if not row.collapsed and getattr(row, field) > top}
+    margin = 0.1 * (top - least)
+    above = {row.k for row in rows if not row.collapsed and getattr(row, field) > top + margin}
     if reach and above:
-        axes.set_ylim(least - 0.1 * (top - least), top + 0.1 * (top - least))
+        axes.set_ylim(least - margin, top + margin)
         place: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "clip_on": False}
         axes.plot(
             sorted(above), [1] * len(above), linestyle="", marker=10, ms=4, color=GREY, label="far worse", **place
@@ -131,7 +132,7 @@ def _panel(axes: Axes, comparison: Selection, criterion: str) -> None:
     for index, rows in enumerate(coloured):
         name = comparison._model_name(rows[0])
         label = f"{name} covariance" if name == rows[0].covariance else shortened(name)
-        draw_line(rows, color=colour(index), marker=MARKERS[index], ms=4, label=label)
+        draw_line(rows, color=colour(index), marker=MARKERS[index], ms=4, zorder=2 - index / 10, label=label)
     for rows in others:
         label = f"{len(others)} other models" if rows is others[0] else ""
         draw_line(rows, color=GREY, alpha=0.45, linewidth=0.7, marker=".", ms=2, zorder=1, label=label)
@@ -148,8 +149,9 @@ def _panel(axes: Axes, comparison: Selection, criterion: str) -> None:
     ks = [row.k for row in comparison.rows]
     axes.set(title=f"{title}\n{verdict}", xlabel="k", xlim=(min(ks) - 0.5, max(ks) + 0.5))
     axes.margins(y=0.1)
-    if criterion in ("bic", "aic", "icl") and criterion in comparison.best:
-        _cut_off_far_models(axes, [*coloured, *others], field)
+    if winner and criterion in ("bic", "aic", "icl"):
+        lines = [*coloured, *(rows for rows in others if rows[0].model == winner.model)]
+        _cut_off_far_models(axes, lines, comparison.rows, field)
     if criterion == "elbow":
         axes.set_ylim(-0.05, 1.05)
     axes.xaxis.set_major_locator(MaxNLocator(10, integer=True, min_n_ticks=1))

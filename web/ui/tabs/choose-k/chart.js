@@ -55,15 +55,16 @@ function contenders(rows, measure) {
  * @param {KSearch} search
  * @param {Criterion} criterion
  * @param {Theme} theme
- * @param {(model: Model) => boolean} prominent
+ * @param {{leading: Model[], prominent: (model: Model) => boolean}} emphasis Only `leading` models shape the axis.
  * @returns {Lines}
  */
-function linesOf(search, { id, measure }, theme, prominent) {
+function linesOf(search, { id, measure }, theme, { leading, prominent }) {
   const { ks, models, rows } = search;
   // A collapsed fit has no say in the axis of BIC and its kin, as its likelihood is running to infinity.
   const bounded = !["bic", "aic", "icl", "evidence"].includes(id);
+  const ofLeading = rows.filter((row) => leading.some((model) => sameModel(row, model)));
   const range = rangeOf(
-    (bounded ? rows : contenders(rows, id === "evidence" ? null : measure)).map((row) => row[measure]),
+    (bounded ? rows : contenders(ofLeading, id === "evidence" ? null : measure)).map((row) => row[measure]),
   );
   const faintFirst = [...models].sort((a, b) => Number(prominent(a)) - Number(prominent(b)));
   const series = faintFirst.map((model) => {
@@ -95,9 +96,9 @@ export function criterionCard(search, criterion, { loaded, pointed, point, load 
   const { id, measure, title, reading, format } = criterion;
   const rows = search.rows.filter((row) => row[measure] !== null);
   const winner = search.best[id];
-  const usual = [...prominentModels(search), ...(winner ? [winner] : [])];
-  const visitor = pointed && !usual.some((model) => sameModel(model, pointed)) ? pointed : null;
-  const prominent = (/** @type {Model} */ model) => [...usual, visitor].some((it) => it && sameModel(it, model));
+  const leading = [...prominentModels(search), ...(winner ? [winner] : [])];
+  const visitor = pointed && !leading.some((model) => sameModel(model, pointed)) ? pointed : null;
+  const prominent = (/** @type {Model} */ model) => [...leading, visitor].some((it) => it && sameModel(it, model));
   /** @type {(row: Row, layout: Layout) => number} */
   const yOf = (row, { toY, top, bottom }) => Math.max(top, Math.min(bottom - 2, toY(Number(row[measure]))));
 
@@ -140,7 +141,7 @@ export function criterionCard(search, criterion, { loaded, pointed, point, load 
   const drawing = chart({
     theme,
     key: [search, criterion, rows.length, winner, visitor?.family, visitor?.covariance],
-    lines: () => linesOf(search, criterion, theme, prominent),
+    lines: () => linesOf(search, criterion, theme, { leading, prominent }),
     overlay,
     hover: (spot) => point(spot && nearest(spot)),
     click: (spot) => {
@@ -150,9 +151,10 @@ export function criterionCard(search, criterion, { loaded, pointed, point, load 
   });
 
   const value = pointed?.[measure];
+  const pick = winner ? fitName(search, winner) : "";
   const verdict = pointed
     ? html`<span>${modelName(search.models, pointed)} ${pointed.collapsed ? "collapsed" : typeof value === "number" ? format(value) : ""}</span>`
-    : html`<b class="pick">${winner ? fitName(search, winner) : ""}</b>`;
+    : html`<b class="pick" title=${pick}>${pick}</b>`;
   return html`
     <div class="criterion card" data-criterion=${id}>
       <div class="name"><h3>${title}</h3>${verdict}</div>
