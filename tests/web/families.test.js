@@ -125,3 +125,12 @@ test("any family's iterations are unpacked, and written as CSV", () => {
   assert.match(head, /,weight_1,intercept_1,slope_1_1,variance_1,weight_2,.*,noise_weight$/);
   assert.equal(row, "1,0,9,running,1,1,3,5,7,9,4,6,8,10,11");
 });
+
+test("a scene keeps a column of trials, which must be the last and has no probability", () => {
+  const settings = { k: 1, family: "binomial", trials: "tries", start: { probabilities: [[0.3]] } };
+  const points = [3, 4, 5].map((hits) => [hits, 10]);
+  const scene = { ...JSON.parse(FROZEN), points, columns: ["hits", "tries"], truth: undefined, settings };
+  const kept = sceneOf(opened(readScene(scene))).settings;
+  assert.deepEqual([kept.trials, kept.start], ["tries", settings.start]);
+  assert.throws(() => readScene({ ...scene, columns: ["tries", "hits"] }), /the name of the last/);
+});

@@ -92,6 +92,7 @@ def test_changing_settings_begins_again_and_drops_what_no_longer_fits():
         ("settings", {"colour": "red"}, "colour"),
         ("settings", {"sample_weight": np.arange(140)}, "row 1 .* above 0"),
         ("settings", {"algorithm": "kmedoids", "metric": lambda a, b: 0}, "only by its name"),
+        ("settings", {"family": "binomial", "trials": "nothing"}, "the name of the last column"),
         ("settings", 3, "must be a dict"),
     ],
 )
