@@ -50,7 +50,8 @@ def ratio_excess(x: Any, centre: Any) -> Array:
     offset = (x - centre) / centre
     u = np.clip(offset, -NEAR, NEAR)
     series = u * u * (1 / 2 - u * (1 / 3 - u * (1 / 4 - u * (1 / 5 - u / 6))))
-    return np.where(u == offset, series, offset - np.log(np.maximum(x / centre, 5e-324)))
+    excess: Array = np.where(u == offset, series, offset - np.log(np.maximum(x / centre, 5e-324)))
+    return excess
 
 
 def _series_or(x: Array, series: Callable[[Array], Array], direct: Callable[[Array], Array]) -> Array:
