@@ -332,7 +332,7 @@ def preset_files() -> dict[str, Any]:
         name, scene = it["id"], it["scene"]
         listed = {"id": name, "title": it["title"], "caption": it["caption"], "pinned": scene["restart"]["pinned"]}
         listed["about"] = {key: value for key, value in scene["settings"].items() if key in CAPTIONED}
-        thumbnail = {key: it[key] for key in ("end", "labels", "densities") if key in it}
+        thumbnail: dict[str, Any] = {key: it[key] for key in ("end", "labels", "densities") if key in it}
         if name in IN_THE_SCRIPT:
             listed["scene"] = scene
             files["thumbnails"][name] = thumbnail

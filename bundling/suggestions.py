@@ -16,7 +16,7 @@ RELATIVE_DEVIATION = 0.3
 
 def suggestions() -> dict[str, dict[str, list[float]]]:
     """By family and parameter, a number for each component. Their means lie 8 apart."""
-    means = 2.0 + 8 * np.arange(COMPONENTS)[:, None]
+    means = np.array([[2.0 + 8 * component] for component in range(COMPONENTS)])
     return {
         name: _with_means(name, means)
         for name, family in FAMILIES.items()

@@ -74,6 +74,18 @@ def test_every_figure_of_an_article_steps_without_python(new_page, held, article
         expect(page.locator("em-lab[preset=two-coins] .expected tfoot")).to_contain_text("M-step 2")
 
 
+def test_a_recording_has_the_curves_that_python_traces(new_page, held):
+    page = new_page(reduced_motion=True)
+    page.goto(f"{held.url}embed.html?preset=waiting-times")
+    figure = Figure(page)
+    figure.ask("el.step(2)")
+    canvas = figure.plot.locator("canvas").first
+    recorded = canvas.evaluate(PIXELS)
+    held.release()
+    assert figure.result["iterations"] == 2
+    assert max(abs(a - b) for a, b in zip(recorded, canvas.evaluate(PIXELS), strict=True)) < 8
+
+
 def test_the_title_simulation_counts_no_recorded_run(page, held):
     # The loop's pauses pass quickly, and the limit on a stalled download does not.
     page.add_init_script("{ const wait = setTimeout; setTimeout = (it, ms) => wait(it, ms < 5000 ? ms / 40 : ms) }")
