@@ -35,6 +35,16 @@ function reliefOf(landmarks = []) {
 const textsOn = (ground, overlay) =>
   mapMarks(ground, { path: [], shadow: [], cursor: null, ...overlay }).filter(({ text }) => text);
 
+test("the words say so when a step misses the top of its bound, or more than the labels is hidden", () => {
+  const model = modelOf({});
+  const said = (changes) =>
+    boundWords({ ...stepOf(model, RISING), ...changes }, 1, modelOf({ remedy: "none" })).join(" ");
+  assert.match(said({}), /will go to the bound's top/);
+  assert.match(said({ bounds: [[], [-10, -8, -7.5], []] }), /miss its top.*generalised EM/);
+  assert.doesNotMatch(said({}), /hidden too/);
+  assert.match(said({ hidden: ["cells"] }), /empty cells are hidden too/);
+});
+
 test("a basin's name lies wholly on that basin, and one too thin for it is in the key", () => {
   // Bands from the bottom up, as on the example "A local optimum". The last is thinner than a line of text.
   const tops = [36, 44, 53, 62, SIDE];

@@ -1,6 +1,6 @@
 """The working of an M-step for a family without covariances, as far as its declaration gives one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 import numpy as np
@@ -51,10 +51,7 @@ class StatisticsStep(MStep):
         self.declared: ExponentialFamily = self.family.declared
         points = self.rows.points
         statistics = self.declared.statistics(points)
-        self.names = self.declared.statistic_names or {
-            "X" if it is points else "TUVWYZ"[place]: "{x}" if it is points else f"t{subscript(place)}({{x}})"
-            for place, it in enumerate(statistics)
-        }
+        self.names = self.declared.statistic_names or _plain_names(statistics, points)
         for a in range(self.data.d):
             cells, totals = self._sums_of(a, [it[:, a] for it in statistics])
             for j in self.components:
@@ -71,9 +68,9 @@ class StatisticsStep(MStep):
     def _sums_of(self, a: int, statistics: list[Array]) -> tuple[list[Term], list[list[Term]]]:
         """Each component's cells in a column, and for each statistic its sums. Both include any prior."""
         mark, x, seen = self.rows.mark(a), self.rows.symbol(a), ~np.isnan(self.rows.points[:, a])
-        cells = (
-            self.counts if seen.all() else self._sum(f"N{mark}", f"{self.r}, where {x} is known", self.shares * seen)
-        )
+        cells = self.counts
+        if not seen.all():
+            cells = self._sum(f"N{mark}", f"{self.r}, where {x} is known", self.shares * seen)
         totals = [
             self._sum(letter + mark, f"{self.r} {formula.format(x=x)}", self.shares * np.where(seen, values, 0.0))
             for (letter, formula), values in zip(self.names.items(), statistics, strict=True)
@@ -96,7 +93,7 @@ class StatisticsStep(MStep):
                 self._result(j, parameter.symbol + mark, None, (name, j, a), 0)
             return
         sums = dict(zip(self.names, totals, strict=True))
-        if declared.formulas.keys() != declared.parameters.keys() or not sums.keys() >= {*declared.formulas.values()}:
+        if any(declared.formulas.get(name) not in sums for name in declared.parameters):
             for letter, total in sums.items():
                 self.equations[j].append(equation(letter.lower() + BAR + mark, total / cells))
         with np.errstate(all="ignore"):
@@ -108,9 +105,8 @@ class StatisticsStep(MStep):
                 self.equations[j].append(stated(symbol, float(found[name]), formula or words(LIKELIEST_FOR_MEANS)))
                 self._hold_against_run(j, symbol, float(found[name]), place, size)
             elif parameter.role == "probability":
-                self._result(
-                    j, symbol, sums[formula] / (self._constant("trials", declared.largest) * cells), place, size
-                )
+                trials = self._constant("trials", declared.largest)
+                self._result(j, symbol, sums[formula] / (trials * cells), place, size)
             else:
                 self._result(j, symbol, sums[formula] / cells, place, size)
 
@@ -138,3 +134,14 @@ class RowTrialsStep(MStep):
     def notes(self) -> Iterator[str]:
         if self.settings.remedy == "prior":
             yield words(PRIOR_COUNTS)
+
+
+def _plain_names(statistics: Sequence[Array], points: Array) -> dict[str, str]:
+    """For a family that has not named its statistics."""
+    names = {}
+    for place, values in enumerate(statistics):
+        if values is points:
+            names["X"] = "{x}"
+        else:
+            names[chr(ord("A") + place)] = f"t{subscript(place)}({{x}})"
+    return names
