@@ -62,3 +62,10 @@ def test_every_tab_and_dialog_opens_without_an_error(new_page, site):
         check(lab, dialog, label)
         lab.page.keyboard.press("Escape")
         expect(dialog).to_be_hidden()
+
+    lab.page.set_viewport_size({"width": 390, "height": 844})
+    code = lab.tab("Code")
+    expect(code).to_contain_text(EXPECTED["Code"])
+    assert lab.page.evaluate("document.documentElement.scrollWidth") == 390
+    lab.press("Use Gaussians")
+    expect(code).to_contain_text("def m_step(x, resp, weights, means, covariances)")
