@@ -87,7 +87,7 @@ def run(arguments: Namespace) -> int:
             arguments.k,
             family=arguments.family,
             covariance=arguments.covariance,
-            labels=rows.truth,
+            labels=None if rows.truth is None else [None if group < 0 else group for group in rows.truth.tolist()],
             columns=rows.columns,
             sample_weight=rows.weights,
             progress=progress,

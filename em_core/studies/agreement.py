@@ -76,6 +76,13 @@ def adjusted_rand_index(first: Any, second: Any, *, sample_weight: Any = None) -
     return 2 * (every * both - in_a * in_b) / room if room else 1.0
 
 
+def true_groups(labels: Any) -> Indices:
+    """Encode labels, with -1 for one that is None or NaN."""
+    codes = encode(labels)
+    values = labels.tolist() if hasattr(labels, "tolist") else labels
+    return np.where([value is None or value != value for value in values], -1, codes)
+
+
 def agreement_with_truth(truth: Indices, labels: Indices, weights: "Array | None" = None) -> float | None:
     """The adjusted Rand index over the rows whose true group is known, which is not -1. None if there are none."""
     counted = (truth >= 0) * (1.0 if weights is None else weights)

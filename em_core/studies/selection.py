@@ -19,7 +19,7 @@ from em_core.results.notes import COMMON_VALUE
 from em_core.runs.preparation import check_size, count_distinct, prepare, weights_note
 from em_core.search.search import search
 from em_core.settings.checked import OPTIONS, Settings, check_value
-from em_core.studies.agreement import WRONG_LABEL_COUNT, adjusted_rand_index, encode, mean_silhouette
+from em_core.studies.agreement import WRONG_LABEL_COUNT, agreement_with_truth, mean_silhouette, true_groups
 from em_core.studies.selection_models import check_comparable, left_out_notes, models_of
 from em_core.studies.selection_result import Candidate, Selection, conclude
 
@@ -56,7 +56,7 @@ def select(
 
     Each of those two is one value or a list. `covariance` may also be "usual", for the four structures that
     scikit-learn has, or "all", for mclust's 14. Other settings are as for `fit`.
-    With the true `labels`, each row also gets its adjusted Rand index.
+    With the true `labels`, each row also gets its adjusted Rand index. A label that is None or NaN is left out.
     """
     if not isinstance(k, Iterable):
         k = range(1, check_value(OPTIONS["k"], k) + 1)
@@ -77,7 +77,8 @@ def compare(
 ) -> Generator[Candidate | float | None, None, Selection]:
     """`select` as work. Yields each Candidate when it is ready, and fractions or None in between."""
     columns = names_of(points) if columns is None else columns
-    table, truth = as_points(points, columns, models[0].missing != "refuse"), None if labels is None else encode(labels)
+    table = as_points(points, columns, models[0].missing != "refuse")
+    truth = None if labels is None else true_groups(labels)
     if truth is not None and len(truth) != len(table):
         raise refusal(WRONG_LABEL_COUNT, count=len(truth), n=len(table))
     if len(ks) * len(models) > MAX_FITS:
@@ -161,7 +162,7 @@ def _candidate(data: Dataset, settings: Settings, truth: "Indices | None") -> Wo
         data = replace(data, points=fit.impute(), memo={})
     space, members = space_of(data, settings.metric, settings.standardize), fit.labels[counted]
     width = yield from part(mean_silhouette(space, members, SILHOUETTE_ROWS, settings.seed), 0.9, 1.0)
-    ari = None if truth is None else adjusted_rand_index(truth[counted], members, sample_weight=data.weights)
+    ari = None if truth is None else agreement_with_truth(truth[counted], members, data.weights)
     criteria = fit.variance_explained, fit.bic, fit.aic, fit.icl, width, ari
     return Candidate(
         settings.k,

@@ -188,3 +188,4 @@ def test_rows_without_a_true_label_do_not_count_as_a_group(em_lab, command):
     Path("half.csv").write_text("\n".join(["x,kind", *rows]))
     em_lab("fit half.csv -k 2 --columns x --save model.json")
     assert json.loads(em_lab(f"{command} --truth kind --json").out)["ari"] == 1
+    assert json.loads(em_lab("select half.csv -k 2 --truth kind --json").out)["rows"][-1]["ari"] == 1
