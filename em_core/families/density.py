@@ -1,6 +1,6 @@
 """How a family that is declared by its density is fitted. It works in the user's own units."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from random import Random
 from typing import Any
@@ -11,10 +11,9 @@ from em_core.data import sampling
 from em_core.data.arrays import Array, Indices, Mask
 from em_core.data.dataset import spaced_rows
 from em_core.data.scores import normalize
-from em_core.families.bound import BoundFamily
 from em_core.families.climbing import IMPOSSIBLE, Coordinates, climb
 from em_core.families.covariance import Variances
-from em_core.families.degeneracy import SMALLNESS, least_amount, least_variance, spread_of_logarithms
+from em_core.families.declaration import BoundDeclaration
 from em_core.families.family import Entries
 from em_core.families.guessing import guesses
 from em_core.families.moments import Moments, weighted_moments
@@ -30,21 +29,14 @@ DEPENDENT_COLUMNS = Template(
     'The family "{family}" cannot keep a row with a missing cell: its density is not the product of one for each '
     'column. Set `missing` to "drop".'
 )
-METHOD_RAISED = Template(
-    'The method {method} of the family "{family}" raised {kind}: {cause}. '
-    "It is called for one component, with the parameters by name."
-)
 WRONG_DENSITY_SHAPE = Template(
     'log_density of the family "{family}" returned the shape {found} for x of the shape {given}. '
     "Return one number for each row: add .sum(axis=1) if it has one for each cell."
 )
 WRONG_SAMPLE_SHAPE = Template('sample of the family "{family}" returned the shape {found}. Return the shape {shape}.')
-WRONG_PARAMETERS_RETURNED = Template(
-    '{method} of the family "{family}" must return a dict of all its parameters, with the shapes {shapes}.'
-)
 
 
-class BoundDensity(BoundFamily[NamedArrays]):
+class BoundDensity(BoundDeclaration):
     """A missing cell of `x` is NaN. Where the family's columns are independent, it is simply left out of the sums."""
 
     def log_density(self, x: Array, components: NamedArrays) -> Array:
@@ -147,15 +139,6 @@ class BoundDensity(BoundFamily[NamedArrays]):
             rows[members] = drawn
         return rows
 
-    def describe(self, components: NamedArrays) -> dict[str, Array]:
-        return components.as_dict()
-
-    def read(self, parameters: Mapping[str, Array]) -> NamedArrays:
-        return NamedArrays(**{name: parameters[name] for name in self.declared.parameters})
-
-    def unpack(self, arrays: Sequence[Array]) -> NamedArrays:
-        return NamedArrays(**dict(zip(self.declared.parameters, arrays, strict=True)))
-
     # Places and starts
 
     def moments(self, components: NamedArrays) -> Moments:
@@ -233,114 +216,6 @@ class BoundDensity(BoundFamily[NamedArrays]):
         super().check(points, names)
         if self.data.d > 1 and np.isnan(points).any() and not self.has_independent_columns:
             raise refusal(DEPENDENT_COLUMNS, family=self.declared.name)
-
-    # Collapse
-
-    def spread(self) -> Array:
-        if self.declared.relative_width:
-            return self.data.remember("spread of logarithms", lambda: spread_of_logarithms(self.data) ** 2)
-        return self._least_amount**2 if self._scale_is_place else super().spread()
-
-    @property
-    def _scale_is_place(self) -> bool:
-        """Whether a component is narrow only by being near 0. It is then sound at the size of any value but 0."""
-        return self.declared.skewed and not self.declared.named("location")
-
-    @property
-    def _least_amount(self) -> Array:
-        return self.data.remember("least amount", lambda: least_amount(self.data))
-
-    def degenerate(self, components: NamedArrays) -> Mask:
-        shape = self._flat(components)[1]
-        healthy = np.ones(shape, dtype=bool)
-        for name, values in components.as_dict().items():
-            low, high = self.limits(name)
-            healthy &= ((values >= low) & (values <= high)).reshape(*shape, -1).all(axis=-1)
-        if self.declared.width_name:
-            healthy &= self.pressure(components, self._least) < 1
-        return ~healthy
-
-    def pressure(self, components: NamedArrays, limit: Array) -> Array:
-        def share(entries: Entries) -> tuple[Array]:
-            width: Any = self._width(entries)
-            return (self._for_width(limit, width) / width**2,)
-
-        with np.errstate(all="ignore"):
-            shares: Any = self._for_each(components, share)
-        greatest: Array = shares[0].reshape(*self._flat(components)[1], -1).max(axis=-1)
-        return np.nan_to_num(greatest, nan=np.inf)
-
-    def floored(self, components: NamedArrays, limit: Array) -> tuple[NamedArrays, Mask]:
-        limit = np.maximum(limit, 10 * self._least)
-        held = ~(self.pressure(components, limit) < 1 - 1e-6)
-        if not held.any():
-            return components, held
-        raised = NamedArrays.stack([NamedArrays(**self._at_least(it.as_dict(), limit)) for it in components.unstack()])
-        return raised.where(held, components), held
-
-    def widened(self, components: NamedArrays, limit: Array) -> NamedArrays:
-        def widen(entries: Entries) -> list[Array]:
-            width: Any = self._width(entries)
-            wider = self._with_width(np.sqrt(width**2 + self._for_width(limit, width)), entries)
-            return [wider[name] for name in entries]
-
-        return self.unpack(self._for_each(components, widen) or ())
-
-    @property
-    def _least(self) -> Array:
-        """The square of a width that counts as none."""
-        if self.declared.relative_width:
-            return np.full(self.data.d, self.declared.least_relative_width**2)
-        return (SMALLNESS * self._least_amount) ** 2 if self._scale_is_place else least_variance(self.data)
-
-    def _width(self, entries: Entries) -> "Array | None":
-        return np.asarray(self._ask("width", **entries)) if self.declared.width_name else None
-
-    def _with_width(self, width: Array, entries: Entries) -> Entries:
-        return self._entries("with_width", self._ask("with_width", width, **entries), entries)
-
-    def _at_least(self, entries: Entries, limit: Array) -> Entries:
-        width: Any = self._width(entries)
-        return self._with_width(np.fmax(width, np.sqrt(self._for_width(limit, width))), entries)
-
-    @staticmethod
-    def _for_width(limit: Array, width: Array) -> Array:
-        """A width that is not one for each column has the least of the columns' limits."""
-        return limit if width.shape[-1:] == limit.shape else np.asarray(limit.min())
-
-    # Calling the family
-
-    def _ask(self, method: str, /, *arguments: Any, **entries: Any) -> Any:
-        try:
-            return getattr(self.declared, method)(*arguments, **entries)
-        except InputError:
-            raise
-        except Exception as error:
-            facts = {"method": method, "kind": type(error).__name__, "cause": error}
-            raise refusal(METHOD_RAISED, family=self.declared.name, **facts) from error
-
-    def _entries(self, method: str, answer: Any, like: Entries) -> Entries:
-        """What a method returned as parameters, if it has their names and shapes."""
-        shapes = {name: entry.shape for name, entry in like.items()}
-        try:
-            return {name: np.array(np.broadcast_to(answer[name], shape), np.float64) for name, shape in shapes.items()}
-        except (KeyError, IndexError, TypeError, ValueError):
-            raise refusal(WRONG_PARAMETERS_RETURNED, family=self.declared.name, method=method, shapes=shapes) from None
-
-    def _flat(self, components: NamedArrays) -> tuple[NamedArrays, tuple[int, ...]]:
-        """The components of a whole batch as those of one mixture, and the shape that they had."""
-        name, parameter = next(iter(self.declared.parameters.items()))
-        shape = (values := components.as_dict()[name]).shape[: values.ndim - len(parameter.axes)]
-        return components.map(lambda values: values.reshape(int(np.prod(shape)), *values.shape[len(shape) :])), shape
-
-    def _for_each(self, components: NamedArrays, function: Callable[[Entries], Any]) -> Sequence[Array] | None:
-        """The arrays that `function` gives for each component, or None if it gives None."""
-        flat, shape = self._flat(components)
-        answers = [function(component.as_dict()) for component in flat.unstack()]
-        if not answers or answers[0] is None:
-            return None
-        stacked = (np.array(parts, dtype=np.float64) for parts in zip(*answers, strict=True))
-        return [values.reshape(*shape, *values.shape[1:]) for values in stacked]
 
 
 def _columns(rows: Array) -> Iterator[tuple[slice, Mask, Array]]:

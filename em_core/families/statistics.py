@@ -42,7 +42,7 @@ class BoundStatistics(BoundDensity):
     def natural(self, components: NamedArrays, gaps: bool) -> tuple[Array, Array]:
         """a (..., K) and b (..., K, m), for which the log density is a + b'features + `log_base`."""
         with np.errstate(all="ignore"):
-            constant, *coefficients = np.broadcast_arrays(*self.declared.natural(**components.as_dict()))
+            constant, *coefficients = self.declared.natural(**components.as_dict())
         if gaps:
             return np.zeros(constant.shape[:-1]), np.concatenate([*coefficients, constant], axis=-1)
         return constant.sum(axis=-1), np.concatenate(coefficients, axis=-1)
@@ -148,7 +148,7 @@ class ExponentialFamily(Family):
         return (x,)
 
     def natural(self, /, *entries: Any, **parameters: Any) -> Sequence[Array]:
-        """The constant, and then the coefficient of each statistic."""
+        """The constant, and then the coefficient of each statistic. Each has the shape of a parameter."""
         raise NotImplementedError
 
     def log_base(self, x: Array) -> "Array | None":

@@ -42,8 +42,9 @@ def obstacle(name: str, raw: Mapping[str, Any]) -> Obstacle | None:
             found = raw.get(other)
             if found is None or obstacle(other, raw):
                 found = OPTIONS[other].default
-                cause = obstacle(other, {**raw, other: found})
-                if cause and OPTIONS[other].choices and found in allowed:
+                # The default may have no effect either, as the floor has none on counts.
+                cause = isinstance(found, str) and found in allowed and obstacle(other, {**raw, other: found})
+                if cause:
                     return cause._replace(strict=strict)
             if not _allows(allowed, found):
                 return Obstacle(other, allowed, strict)

@@ -155,8 +155,9 @@ def make_settings(k: Any, **raw: Any) -> Settings:
     notes = []
     for name, option in OPTIONS.items():
         value = values[name]
-        found = obstacle(name, values)
-        if not found or (isinstance(value, str | int | None) and value == option.default):
+        is_default = isinstance(value, str | int | None) and value == option.default
+        found = None if is_default else obstacle(name, values)
+        if not found:
             continue
         other = found.other
         value, its = (it.name if isinstance(it, Family) else it for it in (value, values[other]))

@@ -13,7 +13,7 @@ from em_core.data import arrays
 from em_core.families.moments import Moments
 from em_core.kernels import features, nearest
 from em_core.kernels.base import Kernel
-from em_core.kernels.incomplete import IncompleteKernel
+from em_core.kernels.incomplete import IncompleteKernel, PatternKernel
 from em_core.kernels.moments import FeatureKernel, LinearKernel, MomentKernel
 from em_core.kernels.simd_moments import (
     SimdGaussianKernel,
@@ -43,6 +43,7 @@ KERNELS = [
     (TwoColumnKernel, {}),
     (StudentKernel, {"family": "student-t"}),
     (StudentKernel, {"family": "student-t", "dof": 3, "covariance": "diag"}),
+    (PatternKernel, {"family": "student-t", "missing": "keep"}),
     (IncompleteKernel, {"missing": "keep"}),
     (IncompleteKernel, {"missing": "keep", "covariance": "diag", "noise": True}),
 ]

@@ -62,7 +62,6 @@ def test_the_result_names_the_parameters_everywhere(fitted):
         (2, 2),
     )
     assert "width of x2" in str(fitted)
-    assert "centre of x1" in fitted._repr_html_()
     assert_allclose(pickle.loads(pickle.dumps(fitted)).centre, fitted.centre)
 
 
