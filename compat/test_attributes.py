@@ -1,4 +1,7 @@
-"""Each recipe passes on every attribute that docs/embedding.md lists. MkDocs has no shortcode, and takes plain HTML."""
+"""Each recipe passes on every attribute that docs/reference/embedding.md lists.
+
+MkDocs has no shortcode, and takes plain HTML.
+"""
 
 import re
 from urllib.parse import urljoin
@@ -37,7 +40,12 @@ def check_attributes(built, url, page):
 
 
 def test_these_checks_cover_every_attribute_in_the_manual():
-    table = (ROOT / "docs" / "embedding.md").read_text("utf-8").partition("## Attributes")[2].partition("###")[0]
+    table = (
+        (ROOT / "docs" / "reference" / "embedding.md")
+        .read_text("utf-8")
+        .partition("## Attributes")[2]
+        .partition("###")[0]
+    )
     assert {*re.findall(r"^\| `(.+?)`", table, re.MULTILINE), "lang"} == {*TEXTS, *FILES, *SWITCHES, "data-controls"}
 
 

@@ -1,4 +1,4 @@
-"""The recipes, built by their own tools as docs/recipes.md says, and served under a sub-path."""
+"""The recipes, built by their own tools as docs/reference/recipes.md says, and served under a sub-path."""
 
 import os
 import subprocess

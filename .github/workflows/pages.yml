@@ -1,5 +1,5 @@
 # Builds the site and publishes it with GitHub Pages, so that a fork is a hosted lab.
-# First choose Settings > Pages > Source: GitHub Actions. See docs/hosting.md.
+# First choose Settings > Pages > Source: GitHub Actions. See docs/reference/hosting.md.
 name: Publish the lab
 
 on:

@@ -1,4 +1,4 @@
-"""EM Lab behind scikit-learn's interface. docs/scikit-learn.md says where the two differ."""
+"""EM Lab behind scikit-learn's interface. docs/reference/scikit-learn.md says where the two differ."""
 
 from em_core.estimators.gaussian_mixture import GaussianMixture
 

@@ -1,4 +1,4 @@
-"""Reads a table from a file's bytes, for the command and the page. docs/files.md says what is accepted."""
+"""Reads a table from a file's bytes, for the command and the page. docs/reference/files.md says what is accepted."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -55,7 +55,7 @@ def scan_table(
     missing_values: Sequence[str] = (),
     encoding: str | None = None,
 ) -> Work[Table]:
-    """Read the file that messages call `name`. The options settle what it leaves in doubt, as docs/files.md says."""
+    """Read the file that messages call `name`. The options settle what it leaves in doubt."""
     mark = next((mark for mark, word in MARKS.items() if decimal in (mark, word)), None)
     if decimal is not None and not mark:
         raise refusal(BAD_DECIMAL)

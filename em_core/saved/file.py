@@ -1,4 +1,4 @@
-"""The model file, which docs/models.md describes. `model_text` and `read_model` touch no disk, for the page.
+"""The model file, which docs/reference/models.md describes. `model_text` and `read_model` touch no disk, for the page.
 
 Every later release must read what this one writes. A change that an older release would misread raises `VERSION`.
 """

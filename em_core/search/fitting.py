@@ -19,9 +19,17 @@ def fit(
 ) -> Result:
     """Fit `k` components to `points`, a table of (rows, columns). By default, the best sound fit of many starts.
 
-    `columns` are names for messages. `progress` is called with the fraction done. The settings are `algorithm`,
-    `covariance`, `start`, `remedy`, `strength`, `metric`, `start_spread`, `bounds`, `restarts`, `seed`, `max_iter`,
-    `tol`, `standardize`, `fix_weights`, `fix_covariances` and `sample_weight`.
+    `columns` are names for messages. `progress` is called with the fraction done. The settings are:
+
+    - The model: `algorithm`, `family`, `covariance`, `fix_weights` and `fix_covariances`.
+    - A family's own: `dof` for a Student-t, and `trials` for a binomial.
+    - A flat component for outliers: `noise`, `noise_density` and `noise_box`.
+    - The priors of variational Bayes: `concentration`, `mean_precision_prior` and `covariance_prior`.
+    - The distance of k-medoids: `metric`.
+    - The rows and columns: `missing`, `standardize`, `sample_weight` and `relative_weights`.
+    - The start: `start`, `start_spread`, `bounds`, `restarts` and `seed`.
+    - Against collapse: `remedy` and `strength`.
+    - When to stop: `max_iter` and `tol`.
 
     Raises InputError for data or settings that cannot be used. A collapse is not an error: see `Result.degenerate`.
     """

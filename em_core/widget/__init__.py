@@ -1,4 +1,4 @@
-"""The lab in a notebook. docs/notebooks.md is its manual. Only `Lab` is public."""
+"""The lab in a notebook. docs/reference/notebooks.md is its manual. Only `Lab` is public."""
 
 from importlib.util import find_spec
 

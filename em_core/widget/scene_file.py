@@ -1,4 +1,4 @@
-"""Reads a scene of docs/scenes.md, with no page. What is only about how it is shown is left for the page to check."""
+"""Reads a scene of docs/reference/scenes.md, with no page. How it is shown is left for the page to check."""
 
 import json
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""The analyst's job in the page, as docs/wine.md tells it."""
+"""The analyst's job in the page, as docs/guide/analyse.md tells it."""
 
 import io
 import json

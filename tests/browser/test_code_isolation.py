@@ -70,7 +70,7 @@ def test_code_from_a_scene_waits_for_run_sees_nothing_of_the_page_and_stops_at_o
         *(f"{name} refused" for name in ("cookie", "localStorage", "indexedDB", "private")),
         "looping",
     ]
-    # It could not read the answer, yet the request was made, as docs/code.md warns.
+    # It could not read the answer, yet the request was made, as docs/reference/code.md warns.
     assert "private.txt" in host.requests
     assert other.ask("(await el.step(3), el.result.iterations)") == 3
 

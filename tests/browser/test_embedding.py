@@ -303,7 +303,7 @@ def test_a_src_that_fails_says_why_keeps_the_picture_and_can_be_tried_again(page
     figure.ask("(el.removeAttribute('src'), el.setAttribute('preset', 'fathful'))")
     alert = figure.element.get_by_role("alert").filter(has_text='no preset "fathful"')
     offered = re.split(", | or ", alert.inner_text().partition("Use ")[2].partition(".")[0])
-    manual = (ROOT / "docs" / "embedding.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "reference" / "examples.md").read_text("utf-8")
     assert "faithful" in offered and all(f"`{preset}`" in manual for preset in offered)
 
     figure.ask("el.setAttribute('src', 'slow.json')")

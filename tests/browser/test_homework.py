@@ -1,4 +1,4 @@
-"""The lecturer's job in the page, as docs/homework.md tells it."""
+"""The lecturer's job in the page, as docs/guide/teach.md tells it."""
 
 import numpy as np
 import pytest

@@ -11,9 +11,9 @@ from tests.wine import write_wine_files
 
 DOCS = Path(__file__).parents[2] / "docs"
 SESSIONS = {
-    f"{page} {number}": session
-    for page in ("files.md", "command.md", "models.md", "bootstrap.md", "wine.md")
-    for number, session in enumerate(re.findall(r"```console\n(.*?)```", (DOCS / page).read_text("utf-8"), re.S), 1)
+    f"{page.name} {number}": session
+    for page in sorted(DOCS.rglob("*.md"))
+    for number, session in enumerate(re.findall(r"```console\n(.*?)```", page.read_text("utf-8"), re.S), 1)
 }
 HELP = [line.strip() for module in (fit, select) for line in module.EXAMPLES.splitlines()[1:]]
 

@@ -4,7 +4,7 @@ import re
 
 from bundling.stages import ROOT
 
-PLACES = ("README.md", "docs/*.md", "examples/*.ipynb", "bundling/packages/*.md", "em_core/**/*.py", "web/**/*.js")
+PLACES = ("README.md", "docs/**/*.md", "examples/*.ipynb", "bundling/packages/*.md", "em_core/**/*.py", "web/**/*.js")
 INSTALLER = r"(?:pipx?|uv|conda|npm|pnpm|yarn) (?:tool )?(?:install|add|i)|uvx|npx"
 BY_NAME = re.compile(rf"""\b(?:{INSTALLER})(?: [^\s`]+)*? [\\"']*em[-_]?(?:mixture[-_]?)?(?:lab|core)\b""")
 

@@ -1,4 +1,4 @@
-/** <em-lab>: the public face of a figure. docs/embedding.md is its manual. */
+/** <em-lab>: the public face of a figure. docs/reference/embedding.md is its manual. */
 /** @import {Contents} from "../state/types.js" */
 /** @import {Transport} from "../transport/transport.js" */
 

@@ -1,6 +1,6 @@
 /**
  * Keeps a figure and its Python object the same. em_core/widget/lab.py describes the traits.
- * A scene here is a scene of docs/scenes.md, less its table.
+ * A scene here is a scene of docs/reference/scenes.md, less its table.
  */
 /** @import {Scene} from "../state/scene.js" */
 /** @import {Data} from "../state/types.js" */

@@ -1,4 +1,4 @@
-/** The lab in a notebook, as anywidget wants it. docs/notebooks.md is its manual. */
+/** The lab in a notebook, as anywidget wants it. docs/reference/notebooks.md is its manual. */
 /** @import {Model} from "../transport/channel.js" */
 import { html, nothing, render } from "lit-html";
 import "../element/em-lab.js";

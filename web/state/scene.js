@@ -1,4 +1,4 @@
-/** The scene: what a link, a file, an embed and the autosave hold. docs/scenes.md gives the format. */
+/** The scene: what a link, a file, an embed and the autosave hold. docs/reference/scenes.md gives the format. */
 /** @import {FigureState} from "./figure.js" */
 /** @import {Box, Brush, Contents, Data, Settings, Start} from "./types.js" */
 

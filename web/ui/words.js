@@ -1,4 +1,7 @@
-/** An author's own words for the compact controls, the status and the callouts. docs/embedding.md lists the keys. */
+/**
+ * An author's own words for the compact controls, the status and the callouts.
+ * docs/reference/embedding.md lists the keys.
+ */
 import { isRecord } from "../state/checks.js";
 import { Refusal } from "../state/limits.js";
 

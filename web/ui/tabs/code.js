@@ -1,4 +1,4 @@
-/** The Code tab: EM as plain NumPy, to change, run and check. docs/code.md is its manual. */
+/** The Code tab: EM as plain NumPy, to change, run and check. docs/reference/code.md is its manual. */
 /** @import {Lab} from "../lab.js" */
 /** @import {CodeFile} from "./code/code-store.js" */
 import { html, nothing } from "lit-html";
