@@ -8,6 +8,7 @@
     python build.py test --quick                             run the quick ones, with no browser and no site
     python build.py lint                                     run the linters, type checkers and other static checks
     python build.py bench                                    measure speed and size beside peers
+    python build.py screenshots [PART ...] [--out DIR]       write contact sheets of the tabs, dialogs and figures
     python build.py run SCRIPT.py [ARGUMENTS]                run a script in the WebAssembly Python that ships
 
 Each makes .venv and fetches what it needs on first use.
@@ -30,6 +31,7 @@ GROUPS = {
     "test": ["site", "dev"],
     "lint": ["site", "dev"],
     "bench": ["site", "dev"],
+    "screenshots": ["site", "dev"],
 }
 
 

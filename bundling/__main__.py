@@ -148,6 +148,12 @@ def bench(arguments: list[str]) -> int:
     return call(sys.executable, "-m", "bench", *arguments)
 
 
+def screenshots(arguments: list[str]) -> int:
+    from bundling.screenshots.command import run
+
+    return run(arguments)
+
+
 COMMANDS: dict[str, Callable[[list[str]], int]] = {
     "serve": partial(site_command, "serve"),
     "site": partial(site_command, "site"),
@@ -157,6 +163,7 @@ COMMANDS: dict[str, Callable[[list[str]], int]] = {
     "test": test,
     "lint": lint,
     "bench": bench,
+    "screenshots": screenshots,
 }
 
 if __name__ == "__main__":

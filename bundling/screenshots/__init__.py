@@ -1,0 +1,1 @@
+"""Contact sheets of every tab, dialog and article figure: `python build.py screenshots`."""

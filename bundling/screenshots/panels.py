@@ -1,0 +1,69 @@
+"""The lab's tabs and dialogs, as its catalogue lists them, and how a reader opens each."""
+
+import json
+import subprocess
+from dataclasses import dataclass
+from typing import Literal
+
+from playwright.sync_api import Locator, expect
+
+from bundling.stages import ROOT
+from bundling.tools import node
+
+SCREENS = {"desktop": (1280, 800), "phone": (390, 844)}
+
+CATALOGUE = ROOT / "web" / "ui" / "catalogue.js"
+PRINT_CATALOGUE = """
+const { TABS, DIALOGS } = await import(process.argv[1]);
+const tabs = TABS.map(({ id, label }) => ["tab", id, label]);
+const dialogs = Object.entries(DIALOGS).map(([id, { label }]) => ["dialog", id, label]);
+console.log(JSON.stringify([...tabs, ...dialogs]));
+"""
+TWO_FRAMES = "() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))"
+# Long enough for a tab's first study on a busy machine.
+WORK_TIMEOUT_MS = 90_000
+
+
+@dataclass(frozen=True)
+class Panel:
+    kind: Literal["tab", "dialog"]
+    id: str
+    label: str
+
+
+def list_panels() -> list[Panel]:
+    """Read the catalogue. It imports web/generated, so the site must have been built."""
+    command = [str(node()), "--input-type=module", "--eval", PRINT_CATALOGUE, CATALOGUE.as_uri()]
+    listed = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+    return [Panel(*entry) for entry in json.loads(listed)]
+
+
+def open_panel(figure: Locator, panel: Panel) -> Locator:
+    """Open a panel of the whole lab with clicks, wait until its code has arrived, and return its body."""
+    dialog = figure.get_by_role("dialog")
+    if dialog.is_visible():
+        dialog.locator(".dialog-head").get_by_role("button", name="Close").click()
+        expect(dialog).to_be_hidden()
+    if panel.kind == "tab":
+        figure.get_by_role("tab", name=panel.label, exact=True).click()
+        body = figure.locator(f'.tab-body[data-tab="{panel.id}"]')
+    else:
+        opener = figure.locator(".header").get_by_role("button", name=panel.label, exact=True)
+        if not opener.is_visible():
+            figure.locator(".header .more > summary").click()
+        opener.click()
+        body = figure.locator(f'dialog[data-dialog="{panel.id}"] .dialog-body')
+    expect(body).to_be_visible()
+    expect(body.get_by_text("Loading…", exact=True)).to_have_count(0, timeout=WORK_TIMEOUT_MS)
+    figure.evaluate(TWO_FRAMES)
+    return body
+
+
+def wait_until_drawn(figure: Locator) -> None:
+    """Wait until Python has answered all that the figure has asked, and the answers are on the screen."""
+    figure.evaluate("(figure) => figure.ready")
+    figure.evaluate(TWO_FRAMES)
+    stop = figure.get_by_role("button", name="Stop", exact=True, disabled=False)
+    working = figure.locator('[aria-busy="true"]').or_(figure.get_by_text("Working…")).or_(stop)
+    expect(working.filter(visible=True)).to_have_count(0, timeout=WORK_TIMEOUT_MS)
+    figure.evaluate(TWO_FRAMES)
