@@ -1,7 +1,7 @@
 """How a family that is declared by its density is fitted. It works in the user's own units."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from random import Random
 from typing import Any
 
@@ -14,20 +14,26 @@ from em_core.data.scores import normalize
 from em_core.families.climbing import IMPOSSIBLE, Coordinates, climb
 from em_core.families.covariance import Variances
 from em_core.families.declaration import BoundDeclaration
-from em_core.families.family import Entries
+from em_core.families.family import Entries, Family
 from em_core.families.guessing import guesses
+from em_core.families.integration import integrated_moments
 from em_core.families.moments import Moments, weighted_moments
 from em_core.families.parameters import NamedArrays
-from em_core.messages import InputError, Template, refusal
+from em_core.messages import InputError, Message, Template, refusal
 
 LEAST_COUNT_VARIANCE = 0.01
 """Whole numbers cannot be told apart more finely than this."""
 START_ROWS, START_STEPS = 48, 6
 """A start is fitted to so many made-up rows, in so many steps."""
+MOST_WIDENINGS = 12
 
 DEPENDENT_COLUMNS = Template(
     'The family "{family}" cannot keep a row with a missing cell: its density is not the product of one for each '
     'column. Set `missing` to "drop".'
+)
+IMPOSSIBLE_ROWS = Template(
+    "Every component has a density of 0, or NaN, at {rows:rows}. So the likelihood is 0, and this fit means nothing. "
+    "Leave out what the family cannot give, or give a `start` that covers it."
 )
 WRONG_DENSITY_SHAPE = Template(
     'log_density of the family "{family}" returned the shape {found} for x of the shape {given}. '
@@ -57,6 +63,8 @@ class BoundDensity(BoundDeclaration):
         return np.where(np.isfinite(values), np.maximum(values, IMPOSSIBLE), IMPOSSIBLE)
 
     def maximize(self, shares: Array, previous: NamedArrays) -> NamedArrays:
+        if (wider := self._reaching(shares, previous)) is not None:
+            return wider
         found = previous.map(np.copy)
         limit = self.model.strength * self.spread() if self.model.remedy == "floor" else np.zeros(self.data.d)
         for column, seen, cells in self._parts():
@@ -66,6 +74,22 @@ class BoundDensity(BoundDeclaration):
                     for name, value in self._refit(cells, weights, entries, limit[column]).items():
                         entries[name][...] = value
         return found
+
+    def _reaching(self, shares: Array, components: NamedArrays) -> NamedArrays | None:
+        """Components so much wider that no row is impossible, if some were. A density of 0 has no slope to climb."""
+        if self.declared.bound or not self.declared.width_name:
+            return None
+        x = self.data.observed[:, shares.any(axis=0)]
+        for widenings in range(MOST_WIDENINGS):
+            possible = self.log_density(x, components) > IMPOSSIBLE
+            if possible.all() if self.prior_rows else possible.any(axis=0).all():
+                return components if widenings else None
+            components = NamedArrays.stack([self._doubled(it.as_dict()) for it in components.unstack()])
+        return None
+
+    def _doubled(self, entries: Entries) -> NamedArrays:
+        width: Any = self._width(entries)
+        return NamedArrays(**self._with_width(2 * width, entries))
 
     def _parts(self) -> Iterable[tuple[slice, Any, Array]]:
         """The columns that are fitted together, the rows that have them, and their cells."""
@@ -126,6 +150,13 @@ class BoundDensity(BoundDeclaration):
         weights: Array = self.data.row_weights[seen]
         return weights * (self.prior_rows / (weights.sum() or 1.0))
 
+    def notes(self, components: NamedArrays) -> list[Message]:
+        if self.model.noise or self.declared.bound is not None:
+            return []
+        impossible = (self.log_density(self.data.observed, components) <= IMPOSSIBLE).all(axis=0)
+        rows = self.data.row_numbers(np.flatnonzero(impossible)).tolist()
+        return [Message(IMPOSSIBLE_ROWS, rows=rows)] if rows else []
+
     def n_parameters(self, k: int) -> int:
         return k * sum(int(np.prod(it.shape(self.data.d))) for it in self.declared.parameters.values())
 
@@ -157,6 +188,32 @@ class BoundDensity(BoundDeclaration):
         normalize(shares.reshape(*shape, -1))
         found = weighted_moments(x, (shares + 1e-100) * spaced_rows(self.data.row_weights[None]), diagonal=True)
         return found.means.reshape(*shape, -1), found.covariances.values.reshape(*shape, -1)
+
+    def impute(self, x: Array, components: NamedArrays, responsibilities: Array) -> Array:
+        if (found := self._integrated(components)) is None:
+            return super().impute(x, components, responsibilities)
+        return found[0].T @ responsibilities
+
+    def moments_given(self, rows: Array, components: NamedArrays, labels: Indices) -> tuple[Array, Array]:
+        if (found := self._integrated(components)) is None:
+            return super().moments_given(rows, components, labels)
+        return found[0][labels], np.maximum(found[1][labels], 1e-300)
+
+    def _integrated(self, components: NamedArrays) -> tuple[Array, Array] | None:
+        """Means and variances (K, d) for a family with no formulas. They need no rows, which a saved model lacks."""
+        data, each = self.data, components.unstack()
+        if type(self.declared).moments is not Family.moments or not self.has_independent_columns:
+            return None
+        found, sizes = np.empty((2, len(each), data.d)), np.maximum(np.abs(data.mean), data.spread)
+        with np.errstate(all="ignore"):
+            for component, column in np.ndindex(found.shape[1:]):
+                density = partial(self.evaluate, entries=_of_column(each[component], slice(column, column + 1)))
+                try:
+                    moments = integrated_moments(self.declared, density, data.mean[column], sizes[column])
+                except InputError:  # It was not written for values far beyond the data.
+                    return None
+                found[:, component, column] = moments
+        return found[0], found[1]
 
     def from_moments(self, moments: Moments) -> NamedArrays:
         pairs = zip(moments.means, moments.covariances.variances, strict=True)

@@ -17,7 +17,7 @@ def guesses(declared: Mapping[str, Parameter], mean: Array, variance: Array) -> 
     values = {
         "location": (mean, 0 * one),
         "scale": (deviation, one),
-        "positive": (one, size, 1 / size),
+        "positive": (one, size, 1 / size, deviation**2, deviation**-2.0),
         "probability": (one / 2,),
         "real": (0 * one,),
     }

@@ -12,6 +12,8 @@ from em_core.messages import InputError, Template, refusal
 
 TOTAL_SLACK = 0.05
 """How far from 1 the numerical integral of a density may be."""
+LARGEST_MASS = 0.02
+"""A density with a greater share of its total at one point of the grid is too sharp to be added up on it."""
 MOST_COUNTS = 200_000
 NUDGE = 0.3
 
@@ -46,10 +48,12 @@ def check_own_family(family: BoundDensity) -> None:
             raise refusal(NO_POSSIBLE_ROW, family=name, entries=_shown(entries))
         # Two parameters can hide a mistake where they are 0 or 1, as the guesses are, so all are moved a little.
         coordinates = Coordinates(family.declared.parameters, entries, float(data.spread.min()))
-        moved = coordinates.at(np.full(coordinates.size, NUDGE))
+        # The steps differ, since only the differences among some numbers count, as among those of a softmax.
+        moved = coordinates.at(NUDGE * np.linspace(1, 0.5, coordinates.size))
+        at_moved = family.evaluate(rows, moved)
         for parameter in entries:
             others = {**moved, parameter: entries[parameter]}
-            if np.array_equal(family.evaluate(rows, others), family.evaluate(rows, moved)):
+            if (at_moved > IMPOSSIBLE).any() and np.array_equal(family.evaluate(rows, others), at_moved):
                 raise refusal(NO_EFFECT, family=name, name=parameter)
         if family.declared.checks_total and (data.d == 1 or family.has_independent_columns):
             _check_total(family, entries)
@@ -67,7 +71,8 @@ def _check_total(family: BoundDensity, entries: Entries) -> None:
     except InputError:  # It was not written for values far beyond the data.
         return
     total, tenth = float(masses.sum()), len(masses) // 10
-    if abs(total - 1) > TOTAL_SLACK and masses[-tenth:].sum() < 1e-3 * total:
+    is_resolved = family.declared.discrete or masses.max() < LARGEST_MASS * total
+    if abs(total - 1) > TOTAL_SLACK and is_resolved and masses[-tenth:].sum() < 1e-3 * total:
         raise refusal(WRONG_TOTAL, family=family.declared.name, total=total, entries=_shown(entries))
 
 

@@ -67,7 +67,7 @@ class Pairs(Drawing):
     @cached_property
     def places(self) -> Array:
         """The rows, with each missing cell at its expected value."""
-        return self.points if self.run.data.gaps is None else self.result.impute()
+        return self.points if self.run.data.gaps is None else self.result.impute()[self.kept]
 
     def size(self) -> tuple[float, float]:
         d = len(self.columns)

@@ -14,6 +14,7 @@ from em_core.families.covariance import factorize
 from em_core.families.family import Family
 from em_core.families.option import Option
 from em_core.families.structures import STRUCTURES, Structure
+from em_core.families.units import with_true_units
 from em_core.messages import Message, Template, listed, refusal
 from em_core.settings.applicability import applicable, describe_options, obstacle
 from em_core.settings.explicit_start import Start, read_start
@@ -145,11 +146,15 @@ def make_settings(k: Any, **raw: Any) -> Settings:
         if name == "family":
             values[name] = check_family(option.default if value is None else value)
         elif name == "start" and not isinstance(value, str | None):
-            values[name] = read_start(value, values["k"], values["family"], values["noise"])
+            values[name] = value  # It is read below, since the family's options can change its shapes.
         elif name == "metric" and value is not None:
             values[name] = check_metric(value)
         elif name != "k":
             values[name] = option.default if value is None else check_value(option, value)
+    if not isinstance(values["start"], str):
+        options = {name: name if isinstance(values[name], np.ndarray) else values[name] for name in FAMILY_OPTIONS}
+        family = values["family"].configured(options)
+        values["start"] = read_start(values["start"], values["k"], family, values["noise"])
 
     _check_together(values)
     notes = []
@@ -215,9 +220,11 @@ def check_family(value: Any) -> Family:
     if not isinstance(value, Family):
         return FAMILIES[check_value(OPTIONS["family"], value)]
     family = value.configured({})
-    if family.name in FAMILIES and not is_built_in(family):
+    if is_built_in(family):
+        return family
+    if family.name in FAMILIES:
         raise refusal(NAME_TAKEN, family=family.name)
-    return family
+    return with_true_units(family)
 
 
 def check_metric(value: Any) -> Metric:
