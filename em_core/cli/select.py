@@ -9,7 +9,9 @@ import em_core
 from em_core.cli import flags, outputs, products, report
 from em_core.cli.extra_reports import ExtraReports, extra_reports_of
 from em_core.cli.loading import load
+from em_core.cli.own_family import OWN_FAMILY_HELP, read_family
 from em_core.cli.progress import showing
+from em_core.families.family import Family
 from em_core.messages import Message, Template, refusal
 from em_core.results.fitted import run_of
 from em_core.settings.checked import Settings
@@ -53,7 +55,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         f"Any of {', '.join(flags.choices_of('covariance'))} between commas. "
         "Or usual, for the first four, or all. Default: full."
     )
-    families_help = f"Any of {', '.join(flags.choices_of('family'))} between commas. Default: gaussian."
+    families_help = (
+        f"Any of {', '.join(flags.choices_of('family'))} between commas. Default: gaussian. {OWN_FAMILY_HELP}"
+    )
     flags.add_setting_flags(
         parser,
         k={"type": _ks, "default": "1-8", "metavar": "RANGE", "help": k_help},
@@ -79,8 +83,7 @@ def run(arguments: Namespace) -> int:
         for model in models:
             products.check_products(arguments, model)
         criterion = _criterion(arguments, models[0])
-        # The file is read as for the family that takes the most values.
-        rows = load(arguments, max(models, key=lambda model: (not model.family.discrete, model.family.largest)))
+        rows = load(arguments, max(models, key=_breadth))
     with report.errors_for_terminal(rows), showing("Fitting", arguments.quiet) as progress:
         comparison = em_core.select(
             rows.points,
@@ -126,6 +129,12 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
+def _breadth(model: Settings) -> tuple[bool, bool, float]:
+    """The file is read as for the family that takes the most columns, and then the most values."""
+    family = model.family
+    return family.given_column is not None, not family.discrete, family.largest
+
+
 def _model_words(winner: Candidate, comparison: Selection) -> str:
     """Such as " with the family student-t and tied covariance". A family that had no rival is not named."""
     parts = []
@@ -162,5 +171,5 @@ def _structures(text: str) -> list[str]:
     return [flags.spelled("covariance", name) for name in text.split(",")]
 
 
-def _families(text: str) -> list[str]:
-    return [flags.spelled("family", name) for name in text.split(",")]
+def _families(text: str) -> list[str | Family]:
+    return [read_family(name.strip()) for name in text.split(",")]

@@ -208,11 +208,11 @@ class BoundDensity(BoundDeclaration):
         with np.errstate(all="ignore"):
             for component, column in np.ndindex(found.shape[1:]):
                 density = partial(self.evaluate, entries=_of_column(each[component], slice(column, column + 1)))
+                centre, size = float(data.mean[column]), float(sizes[column])
                 try:
-                    moments = integrated_moments(self.declared, density, data.mean[column], sizes[column])
+                    found[:, component, column] = integrated_moments(self.declared, density, centre, size)
                 except InputError:  # It was not written for values far beyond the data.
                     return None
-                found[:, component, column] = moments
         return found[0], found[1]
 
     def from_moments(self, moments: Moments) -> NamedArrays:

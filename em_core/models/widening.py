@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from em_core.data.arrays import Array
+from em_core.data.arrays import Array, Indices
 from em_core.families.bound import BoundFamily
 from em_core.families.moments import Moments
 from em_core.messages import Message, Template
@@ -15,6 +15,8 @@ MUCH_WIDER = 1.5
 FEWEST_ROWS = 10
 ROWS_A_COLUMN = 5
 """With fewer rows a component has no reliable width of its own, and the prior is there to give it one."""
+COUNT_SLACK = 0.25
+"""Added to both variances of a count. To give an unseen value a small chance is what its prior is for."""
 
 WIDENED_BY_PRIOR = Template(
     "The prior has made {count:one component|components} {components:and component} up to {times:,.1f} times as wide "
@@ -31,5 +33,23 @@ def widening_notes(
     if not len(judged):
         return
     ratios = np.sqrt([components.covariances[it].ratios(own.covariances[it]).max() for it in judged])
+    yield from _much_wider(judged, ratios, cure)
+
+
+def notes_on_added_rows(
+    unpenalised: BoundFamily[Any], components: Any, shares: Array, cure: Message
+) -> Iterator[Message]:
+    """The same for a family without covariances. It is set against a step without the prior, from `shares` (K, N)."""
+    data, every = unpenalised.data, np.arange(len(shares))
+    own = unpenalised.maximize(shares, components)
+    judged = np.flatnonzero((shares.sum(axis=1) >= FEWEST_ROWS * data.one_row) & ~unpenalised.degenerate(own))
+    with_prior, without = (
+        unpenalised.moments_given(np.tile(data.mean, (len(every), 1)), it, every)[1][judged] for it in (components, own)
+    )
+    slack = COUNT_SLACK * unpenalised.declared.discrete
+    yield from _much_wider(judged, np.sqrt((with_prior + slack) / (without + slack)).max(axis=1), cure)
+
+
+def _much_wider(judged: Indices, ratios: Array, cure: Message) -> Iterator[Message]:
     if widened := judged[ratios > MUCH_WIDER].tolist():
         yield Message(WIDENED_BY_PRIOR, components=widened, count=len(widened), times=float(ratios.max()), cure=cure)

@@ -1,6 +1,7 @@
 """All that is doubtful about a state."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ from em_core.data.checks import column_name
 from em_core.data.dataset import Dataset
 from em_core.data.inspection import common_value
 from em_core.data.scores import normalize
+from em_core.families import bind
 from em_core.families.degeneracy import Degeneracy, doubtful
 from em_core.messages import Message, Template
 from em_core.models.mixture import Mixture
-from em_core.models.widening import widening_notes
+from em_core.models.widening import notes_on_added_rows, widening_notes
 from em_core.results.skew import skew_notes
 from em_core.settings.checked import Settings
 from em_core.settings.options import HOLDING_REMEDIES, PENALISING_REMEDIES
@@ -51,6 +53,9 @@ COMPONENT_DOUBTFUL = Template(
 )
 TRY_WEAKER_PRIOR = Template(
     'Its scale is that of all the data, gaps included. Lower `strength`, or use the remedy "floor".'
+)
+TRY_FEWER_ADDED_ROWS = Template(
+    "It adds rows that are spread like all the data. Lower `strength`, or leave `remedy` out."
 )
 TWIN_COMPONENTS = Template(
     "Components {components:and component} are practically the same, so this is a fit with fewer components. "
@@ -136,16 +141,27 @@ def _mixture_notes(em: EM, state: State[MixtureFit]) -> Iterator[Message]:
         yield from em.family.notes(mixture.components)
     if state.status in ("converged", "max_iter") and not faulty:
         yield from _unseen(em, mixture)
-        can_widen = em.settings.family.has_covariances and not em.settings.fix_covariances
-        if state.iteration and em.settings.remedy in PENALISING_REMEDIES and can_widen:
-            rows = em.kernel.expect(mixture)
-            yield from widening_notes(
-                em.family, mixture.components, rows.components, rows.counts, Message(TRY_WEAKER_PRIOR)
-            )
+        if state.iteration and em.settings.remedy in PENALISING_REMEDIES and not em.settings.fix_covariances:
+            yield from _widened(em, mixture)
     if state.status in ("converged", "max_iter") and state.iteration:
         yield from skew_notes(em, mixture)
     if state.status == "converged" and (pair := em.family.twins(mixture.components)):
         yield Message(TWIN_COMPONENTS, components=pair)
+
+
+def _widened(em: EM, mixture: Mixture) -> Iterator[Message]:
+    """Name the components whose width is more the prior's than their rows'."""
+    data, settings, components = em.data, em.settings, mixture.components
+    if settings.family.has_covariances:
+        rows = em.kernel.expect(mixture)
+        yield from widening_notes(em.family, components, rows.components, rows.counts, Message(TRY_WEAKER_PRIOR))
+        return
+    shares = np.empty((settings.k, data.n))
+    for places, block in em.kernel.log_joint(data.observed, mixture):
+        normalize(block)
+        shares[:, places] = block[: settings.k] * data.row_weights[places]
+    unpenalised = bind(data, replace(settings, remedy="none"))
+    yield from notes_on_added_rows(unpenalised, components, shares, Message(TRY_FEWER_ADDED_ROWS))
 
 
 def _unseen(em: EM, mixture: Mixture) -> Iterator[Message]:

@@ -22,6 +22,8 @@ from em_core.settings.checked import Settings
 
 FIRST_KINDS = ("k-means", "k-means")
 KINDS = ("blurred", "far apart", "random", "k-means", "random")
+NEAR_SHARES = (0.3, 0.1)
+"""How many of the rows a lone component begins with, beside noise."""
 
 
 def fresh_starts(em: EM, rng: Random) -> Iterator[Mixture]:
@@ -30,6 +32,8 @@ def fresh_starts(em: EM, rng: Random) -> Iterator[Mixture]:
     settings = em.settings
     k = settings.k
     views = _views(data, settings)
+    if k == 1 and settings.noise:
+        yield from _beside_noise(em, views[-1], rng)
     for view, kind in zip(cycle(views), chain(FIRST_KINDS, cycle(KINDS))):
         if kind == "k-means":
             centres = _merged_centres(view, settings, rng)
@@ -44,6 +48,18 @@ def fresh_starts(em: EM, rng: Random) -> Iterator[Mixture]:
         else:
             harden(scores)
         yield from_shares(em, scores)
+
+
+def _beside_noise(em: EM, view: Dataset, rng: Random) -> Iterator[Mixture]:
+    """Endless starts for one component, which may leave whole groups to the noise: all rows, then those near a row."""
+    everything = np.ones((1, view.n))
+    yield from_shares(em, everything)
+    for share in cycle(NEAR_SHARES):
+        centre = view.x[:, sampling.pick(rng, view.row_weights, 1)]
+        distances = nearest.squared_distances(centre, view.x)[0]
+        place = min(max(int(share * view.n), 2 * view.d), view.n - 1)
+        is_near = distances <= np.partition(distances, place)[place]
+        yield from_shares(em, everything, (1 - starts.FIRST_NOISE) * is_near)
 
 
 def _merged_centres(data: Dataset, settings: Settings, rng: Random) -> Array:

@@ -59,7 +59,8 @@ def _allowance(data: Dataset, settings: Settings) -> float:
 def _explore(em: EM, budget: Budget, rng: Random) -> Work[list[Attempt]]:
     fresh = fresh_starts(em, rng)
     elite: list[Attempt] = []
-    left = em.settings.restarts or (1 if em.settings.k == 1 else _first_field_size(em))
+    is_alone = em.settings.k == 1 and not em.settings.noise
+    left = em.settings.restarts or (1 if is_alone else _first_field_size(em))
     while left:
         count = min(left, 2 * MOST_FIELD)
         elite = yield from _round(em, islice(fresh, count), elite, budget)

@@ -33,3 +33,14 @@ def test_a_class_that_is_not_there_is_named_with_the_way_out(em_lab, value, word
     done = em_lab(f"fit values.csv -k 2 --family {value}")
     assert done.code
     assert words in " ".join(done.err.split())
+
+
+def test_select_compares_it_with_a_built_in_family(em_lab):
+    rows = json.loads(em_lab("select values.csv -k 2,2 --family Gaussian,mine.py:Logistic --json").out)["rows"]
+    assert [row["family"].lower() for row in rows] == ["gaussian", "logistic"]
+
+
+def test_select_reads_the_trials_column_whichever_family_comes_first(em_lab):
+    Path("shots.csv").write_text("hits,tries\n1,10\n5,50\n16,20\n80,100\n")
+    refused = em_lab("select shots.csv -k 1 --columns hits --family poisson,binomial --trials tries")
+    assert "BIC cannot rank" in refused.err

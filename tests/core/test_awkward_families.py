@@ -109,3 +109,20 @@ def test_a_result_with_trials_by_row_is_a_start():
     for start in (first, first.to_dict()):
         again = em_core.fit(hits, 2, start=start, max_iter=0, **settings)
         assert again.log_likelihood == pytest.approx(first.log_likelihood)
+
+
+@pytest.mark.parametrize("family", ["exponential", "gamma", "poisson", "negative-binomial", LogBell()])
+def test_a_prior_that_widens_a_component_is_noted_for_any_family(family):
+    def notes(far):
+        counts = np.random.default_rng(0).poisson(np.repeat([20, far], 60))
+        result = em_core.fit(counts, 2, family=family, remedy="prior", start={"means": [20, far]})
+        return [note for note in result.notes if note.startswith("The prior has made")]
+
+    assert len(notes(20_000)) == 1
+    assert not notes(45)
+
+
+def test_one_component_beside_noise_finds_the_tight_group():
+    counts = np.random.default_rng(0).negative_binomial(3, np.repeat([0.5, 0.03], 60))
+    told = em_core.fit(counts, 1, family="poisson", noise=True, start={"rates": [3]})
+    assert em_core.fit(counts, 1, family="poisson", noise=True).log_likelihood > told.log_likelihood - 0.01
