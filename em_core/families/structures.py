@@ -15,6 +15,7 @@ from em_core.families.covariance import Covariances, Matrices, Variances, symmet
 COLD_ROUNDS, WARM_ROUNDS = 60, 4
 """Rounds of a fit that has no formula: from nothing, and from the last iteration's. Each round raises the bound."""
 SETTLED = 1e-11
+FLAT = 1e-15
 
 
 @dataclass(frozen=True)
@@ -116,10 +117,17 @@ class Structure:
         axes = _common_axes(previous or free, counts)
         for turn in range(d * (1 if previous else WARM_ROUNDS)):
             seen = axes.swapaxes(-1, -2) @ free.values @ axes
-            fitted = self._fit_in_axes(Variances(diagonals(seen)), counts, None)
+            # Along the thin axis of a flat component, rounding can leave a variance of 0 or less.
+            lengths = np.maximum(diagonals(seen), FLAT * diagonals(seen).max(axis=-1, keepdims=True))
+            fitted = self._fit_in_axes(Variances(lengths), counts, None)
             axes = axes @ _best_rotation(seen, counts[..., None] * fitted.precisions, turn % d)
         lengths = diagonals(axes.swapaxes(-1, -2) @ free.values @ axes)
-        return _turned(self._fit_in_axes(Variances(lengths), counts, None).values, axes)
+        found = _turned(self._fit_in_axes(Variances(lengths), counts, None).values, axes)
+        if previous is None:
+            return found
+        # Rounding can misplace the axes of a nearly flat component. A NaN is a collapse, and is passed on.
+        is_worse = np.asarray(misfit(found, free, counts) > misfit(previous, free, counts))
+        return previous.where(is_worse, found)
 
     def pack(self, covariances: Covariances) -> Array:
         """The values of K covariances, without those that the structure repeats. scikit-learn has the same shapes."""
@@ -138,6 +146,12 @@ _CODES = (*_NAMED, "EII", "EEI", "VEI", "EVI", "VEE", "EVE", "VVE", "EEV", "VEV"
 STRUCTURES = {_NAMED.get(code, code): Structure(_NAMED.get(code, code), code) for code in _CODES}
 """By name. The four that scikit-learn has go by its names, and the others by their codes."""
 USUAL_STRUCTURES = tuple(_NAMED.values())
+
+
+def misfit(covariances: Covariances, free: Covariances, counts: Array) -> Array:
+    """What the M-step minimises over the covariances: twice their part of the bound, with its sign turned."""
+    each: Array = counts * (covariances.log_determinants + covariances.traces(free))
+    return np.asarray(each.sum(axis=-1))
 
 
 def _volumes(covariances: Covariances) -> Array:

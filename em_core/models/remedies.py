@@ -11,6 +11,7 @@ from em_core.families.bound import BoundFamily
 from em_core.families.covariance import Covariances, Variances
 from em_core.families.degeneracy import DEAD, NEAR_LIMIT
 from em_core.families.moments import LEAST_WEIGHT, Moments
+from em_core.families.structures import misfit
 from em_core.models.mixture import Mixture
 from em_core.settings.checked import Settings
 
@@ -278,8 +279,8 @@ class Restructured(Wrapper):
             added = added * np.clip(pressure, 1e-2, 1e2)
         with np.errstate(all="ignore"):
             fitted = fitted.times(pressure * np.ones(counts.shape))
-            new, old = ((counts * (it.log_determinants + it.traces(free))).sum(axis=-1) for it in (fitted, previous))
-        return fitted.where(np.asarray(new < old), previous)
+            is_better = np.asarray(misfit(fitted, free, counts) < misfit(previous, free, counts))
+        return fitted.where(is_better, previous)
 
     def enforce(self, components: Moments) -> tuple[Moments, Mask, Mask]:
         if not self.has_floor:

@@ -22,6 +22,12 @@ from em_core.settings.checked import Settings
 from em_core.settings.explicit_start import Start
 
 MAX_COVARIANCE_CELLS = 10_000_000
+MOST_UNIT_RATIO = 1e6
+
+UNITS_TOO_DIFFERENT = Template(
+    "The covariance {structure} depends on the columns' units, and {wide} is over a million times as wide as "
+    "{narrow}. Use `standardize`."
+)
 
 EMPTY_COLUMN = Template("{points}, {column}: every cell is missing. Leave the column out.")
 NO_COMPLETE_ROW = Template(
@@ -152,10 +158,21 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
         data = replace(data, bulk=bulk_of(data))
     if settings.is_mixture:
         _check_family(data, settings)
+        _check_units(data, settings)
     distinct = count_distinct(data, settings, settings.k)
     if distinct < settings.k:
         raise refusal(FEW_DIRECTIONS if settings.is_cosine else FEW_DISTINCT_ROWS, k=settings.k, count=distinct)
     return replace(data, notes=(*_column_notes(data, settings), *_row_notes(data, settings)), memo={})
+
+
+def _check_units(data: Dataset, settings: Settings) -> None:
+    """A structure that turns axes mixes the columns, and a very narrow one would be lost in rounding."""
+    if settings.structure.diagonal or not settings.structure.depends_on_units:
+        return
+    deviations = np.sqrt(data.variance)
+    if deviations.max() > MOST_UNIT_RATIO * deviations.min():
+        wide, narrow = (column_name(int(at), data.names) for at in (deviations.argmax(), deviations.argmin()))
+        raise refusal(UNITS_TOO_DIFFERENT, structure=settings.covariance, wide=wide, narrow=narrow)
 
 
 def _check_family(data: Dataset, settings: Settings) -> None:

@@ -24,8 +24,8 @@ MEASURES = f"""Nr;{MARKUP};Größe €;Notiz
 """
 
 
-def rows_of(content, separator=","):
-    return list(csv.reader(io.StringIO(content.decode("utf-8-sig")), delimiter=separator))
+def rows_of(content, separator=",", encoding="utf-8-sig"):
+    return list(csv.reader(io.StringIO(content.decode(encoding)), delimiter=separator))
 
 
 def send(lab, kind, text, name=None):
@@ -154,7 +154,7 @@ def test_other_columns_stay_beside_their_rows_for_as_long_as_the_points_are_the_
 
     lab.press("Close")
     lab.press("Undo")
-    _, *rows = rows_of(export(lab, "Labelled rows as CSV"), ";")
+    _, *rows = rows_of(export(lab, "Labelled rows as CSV"), ";", "cp1252")
     assert [(row[0], row[3]) for row in rows] == list(zip("123456", ["a", "b", "'=1+1", "d", "e", "f"], strict=True))
     assert rows.pop(1)[4] == ""
     assert [row[4] for row in rows] == nearest_means(scene["points"])

@@ -80,6 +80,21 @@ def test_the_objective_never_falls_and_every_iteration_keeps_the_structure(tilte
             assert_structure(code, np.array(entry["covariances"]))
 
 
+def test_the_objective_does_not_fall_while_common_axes_turn_to_a_flat_component():
+    rng = np.random.default_rng(5)
+    points = np.vstack([rng.normal(size=(38, 3)) * [1, 2, 5], rng.normal(20, 3, (2, 3))])
+    for algorithm in ("em", "hard-em"):
+        result = em_core.fit(points, 2, algorithm=algorithm, covariance="VVE", start={"means": points[[0, -1]]})
+        assert result.degenerate
+        assert np.diff([entry["objective"] for entry in result.history]).min() > -1e-7
+
+
+def test_axes_are_not_turned_among_columns_of_vastly_different_units(tilted):
+    with pytest.raises(em_core.InputError, match="standardize"):
+        em_core.fit(tilted * [1e-5, 1, 1e5], 2, covariance="VEV")
+    assert not em_core.fit(tilted * [1e-5, 1, 1e5], 2, covariance="VEV", standardize=True, start="kmeans").degenerate
+
+
 @pytest.mark.parametrize("code", ["VEI", "VEE", "VVE", "VEV"])
 def test_a_component_that_the_floor_holds_is_named(tilted, code):
     points = np.vstack([tilted[:50], [[30, 30, 30]] * 5])

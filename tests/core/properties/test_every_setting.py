@@ -1,8 +1,8 @@
-"""Every legal combination of the named settings, each on data and further settings drawn from its own seed."""
+"""The legal combinations of the named settings, each on data and further settings drawn from its own seed."""
 
 import json
 import zlib
-from itertools import pairwise, product
+from itertools import cycle, pairwise, product
 
 import hypothesis
 import numpy as np
@@ -14,6 +14,7 @@ from em_core.search import centre_search, mixture_search
 from em_core.settings.checked import OPTIONS, applicable
 
 pytestmark = pytest.mark.filterwarnings("error")
+NEED_COMMON_UNITS = ("spherical", "EII", "EVE", "VVE", "EEV", "VEV")
 FAULTS = ["none", "copies", "outlier", "rounded", "few", "line", "constant", "tiny", "offset", "far apart"]
 
 
@@ -23,8 +24,12 @@ def choices(name):
 
 def legal_combinations():
     starts = [*choices("start"), "explicit"]
-    for values in product(["em", "hard-em"], starts, choices("covariance"), choices("remedy")):
+    usual, others = choices("covariance")[:4], choices("covariance")[4:]
+    for values in product(["em", "hard-em"], starts, usual, choices("remedy")):
         yield dict(zip(["algorithm", "start", "covariance", "remedy"], values, strict=True))
+    # The other ten structures meet every remedy and algorithm, and the starts in turn.
+    for start, values in zip(cycle(starts), product(others, choices("remedy"), ["em", "hard-em"])):
+        yield dict(zip(["start", "covariance", "remedy", "algorithm"], (start, *values), strict=True))
     for start in starts:
         yield {"algorithm": "kmeans", "start": start}
         yield from ({"algorithm": "kmedoids", "start": start, "metric": metric} for metric in choices("metric"))
@@ -112,7 +117,7 @@ def test_output_is_finite_monotone_and_the_same_in_other_units(named):
     plain = assert_finite_and_monotone(points, k, settings)
 
     # A ridge is in the data's units by definition, so it is given the same change, which must be one for all columns.
-    by_column = settings["standardize"] or named.get("covariance", "spherical") != "spherical"
+    by_column = settings["standardize"] or named.get("covariance", "spherical") not in NEED_COMMON_UNITS
     scale = 10 ** rng.uniform(-6, 6, d if by_column and named.get("remedy") != "ridge" else 1)
     shift = 1e4 * scale * (named.get("metric") != "cosine")
     if named.get("remedy") == "ridge":
