@@ -1,6 +1,7 @@
 """How a family that is declared by its density is fitted. It works in the user's own units."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from random import Random
 from typing import Any
@@ -14,6 +15,7 @@ from em_core.data.scores import normalize
 from em_core.families.climbing import IMPOSSIBLE, Coordinates, climb
 from em_core.families.covariance import Variances
 from em_core.families.declaration import BoundDeclaration
+from em_core.families.density_notes import IMPOSSIBLE_ROWS, impossible_rows, total_notes
 from em_core.families.family import Entries, Family
 from em_core.families.guessing import guesses
 from em_core.families.integration import integrated_moments
@@ -30,10 +32,6 @@ MOST_WIDENINGS = 12
 DEPENDENT_COLUMNS = Template(
     'The family "{family}" cannot keep a row with a missing cell: its density is not the product of one for each '
     'column. Set `missing` to "drop".'
-)
-IMPOSSIBLE_ROWS = Template(
-    "Every component has a density of 0, or NaN, at {rows:rows}. So the likelihood is 0, and this fit means nothing. "
-    "Leave out what the family cannot give, or give a `start` that covers it."
 )
 WRONG_DENSITY_SHAPE = Template(
     'log_density of the family "{family}" returned the shape {found} for x of the shape {given}. '
@@ -151,11 +149,15 @@ class BoundDensity(BoundDeclaration):
         return weights * (self.prior_rows / (weights.sum() or 1.0))
 
     def notes(self, components: NamedArrays) -> list[Message]:
-        if self.model.noise or self.declared.bound is not None:
+        data, declared, notes = self.data, self.declared, []
+        if declared.bound:
             return []
-        impossible = (self.log_density(self.data.observed, components) <= IMPOSSIBLE).all(axis=0)
-        rows = self.data.row_numbers(np.flatnonzero(impossible)).tolist()
-        return [Message(IMPOSSIBLE_ROWS, rows=rows)] if rows else []
+        if not self.model.noise and (rows := impossible_rows(self.log_density(data.observed, components))):
+            notes.append(Message(IMPOSSIBLE_ROWS, rows=data.row_numbers(np.array(rows)).tolist()))
+        if declared.checks_total and not declared.discrete and data.d > 1 and not self.has_independent_columns:
+            with suppress(InputError):  # It was written only for rows like the data's.
+                notes += total_notes(data, partial(self.log_density, components=components))
+        return notes
 
     def n_parameters(self, k: int) -> int:
         return k * sum(int(np.prod(it.shape(self.data.d))) for it in self.declared.parameters.values())
@@ -213,7 +215,7 @@ class BoundDensity(BoundDeclaration):
                     found[:, component, column] = integrated_moments(self.declared, density, centre, size)
                 except InputError:  # It was not written for values far beyond the data.
                     return None
-        return found[0], found[1]
+        return None if np.isnan(found).any() else (found[0], found[1])
 
     def from_moments(self, moments: Moments) -> NamedArrays:
         pairs = zip(moments.means, moments.covariances.variances, strict=True)

@@ -72,7 +72,7 @@ class Drawing(ABC):
         result, settings = self.result, self.run.settings
         model = [
             settings.traits.label,
-            *[settings.family.label] * (settings.family.name != "gaussian"),
+            *[settings.family.label] * (not settings.has_default_family),
             f"k = {result.k}",
         ]
         model += [f"{result.covariance} covariance"] * bool(result.covariance)

@@ -16,6 +16,8 @@ from em_core.data.checks import MAX_CELLS, as_numbers, as_points, check_order, n
 from em_core.data.dataset import Dataset
 from em_core.data.row_values import place_of, with_given_last
 from em_core.data.scores import normalize
+from em_core.families import is_built_in
+from em_core.families.density_notes import IMPOSSIBLE_NEW_ROWS, impossible_rows
 from em_core.kernels.distances import check_directions, space_of
 from em_core.messages import Message, Template, refusal
 from em_core.models.mixture import noise_box
@@ -117,10 +119,18 @@ class Predictor(NamedTuple):
 
     def notes(self, points: Any) -> list[Message]:
         """Say what is doubtful about the labels of new points, which `predict` has accepted."""
-        if points is None or not (self.settings.is_mixture and self.settings.family.discrete):
+        family = self.settings.family
+        if points is None or not self.settings.is_mixture or (is_built_in(family) and not family.discrete):
             return []
         table = as_points(points, None, gaps=True)
-        return veto_notes(self._em("predict", table), self.fit.mixture, table, self.left_out(table))
+        em, mixture, left_out = self._em("predict", table), self.fit.mixture, self.left_out(table)
+        if is_built_in(family):
+            return veto_notes(em, mixture, table, left_out)
+        if self.settings.noise or left_out.all():
+            return []
+        log_densities = em.family.log_density(self.data.coordinates_of(table[~left_out]), mixture.components)
+        rows = np.flatnonzero(~left_out)[impossible_rows(log_densities)].tolist()
+        return [Message(IMPOSSIBLE_NEW_ROWS, rows=rows)] if rows else []
 
     def warn(self, points: Any) -> None:
         """Give the `notes` as warnings to the user's code, which is two calls up."""

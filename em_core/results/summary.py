@@ -17,7 +17,7 @@ from em_core.families.moments import Moments, weighted_moments
 from em_core.messages import Message, Template
 from em_core.results.notes import notes_on
 from em_core.settings.checked import Settings
-from em_core.settings.options import OPTIONS, PENALISING_REMEDIES
+from em_core.settings.options import PENALISING_REMEDIES
 
 COMPONENT_UNCLAIMED = Template(
     "Component {component:component} is slight, and the likeliest for no row. It may fit noise; try a lower k."
@@ -58,7 +58,7 @@ def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = Fa
         "degenerate": entry["degenerate"],
         "notes": list(notes_on(algorithm, state)),
     }
-    if settings.family.name != OPTIONS["family"].default or settings.noise:
+    if not settings.has_default_family or settings.noise:
         own = {name: entry[name] for name in (*settings.family.parameters, "noise_weight") if name in entry}
         summary |= {"family": settings.family.name, **own}
     if isinstance(algorithm, EM) and not settings.traits.variational:

@@ -96,7 +96,7 @@ def usual_density(model: Model) -> float | None:
 
 def described(model: Model) -> str:
     data, settings, _ = model._predictor
-    parts = [settings.traits.label, *[f"family {settings.family.name}"] * (settings.family.name != "gaussian")]
+    parts = [settings.traits.label, *[f"family {settings.family.name}"] * (not settings.has_default_family)]
     parts += [f"k = {settings.k}", *[f"{settings.covariance} covariance"] * ("covariance" in model.settings)]
     parts += ["with noise"] * settings.noise + ["standardised"] * settings.standardize
     return f"{', '.join(parts)}, fitted to {plural(round(data.total), 'row')}"

@@ -129,6 +129,11 @@ class Settings:
         return values | {"family": self.family.name if is_built_in(self.family) else self.family}
 
     @property
+    def has_default_family(self) -> bool:
+        """Whether titles and results can leave the family unsaid."""
+        return bool(self.family.name == OPTIONS["family"].default)
+
+    @property
     def is_cosine(self) -> bool:
         return isinstance(self.metric, str) and self.metric == "cosine"
 

@@ -11,6 +11,7 @@ from em_core.data.checks import as_points, names_of
 from em_core.data.dataset import Dataset
 from em_core.data.work import Progress, Work, drain, part
 from em_core.families.binomial import NOT_IDENTIFIED
+from em_core.families.density_notes import IMPOSSIBLE_ROWS, TOTAL_ABOVE_ONE
 from em_core.kernels.distances import space_of
 from em_core.messages import InputError, Message, Template, refusal
 from em_core.result import Result
@@ -129,7 +130,8 @@ def _plan_fits(
 
 def model_doubt(fit: Result) -> Message | None:
     """Find the fit's note that holds for any larger k too, and so bears on the choice among them."""
-    return next((note for note in run_of(fit).notes if note.template in (NOT_IDENTIFIED, COMMON_VALUE)), None)
+    lasting = (NOT_IDENTIFIED, COMMON_VALUE, IMPOSSIBLE_ROWS, TOTAL_ABOVE_ONE)
+    return next((note for note in run_of(fit).notes if note.template in lasting), None)
 
 
 def _units_note(fit: Result) -> list[Message]:

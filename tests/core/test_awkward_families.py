@@ -81,7 +81,9 @@ def test_a_component_with_edges_widens_to_reach_its_rows():
 
 def test_a_row_that_no_component_can_give_is_named():
     result = em_core.fit([0.5, 1, 2, 3, 7], 1, family=BelowFive(), start="kmeans")
-    assert any("density of 0, or NaN, at row 5" in note for note in result.notes)
+    choice = em_core.select([0.5, 1, 2, 3, 7], 1, family=BelowFive(), start="kmeans")
+    for notes in (result.notes, choice.notes):
+        assert any("density of 0, or NaN, at row 5" in note for note in notes)
 
 
 @pytest.mark.parametrize("unit", [1e-6, 1e6])
@@ -126,3 +128,38 @@ def test_one_component_beside_noise_finds_the_tight_group():
     counts = np.random.default_rng(0).negative_binomial(3, np.repeat([0.5, 0.03], 60))
     told = em_core.fit(counts, 1, family="poisson", noise=True, start={"rates": [3]})
     assert em_core.fit(counts, 1, family="poisson", noise=True).log_likelihood > told.log_likelihood - 0.01
+
+
+def test_a_new_row_that_no_component_can_give_gets_a_warning():
+    result = em_core.fit([0.5, 1, 2, 3], 1, family=BelowFive(), start="kmeans")
+    with pytest.warns(UserWarning, match="density of 0, or NaN, at row 3"):
+        result.predict([1, np.nan, 7])
+
+
+def test_an_angle_is_filled_in_among_the_angles():
+    class VonMises(em_core.Family):
+        parameters = {"angle": "location", "focus": "positive"}
+
+        def log_density(self, x, angle, focus):
+            return (focus * np.cos(x - angle) - np.log(math.tau * np.i0(focus))).sum(axis=1)
+
+    angles = np.random.default_rng(0).vonmises(1, 8, 60)
+    result = em_core.fit(angles, 1, family=VonMises(), start="kmeans")
+    assert result.impute([np.nan]).item() == pytest.approx(1, abs=0.2)
+
+
+@pytest.mark.parametrize(("radius", "is_noted"), [(1.0, False), (1e-6, True)])
+def test_a_joint_density_that_adds_up_to_far_more_than_one_is_noted(radius, is_noted):
+    class Ring(em_core.Family):
+        """Its constant is right only while it is thin beside its radius."""
+
+        parameters = {"radius": em_core.Parameter("positive", ""), "width": em_core.Parameter("scale", "")}
+
+        def log_density(self, x, radius, width):
+            return -0.5 * ((np.hypot(*x.T) - radius) / width) ** 2 - np.log(math.tau**1.5 * width * radius)
+
+    rng = np.random.default_rng(0)
+    turns = rng.uniform(0, math.tau, 60)
+    points = np.column_stack([np.cos(turns), np.sin(turns)]) * rng.normal(1, 0.1, (60, 1))
+    result = em_core.fit(points, 1, family=Ring(), start={"radius": [radius], "width": [0.2]}, max_iter=1)
+    assert any("far more than 1" in note for note in result.notes) == is_noted
