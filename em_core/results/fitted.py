@@ -23,6 +23,7 @@ from em_core.results.summary import described_clusters
 from em_core.runs.beginning import algorithm_for
 from em_core.runs.history import History
 from em_core.settings.checked import Settings
+from em_core.settings.options import OPTIONS
 
 PARAMETERS = dict.fromkeys(name for family in FAMILIES.values() for name in family.parameters)
 OWN_FIELDS = ("family", *(name for name in PARAMETERS if name not in ("means", "covariances")), "noise_weight")
@@ -87,7 +88,8 @@ class Fitted:
     def __getattr__(self, name: str) -> Any:
         if name not in OWN_FIELDS and name not in vars(self).get("_own", ()):
             raise AttributeError(f"'Result' object has no attribute {name!r}")
-        value = self._own.get(name, "gaussian" if name == "family" and self._run.settings.is_mixture else None)
+        settings = self._run.settings
+        value = self._own.get(name, settings.family.name if name == "family" and settings.is_mixture else None)
         return np.array(value) if isinstance(value, list) else value
 
     @cached_property
@@ -196,7 +198,7 @@ class Fitted:
 
     def _heading(self) -> list[str]:
         title = self._run.settings.traits.label
-        title += f", family {self.family}" if self.family not in (None, "gaussian") else ""
+        title += f", family {self.family}" if self.family not in (None, OPTIONS["family"].default) else ""
         shape = f", {self.covariance} covariance" if self.covariance else ""
         ending = {"max_iter": "stopped"}.get(self.status, self.status)
         ending += f" after {plural(self.iterations, 'iteration')}"

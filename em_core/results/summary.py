@@ -74,7 +74,8 @@ def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = Fa
     if not quick:
         members, certainty = _memberships(algorithm, state)
         x = data.x if data.gaps is None else imputed(algorithm, state.fit, data.observed)
-        diagonal = data.d > WIDE or "covariances" in entry
+        has_own_covariances = settings.is_mixture and settings.family.chooses_structure
+        diagonal = data.d > WIDE or has_own_covariances
         counts, clusters = _clusters(x, data.row_weights, members, settings.k, diagonal)
         if settings.noise or data.gaps is not None:  # Of the same rows and cells as the sum within the clusters.
             weight, whole = _clusters(x, data.row_weights, members // settings.k, 1, diagonal=True)
@@ -82,9 +83,9 @@ def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = Fa
         if summary["bic"] is not None:
             summary["icl"] = summary["bic"] - 2 * certainty
             summary["notes"] += unclaimed(state, counts)
-        if "covariances" not in entry:
+        if not has_own_covariances:
             summary["covariances"] = clusters.outward(data).covariances.values.tolist()
-        if "means" not in entry:
+        if settings.is_mixture and not has_own_covariances:
             summary["means"] = data.outward(np.where(counts[:, None] > 0, clusters.means, state.fit.means)).tolist()
         summary["within_ss"] = float(counts @ clusters.covariances.variances @ units)
     if settings.algorithm == "kmeans":
