@@ -4,7 +4,8 @@ import json
 import re
 from pathlib import PurePosixPath
 
-from bundling.article import write_articles
+from bundling.article import cut_font, write_articles
+from bundling.manual import write_manual
 from bundling.runtime import Runtime
 from bundling.scripts import WEB, Scripts
 from bundling.stages import BuildError, Files, hashed_name
@@ -45,9 +46,11 @@ FIND_FOLDER = r"""<script data-page="%s">{
 
 
 def read_pages() -> dict[str, str]:
-    """The source of each page, by file name, with the articles filled in and typeset."""
+    """The source of each page, by file name, with the articles filled in and typeset, and the manual written."""
     pages = {path.name: path.read_text("utf-8") for path in sorted(PAGES.glob("*.html"))}
-    return pages | write_articles(pages)
+    pages |= write_articles(pages) | write_manual()
+    cut_font("".join(pages.values()))
+    return pages
 
 
 def local_references(html: str) -> list[str]:
@@ -92,6 +95,8 @@ def link_page(name: str, html: str, scripts: Scripts, runtime: Runtime) -> Files
     if CHARSET not in html or "</head>" not in html:
         raise BuildError(f"web/pages/{name} needs {CHARSET.strip()} and </head>, between which the build adds to it.")
     html = html.replace(CHARSET, CHARSET + FIND_FOLDER % name.removesuffix(".html"), 1)
-    head = [f'<link rel="modulepreload" href="{url}">' for url in dict.fromkeys(preloads)]
-    head.append(f'<script defer src="{scripts.file_fallback}" data-element="{scripts.classic_element}"></script>')
+    head: list[str] = []
+    if "<em-lab" in html:
+        head += [f'<link rel="modulepreload" href="{url}">' for url in dict.fromkeys(preloads)]
+        head.append(f'<script defer src="{scripts.file_fallback}" data-element="{scripts.classic_element}"></script>')
     return files | {name: html.replace("</head>", "\n".join([*head, "</head>"]), 1).encode()}

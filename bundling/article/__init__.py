@@ -50,7 +50,7 @@ def typeset(page: str, html: str) -> str:
 
 
 def cut_font(html: str) -> None:
-    """Write the font that learn.css names: STIX Two Math, with only the signs that the articles use."""
+    """Write the font that learn.css names: STIX Two Math, with only the signs that this HTML uses."""
     signs = "".join(sorted(set("".join(re.findall(r"<math.*?</math>", html, re.DOTALL)))))
 
     def make(folder: Path) -> None:
@@ -62,6 +62,4 @@ def cut_font(html: str) -> None:
 
 def write_articles(sources: dict[str, str]) -> dict[str, str]:
     """The finished articles, from the sources of all pages. The caller holds the build lock."""
-    articles = {page: typeset(page, fill(sources[page], compute_findings(page).values)) for page in ARTICLES}
-    cut_font("".join(articles.values()))
-    return articles
+    return {page: typeset(page, fill(sources[page], compute_findings(page).values)) for page in ARTICLES}

@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--runtime-only",
         action="store_true",
-        help="write only what embedded figures need: no articles, no autosave and no offline copy",
+        help="write only what embedded figures need: no articles, manual, autosave or offline copy",
     )
 
 

@@ -2,6 +2,7 @@
 /** @import {Lab} from "./lab.js" */
 import { html, nothing } from "lit-html";
 import { DIALOGS, GUIDE, PRESENTING } from "./catalogue.js";
+import { siteLinks } from "./manual.js";
 import { closeFold, fold } from "./parts/fold.js";
 import { button } from "./parts/widgets.js";
 
@@ -28,6 +29,6 @@ export function header(lab) {
   });
   const guide = html`<button type="button" id="guide-button" class="button quiet" aria-expanded=${lab.guided}
     title="Five short steps, on the lab itself" @click=${() => lab.showGuide(!lab.guided)}>${GUIDE.label}</button>`;
-  const menu = html`<div class="menu" @click=${chosen}>${present}${rare.map((id) => [GROUP_STARTS.includes(id) ? html`<hr />` : nothing, opener(id)])}</div>`;
+  const menu = html`<div class="menu" @click=${chosen}>${present}${rare.map((id) => [GROUP_STARTS.includes(id) ? html`<hr />` : nothing, opener(id)])}${siteLinks(lab)}</div>`;
   return row(html`${guide} ${IN_SIGHT.map(opener)} ${fold("More", "more", "more", menu)}`);
 }

@@ -11,6 +11,7 @@ import { Chart } from "./chart.js";
 import { axisPickers, Display } from "./display.js";
 import { header } from "./header.js";
 import { LazyPanels } from "./lazy-panels.js";
+import { manualLink } from "./manual.js";
 import { Model, SETTINGS } from "./model.js";
 import { parameters } from "./parameters.js";
 import { dismissFolds } from "./parts/fold.js";
@@ -187,6 +188,7 @@ export class Layout {
           )}
         </div>
         <div class="tab-body" id="tab-body" role="tabpanel" data-tab=${open.id} aria-labelledby="tab-${open.id}">${body}</div>
+        ${manualLink(lab, lab.tab ? open.id : undefined)}
       </div>
     `;
   }
@@ -205,6 +207,7 @@ export class Layout {
           ${button("Close", close, { icon: "close", bare: true, kind: "quiet" })}
         </div>
         <div class="dialog-body">${this.dialogs.render(listing, lab.dialog?.payload)}</div>
+        ${manualLink(lab, lab.dialog?.id)}
       </dialog>
     `;
   }
