@@ -40,19 +40,19 @@ def list_panels() -> list[Panel]:
 
 def open_panel(figure: Locator, panel: Panel) -> Locator:
     """Open a panel of the whole lab with clicks, wait until its code has arrived, and return its body."""
-    dialog = figure.get_by_role("dialog")
+    dialog = figure.locator("dialog[open]")
     if dialog.is_visible():
-        dialog.locator(".dialog-head").get_by_role("button", name="Close").click()
+        dialog.locator("> .dialog-head").get_by_role("button", name="Close").click()
         expect(dialog).to_be_hidden()
     if panel.kind == "tab":
-        figure.get_by_role("tab", name=panel.label, exact=True).click()
+        figure.locator(f"#tab-{panel.id}").click()
         body = figure.locator(f'.tab-body[data-tab="{panel.id}"]')
     else:
         opener = figure.locator(".header").get_by_role("button", name=panel.label, exact=True)
         if not opener.is_visible():
             figure.locator(".header .more > summary").click()
         opener.click()
-        body = figure.locator(f'dialog[data-dialog="{panel.id}"] .dialog-body')
+        body = figure.locator(f'dialog[data-dialog="{panel.id}"] > .dialog-body')
     expect(body).to_be_visible()
     expect(body.get_by_text("Loading…", exact=True)).to_have_count(0, timeout=WORK_TIMEOUT_MS)
     figure.evaluate(TWO_FRAMES)
