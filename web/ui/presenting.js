@@ -2,6 +2,7 @@
 /** @import {Lab} from "./lab.js" */
 import { html } from "lit-html";
 import { TABS } from "./catalogue.js";
+import { tabPlayers } from "./parts/tab-players.js";
 import { button, select } from "./parts/widgets.js";
 import styles from "./presenting.css";
 
@@ -86,14 +87,15 @@ export default class Presenting {
   #keydown(event) {
     const { lab } = this;
     const editing = event.composedPath().some((node) => node instanceof HTMLElement && node.isContentEditable);
+    const player = tabPlayers.get(lab) ?? lab.player;
     if (event.key === "Tab") this.#tabbed = true;
     if (lab.dialog || editing || event.ctrlKey || event.metaKey) return;
     if (event.key === "Escape" && !lab.root.querySelector(".fold[open]") && lab.plot.gestures.mean === null)
       lab.present(false);
-    else if (event.key === "PageDown") lab.player.step();
-    else if (event.key === "PageUp") lab.player.back();
+    else if (event.key === "PageDown") player.step();
+    else if (event.key === "PageUp") player.back();
     else if (!this.#playsOn(event)) return;
-    else if (!event.repeat) lab.player.toggle();
+    else if (!event.repeat) player.toggle();
     event.preventDefault();
     event.stopPropagation();
   }

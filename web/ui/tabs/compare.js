@@ -13,6 +13,7 @@ import { counted } from "../../state/numerals.js";
 import { applies, changed } from "../../state/settings.js";
 import { libraryNote } from "../parts/library-note.js";
 import { Query } from "../parts/query.js";
+import { tabPlayers } from "../parts/tab-players.js";
 import { button, inputOf, select } from "../parts/widgets.js";
 import { sharedView } from "./compare/axes.js";
 import { Card } from "./compare/card.js";
@@ -66,6 +67,7 @@ export default class Compare {
   }
 
   hide() {
+    tabPlayers.delete(this.lab);
     this.comparison.leave();
     this.#entered = [];
     this.#preview = new FigureState();
@@ -146,6 +148,7 @@ export default class Compare {
     this.#entered = key;
     this.#view = sharedView(data, start, pair);
     this.comparison.enter(data, start, run.first, this.#settings);
+    tabPlayers.set(this.lab, this.comparison);
   }
 
   /** @param {Settings[]} all */
@@ -169,7 +172,7 @@ export default class Compare {
         </div>
         <div class="buttons together">
           ${button("Rewind", () => comparison.seek(0), { icon: "restart", off: comparison.iteration <= comparison.first, help: "All to the start" })} ${run}
-          ${button("Advance all", () => comparison.advance(), { off: comparison.ended, help: "One iteration on" })}
+          ${button("Advance all", () => comparison.step(), { off: comparison.ended, help: "One iteration on" })}
           ${button("Finish all", () => comparison.finish(), { off: comparison.ended, help: "Straight to the end" })}
         </div>
         <div class="buttons scrubber">

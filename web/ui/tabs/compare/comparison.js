@@ -117,8 +117,17 @@ export class Comparison {
     this.seek(LIMITS.iterations);
   }
 
-  advance() {
-    this.seek(Math.min(this.goal + 1, LIMITS.iterations));
+  step() {
+    if (!this.ended) this.seek(Math.min(this.goal + 1, LIMITS.iterations));
+  }
+
+  back() {
+    this.seek(Math.max(this.first, Math.min(this.goal, this.iteration) - 1));
+  }
+
+  toggle() {
+    if (this.moving) this.stop();
+    else this.play();
   }
 
   /** Holds every lane at the iteration that the slowest has reached. */
