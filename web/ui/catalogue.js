@@ -44,6 +44,9 @@ export const GUIDE = { label: "Guide", load: () => import("./guide/guide.js") };
 export const PRESENTING = { label: "Present", load: () => import("./presenting.js") };
 
 /** @type {Listing} */
+export const DIVIDER = { label: "Divider", load: () => import("./divider.js") };
+
+/** @type {Listing} */
 export const AXES = { label: "Axes", load: () => import("./axes.js") };
 
 /** @type {Listing} */

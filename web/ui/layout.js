@@ -6,7 +6,7 @@ import { namesOf } from "../state/names.js";
 import { assumptions } from "./assumptions.js";
 import { brush } from "./brush.js";
 import { caption } from "./caption.js";
-import { AXES, DIALOGS, GUIDE, PRESENTING, panelUnderPlot, TABS, TRUE_PARAMETERS } from "./catalogue.js";
+import { AXES, DIALOGS, DIVIDER, GUIDE, PRESENTING, panelUnderPlot, TABS, TRUE_PARAMETERS } from "./catalogue.js";
 import { Chart } from "./chart.js";
 import { axisPickers, Display } from "./display.js";
 import { header } from "./header.js";
@@ -35,6 +35,7 @@ export class Layout {
     this.examples = new LazyPanels(lab);
     this.guide = new LazyPanels(lab);
     this.presenting = new LazyPanels(lab);
+    this.divider = new LazyPanels(lab);
     dismissFolds(lab.root);
   }
 
@@ -56,6 +57,7 @@ export class Layout {
     this.dialogs.drawn();
     this.guide.drawn();
     this.presenting.drawn();
+    this.divider.drawn();
   }
 
   /** The figure has left the page. */
@@ -83,15 +85,18 @@ export class Layout {
     const axes = this.#axes();
     const model = presenting.shown && lab.tab ? nothing : this.#model(axes);
     const tabs = TABS.filter(({ id }) => !presenting.shown || id === lab.tab);
+    const page = lab.standalone && !presenting.shown;
+    // The first screen has no divider: it comes with the first tab that is chosen.
+    const divider = this.divider.render(page && lab.tab ? DIVIDER : undefined);
     return html`
-      <div class="frame" data-whole ?data-page=${lab.standalone && !presenting.shown}>
+      <div class="frame" data-whole ?data-page=${page}>
         ${presenting.shown ? bar : header(lab)} ${this.guide.shown ? nothing : this.#awaited(lab.presenting ? bar : guide)}
         <div class="pinned">
           ${this.guide.shown ? guide : nothing}
           <div class="centre">${tools(lab, this.display.render())} ${stage(lab)}</div>
           ${playback(lab)}
         </div>
-        ${this.underPlot.render(panelUnderPlot(lab))} ${model} ${this.#tabs(tabs)}
+        ${this.underPlot.render(panelUnderPlot(lab))} ${model} ${this.divider.shown ? divider : nothing} ${this.#tabs(tabs)}
       </div>
     `;
   }

@@ -23,11 +23,20 @@ const MOST_COLUMNS = 4;
 const CATCH_UP_MS = 400;
 
 /**
- * Numbers side by side as one piece of text, which costs far less to lay out than a box for each.
- * @param {string[]} numbers
- * @param {number} width In characters.
+ * A component's numbers side by side as one piece of text, which costs far less to lay out than a box for each.
+ * @param {ParameterText} text
+ * @param {LogRow["state"]} state
+ * @param {number} component
  */
-const aligned = (numbers, width) => numbers.map((number) => number.padStart(width)).join(" ");
+function cell({ rows, matrix, symmetric }, state, component) {
+  const width = matrix ? 9 : 6;
+  const padded = rows(state, component).flatMap((row, i) => {
+    if (!symmetric) return row.map((number) => number.padStart(width));
+    // A variance needs no room for a sign.
+    return row.slice(i).map((number, place) => number.padStart(place ? width : width - 1));
+  });
+  return padded.join(" ");
+}
 
 /** @type {Record<string, string>} */
 const EVENTS = { floor: "floored", ridge: "held by the ridge", reseed: "reseeded", empty: "empty" };
@@ -161,12 +170,6 @@ export default class Log {
           ]),
     ];
     const remark = remarks.filter(Boolean).join("; ");
-    /** @type {(text: ParameterText, j: number) => string} */
-    const cell = ({ rows, matrix, symmetric }, j) =>
-      aligned(
-        rows(state, j).flatMap((row, i) => row.slice(symmetric ? i : 0)),
-        matrix ? 9 : 6,
-      );
     return html`
       <tr aria-rowindex=${index + 3} aria-current=${entry === run.entry ? "true" : nothing}
         class=${begins && iteration ? "break" : ""} ?data-earlier=${index < run.earlier.length} @click=${() => player.goTo(iteration)}>
@@ -177,7 +180,7 @@ export default class Log {
         ${state.noise_weight === undefined ? nothing : html`<td class="first">${fixed(state.noise_weight, 3)}</td>`}
         ${state.weights.map(
           (weight, j) =>
-            html`<td class="first">${fixed(weight, 3)}</td>${texts.map((text) => html`<td>${cell(text, j)}</td>`)}`,
+            html`<td class="first">${fixed(weight, 3)}</td>${texts.map((text) => html`<td>${cell(text, state, j)}</td>`)}`,
         )}
       </tr>
     `;
