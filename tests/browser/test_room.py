@@ -22,6 +22,10 @@ def test_a_tab_gets_the_room_and_the_divider_moves_by_mouse_and_by_keys(page, py
         assert lab.tab(name).bounding_box()["y"] < 800 - 350
         expect(page.locator(".parameters tbody tr").last).to_be_in_viewport(ratio=0.99)
 
+    lab.press("Clear")
+    undo, plot = lab.button("Undo").bounding_box(), lab.plot.bounding_box()
+    assert undo["y"] + undo["height"] <= plot["y"] + plot["height"]
+
     usual = height_of(lab.plot)
     grip = divider.bounding_box()
     x, y = grip["x"] + grip["width"] / 2, grip["y"] + grip["height"] / 2
