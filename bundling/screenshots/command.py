@@ -22,7 +22,7 @@ Theme = Literal["light", "dark"]
 THEMES: tuple[Theme, ...] = ("light", "dark")
 EXAMPLES = ROOT / "web" / "generated" / "presets.json"
 # The shot of a figure that is taller than the window comes out shifted.
-ARTICLE_WINDOW_HEIGHT = 1600
+ARTICLE_WINDOW_HEIGHT = 2400
 # Where the plot stays pinned, as on a phone, a reader scrolls the tabs up to it.
 IS_STICKY = "(pinned) => getComputedStyle(pinned).position === 'sticky'"
 
