@@ -32,6 +32,7 @@ class Moments(Record):
         for mean, covariance, out in zip(self.means, self.covariances.each(), squares, strict=True):
             whitened = covariance.whiten(x - mean[:, None])
             np.einsum("dn,dn->n", whitened, whitened, out=out)
+            del whitened  # Or it would be one more copy of the rows while the next is made.
         # A row that is too far for its distance to be a number is equally far from every component.
         return np.fmin(squares, 1e290, out=squares)
 
