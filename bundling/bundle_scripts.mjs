@@ -55,7 +55,7 @@ const elementInOnePiece = {
     build.onLoad(
       {
         filter:
-          /web.(ui.(tabs|dialogs|expected|axes|guide|presenting|true-parameters)|plot.(name-tags|families.(binomial|poisson|densities))).*\.js$/,
+          /web.(features|kit.studies|shell.(expected|axes|true-parameters)|plot.(name-tags|families.(binomial|poisson|densities))).*\.js$/,
       },
       (file) => ({
         contents: `${readFileSync(file.path, "utf8")}\nimport ${JSON.stringify(path.resolve(plan.modules.element))};`,
@@ -68,7 +68,7 @@ const elementInOnePiece = {
 const unindented = {
   name: "unindented",
   setup(build) {
-    build.onLoad({ filter: /web.ui.(parts.)?[\w-]+\.js$/ }, (file) => ({
+    build.onLoad({ filter: /web.(shell|kit).[\w-]+\.js$/ }, (file) => ({
       contents: readFileSync(file.path, "utf8").replace(/^ +/gm, ""),
     }));
   },
@@ -138,7 +138,7 @@ const bundleNotebook = () =>
     entryPoints: ["web/notebook/widget.js"],
     outfile: path.join(folder, "lab.js"),
     format: "esm",
-    external: ["./tabs/code.js"],
+    external: ["../features/code/code.js"],
     define: { SITE_ASSETS: "{}", "import.meta.url": '""', NOTEBOOK_BUILD: JSON.stringify(plan.notebook) },
     banner: { js: "// EM Lab. Licences: em_core/cli/static/licenses.txt" },
     plugins: [cssAsText],

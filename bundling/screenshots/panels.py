@@ -12,7 +12,7 @@ from bundling.tools import node
 
 SCREENS = {"desktop": (1280, 800), "phone": (390, 844)}
 
-CATALOGUE = ROOT / "web" / "ui" / "catalogue.js"
+CATALOGUE = ROOT / "web" / "shell" / "catalogue.js"
 PRINT_CATALOGUE = """
 const { TABS, DIALOGS } = await import(process.argv[1]);
 const tabs = TABS.map(({ id, label }) => ["tab", id, label]);

@@ -21,7 +21,7 @@ EXPECTED = {
 
 
 def labels_in(listing):
-    catalogue = (WEB / "ui" / "catalogue.js").read_text("utf-8")
+    catalogue = (WEB / "shell" / "catalogue.js").read_text("utf-8")
     found = re.findall(r'label: "(.+?)"', re.search(rf"export const {listing} = .*?\n[\]}}];", catalogue, re.DOTALL)[0])
     assert len(found) > 5
     return found

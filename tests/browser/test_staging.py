@@ -87,7 +87,7 @@ def test_a_figure_takes_its_own_words_and_the_numbers_of_the_language_around_it(
 
 def test_the_manual_lists_every_key_that_a_control_asks_for():
     root = Path(__file__).parents[2]
-    source = "".join(path.read_text("utf-8") for path in (root / "web" / "ui").glob("*.js"))
+    source = "".join(path.read_text("utf-8") for path in (root / "web" / "shell").glob("*.js"))
     asked = set(re.findall(r'words\.say\(\s*"(\w+)"', source))
     manual = (root / "docs" / "reference" / "embedding.md").read_text("utf-8").partition("## In another language")[2]
     assert len(asked) > 15 and asked <= set(re.findall(r"`(\w+)`", manual))

@@ -17,8 +17,8 @@ from bundling.tools import node
 SOURCES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *DOCS.rglob("*.md")]
 
 ADDRESSES = """
-import { DIALOGS, TABS } from "./web/ui/catalogue.js";
-import { manualAddress } from "./web/ui/manual.js";
+import { DIALOGS, TABS } from "./web/shell/catalogue.js";
+import { manualAddress } from "./web/shell/manual.js";
 console.log(JSON.stringify([...TABS.map(({ id }) => id), ...Object.keys(DIALOGS)].map(manualAddress)));
 """
 

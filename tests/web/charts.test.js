@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { sharedLines } from "../../web/features/compare/axes.js";
+import { objectiveLines } from "../../web/kit/charts/history.js";
+import { layOut } from "../../web/kit/charts/layout.js";
 import { significant } from "../../web/state/format.js";
 import { CANVAS_SETTINGS } from "../../web/state/settings.js";
-import { objectiveLines } from "../../web/ui/charts/history.js";
-import { layOut } from "../../web/ui/charts/layout.js";
-import { sharedLines } from "../../web/ui/tabs/compare/axes.js";
 
 const THEME = { ink: [0, 0, 0], muted: [99, 99, 99] };
 const SIZE = { width: 300, height: 140 };

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { parameterTexts } from "../../web/kit/parameter-text.js";
 import { densityAt, probabilityOf } from "../../web/plot/families/densities.js";
 import { talliesOf } from "../../web/plot/families/tallies.js";
 import { boxAround } from "../../web/state/box.js";
@@ -9,7 +10,6 @@ import { FigureState } from "../../web/state/figure.js";
 import { logCsv } from "../../web/state/result.js";
 import { readScene } from "../../web/state/scene.js";
 import { applies, PAGE_SETTINGS, remedyOf } from "../../web/state/settings.js";
-import { parameterTexts } from "../../web/ui/parts/parameter-text.js";
 
 const settingsFor = (family, more) => ({ ...PAGE_SETTINGS, k: 2, family, ...more });
 const WAITS = makeData(Float64Array.from([...Array(99).keys(), 5000]), 1);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { seal, unseal } from "../../web/ui/parts/sealing.js";
-import { Drafts } from "../../web/ui/tabs/code/drafts.js";
+import { Drafts } from "../../web/features/code/drafts.js";
+import { seal, unseal } from "../../web/kit/sealing.js";
 import { TestFigure } from "./support/figure.js";
 
 const iterations = ({ run }) => run.log.map(({ iteration }) => iteration);

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { absences, criteriaOf, finding } from "../../web/features/choose-k/criteria.js";
+import { obstacleTo } from "../../web/features/code/obstacles.js";
+import { anotherLane, choicesFor, firstLineup, lineupsFor, titleOf } from "../../web/features/compare/presets.js";
 import { makeData } from "../../web/state/data.js";
 import { changed, PAGE_SETTINGS } from "../../web/state/settings.js";
 import { readAdvance } from "../../web/transport/code-replies.js";
-import { absences, criteriaOf, finding } from "../../web/ui/tabs/choose-k/criteria.js";
-import { obstacleTo } from "../../web/ui/tabs/code/obstacles.js";
-import { anotherLane, choicesFor, firstLineup, lineupsFor, titleOf } from "../../web/ui/tabs/compare/presets.js";
 
 const figure = (settings, values = [1, 2, 3, 4], about = {}) => ({
   data: makeData(Float64Array.from(values), 2, about),

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { carriedOver } from "../../web/ui/dialogs/open/table-file.js";
+import { carriedOver } from "../../web/kit/table-file.js";
 
 /** Columns from names. One in capitals is suggested. */
 const columns = (names) => [...names].map((name) => ({ name: name.toLowerCase(), used: name < "a" }));

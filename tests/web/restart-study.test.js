@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { RestartStudy } from "../../web/features/restarts/census.js";
 import { presetContents } from "../../web/state/presets.js";
-import { RestartStudy } from "../../web/ui/tabs/restarts/census.js";
 
 test("every row of rates counts the same starts, whichever is chosen, as the article's table does", () => {
   const { data, settings } = presetContents("narrow-starts");

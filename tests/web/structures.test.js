@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { comparableFamilies, modelName, tickedModels } from "../../web/features/choose-k/models.js";
+import { isUnbounded } from "../../web/features/why/map-words.js";
 import { FigureState } from "../../web/state/figure.js";
 import { parseScene, readScene, sceneOf } from "../../web/state/scene.js";
 import { PAGE_SETTINGS } from "../../web/state/settings.js";
 import { STRUCTURES, structureName } from "../../web/state/structures.js";
-import { comparableFamilies, modelName, tickedModels } from "../../web/ui/tabs/choose-k/models.js";
-import { isUnbounded } from "../../web/ui/tabs/why/map-words.js";
 
 const sceneWith = (covariance) => ({ version: 3, points: [[0], [1], [5]], settings: { k: 2, covariance } });
 const settings = (changes) => ({ ...PAGE_SETTINGS, ...changes });

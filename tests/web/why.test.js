@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { gapMarks } from "../../web/features/why/gap-marks.js";
+import { groundOf, mapMarks } from "../../web/features/why/map-marks.js";
+import { mapWords } from "../../web/features/why/map-words.js";
+import { widthOf } from "../../web/features/why/sketch.js";
+import { boundWords, gapWords, termsOf } from "../../web/features/why/words.js";
 import { makeData } from "../../web/state/data.js";
 import { PAGE_SETTINGS } from "../../web/state/settings.js";
-import { gapMarks } from "../../web/ui/tabs/why/gap-marks.js";
-import { groundOf, mapMarks } from "../../web/ui/tabs/why/map-marks.js";
-import { mapWords } from "../../web/ui/tabs/why/map-words.js";
-import { widthOf } from "../../web/ui/tabs/why/sketch.js";
-import { boundWords, gapWords, termsOf } from "../../web/ui/tabs/why/words.js";
 
 const THEME = { ink: [0, 0, 0], muted: [99, 99, 99], paper: [255, 255, 255], accent: [0, 0, 255], danger: [255, 0, 0] };
 const SIZE = { width: 500, height: 280 };

@@ -1,6 +1,6 @@
 /** Tells the host page and screen readers what has just been drawn. */
 /** @import {Entry} from "../state/types.js" */
-/** @import {Lab} from "../ui/lab.js" */
+/** @import {Lab} from "../shell/lab.js" */
 
 import { faultWords, STATUS_WORDS, score } from "../state/format.js";
 import { objectiveName } from "../state/settings.js";

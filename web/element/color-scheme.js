@@ -1,5 +1,5 @@
 /** Whether a figure is light or dark, whether it may move, and the language around it. */
-/** @import {Lab} from "../ui/lab.js" */
+/** @import {Lab} from "../shell/lab.js" */
 
 /** @type {CanvasRenderingContext2D | undefined} */
 let probe;

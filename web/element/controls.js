@@ -1,6 +1,6 @@
 /** The `controls` attribute: which parts a figure shows. */
-import { TABS } from "../ui/catalogue.js";
-import { SETTINGS } from "../ui/model.js";
+import { TABS } from "../shell/catalogue.js";
+import { SETTINGS } from "../shell/model.js";
 
 const COMPACT = ["transport", "brush"];
 const MODEL = ["model", ...SETTINGS];

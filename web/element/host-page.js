@@ -1,5 +1,5 @@
 /** What a figure notices of the page around it: its size, whether it is in view, the theme, and who has the focus. */
-/** @import {Lab} from "../ui/lab.js" */
+/** @import {Lab} from "../shell/lab.js" */
 import { watchTheme } from "./color-scheme.js";
 
 /** How far from the viewport a figure begins to load Python. */

@@ -1,6 +1,6 @@
 /** Opens what the attributes `preset` and `src` name, and plays it if `autoplay` asks. */
 /** @import {Contents} from "../state/types.js" */
-/** @import {Lab} from "../ui/lab.js" */
+/** @import {Lab} from "../shell/lab.js" */
 /** @import {Turns} from "./turns.js" */
 import { fetchPreset, loadPreset, presetContents, TITLE_PRESET } from "../state/presets.js";
 import { fetchScene } from "./fetch-scene.js";

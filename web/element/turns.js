@@ -1,5 +1,5 @@
 /** The order of a script's calls. Each waits for those before it, and for the scene that is being opened. */
-/** @import {Lab} from "../ui/lab.js" */
+/** @import {Lab} from "../shell/lab.js" */
 
 export class Turns {
   /** @type {Promise<unknown>} Resolves when all the calls made so far have ended, well or badly. */

@@ -5,7 +5,7 @@
 /** @import {Scene} from "../state/scene.js" */
 /** @import {Data} from "../state/types.js" */
 /** @import {Channel, Model} from "../transport/channel.js" */
-/** @import {Lab} from "../ui/lab.js" */
+/** @import {Lab} from "../shell/lab.js" */
 /** @import {Table} from "./table.js" */
 import { pairFor } from "../state/families.js";
 import { sceneOf } from "../state/scene.js";

@@ -1,8 +1,8 @@
 /** The picture that a saved notebook keeps of what was done in the page. em_core/widget/output.py shows it. */
-/** @import {Lab} from "../ui/lab.js" */
-import { Capture } from "../ui/dialogs/export/capture.js";
-import { PixelSheet } from "../ui/dialogs/export/sheets.js";
-import { PLOT, Slide, slideSize } from "../ui/dialogs/export/slide.js";
+/** @import {Lab} from "../shell/lab.js" */
+import { Capture } from "../features/export/capture.js";
+import { PLOT, Slide, slideSize } from "../features/export/slide.js";
+import { PixelSheet } from "../kit/sheets.js";
 
 const WIDTH = 1280;
 

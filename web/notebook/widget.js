@@ -3,8 +3,8 @@
 import { html, nothing, render } from "lit-html";
 import "../element/em-lab.js";
 import { labs } from "../element/labs.js";
+import { TABS } from "../shell/catalogue.js";
 import { Channel, listen } from "../transport/channel.js";
-import { TABS } from "../ui/catalogue.js";
 import { Mirror } from "./mirror.js";
 
 // The Code tab is left out. Its code would have to run in the user's kernel, where it could reach their files and could

@@ -1,5 +1,5 @@
 /** Opens on the lab page what its address names: a scene in the fragment, or `?preset=ID`. */
-/** @import {Lab} from "../ui/lab.js" */
+/** @import {Lab} from "../shell/lab.js" */
 /** @import {Autosave} from "./autosave.js" */
 /** @import {Contents} from "../state/types.js" */
 import { sameItems } from "../plot/painter.js";

@@ -3,7 +3,7 @@
  * Whatever takes the place of the user's own work goes into another record.
  */
 /** @import {Contents} from "../state/types.js" */
-/** @import {Lab} from "../ui/lab.js" */
+/** @import {Lab} from "../shell/lab.js" */
 /** @import {Content, Summary} from "./work-store.js" */
 import { sameItems } from "../plot/painter.js";
 import { contentsOf, workKey, workOf } from "../state/work.js";

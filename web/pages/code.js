@@ -1,6 +1,6 @@
 /** What the lab's page asks of the Code tab as it opens. The tab's scripts are fetched only if they are needed. */
 /** @import {Running} from "../state/work.js" */
-/** @import {Lab} from "../ui/lab.js" */
+/** @import {Lab} from "../shell/lab.js" */
 
 /**
  * The code that drove the figure before a reload drives it again.
@@ -9,7 +9,7 @@
  */
 export async function resumeCode(lab, running) {
   const { revision } = lab.doc;
-  const module = await import("../ui/tabs/code/code-runner.js").catch(() => null);
+  const module = await import("../features/code/code-runner.js").catch(() => null);
   if (!module) lab.complain("Your code could not be run again. Check the connection, then press Run.");
   else if (lab.doc.revision === revision) module.codeRunnerOf(lab).resume(running);
 }
@@ -24,7 +24,7 @@ export async function openExercise(lab) {
   if (!id) return;
   let modules;
   try {
-    modules = await Promise.all([import("../ui/tabs/code/exercises.js"), import("../ui/tabs/code/code-store.js")]);
+    modules = await Promise.all([import("../features/code/exercises.js"), import("../features/code/code-store.js")]);
   } catch {
     return lab.complain("The exercise could not be fetched. Check the connection, then reload the page.");
   }

@@ -1,8 +1,8 @@
 /** embed.html: one figure that fills an iframe, as its address describes it. */
-/** @import {Lab} from "../ui/lab.js" */
+/** @import {Lab} from "../shell/lab.js" */
 import "../element/em-lab.js";
 import { labs } from "../element/labs.js";
-import { naturalHeight, watchHeight } from "../ui/parts/natural-height.js";
+import { naturalHeight, watchHeight } from "../kit/natural-height.js";
 import { hostDropsQueries, mayHaveLostQuery, QUERY_DROPPED, queryOfFrame } from "./dropped-query.js";
 import { optionsIn, sceneBesideOptions } from "./options.js";
 

@@ -1,9 +1,9 @@
 /** The lab's own page: one figure that has the window to itself and remembers its work. */
-/** @import {Lab} from "../ui/lab.js" */
+/** @import {Lab} from "../shell/lab.js" */
 import "../element/em-lab.js";
 import { takeFiles } from "../element/host-page.js";
 import { labs } from "../element/labs.js";
-import { listenToShortcuts } from "../ui/shortcuts.js";
+import { listenToShortcuts } from "../shell/shortcuts.js";
 import { followAddress } from "./address.js";
 import { Autosave } from "./autosave.js";
 import { openExercise } from "./code.js";

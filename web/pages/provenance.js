@@ -1,6 +1,6 @@
 /** Who made the points and the code that the lab holds, and whether they may outlast the tab. */
 /** @import {Contents, Data} from "../state/types.js" */
-/** @import {Lab} from "../ui/lab.js" */
+/** @import {Lab} from "../shell/lab.js" */
 /** @import {Content} from "./work-store.js" */
 import { randomId } from "./work-store.js";
 

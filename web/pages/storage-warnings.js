@@ -1,7 +1,8 @@
 /** Tells the user when the browser will not keep their work, and offers it as a file. */
-/** @import {Lab} from "../ui/lab.js" */
+/** @import {Lab} from "../shell/lab.js" */
+
+import { saveScene } from "../kit/scene-file.js";
 import { sceneOf } from "../state/scene.js";
-import { saveScene } from "../ui/parts/scene-file.js";
 import { recall, remember } from "./tab-memory.js";
 
 const BLOCKED = "This browser is not storing your work, so a reload or closing the tab will lose it.";

@@ -3,7 +3,7 @@
  * A record is a `Work`, and a summary of it that is quick to list. If it is for one tab only, both are sealed.
  */
 /** @import {Work} from "../state/work.js" */
-/** @import {Sealed} from "../ui/parts/sealing.js" */
+/** @import {Sealed} from "../kit/sealing.js" */
 import { createStore, delMany, get, getMany, promisifyRequest } from "idb-keyval";
 
 /** Sites under one origin, as on GitHub Pages, each keep their own. */
@@ -37,11 +37,11 @@ const KINDS = ["work", "summary", "sealed work", "sealed summary"];
 
 const store = createStore("em-lab", "work");
 
-/** @type {typeof import("../ui/parts/sealing.js") | undefined} Once it is here, a write waits for nothing. */
+/** @type {typeof import("../kit/sealing.js") | undefined} Once it is here, a write waits for nothing. */
 let sealing;
 
 export async function loadSealing() {
-  sealing ??= await import("../ui/parts/sealing.js");
+  sealing ??= await import("../kit/sealing.js");
   return sealing;
 }
 

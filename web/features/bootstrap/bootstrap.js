@@ -1,0 +1,175 @@
+/** How sure the fit is: intervals and each row's stability from a bootstrap, and the clusters against true groups. */
+/** @import {Lab} from "../../shell/lab.js" */
+/** @import {Entry} from "../../state/types.js" */
+/** @import {Contingency, Sureness} from "../../generated/protocol.js" */
+
+import { html, nothing } from "lit-html";
+import { bringToRest } from "../../kit/fit-on-show.js";
+import { libraryNote } from "../../kit/library-note.js";
+import { Query } from "../../kit/query.js";
+import { Task } from "../../kit/task.js";
+import { button, select } from "../../kit/widgets.js";
+import { Capture } from "../export/capture.js";
+import { saveLabelledRows } from "../export/files.js";
+import styles from "./bootstrap.css";
+import { contingencyTable, intervalTable, unstableTable } from "./tables.js";
+
+const RESAMPLES = [100, 200, 1000].map((count) => ({ value: `${count}`, label: count.toLocaleString("en") }));
+/** Up to so many numbers, the refits begin unasked. */
+const SMALL_CELLS = 10_000;
+const OF_PLAIN_EM =
+  "They start from your parameters. The intervals and the rows' clusters and stability hold for your fit only if your code is plain EM.";
+
+export default class Sure {
+  #resamples = 200;
+  /** @type {{entry: Entry, resamples: number, found: Sureness, stability: Float64Array} | null} */
+  #result = null;
+  /** @type {Entry | null} The last fit that was resampled, even in part. It is not begun again unasked. */
+  #tried = null;
+  #saved = "";
+
+  /** @param {Lab} lab */
+  constructor(lab) {
+    this.lab = lab;
+    this.refits = new Task(lab);
+    this.saving = new Task(lab);
+    /** @type {Query<Contingency>} */
+    this.truth = new Query(lab);
+    lab.adopt(styles);
+  }
+
+  show() {
+    bringToRest(this.lab);
+  }
+
+  hide() {
+    this.refits.cancel();
+    this.saving.cancel();
+    this.#tried = null;
+    this.#saved = "";
+  }
+
+  render() {
+    const { lab } = this;
+    const { run, player } = lab;
+    const entry = this.#fit;
+    if (entry) {
+      const note = libraryNote(lab, "The refits use", OF_PLAIN_EM);
+      return html`<div class="sure">${note} ${this.#intervals(entry)} ${this.#stability()} ${this.#groups(entry)}</div>`;
+    }
+    const waiting = run.problem ? `There is no fit yet. ${run.problem}` : !run.entry && "Waiting for Python…";
+    const running = lab.view.goal > run.iteration;
+    return html`
+      <div class="sure">
+        <div class="bar">
+          <p>${waiting || (running ? `Running: iteration ${run.iteration}` : "This is judged at the run's end.")}</p>
+          ${waiting ? nothing : button("Run to the end", () => player.finish(), { kind: "primary", off: running })}
+        </div>
+      </div>
+    `;
+  }
+
+  drawn() {
+    const entry = this.#fit;
+    if (entry && entry !== this.#tried && !this.#found && entry.segment.data.values.length <= SMALL_CELLS)
+      this.#resample(entry);
+  }
+
+  /** The run's last iteration, if it is on show. */
+  get #fit() {
+    const { run } = this.lab;
+    return run.ended && !run.problem && !run.outdated ? run.entry : undefined;
+  }
+
+  get #found() {
+    const result = this.#result;
+    return result?.entry === this.#fit && result?.resamples === this.#resamples ? result : null;
+  }
+
+  /** @param {Entry} entry */
+  #resample(entry) {
+    const { runner, doc } = this.lab;
+    const request = { state: entry.state, resamples: this.#resamples };
+    this.#tried = entry;
+    this.#saved = "";
+    this.refits.run("Refitting", async (watch) => {
+      for (let share = 0; ; watch.report("Refitting", share)) {
+        const { reply, buffers } = await watch.wait(
+          runner.library.call("bootstrap.run", entry.segment.data, doc.settings, request),
+        );
+        share = Math.max(share, reply.progress);
+        if (!reply.found || !buffers.stability) continue;
+        this.#result = { entry, resamples: request.resamples, found: reply.found, stability: buffers.stability };
+        return this.lab.announce(`${reply.found.refits}. ${reply.found.unstable}.`);
+      }
+    });
+  }
+
+  /** @param {Entry} entry */
+  #intervals(entry) {
+    const { refits, lab } = this;
+    const found = this.#found?.found;
+    const choose = (/** @type {string} */ value) => {
+      this.#resamples = Number(value);
+      this.#resample(entry);
+    };
+    const press = () => (refits.name ? refits.cancel() : this.#resample(entry));
+    const idle = found ? `${found.refits}.` : "The rows are drawn again with replacement, and the model is refitted.";
+    return html`
+      <section class="wide" aria-label="Intervals">
+        <div class="bar">
+          <p>${refits.name ? refits.progress("Refitting") : idle}</p>
+          ${select("Resamples", RESAMPLES, `${this.#resamples}`, choose, "More give steadier ends to the intervals.")}
+          ${button(refits.name ? "Stop" : found ? "Done" : "Run", press, { kind: refits.name ? "" : found ? "quiet" : "primary", off: !!found })}
+        </div>
+        ${refits.error ? html`<p class="refusal" role="alert">${refits.error}</p>` : nothing}
+        ${found?.notes.map((note) => html`<p class="warning">${note}</p>`)}
+        ${found ? intervalTable(found.lines, lab) : nothing}
+        <p class="muted small">
+          Each refit starts from this fit. So the intervals say how far this optimum would move with other data, and not
+          whether there is a better one: Restarts looks for that.
+        </p>
+      </section>
+    `;
+  }
+
+  #stability() {
+    const { saving, lab } = this;
+    const result = this.#found;
+    if (!result) return nothing;
+    const save = () =>
+      saving.run("Writing", async (watch) => {
+        this.#saved = `Saved ${await saveLabelledRows(new Capture(lab), watch, { stability: result.stability })}.`;
+      });
+    return html`
+      <section aria-labelledby="stability-title">
+        <h3 id="stability-title">Which rows change cluster</h3>
+        <p>${result.found.unstable}. ${result.found.rows.length ? "These are the least stable." : nothing}</p>
+        ${unstableTable(result.found.rows, lab)}
+        <div class="saving">
+          ${button("Rows with stability", save, { icon: "download", off: !!saving.name, help: "Every row as CSV, with the share of refits that leave it in its cluster." })}
+          <p class="small" role="status">${saving.name ? saving.progress("Writing") : this.#saved}</p>
+        </div>
+        ${saving.error ? html`<p class="refusal" role="alert">${saving.error}</p>` : nothing}
+      </section>
+    `;
+  }
+
+  /** @param {Entry} entry */
+  #groups(entry) {
+    const { lab, truth } = this;
+    const { data } = entry.segment;
+    const { origins } = data;
+    if (!origins) return nothing;
+    const table = truth.ask([entry], async () => {
+      const request = { state: entry.state };
+      return (await lab.runner.session.call("truth.table", data, lab.doc.settings, request, { origins })).reply;
+    });
+    return html`
+      <section aria-labelledby="groups-title">
+        <h3 id="groups-title">Clusters against the true groups</h3>
+        ${truth.error ? html`<p>${truth.error}</p>` : table && truth.current ? contingencyTable(table, lab) : nothing}
+      </section>
+    `;
+  }
+}

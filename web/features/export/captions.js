@@ -1,0 +1,44 @@
+/** The words that say what an exported picture is of. */
+/** @import {Theme} from "../../plot/theme.js" */
+/** @import {Snapshot} from "../../state/types.js" */
+/** @import {Capture} from "./capture.js" */
+import { hasNoise, isGaussian } from "../../state/families.js";
+import { pointCount, STATUS_WORDS } from "../../state/format.js";
+import { groupsOf } from "../../state/groups.js";
+import { counted } from "../../state/numerals.js";
+import { applies, choiceOf } from "../../state/settings.js";
+
+/** @param {Pick<Capture, "settings" | "ownCode">} capture */
+export function methodWords({ settings, ownCode }) {
+  const model = [
+    choiceOf("algorithm", settings).label,
+    !isGaussian(settings) && choiceOf("family", settings).label,
+    applies("covariance", settings) && `${choiceOf("covariance", settings).label.toLowerCase()} covariance`,
+    hasNoise(settings) && "with noise",
+  ];
+  return ownCode ? "Edited code" : model.filter(Boolean).join(", ");
+}
+
+/** @param {{picture: Pick<import("../../plot/picture.js").Picture, "data" | "colouring" | "plane">, settings: Capture["settings"]}} capture */
+export function dataWords({ picture: { data: shown, colouring, plane }, settings }) {
+  const data = plane?.data ?? shown;
+  const words = [
+    `k = ${settings.k}`,
+    pointCount(data),
+    data.gaps.length && `${counted(data.gaps.length)} ${settings.missing === "drop" ? "dropped" : "with gaps"}`,
+    data.d > 2 && `${data.d} columns`,
+    colouring === "truth" && groupsOf(data) && "coloured by true group",
+  ];
+  return words.filter(Boolean).join(", ");
+}
+
+/**
+ * How a run ended at this iteration, or "" if it did not.
+ * @param {Snapshot} state
+ * @param {Theme} theme
+ */
+export function outcomeOf({ status, degenerate }, { ink, danger }) {
+  const flawed = status === "converged" && degenerate.length > 0;
+  const words = flawed ? "degenerate" : status === "running" ? "" : STATUS_WORDS[status];
+  return { words, color: flawed || status === "collapsed" ? danger : ink };
+}

@@ -1,0 +1,81 @@
+/** One iteration on a small table with all its working, to check pencil work against. */
+/** @import {Worksheet} from "../../generated/protocol.js" */
+/** @import {Entry} from "../../state/types.js" */
+/** @import {Lab} from "../../shell/lab.js" */
+
+import { html, nothing } from "lit-html";
+import { bringToRest } from "../../kit/fit-on-show.js";
+import { Query } from "../../kit/query.js";
+import { button, select } from "../../kit/widgets.js";
+import styles from "./by-hand.css";
+import { worksheet } from "./worksheet.js";
+
+const MOST = { rows: 50, columns: 4, k: 6 };
+const DIGITS = ["3", "4", "6", "10"].map((value) => ({ value, label: value }));
+
+export default class ByHand {
+  #digits = 4;
+
+  /** @param {Lab} lab */
+  constructor(lab) {
+    this.lab = lab;
+    /** @type {Query<{entry: Entry, sheet: Worksheet}>} */
+    this.query = new Query(lab);
+    lab.adopt(styles);
+  }
+
+  show() {
+    bringToRest(this.lab);
+  }
+
+  hide() {
+    this.query = new Query(this.lab);
+  }
+
+  render() {
+    return html`<div class="by-hand">${this.#obstacle() ?? this.#sheet()}</div>`;
+  }
+
+  #obstacle() {
+    const { lab } = this;
+    const { data, settings, driver } = lab.doc;
+    if (driver) return html`<p>Your code takes these steps, so their working is not known. Stop it first.</p>`;
+    if (data.n <= MOST.rows && data.d <= MOST.columns && settings.k <= MOST.k)
+      return lab.run.problem ? html`<p>${lab.run.problem}</p>` : null;
+    return html`
+      <p>
+        This shows every number of an iteration, so it takes at most ${MOST.rows} points, ${MOST.columns} columns and
+        ${MOST.k} components. Type a few points under Open, or generate some.
+      </p>
+      ${lab.shows("full") ? html`<div class="buttons">${button("Type points", () => lab.showDialog("open"))} ${button("Generate points", () => lab.showDialog("generate"))}</div>` : nothing}
+    `;
+  }
+
+  #sheet() {
+    const { lab, query } = this;
+    const { doc, run, runner, player } = lab;
+    const entry = run.outdated ? undefined : run.entry;
+    const found =
+      entry &&
+      query.ask([entry], async () => {
+        const { reply } = await runner.library.call("by_hand.sheet", doc.data, doc.settings, { state: entry.state });
+        return { entry, sheet: reply };
+      });
+    if (query.error) return html`<p class="refusal" role="alert">${query.error}</p>`;
+    if (!found) return html`<p class="muted">${lab.transport.state.error?.message ?? "Waiting for Python…"}</p>`;
+    const { iteration } = found.entry;
+    const choose = (/** @type {string} */ digits) => {
+      this.#digits = Number(digits);
+      lab.refresh();
+    };
+    return html`
+      <div class="toolbar">
+        ${button("Back", () => player.seek(run.iteration - 1), { icon: "back", off: run.iteration === run.first })}
+        ${button("Step", () => player.seek(run.iteration + 1), { icon: "step", off: run.ended })}
+        <p role="status"><b>From iteration ${iteration} to ${iteration + 1}.</b> ${run.ended ? html`<span class="muted">The run ends at ${run.iteration}.</span>` : nothing}</p>
+        ${select("Digits", DIGITS, String(this.#digits), choose, "Only what is shown is rounded. The working keeps every digit.")}
+      </div>
+      ${worksheet(found.sheet, this.#digits, lab)}
+    `;
+  }
+}

@@ -1,0 +1,85 @@
+/** Lays out the tables and the arithmetic of an iteration. Python has worked them all out. */
+/** @import {Equation, RowColumn, Worksheet} from "../../generated/protocol.js" */
+/** @import {Lab} from "../../shell/lab.js" */
+import { html, nothing } from "lit-html";
+import { badge, scrolling } from "../../kit/widgets.js";
+import { fixed, significant } from "../../state/format.js";
+import { marked } from "../../state/numerals.js";
+
+/** @param {number} value It is short as it stands, so no zeros are added that would suggest rounding. */
+const exact = (value) => marked(String(+value.toPrecision(14))).replace("-", "−");
+
+/** @type {(value: number, digits: number) => string} */
+const rounded = (value, digits) =>
+  +value.toPrecision(digits) === +value.toPrecision(14) ? exact(value) : significant(value, digits);
+
+/** @type {(log: number, digits: number) => string} The number may be too small for a float. */
+function fromLog(log, digits) {
+  if (Math.abs(log) < 700) return significant(Math.exp(log), digits);
+  const power = Math.floor(log / Math.LN10);
+  return `${significant(Math.exp(log - power * Math.LN10), digits)}e${exact(power)}`;
+}
+
+/** @type {(kind: RowColumn["kind"], value: number | null, digits: number) => string} */
+function cell(kind, value, digits) {
+  if (value === null) return kind === "given" ? "gap" : kind === "log" ? "0" : "–";
+  if (kind === "given") return exact(value);
+  if (kind === "share") return Number.isInteger(value) ? String(value) : fixed(value, digits);
+  return kind === "log" ? fromLog(value, digits) : rounded(value, digits);
+}
+
+/**
+ * @param {Worksheet} sheet
+ * @param {number} digits
+ * @param {Lab} lab
+ */
+export function worksheet({ rows, columns, sums, constants, equations, e_notes, m_notes }, digits, { doc, theme }) {
+  const name = (/** @type {number} */ j) => (j < doc.settings.k ? badge(j, theme) : "noise");
+  const firsts = columns.filter(({ component }) => !component);
+  const starts = (/** @type {RowColumn} */ column) => (column.component ? "" : "first");
+  const width = (/** @type {RowColumn} */ first) => columns.filter(({ title }) => title === first.title).length;
+  const shares = sums[0].totals.length;
+  // The responsibilities are the last columns, so each component's sums stand under its own.
+  const table = html`
+    <table class="numbers">
+      <thead>
+        <tr>
+          <th scope="col" rowspan="2">row</th>
+          ${firsts.map((it) => html`<th scope="col" class="first" colspan=${width(it)} rowspan=${it.component === null ? 2 : 1}>${it.title}</th>`)}
+        </tr>
+        <tr>${columns.map((it) => (it.component === null ? nothing : html`<th scope="col" class=${starts(it)}>${name(it.component)}</th>`))}</tr>
+      </thead>
+      <tbody>
+        ${rows.map(
+          (row, i) =>
+            html`<tr><th scope="row">${row + 1}</th>${columns.map((it) => html`<td class=${starts(it)} data-kind=${it.kind}>${cell(it.kind, it.values[i], digits)}</td>`)}</tr>`,
+        )}
+      </tbody>
+      <tfoot>
+        ${columns.some(({ total }) => total !== null) ? html`<tr><th scope="row">total</th>${columns.map((it) => html`<td>${it.total === null ? "" : rounded(it.total, digits + 1)}</td>`)}</tr>` : nothing}
+        ${sums.map(
+          ({ symbol, formula, totals, terms }) => html`<tr class="sum">
+            <th scope="row" colspan=${1 + columns.length - shares}><b>${symbol}</b> = ${formula}</th>
+            ${Array.from({ length: shares }, (_, j) => html`<td title=${terms[j]?.map((it) => rounded(it, digits)).join(" + ") ?? nothing}>${j < totals.length ? rounded(totals[j], digits) : ""}</td>`)}
+          </tr>`,
+        )}
+      </tfoot>
+    </table>
+  `;
+  const line = (/** @type {Equation} */ { symbol, formula, working, value, remark }) => {
+    const numbers = working.map((part) => (typeof part === "string" ? part : rounded(part, digits))).join("");
+    const steps = [formula, numbers].filter(Boolean).map((step) => html`<span>= ${step}</span> `);
+    return html`<li><b>${symbol}</b><span>${steps}<span>= <b>${rounded(value, digits)}</b></span> <span class="muted">${remark}</span></span></li>`;
+  };
+  const known = Object.entries(constants).map(([symbol, value]) => `${symbol} = ${rounded(value, digits)}`);
+  return html`
+    <h3>The E-step, and the sums that it gives</h3>
+    ${scrolling("Responsibilities and sums", table)}
+    <p class="muted small">${e_notes.join(" ")}</p>
+    <h3>The M-step</h3>
+    <div class="equations">
+      ${equations.map((lines, j) => (lines.length ? html`<div role="group" aria-label=${j < doc.settings.k ? `Component ${j + 1}` : "Noise"}>${name(j)}<ul>${lines.map(line)}</ul></div>` : nothing))}
+    </div>
+    <p class="muted small">${known.length ? `Here ${known.join("; ")}.` : nothing} ${m_notes.join(" ")}</p>
+  `;
+}

@@ -1,0 +1,217 @@
+/** The Open dialog's second face: the first rows, the choice of columns, and what will come of it. */
+/** @import Open from "./open.js" */
+/** @import {Column, Picks, Table} from "../../kit/table-file.js" */
+import { html, nothing } from "lit-html";
+import { live } from "lit-html/directives/live.js";
+import { formatControls } from "../../kit/file-format.js";
+import { button, inputOf, select, toggle } from "../../kit/widgets.js";
+import { plural } from "../../state/format.js";
+import { counted } from "../../state/numerals.js";
+import { OPTIONS } from "../../state/settings.js";
+import { keepSwitch } from "./recent-work.js";
+
+/** With more columns than this, ticking them one by one is a chore. */
+const FEW_COLUMNS = 6;
+
+/** @param {Column} column */
+const fittable = ({ kind, problem }) => kind !== "empty" && (kind !== "text" || !problem);
+
+/**
+ * @param {Table} table
+ * @param {Picks} picks
+ */
+function preview({ columns, preview: rows, lines }, picks) {
+  const shown = columns.slice(0, rows[0].length);
+  const role = (/** @type {number} */ at) => (picks.columns.includes(at) ? "fitted" : "");
+  return html`
+    <div class="preview" role="region" aria-label="First rows" tabindex="0">
+      <table class="numbers">
+        <thead>
+          <tr>
+            <th scope="col">line</th>
+            ${shown.map(({ name }, at) => html`<th scope="col" class=${role(at)} title=${name}>${name}</th>`)}
+          </tr>
+        </thead>
+        <tbody>
+          ${rows.map(
+            (cells, row) => html`
+              <tr>
+                <th scope="row">${lines[row]}</th>
+                ${cells.map((cell, at) => html`<td class=${role(at)}>${cell}</td>`)}
+              </tr>`,
+          )}
+        </tbody>
+      </table>
+    </div>
+  `;
+}
+
+/**
+ * @param {Column} column
+ * @param {boolean} ticked
+ * @param {string} role What else it is used for, if anything.
+ */
+function remark({ kind, reason, missing, problem }, ticked, role) {
+  if (role && !ticked) return role;
+  if (reason && !ticked) return `Left out: ${reason}`;
+  if (problem && kind === "number") return "Has a cell that cannot be read";
+  return missing ? `Numbers, ${counted(missing)} missing` : "Numbers";
+}
+
+/**
+ * @param {Open} dialog
+ * @param {Table} table
+ * @param {Picks} picks
+ */
+function columnList(dialog, { columns }, picks) {
+  const ticked = new Set(picks.columns);
+  const tick = (/** @type {(column: Column, at: number) => boolean} */ wanted) =>
+    dialog.pick({ columns: columns.flatMap((column, at) => (wanted(column, at) ? [at] : [])) });
+  const item = (/** @type {Column} */ column, /** @type {number} */ at) => {
+    const changed = (/** @type {Event} */ event) => tick((_, j) => (j === at ? inputOf(event).checked : ticked.has(j)));
+    return html`
+      <label class="column" ?data-faulty=${ticked.has(at) && !!column.problem}>
+        <input type="checkbox" aria-label=${column.name} aria-describedby="remark-${at}" .checked=${live(ticked.has(at))}
+          ?disabled=${!fittable(column) && !ticked.has(at)} @change=${changed} />
+        <b title=${column.name}>${column.name}</b>
+        <span class="muted small" id="remark-${at}">${remark(column, ticked.has(at), at === picks.truth ? "The true groups" : at === picks.weights ? "The row weights" : "")}</span>
+      </label>
+    `;
+  };
+  const shortcuts = html`
+    <span class="buttons">
+      ${button("Suggested", () => tick(({ used }, at) => used && at !== picks.truth && at !== picks.weights), { kind: "quiet" })}
+      ${button("None", () => tick(() => false), { kind: "quiet" })}
+    </span>
+  `;
+  return html`
+    <div role="group" aria-labelledby="columns-title">
+      <div class="heading"><h3 id="columns-title">Columns to fit <span class="muted">${ticked.size} of ${columns.length}</span></h3>${columns.length > FEW_COLUMNS ? shortcuts : nothing}</div>
+      <div class="columns">${columns.map(item)}</div>
+    </div>
+  `;
+}
+
+/**
+ * @param {Open} dialog
+ * @param {Table} table
+ * @param {Picks} picks
+ */
+function otherColumns(dialog, { columns }, picks) {
+  if (columns.length < 2) return nothing;
+  /** @type {(label: string, role: "truth" | "weights", none: string, suits: (column: Column) => boolean) => unknown} */
+  const menu = (label, role, none, suits) => {
+    const choices = columns.flatMap((column, at) =>
+      suits(column) || at === picks[role] ? [{ value: String(at), label: column.name }] : [],
+    );
+    return select(label, [{ value: "", label: none }, ...choices], String(picks[role] ?? ""), (value) => {
+      const chosen = value ? Number(value) : null;
+      // Neither is a measurement, so the column is no longer fitted.
+      dialog.pick({ [role]: chosen, columns: (dialog.picks ?? picks).columns.filter((at) => at !== chosen) });
+    });
+  };
+  const { label, help } = OPTIONS.relative_weights;
+  return html`
+    <div class="role">
+      ${menu("Row weights", "weights", "none", (column) => fittable(column) && column.kind !== "date")}
+      ${
+        picks.weights === null
+          ? html`<span class="muted small">If a column says how many times each row counts.</span>`
+          : toggle(label, picks.relative, (relative) => dialog.pick({ relative }), help)
+      }
+    </div>
+    <div class="role">
+      ${menu("True groups", "truth", "not known", () => true)}
+      <span class="muted small">If a column has them, the fit is scored against it.</span>
+    </div>
+  `;
+}
+
+/**
+ * @param {Open} dialog
+ * @param {Table} table
+ * @param {Picks} picks
+ */
+function gapRows(dialog, { columns }, picks) {
+  // If no row is complete, Python refuses the columns before it has counted.
+  const refused = dialog.task.error && picks.columns.length > 1 && picks.columns.some((at) => columns[at].missing);
+  const count = dialog.task.error ? 0 : dialog.check?.gaps;
+  if (!count && !refused) return nothing;
+  const rows = count ? `${plural(count, "row")} ${count > 1 ? "lack" : "lacks"}` : "Some rows lack";
+  return html`
+    <div class="role">
+      <span>${rows} a value.</span>
+      ${toggle("Keep those rows", !!picks.keepGaps, (keepGaps) => dialog.pick({ keepGaps }), "EM uses the values that they have, and estimates the others.")}
+      <span class="muted small">${picks.keepGaps ? "EM estimates what is missing." : "Dropping them can bias the fit."}</span>
+    </div>
+  `;
+}
+
+/** @param {Open} dialog */
+function keeping(dialog) {
+  if (!dialog.lab.autosave) return nothing;
+  return keepSwitch(dialog.keep, (keep) => {
+    dialog.keep = keep;
+    dialog.lab.refresh();
+  });
+}
+
+/** A table with more columns opens on its principal axes, since it has too many pairs to try. */
+export const MOST_PAIRED_COLUMNS = 5;
+
+/** @param {number} d */
+function outlook(d) {
+  if (d < 2) return d ? "One column is shown as a histogram." : "Tick at least one column.";
+  return d === 2
+    ? "Undo brings back what is on the plot now."
+    : `The fit uses all ${d} columns. The plot shows ${d > MOST_PAIRED_COLUMNS ? "their principal axes" : "two at a time"}.`;
+}
+
+/**
+ * @param {Open} dialog
+ * @param {Picks} picks
+ */
+export function picker(dialog, picks) {
+  const { table, task } = dialog;
+  const check = task.error ? null : dialog.check;
+  const refusal = task.error || check?.problem || "";
+  const notes = check?.notes ?? table?.notes ?? [];
+  const asksForFormat = task.fileOptions.length > 0 || !!(check ?? table)?.file_options.length;
+  const reading = task.name === "read";
+  const sound = !!table && !reading && picks.columns.length > 0 && !refusal;
+  const rows = check && table && check.n < table.rows ? `${counted(check.n)} of ` : "";
+  return html`
+    <div class="open">
+      <div class="file">
+        <p>
+          <b>${picks.file.name}</b>
+          ${table ? html`<span class="muted">${plural(table.rows, "row")}, ${plural(table.columns.length, "column")}</span>` : nothing}
+        </p>
+        <button type="button" class="link" @click=${() => dialog.reset()}>Another file</button>
+      </div>
+      ${
+        table
+          ? html`<div class="table" ?inert=${reading}>
+              ${preview(table, picks)} ${columnList(dialog, table, picks)} ${otherColumns(dialog, table, picks)}
+              ${gapRows(dialog, table, picks)} ${keeping(dialog)}
+            </div>`
+          : nothing
+      }
+      ${notes.length ? html`<ul class="notes" aria-label="Notes">${notes.map((note) => html`<li>${note}</li>`)}</ul>` : nothing}
+      ${formatControls(picks.format, asksForFormat, (format) => dialog.reformat(format))}
+      <div class="foot" aria-busy=${task.name !== ""}>
+        ${
+          refusal
+            ? html`<div class="refusal">
+                <p role="alert">${refusal}</p>
+                ${check?.diagonal ? button("Use diagonal covariance", () => dialog.plot({ covariance: "diag" })) : nothing}
+              </div>`
+            : nothing
+        }
+        <p class="muted outlook" ?data-spare=${!task.name && (picks.columns.length > 0 || !!refusal)}>${task.name ? task.progress("Checking") : refusal ? nothing : outlook(picks.columns.length)}</p>
+        ${button("Cancel", () => dialog.lab.showDialog(null))}
+        ${button(sound ? `Plot ${rows}${plural(table.rows, "row")}` : "Plot", () => dialog.plot(), { kind: "primary", off: !sound })}
+      </div>
+    </div>
+  `;
+}

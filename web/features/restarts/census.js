@@ -1,0 +1,182 @@
+/** A census of the present kind of start, and of the other kinds and spreads from the same seeds, to compare it with. */
+/** @import {Session} from "../../transport/session.js" */
+/** @import {Data, Settings} from "../../state/types.js" */
+
+import { spansOf } from "../../kit/parameter-text.js";
+import { runSeconds, settingsKey } from "../../kit/studies/inputs.js";
+import { roundStep } from "../../plot/histogram.js";
+import { shortage } from "../../state/runner.js";
+import { applies, changed, OPTIONS } from "../../state/settings.js";
+
+/**
+ * @typedef {Required<import("../../generated/protocol.js").TrialReport>} Trial Only a `detailed` census has all of it.
+ * @typedef {import("../../generated/protocol.js").Group} Group
+ * @typedef {import("../../generated/protocol.js").Rate} Rate
+ * @typedef {import("../../generated/protocol.js").Rates} Rates
+ * @typedef {{start: string, start_spread?: number}} Draw How starts are drawn.
+ *
+ * @typedef {object} Census
+ * @property {Draw} draw
+ * @property {number} count
+ * @property {boolean} detailed
+ * @property {Map<number, Trial>} trials By seed.
+ * @property {Rates} [rates]
+ * @property {boolean} [fair] Whether the rates are of the first so many seeds, and not of those that ended soonest.
+ * @property {Group[]} [groups]
+ */
+
+const THUMBNAIL_ROWS = 300;
+/** As shares of the width within which starts fall. */
+const SPREADS = [0.01, 0.02, 0.05, 0.1, 0.25];
+const REMEMBERED = 40;
+/** Each tally lays the gallery out again, so after the first they come this far apart. */
+const BETWEEN_TALLIES_MS = 160;
+const KINDS = OPTIONS.start.choices.map(({ value }) => value).filter((value) => value !== "auto");
+
+/** @param {Settings} settings All that a census depends on, apart from how its starts are drawn. */
+export const modelKey = (settings) =>
+  settingsKey({ ...settings, start: "random" }, ["seed", "start", "start_spread", "restarts"]);
+
+/** @param {Settings} settings "Best of many" is not one start, so its census is of those that Restart would draw. */
+export const kindOf = ({ start }) => (start === "auto" ? "random" : start);
+
+/** @param {Settings} settings Whether its starts can be narrow or wide. */
+export const hasSpread = (settings) => applies("start_spread", { ...settings, start: "random" });
+
+/**
+ * From narrow to wide, with the present spread in place of the one nearest to it. Undefined is the library's default.
+ * @param {Data} data
+ * @param {Settings} settings
+ */
+function spreadsFor(data, { bounds, start_spread: present }) {
+  const width = roundStep(Math.max(...(bounds?.map(([low, high]) => high - low || 1) ?? spansOf(data))));
+  const rungs = SPREADS.map((share) => +(share * width).toPrecision(3));
+  const gaps = rungs.map((rung) => Math.abs(Math.log(rung / (present ?? width))));
+  const nearest = gaps.indexOf(Math.min(...gaps));
+  return rungs.map((rung, i) => (i === nearest ? present : i === rungs.length - 1 && !bounds ? undefined : rung));
+}
+
+/**
+ * Rows for the thumbnails: one from each stretch of the table, at a place that follows no period of the rows' own.
+ * @param {number} n
+ */
+function sampledRows(n) {
+  const count = Math.min(n, THUMBNAIL_ROWS);
+  return Array.from({ length: count }, (_, i) => Math.floor(((i + ((i * 0.618034) % 1)) * n) / count));
+}
+
+let lastJob = 0;
+
+export class RestartStudy {
+  /** @type {Data} */
+  data;
+  /** @type {Settings} */
+  settings;
+  #job = ++lastJob;
+  #tallied = false;
+  /** @type {Census[]} Those of earlier studies of the same model, the latest first. */
+  #earlier;
+  /** @type {Census[]} */
+  #censuses = [];
+
+  /**
+   * @param {Data} data
+   * @param {Settings} settings
+   * @param {number} count
+   * @param {RestartStudy | null} previous
+   */
+  constructor(data, settings, count, previous) {
+    this.data = data;
+    this.settings = settings;
+    this.possible = !shortage(data, settings);
+    this.rows = sampledRows(data.n);
+    const same = previous?.data === data && modelKey(previous.settings) === modelKey(settings);
+    this.related = same;
+    const earlier = same ? [...new Set([...previous.#censuses, ...previous.#earlier])] : [];
+    this.#earlier = earlier.filter(({ trials }) => trials.size).slice(0, REMEMBERED);
+
+    const [kind, spread] = [kindOf(settings), settings.start_spread];
+    this.main = this.#census(kind, spread, count, true);
+    const spreading = applies("start_spread", { ...settings, start: kind }) ? kind : "random";
+    const spreads = hasSpread(settings) && this.possible ? spreadsFor(data, settings) : [];
+    this.byKind = KINDS.map((start) => this.#census(start, spread, count, false));
+    this.bySpread = spreads.map((it) => this.#census(spreading, it, count, false));
+  }
+
+  get begun() {
+    return !!this.main.groups?.length;
+  }
+
+  get unfinished() {
+    return !this.#tallied || this.#left > 0;
+  }
+
+  get share() {
+    return 1 - this.#left / this.#censuses.reduce((sum, { count }) => sum + count, 0);
+  }
+
+  get seconds() {
+    return this.#left * runSeconds(this.data, this.settings);
+  }
+
+  get #left() {
+    return this.#censuses.reduce((sum, { count, trials }) => sum + count - trials.size, 0);
+  }
+
+  /** @param {Session} session */
+  async advance(session) {
+    const census = this.#censuses.find(({ count, trials }) => trials.size < count);
+    const until = performance.now() + (this.begun ? BETWEEN_TALLIES_MS : 0);
+    while (census && census.trials.size < census.count) {
+      const { draw, count, detailed, trials } = census;
+      const args = { job: this.#job, count, known: [...trials.keys()], rows: detailed ? this.rows : undefined };
+      const { reply } = await session.call("restarts.census", this.data, this.#settingsFor(draw), args);
+      for (const trial of reply.trials) trials.set(trial.seed, /** @type {Trial} */ (trial));
+      this.#tallied &&= !reply.trials.length;
+      if (performance.now() > until) break;
+    }
+    if (!this.#tallied) await this.#tally(session);
+  }
+
+  /** @param {Session} session */
+  async #tally(session) {
+    /** @type {[number, string, number][][]} */
+    const censuses = this.#censuses.map(({ trials }) =>
+      [...trials.values()].map(({ seed, outcome, objective }) => [seed, outcome, objective]),
+    );
+    const { reply } = await session.call("restarts.tally", this.data, this.#settingsFor(this.main.draw), { censuses });
+    this.#censuses.forEach((census, i) => {
+      census.rates = reply.rates[i];
+      const { trials, count, fair = true } = census;
+      // Once lost it stays so until the end, or the interval would flicker.
+      census.fair = trials.size === count || (fair && [...trials.keys()].every((seed) => seed < trials.size));
+    });
+    // The same array for the same groups spares the page from laying out hundreds of thumbnails again.
+    if (JSON.stringify(reply.groups) !== JSON.stringify(this.main.groups)) this.main.groups = reply.groups;
+    this.#tallied = true;
+  }
+
+  /** @param {Draw} draw */
+  #settingsFor(draw) {
+    return changed(this.settings, { ...draw, seed: 0, restarts: undefined });
+  }
+
+  /**
+   * The census of such starts, with all the trials of them that have been run before.
+   * @param {string} start
+   * @param {number | undefined} spread
+   * @param {number} count
+   * @param {boolean} detailed
+   */
+  #census(start, spread, count, detailed) {
+    const draw = applies("start_spread", { ...this.settings, start }) ? { start, start_spread: spread } : { start };
+    const alike = (/** @type {Census} */ it) => JSON.stringify(it.draw) === JSON.stringify(draw);
+    const planned = this.#censuses.find(alike);
+    if (planned) return planned;
+    const usable = this.#earlier.filter((it) => alike(it) && (it.detailed || !detailed));
+    const known = usable.flatMap(({ trials }) => [...trials]).filter(([seed]) => seed < count);
+    const census = usable.find((it) => it.count === count) ?? { draw, count, detailed, trials: new Map(known) };
+    this.#censuses.push(census);
+    return census;
+  }
+}

@@ -1,0 +1,95 @@
+/** Parameters as text, to as many digits as the data's spread makes useful. */
+/** @import {FigureState} from "../state/figure.js" */
+/** @import {Parameter} from "../state/families.js" */
+/** @import {Data, Settings, Start} from "../state/types.js" */
+import { extent } from "../state/data.js";
+import { familyOf, isPlace, nounOf, parametersOf, plottedColumns, shapeOf } from "../state/families.js";
+import { beside, significant } from "../state/format.js";
+import { traitsOf } from "../state/settings.js";
+
+/** Rows that are enough to choose digits and sliders by. A stroke makes a new table in every frame. */
+const SAMPLE_ROWS = 5000;
+/** A parameter whose noun is longer than this has its name as its heading. */
+const LONGEST_HEADING = 14;
+
+/** @type {WeakMap<Data, number[]>} */
+const spans = new WeakMap();
+
+/**
+ * The range of each column, roughly.
+ * @param {Data} data
+ */
+export function spansOf(data) {
+  const known =
+    spans.get(data) ?? data.columns.map((_, j) => extent(data, j, SAMPLE_ROWS)).map(([low, high]) => high - low || 1);
+  spans.set(data, known);
+  return known;
+}
+
+/**
+ * The columns on the plot.
+ * @param {Pick<FigureState, "doc" | "view">} figure
+ */
+export const plotted = ({ doc, view }) => plottedColumns(doc.data, view.pair);
+
+/**
+ * @param {number[]} mean
+ * @param {number[]} columns
+ * @param {Data} data
+ */
+export const meanWords = (mean, columns, data) =>
+  columns.map((j) => (Number.isNaN(mean[j]) ? "missing" : beside(mean[j], spansOf(data)[j] / 2)));
+
+/**
+ * For each axis of a parameter, the indices to list: those of some columns, or all if it does not run over columns.
+ * @param {Pick<Parameter, "axes">} parameter
+ * @param {number[]} columns
+ * @param {number} d
+ */
+export const listedIndices = (parameter, columns, d) =>
+  shapeOf(parameter, d).map((length, axis) =>
+    typeof parameter.axes[axis] === "number" ? [...Array(length).keys()] : columns.filter((it) => it < length),
+  );
+
+/**
+ * One parameter of a component, for a table.
+ * @typedef {object} ParameterText
+ * @property {string} name
+ * @property {string} title Its noun in full, and its symbol.
+ * @property {boolean} matrix
+ * @property {boolean} symmetric
+ * @property {number} across How many `rows` it has.
+ * @property {boolean} single It is one number.
+ * @property {(state: Start, component: number) => string[][]} rows A matrix's rows, or else one. None if it is unknown.
+ */
+
+/**
+ * What the settings' components have, beside their weights.
+ * @param {Settings} settings
+ * @param {number[]} columns Those to list.
+ * @param {Data} data
+ * @returns {ParameterText[]}
+ */
+export function parameterTexts(settings, columns, data) {
+  const declared = Object.entries(familyOf(settings).parameters);
+  return declared.slice(0, traitsOf(settings).mixture ? undefined : 1).map(([name, parameter]) => {
+    const [outer, inner] = listedIndices(parameter, columns, data.d);
+    const noun = nounOf(name, settings, data.d);
+    /** @type {(value: any) => string[][]} */
+    const rows = (value) => {
+      if (isPlace(parameter)) return [meanWords(value, columns, data)];
+      if (!outer) return [[significant(value)]];
+      if (!inner) return [outer.map((a) => significant(value[a]))];
+      return outer.map((a) => inner.map((b) => significant(value[a][b])));
+    };
+    return {
+      name: noun.length > LONGEST_HEADING ? name : noun,
+      title: `${noun}, ${parameter.symbol}`,
+      matrix: !!inner,
+      symmetric: parameter.role === "covariance",
+      across: inner ? outer.length : 1,
+      single: !outer,
+      rows: (state, j) => [parametersOf(state)[name]?.[j]].flatMap((value) => (value === undefined ? [] : rows(value))),
+    };
+  });
+}
