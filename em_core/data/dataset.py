@@ -72,6 +72,8 @@ class Dataset:
     """Which of `points` were left out for missing cells. They have no label and no score."""
     bulk: "Array | None" = None
     """(2, d): `low` and `high` without a few far values, if a noise component leaves those out of its box."""
+    known: "Indices | None" = None
+    """(N,): the component that each row of `x` is known to come from, or -1. None if no row has a known label."""
     memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @property
@@ -159,7 +161,8 @@ class Dataset:
         weights = weights * (self.total / weights.sum())
         copies = None if self.copies is None else self.copies[indices] * weights / self.row_weights[indices]
         gaps = None if self.gaps is None else self.gaps[:, indices]
-        return replace(self, kept=kept, x=x, weights=weights, copies=copies, gaps=gaps, memo={})
+        known = None if self.known is None else self.known[indices]
+        return replace(self, kept=kept, x=x, weights=weights, copies=copies, gaps=gaps, known=known, memo={})
 
 
 def make_dataset(points: Array, weights: "Array | None", scaling: Scaling, names: Sequence[str] | None) -> Dataset:

@@ -2,7 +2,25 @@
 
 import numpy as np
 
-from em_core.data.arrays import Array, exponentiate
+from em_core.data.arrays import Array, Indices, exponentiate
+
+LEAST_SCORE = -1e300
+
+
+def keep_to_known(scores: Array, known: "Indices | None", rows: slice = slice(None)) -> Array:
+    """Rule out all components but its own for each row with a known label, in place, and return the scores.
+
+    `scores` (..., K, n) are the log scores of the `rows` of a data set, and `known` is that data set's.
+    """
+    if known is None:
+        return scores
+    labelled = np.flatnonzero(known[rows] >= 0)
+    components = known[rows][labelled]
+    # A row that its own component cannot give at all still belongs to it.
+    own = np.maximum(scores[..., components, labelled], LEAST_SCORE)
+    scores[..., labelled] = -np.inf
+    scores[..., components, labelled] = own
+    return scores
 
 
 def normalize(scores: Array) -> Array:

@@ -20,6 +20,8 @@ from em_core.kernels.two_columns import MOST_COMPONENTS, TwoColumnKernel
 
 def kernel_for(family: BoundFamily[Any], k: int, hard: bool) -> Kernel:
     """The quickest kernel for k components of a family."""
+    if family.data.known is not None:
+        return Kernel(family, hard)
     return _quickest(family, k, hard)(family, hard)
 
 

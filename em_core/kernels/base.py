@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from em_core.data.arrays import Array, Mask, Record, chunks
-from em_core.data.scores import harden, normalize
+from em_core.data.scores import harden, keep_to_known, normalize
 from em_core.families.bound import BoundFamily
 from em_core.families.moments import counts_of
 from em_core.models.mixture import Mixture, e_step, log_joint
@@ -95,9 +95,14 @@ class Kernel:
         for rows in chunks(x.shape[1], len(mixture.weights) + 2 * len(x)):
             yield rows, log_joint(self.family, x[:, rows], mixture)
 
+    def own_scores(self, mixture: Mixture) -> Blocks:
+        """Give `log_joint` of the data set's own rows. One with a known label has a score for its component alone."""
+        for rows, block in self.log_joint(self.data.observed, mixture):
+            yield rows, keep_to_known(block, self.data.known, rows)
+
     def responsibilities(self, mixture: Mixture) -> Blocks:
         """For the data set's own rows."""
-        for rows, block in self.log_joint(self.data.observed, mixture):
+        for rows, block in self.own_scores(mixture):
             (harden if self.hard else normalize)(block)
             yield rows, block
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from em_core.data.arrays import Array, Mask, Record, weighted_sum
-from em_core.data.scores import harden, normalize
+from em_core.data.scores import harden, keep_to_known, normalize
 from em_core.families.bound import BoundFamily
 from em_core.families.moments import LEAST_WEIGHT, counts_of
 
@@ -76,7 +76,7 @@ def e_step(
     then the objective. That is the log-likelihood again or, if `hard`, that of the rows with their labels.
     """
     data = family.data
-    shares = log_joint(family, data.observed[:, rows], mixture)
+    shares = keep_to_known(log_joint(family, data.observed[:, rows], mixture), data.known, rows)
     weights = None if data.weights is None else data.weights[rows]
     log_likelihood = weighted_sum(normalize(shares.copy() if hard else shares), weights)
     objective = weighted_sum(harden(shares), weights) if hard else log_likelihood
