@@ -28,6 +28,8 @@ CRITERIA = {
     "bic": "BIC",
     "aic": "AIC",
     "icl": "ICL",
+    "sabic": "the sample-size-adjusted BIC",
+    "entropy": "the entropy",
     "evidence": "the evidence lower bound",
     "silhouette": "the silhouette",
     "elbow": "the elbow",
@@ -148,8 +150,10 @@ def _model_words(winner: Candidate, comparison: Selection) -> str:
 def _criterion(arguments: Namespace, settings: Settings) -> str:
     variational = settings.traits.variational
     criterion: str = arguments.by or ("evidence" if variational else "bic" if settings.is_mixture else "silhouette")
-    if criterion in ("bic", "aic", "icl") and (variational or not settings.is_mixture):
-        raise refusal(ONLY_EVIDENCE if variational else NEEDS_LIKELIHOOD, criterion=criterion)
+    if criterion in ("bic", "aic", "icl", "sabic", "entropy") and not settings.is_mixture:
+        raise refusal(NEEDS_LIKELIHOOD, criterion=criterion)
+    if criterion in ("bic", "aic", "icl", "sabic") and variational:
+        raise refusal(ONLY_EVIDENCE, criterion=criterion)
     if criterion == "evidence" and not variational:
         raise refusal(NEEDS_EVIDENCE)
     if criterion == "ari" and arguments.truth is None:

@@ -24,6 +24,8 @@ PANELS = {
     "bic": ("bic", "BIC (lower is better)"),
     "aic": ("aic", "AIC (lower is better)"),
     "icl": ("icl", "ICL (lower is better)"),
+    "sabic": ("sabic", "Sample-size-adjusted BIC (lower is better)"),
+    "entropy": ("entropy", "Entropy (higher is clearer)"),
     "evidence": ("evidence", "Evidence lower bound (higher is better)"),
     "elbow": ("variance_explained", "Variance explained (look for the elbow)"),
     "silhouette": ("silhouette", "Silhouette (higher is better)"),
@@ -149,7 +151,7 @@ def _panel(axes: Axes, comparison: Selection, criterion: str) -> None:
     ks = [row.k for row in comparison.rows]
     axes.set(title=f"{title}\n{verdict}", xlabel="k", xlim=(min(ks) - 0.5, max(ks) + 0.5))
     axes.margins(y=0.1)
-    if winner and criterion in ("bic", "aic", "icl"):
+    if winner and criterion in ("bic", "aic", "icl", "sabic"):
         lines = [*coloured, *(rows for rows in others if rows[0].model == winner.model)]
         _cut_off_far_models(axes, lines, comparison.rows, field)
     if criterion == "elbow":

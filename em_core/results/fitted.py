@@ -74,6 +74,8 @@ class Fitted:
     bic: float | None
     aic: float | None
     icl: float | None
+    sabic: float | None
+    entropy: float | None
     within_ss: float
     variance_explained: float
     medoids: list[int] | None
@@ -209,6 +211,8 @@ class Fitted:
             "BIC": self.bic,
             "AIC": self.aic,
             "ICL": self.icl,
+            "SABIC": self.sabic,
+            "entropy": self.entropy and round(self.entropy, 3),
             "noise weight": self.noise_weight and round(self.noise_weight, 6),
         }
         if not self._run.settings.is_mixture:

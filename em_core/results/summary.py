@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,8 +38,8 @@ def softened(algorithm: Clustering[Any]) -> Clustering[Any]:
 def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = False) -> dict[str, Any]:
     """The result without `history` and `labels`: strict JSON, but for its `notes`. A key that does not apply is None.
 
-    `quick` reads no rows. It leaves None in `icl`, in means and covariances that only describe the clusters and,
-    except for k-means, in `within_ss` and `variance_explained`.
+    `quick` reads no rows. It leaves None in `icl` and `entropy`, in means and covariances that only describe the
+    clusters and, except for k-means, in `within_ss` and `variance_explained`.
     """
     data, settings = algorithm.data, algorithm.settings
     entry, plain_start = snapshot(data, state), settings.traits.variational and not state.iteration
@@ -52,7 +52,7 @@ def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = Fa
         "n": int(data.total) if data.total.is_integer() else data.total,
         "objective_name": "log-likelihood" if plain_start else objective_name(settings),
         **{key: entry.get(key) for key in ("objective", "weights", "means", "covariances", "log_likelihood")},
-        **dict.fromkeys(("n_parameters", "bic", "aic", "icl", "within_ss", "variance_explained")),
+        **dict.fromkeys(("n_parameters", "bic", "aic", "icl", "sabic", "entropy", "within_ss", "variance_explained")),
         "medoids": entry.get("medoids"),
         "total_cost": state.objective if settings.traits.medoids else None,
         "degenerate": entry["degenerate"],
@@ -67,12 +67,13 @@ def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = Fa
         )
         deviance = -2 * state.fit.log_likelihood
         summary |= {"n_parameters": count, "bic": deviance + count * math.log(data.total), "aic": deviance + 2 * count}
+        summary["sabic"] = deviance + count * math.log((data.total + 2) / 24)  # Sclove (1987).
 
     # Sums of squares are in the units that k-means would see.
     units = np.ones(data.d) if settings.standardize else data.scale**2
     total = data.total * float(data.column_variances @ units)
     if not quick:
-        members, certainty = _memberships(algorithm, state)
+        members, certainty, summary["entropy"] = _memberships(algorithm, state)
         x = data.x if data.gaps is None else imputed(algorithm, state.fit, data.observed)
         has_own_covariances = settings.is_mixture and settings.family.chooses_structure
         diagonal = data.d > WIDE or has_own_covariances
@@ -103,15 +104,34 @@ def unclaimed(state: State[Any], counts: Array) -> list[Message]:
     return [Message(COMPONENT_UNCLAIMED, component=component) for component in slight]
 
 
-def _memberships(algorithm: Clustering[Any], state: State[Any]) -> tuple[Indices, float]:
-    """The labels of the rows that count, and the weighted sum of ln(largest responsibility)."""
+class Memberships(NamedTuple):
+    labels: Indices
+    """Of the rows that count."""
+    certainty: float
+    """The weighted sum of ln(largest responsibility)."""
+    entropy: float | None
+    """The relative entropy: 1 if every row is sure of its component, and 0 if all are equally likely."""
+
+
+def _memberships(algorithm: Clustering[Any], state: State[Any]) -> Memberships:
     data = algorithm.data
     counted = slice(None) if data.kept is None else data.kept
     if not algorithm.settings.is_mixture:
-        return algorithm.labels(state.fit)[counted], 0.0
-    found = [(block.argmax(axis=0), block.max(axis=0)) for _, block in softened(algorithm).responsibilities(state.fit)]
-    members, largest = (np.concatenate(parts)[counted] for parts in zip(*found, strict=True))
-    return members, float(np.log(largest) @ data.row_weights)
+        return Memberships(algorithm.labels(state.fit)[counted], 0.0, None)
+    blocks = softened(algorithm).responsibilities(state.fit)
+    found = [(block.argmax(axis=0), block.max(axis=0), _entropies(block)) for _, block in blocks]
+    members, largest, entropies = (np.concatenate(parts)[counted] for parts in zip(*found, strict=True))
+    classes = algorithm.settings.k + algorithm.settings.noise
+    entropy = None
+    if classes > 1:
+        entropy = max(0.0, 1 - float(entropies @ data.row_weights) / (data.total * math.log(classes)))
+    return Memberships(members, float(np.log(largest) @ data.row_weights), entropy)
+
+
+def _entropies(responsibilities: Array) -> Array:
+    """Measure each row's doubt about its component, in nats. `responsibilities` is (K, n)."""
+    entropies: Array = -np.einsum("kn,kn->n", responsibilities, np.log(np.maximum(responsibilities, 1e-300)))
+    return entropies
 
 
 def imputed(algorithm: Any, fit: MixtureFit, x: Array) -> Array:
@@ -136,7 +156,7 @@ def described_clusters(algorithm: Clustering[Any], state: State[Any], diagonal: 
     """The covariances of the rows that have each label, in the user's units."""
     data = algorithm.data
     x = data.x if data.gaps is None else imputed(algorithm, state.fit, data.observed)
-    members = _memberships(algorithm, state)[0]
+    members = _memberships(algorithm, state).labels
     return _clusters(x, data.row_weights, members, algorithm.settings.k, diagonal)[1].outward(data).covariances
 
 

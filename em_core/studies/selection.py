@@ -174,4 +174,6 @@ def _candidate(data: Dataset, settings: Settings, truth: "Indices | None") -> Wo
         *criteria,
         fit,
         fit.objective if settings.traits.variational else None,
+        sabic=fit.sabic,
+        entropy=fit.entropy,
     )

@@ -11,6 +11,8 @@ from em_core.results.fitted import run_of
 
 MOST_MODELS_IN_FULL = 6
 """With more models than this, a table has only the best k of each, and the winners."""
+SIGNS = {"bic": 1, "aic": 1, "icl": 1, "sabic": 1, "evidence": -1, "entropy": -1, "silhouette": -1, "ari": -1}
+"""By criterion: 1 if the lowest wins, and -1 if the highest does."""
 FROM_FIT = ("status", "objective", "log_likelihood", "n_parameters", "bic", "aic", "icl", "within_ss", "total_cost")
 
 DEGENERATE_FITS = Template("Degenerate, and so never a winner: {fits:and}.")
@@ -40,6 +42,8 @@ class Candidate:
     fit: Result
     evidence: float | None = None
     """The evidence lower bound of a variational fit."""
+    sabic: float | None = None
+    entropy: float | None = None
 
     @property
     def model(self) -> tuple[str | None, str | None]:
@@ -57,7 +61,7 @@ class Candidate:
 
 @dataclass(frozen=True, repr=False)
 class Selection:
-    """All the rows, and the winner by each of "bic", "aic", "icl", "silhouette", "elbow" and "ari" that has one."""
+    """All the rows, and the winner by each criterion that has one, such as "bic", "silhouette" or "elbow"."""
 
     rows: list[Candidate]
     best: dict[str, Candidate]
@@ -118,7 +122,7 @@ class Selection:
     def _table(self) -> list[list[str]]:
         shown = {"family": ""} if len({row.family for row in self.rows}) > 1 else {}
         shown |= {"covariance": "", "variance_explained": ".3f", "bic": ".1f", "aic": ".1f", "icl": ".1f"}
-        shown |= {"evidence": ".1f", "silhouette": ".3f", "ari": ".3f"}
+        shown |= {"sabic": ".1f", "evidence": ".1f", "entropy": ".3f", "silhouette": ".3f", "ari": ".3f"}
         names = [name for name in shown if any(getattr(row, name) is not None for row in self.rows)]
         table = [["k", *names, ""]]
         for row in self._tabled_rows():
@@ -145,7 +149,7 @@ def by_default(rows: Sequence[Candidate]) -> Message | None:
 def conclude(rows: Sequence[Candidate], notes: Sequence[Message] = ()) -> Selection:
     """Pick the winners among any rows, such as those that are ready so far."""
     sound, best, notes = [row for row in rows if not row.collapsed], {}, list(notes)
-    for name, sign in (("bic", 1), ("aic", 1), ("icl", 1), ("evidence", -1), ("silhouette", -1), ("ari", -1)):
+    for name, sign in SIGNS.items():
         scores = ((getattr(row, name), i) for i, row in enumerate(sound))
         # Fits with the same labels differ only by rounding, and the first of them should win.
         scored = [(sign * float(f"{score:.12g}"), i) for score, i in scores if score is not None]
