@@ -54,8 +54,7 @@ const elementInOnePiece = {
   setup(build) {
     build.onLoad(
       {
-        filter:
-          /web.(features|kit.studies|shell.(expected|axes|true-parameters)|plot.(name-tags|families.(binomial|poisson|densities))).*\.js$/,
+        filter: /web.(features|kit.(studies|capture)|plot.(name-tags|families.(binomial|poisson|densities))).*\.js$/,
       },
       (file) => ({
         contents: `${readFileSync(file.path, "utf8")}\nimport ${JSON.stringify(path.resolve(plan.modules.element))};`,

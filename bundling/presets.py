@@ -23,7 +23,7 @@ from bundling.preset_data import (
 )
 from em_core.families import bind
 from em_core.families.density import BoundDensity
-from em_core.lab.bridge.ops.densities import densities_of
+from em_core.lab.bridge.densities import densities_of
 from em_core.lab.call import start_of
 from em_core.lab.code.exercises import describe_exercises
 from em_core.runs.preparation import prepare

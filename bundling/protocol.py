@@ -2,14 +2,12 @@
 
 import inspect
 import json
-import pkgutil
 from collections.abc import Iterator
-from importlib import import_module
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NotRequired, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 from em_core.families import FAMILIES
-from em_core.lab.bridge import ops
+from em_core.lab.bridge import OP_MODULES, op_module
 from em_core.lab.call import Call
 from em_core.lab.code.service import Service
 from em_core.lab.protocol import Snapshot, Start
@@ -46,8 +44,8 @@ def operations(owner: object, prefix: str = "") -> Iterator[tuple[str, type, typ
 
 
 def bridge_operations() -> Iterator[tuple[str, type, type]]:
-    for _, name, _ in pkgutil.iter_modules(ops.__path__):
-        yield from operations(import_module(f"{ops.__name__}.{name}"), f"{name}.")
+    for group in sorted(OP_MODULES):
+        yield from operations(op_module(group), f"{group}.")
 
 
 def declarations() -> str:

@@ -17,7 +17,7 @@ STATE = ROOT / "web" / "state"
 
 CORE = (
     *("data/", "families/", "settings/", "models/", "kernels/", "algorithms/", "runs/", "results/", "messages.py"),
-    *("lab/call.py", "lab/bridge/frames.py", "lab/bridge/ops/run.py", "lab/bridge/ops/binomial.py"),
+    *("lab/call.py", "lab/bridge/frames.py", "lab/bridge/run.py", "lab/expected_counts/ops.py"),
 )
 """The parts of em_core that a run's numbers, colours and notes come from."""
 

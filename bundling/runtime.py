@@ -27,8 +27,8 @@ FIRST_STEP = (
     "sitecustomize",
     "deferred_imports",
     "bridge_adapter",
-    "em_core.lab.bridge.ops.run",
-    "em_core.lab.bridge.ops.session",
+    "em_core.lab.bridge.run",
+    "em_core.lab.bridge.session",
 )
 
 

@@ -9,7 +9,7 @@ from bundling.article.drawing import listed, number, score, significant
 from bundling.article.examples import fit, points_of, scenes
 from bundling.article.measurements import Measurements
 from em_core.algorithms.variational import FADED
-from em_core.lab.bridge.ops.binomial import expected_counts
+from em_core.lab.expected_counts.ops import expected_counts
 
 
 def run_experiments() -> Measurements:

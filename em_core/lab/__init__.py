@@ -1,1 +1,1 @@
-"""What the page asks of Python: the bridge, the Explain tab and the Code tab. Nothing here is public."""
+"""What the page asks of Python: the bridge, and one folder for each feature. Nothing here is public."""

@@ -1,12 +1,12 @@
 """Models of every kind with small data, and a page that can put any op to them."""
 
 import json
-from importlib import import_module
 from itertools import count
 
 import numpy as np
 
 from em_core.families import FAMILIES
+from em_core.lab.bridge import op_module
 from em_core.lab.call import Call, encode
 from em_core.settings.checked import check_family
 from tests import toy_families
@@ -71,7 +71,7 @@ class Page:
     def ask(self, op, **args):
         """The reply, with its arrays. It must be strict JSON."""
         module, name = op.split(".")
-        function = getattr(import_module(f"em_core.lab.bridge.ops.{module}"), name)
+        function = getattr(op_module(module), name)
         text, arrays = encode(function(Call({**self.session, "ms": 1e6, **args})))
         return json.loads(text) | arrays
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from em_core.families import FAMILIES, bind
-from em_core.lab.bridge.ops.densities import densities_of
+from em_core.lab.bridge.densities import densities_of
 from em_core.runs.preparation import prepare
 from em_core.settings.checked import make_settings
 from tests.bridge.study_line import Line

@@ -6,7 +6,7 @@ import pytest
 
 from bundling.protocol import declarations
 from em_core.families import FAMILIES
-from em_core.lab.bridge.ops.selection import Criteria
+from em_core.lab.choose_k.ops import Criteria
 from em_core.lab.protocol import Degeneracy, Event, Snapshot
 from em_core.studies.selection_result import Candidate
 from tests.bridge.study_line import NARROW, Line, three_clusters

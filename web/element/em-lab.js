@@ -2,11 +2,11 @@
 /** @import {Contents} from "../state/types.js" */
 /** @import {Transport} from "../transport/transport.js" */
 
+import { listenToShortcuts } from "../kit/shortcuts.js";
 import { listenToKeys } from "../plot/keyboard.js";
 import { listenToPointers } from "../plot/pointer.js";
 import { Lab } from "../shell/lab.js";
 import { Layout } from "../shell/layout.js";
-import { listenToShortcuts } from "../shell/shortcuts.js";
 import base from "../shell/styles/base.css";
 import dialog from "../shell/styles/dialog.css";
 import layoutStyles from "../shell/styles/layout.css";

@@ -1,7 +1,7 @@
 /** The picture that a saved notebook keeps of what was done in the page. em_core/widget/output.py shows it. */
 /** @import {Lab} from "../shell/lab.js" */
-import { Capture } from "../features/export/capture.js";
-import { PLOT, Slide, slideSize } from "../features/export/slide.js";
+import { Capture } from "../kit/capture/capture.js";
+import { PLOT, Slide, slideSize } from "../kit/capture/slide.js";
 import { PixelSheet } from "../kit/sheets.js";
 
 const WIDTH = 1280;

@@ -3,7 +3,7 @@
 import "../element/em-lab.js";
 import { takeFiles } from "../element/host-page.js";
 import { labs } from "../element/labs.js";
-import { listenToShortcuts } from "../shell/shortcuts.js";
+import { listenToShortcuts } from "../kit/shortcuts.js";
 import { followAddress } from "./address.js";
 import { Autosave } from "./autosave.js";
 import { openExercise } from "./code.js";

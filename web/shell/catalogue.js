@@ -47,12 +47,15 @@ export const PRESENTING = { label: "Present", load: () => import("../features/pr
 export const DIVIDER = { label: "Divider", load: () => import("./divider.js") };
 
 /** @type {Listing} */
-export const AXES = { label: "Axes", load: () => import("./axes.js") };
+export const AXES = { label: "Axes", load: () => import("../features/axes/axes.js") };
 
 /** @type {Listing} */
-export const TRUE_PARAMETERS = { label: "True parameters", load: () => import("./true-parameters.js") };
+export const TRUE_PARAMETERS = {
+  label: "True parameters",
+  load: () => import("../features/homework/true-parameters.js"),
+};
 
-const EXPECTED = { label: "Expected counts", load: () => import("./expected-counts.js") };
+const EXPECTED = { label: "Expected counts", load: () => import("../features/expected-counts/expected-counts.js") };
 
 /** @type {(lab: Lab) => Listing | undefined} */
 export const panelUnderPlot = ({ doc: { data, settings }, run }) =>

@@ -1,7 +1,7 @@
 /** One figure: its state, the objects that work on it, and the services that every panel may use. */
 /** @import {Theme} from "../plot/theme.js" */
 /** @import {Contents, Settings} from "../state/types.js" */
-/** @import {KeptWorks} from "../features/open/recent-work.js" */
+/** @import {KeptWorks} from "../state/work.js" */
 /** @import {Transport} from "../transport/transport.js" */
 import { loadDrawing } from "../plot/families/index.js";
 import { sameItems } from "../plot/painter.js";

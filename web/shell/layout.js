@@ -2,6 +2,7 @@
 /** @import {Lab} from "./lab.js" */
 import { html, nothing, render } from "lit-html";
 import { dismissFolds } from "../kit/fold.js";
+import { parameters } from "../kit/parameters.js";
 import { button } from "../kit/widgets.js";
 import { plural, pointCount } from "../state/format.js";
 import { namesOf } from "../state/names.js";
@@ -15,7 +16,6 @@ import { header } from "./header.js";
 import { LazyPanels } from "./lazy-panels.js";
 import { manualLink } from "./manual.js";
 import { Model, SETTINGS } from "./model.js";
-import { parameters } from "./parameters.js";
 import { playback } from "./playback.js";
 import { stage } from "./stage.js";
 import { tools } from "./tools.js";
@@ -78,7 +78,7 @@ export class Layout {
   /** The whole lab shows few controls at first, and folds the others away. */
   #whole() {
     const { lab } = this;
-    const bar = this.presenting.render(lab.presenting ? PRESENTING : undefined);
+    const bar = this.presenting.render(lab.presenting ? PRESENTING : undefined, TABS);
     const guide = this.guide.render(lab.guided ? GUIDE : undefined);
     // A slide has room for the model or for one tab.
     const { presenting } = this;

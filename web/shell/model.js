@@ -3,6 +3,7 @@
 /** @import {Choice} from "../state/settings.js" */
 /** @import {Settings} from "../state/types.js" */
 import { html, nothing } from "lit-html";
+import { bestFit } from "../kit/best-fit.js";
 import { numberInput } from "../kit/number-input.js";
 import { spansOf } from "../kit/parameter-text.js";
 import { button, select, slider, toggle } from "../kit/widgets.js";
@@ -33,16 +34,6 @@ const STRUCTURE_CHOICES = { label: "Covariance", load: () => import("./structure
 
 /** @type {(lab: Lab, name: string) => boolean} Whether the figure's `controls` name this setting. */
 export const offers = (lab, name) => lab.shows(WORDS[name] ?? name);
-
-/**
- * Runs the library's default search, and goes to the end of the best run.
- * @param {Lab} lab
- */
-export function bestFit({ doc, player }) {
-  player.pause();
-  doc.configure({ start: "auto" });
-  player.finish();
-}
 
 /** @type {(name: string, settings: Settings) => Choice[]} Those that go with the other settings. */
 const choicesFor = (name, settings) =>

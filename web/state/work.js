@@ -67,3 +67,12 @@ export function asImported(contents, imported) {
   const { data, preset } = contents;
   return { ...contents, data: { ...data, imported: imported ?? !(data.drawn || data.mixture || preset) } };
 }
+
+/**
+ * @typedef {{name: string, n: number, editedAt: number, tabOnly?: boolean, open: () => Promise<void>, remove: () => Promise<void>}} KeptWork
+ *
+ * @typedef {object} KeptWorks What a panel needs of the autosave.
+ * @property {() => Promise<KeptWork[]>} others
+ * @property {boolean} tabOnly Whether the table on the plot goes when the tab is closed.
+ * @property {(kept: boolean) => Promise<void>} keepTable
+ */

@@ -1,22 +1,50 @@
 """What the page's worker calls: JSON and buffers in, JSON and arrays out.
 
-The op "run.advance" is the function `advance` of `ops/run.py`. A module is imported when it is first asked for.
+The op "run.advance" is the function `advance` of the module that `OP_MODULES` has for "run". A module is
+imported when it is first asked for.
 """
 
 import json
 from importlib import import_module
+from types import ModuleType
 
 from em_core.lab.call import OUT_OF_MEMORY, Call, Encoded, encode
 from em_core.lab.sessions import Missing
 from em_core.messages import InputError, Message
 
+OP_MODULES = {
+    "run": "bridge.run",
+    "session": "bridge.session",
+    "densities": "bridge.densities",
+    "axes": "axes.ops",
+    "binomial": "expected_counts.ops",
+    "bootstrap": "bootstrap.ops",
+    "by_hand": "homework.by_hand_ops",
+    "compare": "compare.ops",
+    "explain": "explain.ops",
+    "exports": "export.ops",
+    "landscape": "why.landscape_ops",
+    "models": "label.ops",
+    "restarts": "restarts.ops",
+    "selection": "choose_k.ops",
+    "tables": "open.ops",
+    "truth": "kit.truth_ops",
+    "typed": "homework.typed_ops",
+    "why": "why.ops",
+}
+"""Where the ops of each group are, in em_core.lab. Recordings store the names of "run", "densities" and "binomial"."""
+
+
+def op_module(group: str) -> ModuleType:
+    return import_module(f"em_core.lab.{OP_MODULES[group]}")
+
 
 def handle(request: str, buffers: dict[str, memoryview]) -> Encoded:
     """Answer one request. A refusal is part of the reply; any other exception is a bug."""
     args = json.loads(request) | buffers
-    module, _, name = args["op"].partition(".")
+    group, _, name = args["op"].partition(".")
     try:
-        reply = getattr(import_module(f"{__name__}.ops.{module}"), name)(Call(args))
+        reply = getattr(op_module(group), name)(Call(args))
     except Missing:
         reply = {"missing": True}
     except InputError as error:

@@ -10,6 +10,7 @@ from em_core.algorithms.em import EM, MixtureFit
 from em_core.algorithms.loop import State, Step
 from em_core.data.arrays import Array, Mask
 from em_core.data.dataset import Dataset
+from em_core.families.covariance import symmetric
 from em_core.families.degeneracy import DEAD, Degeneracy, describe, empty, least_variance
 from em_core.families.moments import LEAST_WEIGHT
 from em_core.lab.code import validation
@@ -72,7 +73,7 @@ class UserEM(EM):
         with np.errstate(all="ignore"):
             mixture = self.within_limits(mixture).but(weights=np.maximum(weights / weights.sum(), LEAST_WEIGHT))
             if (covariances := mixture.arrays.get("covariances")) is not None:
-                return mixture.but(covariances=(covariances + covariances.swapaxes(1, 2)) / 2)
+                return mixture.but(covariances=symmetric(covariances))
         return mixture
 
     def within_limits(self, mixture: Parameters) -> Parameters:

@@ -6,21 +6,16 @@ from typing import Any, NotRequired, TypedDict, cast
 import numpy as np
 
 from em_core.algorithms.em import EM
-from em_core.data.dataset import Dataset
-from em_core.families import bind
 from em_core.families.covariance import Variances
 from em_core.families.family import Family
 from em_core.families.moments import Moments
 from em_core.lab.explain.facts import Facts, widths_of
+from em_core.lab.kit.strengths import visible_strengths
 from em_core.lab.protocol import SomeChoices, Start
 from em_core.messages import Message, Template
 from em_core.settings.applicability import obstacle
 from em_core.settings.checked import OPTIONS, Settings
 
-WIDTH = 0.1
-"""The deviation that a floor or ridge keeps, as a share of the data's spread: visible, yet thin for a cluster."""
-BAND = 0.02
-"""The same for a regression. It explains most of the spread, so its sound components are much thinner."""
 MOST_ITERATIONS = 100_000
 
 CURE_FLOOR = Template("{stronger:if Stronger floor|Floor}")
@@ -66,16 +61,6 @@ class Cure(TypedDict):
     start: NotRequired[Start]
 
 
-def strengths(data: Dataset, settings: Settings) -> dict[str, float]:
-    """For each remedy that has one, a strength whose effect can be seen on a plot of these data."""
-    # Where columns go together, sound clusters are thin too, so it is the data's thinnest direction that counts.
-    correlations = data.covariance / np.sqrt(np.outer(data.variance, data.variance))
-    width = WIDTH if not settings.family.conditional else BAND
-    floor = width**2 * max(float(np.linalg.eigvalsh(correlations)[0]), 1e-3)
-    ridge = floor * float((bind(data, settings).spread() * data.scale[settings.family.modelled] ** 2).min())
-    return {"floor": float(f"{floor:.0e}"), "ridge": float(f"{ridge:.0e}"), "prior": 1.0}
-
-
 def cures(facts: Facts, start: Start) -> list[Cure]:
     settings, state = facts.settings, facts.state
     if facts.by_user:
@@ -115,7 +100,7 @@ def _cure(label: Template, about: Template, settings: SomeChoices, **details: An
 
 
 def _remedies(facts: Facts, names: tuple[str, ...]) -> Iterator[Cure]:
-    settings, visible = facts.settings, strengths(facts.data, facts.settings)
+    settings, visible = facts.settings, visible_strengths(facts.data, facts.settings)
     for name in names:
         strength = {"strength": visible[name]} if name in visible else {}
         if name != settings.remedy or visible.get(name, 0) > 2 * settings.strength:

@@ -10,11 +10,11 @@ import numpy as np
 from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.em import MixtureFit
 from em_core.algorithms.loop import State, advance
-from em_core.algorithms.variational import Variational
 from em_core.data.arrays import Array, Indices
 from em_core.data.scores import harden, normalize
 from em_core.families.bound import BoundFamily
 from em_core.families.degeneracy import Degeneracy
+from em_core.lab.kit.fading import in_use
 from em_core.lab.user_steps import ReportedEM
 from em_core.messages import Template
 from em_core.runs.beginning import algorithm_for
@@ -42,13 +42,6 @@ def influence_of(algorithm: Clustering[Any], fit: Any, points: Array) -> "Array 
     if not isinstance(fit, MixtureFit):
         return None
     return fit.family.influence(algorithm.data.coordinates_of(points), fit.mixture.components)
-
-
-def in_use(algorithm: Clustering[Any], state: State[Any]) -> Indices:
-    """The components that have not faded. Only variational Bayes lets any fade."""
-    if isinstance(algorithm, Variational) and state.iteration:
-        return np.flatnonzero(algorithm.alive(state.fit))
-    return np.arange(algorithm.settings.k)
 
 
 def coinciding(algorithm: Clustering[Any], state: State[Any]) -> list[int]:

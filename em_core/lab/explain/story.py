@@ -7,9 +7,10 @@ import numpy as np
 
 from em_core.algorithms.variational import COMPONENTS_FADED
 from em_core.lab.explain import collapse
-from em_core.lab.explain.facts import COMPONENTS_IN_USE, SURE, Facts, coinciding, in_use
+from em_core.lab.explain.facts import COMPONENTS_IN_USE, SURE, Facts, coinciding
 from em_core.lab.explain.formatter import Sentence, sentence, together
 from em_core.lab.explain.moves import moves
+from em_core.lab.kit.fading import in_use
 from em_core.lab.user_steps import STEPS_BY_USER
 from em_core.messages import Message, Template
 from em_core.results.notes import COMPONENT_COLLAPSED, COMPONENT_EMPTY, COMPONENT_HELD, is_held, notes_on

@@ -8,8 +8,9 @@ from em_core.algorithms.loop import State
 from em_core.algorithms.variational import Variational
 from em_core.families.degeneracy import doubtful
 from em_core.families.structures import STRUCTURES
-from em_core.lab.explain.facts import COMPONENTS_IN_USE, coinciding, in_use
+from em_core.lab.explain.facts import COMPONENTS_IN_USE, coinciding
 from em_core.lab.explain.formatter import Sentence, sentence, together
+from em_core.lab.kit.fading import in_use
 from em_core.messages import Message, Template
 from em_core.results.notes import is_held
 

@@ -4,13 +4,13 @@
 /** @import {Contingency, Sureness} from "../../generated/protocol.js" */
 
 import { html, nothing } from "lit-html";
+import { Capture } from "../../kit/capture/capture.js";
+import { saveLabelledRows } from "../../kit/capture/saving.js";
 import { bringToRest } from "../../kit/fit-on-show.js";
 import { libraryNote } from "../../kit/library-note.js";
 import { Query } from "../../kit/query.js";
 import { Task } from "../../kit/task.js";
 import { button, select } from "../../kit/widgets.js";
-import { Capture } from "../export/capture.js";
-import { saveLabelledRows } from "../export/files.js";
 import styles from "./bootstrap.css";
 import { contingencyTable, intervalTable, unstableTable } from "./tables.js";
 

@@ -5,6 +5,7 @@
 
 import { html, nothing } from "lit-html";
 import { guard } from "lit-html/directives/guard.js";
+import { bestFit } from "../../kit/best-fit.js";
 import { libraryNote } from "../../kit/library-note.js";
 import { numberInput } from "../../kit/number-input.js";
 import { jobControls, overlay, revealPlot, segments, statusText } from "../../kit/studies/controls.js";
@@ -12,7 +13,6 @@ import { sameStart } from "../../kit/studies/inputs.js";
 import { Job } from "../../kit/studies/job.js";
 import common from "../../kit/studies/studies.css";
 import { button } from "../../kit/widgets.js";
-import { bestFit } from "../../shell/model.js";
 import { familyName } from "../../state/families.js";
 import { LIMITS } from "../../state/limits.js";
 import { changed, inEffect, isMixture, OPTIONS, traitsOf } from "../../state/settings.js";

@@ -1,10 +1,10 @@
 /** A run as a looping GIF. It is fetched, with its encoder, only when one is asked for. */
 /** @import {Watch} from "../../kit/task.js" */
-/** @import {Capture} from "./capture.js" */
+/** @import {Capture} from "../../kit/capture/capture.js" */
 import { GIFEncoder } from "gifenc/dist/gifenc.esm.js";
+import { PLOT, Slide, slideSize } from "../../kit/capture/slide.js";
 import { PixelSheet } from "../../kit/sheets.js";
 import { Palette } from "./palette.js";
-import { PLOT, Slide, slideSize } from "./slide.js";
 
 const WIDTH = 1280;
 const MOST_FRAMES = 60;

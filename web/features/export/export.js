@@ -1,9 +1,12 @@
 /** The Export dialog: pictures and numbers of the iteration on show. */
 /** @import {Lab} from "../../shell/lab.js" */
 /** @import {Saver} from "./files.js" */
-/** @import {SlideContent} from "./slide.js" */
+/** @import {SlideContent} from "../../kit/capture/slide.js" */
 
 import { html, nothing } from "lit-html";
+import { Capture } from "../../kit/capture/capture.js";
+import { saveLabelledRows } from "../../kit/capture/saving.js";
+import { PLOT, Slide, slideSize } from "../../kit/capture/slide.js";
 import { bringToRest } from "../../kit/fit-on-show.js";
 import { icon } from "../../kit/icons.js";
 import { Query } from "../../kit/query.js";
@@ -16,11 +19,9 @@ import { hasNoise, isGaussian } from "../../state/families.js";
 import { STATUS_WORDS } from "../../state/format.js";
 import { MOST_PICTURES } from "../../state/iterations.js";
 import { inEffect, isMixture, traitsOf } from "../../state/settings.js";
-import { Capture } from "./capture.js";
 import styles from "./export.css";
 import * as files from "./files.js";
 import { plotSaver, SLIDE_WIDTH, slideSaver, stripSaver } from "./pictures.js";
-import { PLOT, Slide, slideSize } from "./slide.js";
 import { StripChooser } from "./strip-chooser.js";
 
 const PREVIEW_WIDTH = 768;
@@ -98,7 +99,7 @@ export default class Export {
         <section aria-labelledby="numbers-title">
           <h3 id="numbers-title">For your own analysis</h3>
           ${doc.driver ? html`<p class="aside muted small">The parameters, labels and responsibilities are your code's. The library works out the log-densities from those parameters, and the script only scores them.</p>` : nothing}
-          ${this.#offer("Labelled rows", { CSV: files.saveLabelledRows }, this.#aboutRows(), fitted)}
+          ${this.#offer("Labelled rows", { CSV: saveLabelledRows }, this.#aboutRows(), fitted)}
           ${data.gaps.length ? this.#offer("Imputed rows", { CSV: files.saveImputedRows }, keeps ? "The same, with each gap's expected value, marked as an estimate." : "Only a fit that keeps the rows with gaps can fill them.", fitted && keeps) : nothing}
           ${this.#offer("Model", { JSON: files.saveModel }, aboutModel, fitted)}
           ${this.#offer("Points", { CSV: files.savePoints }, "The points alone, to full precision.", data.n > 0)}

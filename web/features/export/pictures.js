@@ -1,10 +1,11 @@
 /** Saves the slide, the plot alone and the strip, each as a PNG or an SVG. */
-/** @import {Capture} from "./capture.js" */
+/** @import {Capture} from "../../kit/capture/capture.js" */
 /** @import {Saver} from "./files.js" */
 /** @import {Sheet} from "../../kit/sheets.js" */
+
+import { PLOT, Slide, slideSize } from "../../kit/capture/slide.js";
 import { download } from "../../kit/download.js";
 import { drawPlot, PixelSheet, VectorSheet, write } from "../../kit/sheets.js";
-import { PLOT, Slide, slideSize } from "./slide.js";
 import { drawStrip, layOutStrip } from "./strip.js";
 
 /** @typedef {keyof typeof SHEETS} Format */

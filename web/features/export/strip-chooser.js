@@ -2,11 +2,11 @@
 /** @import {Lab} from "../../shell/lab.js" */
 import { html, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
+import { Capture } from "../../kit/capture/capture.js";
 import { Query } from "../../kit/query.js";
 import { PixelSheet } from "../../kit/sheets.js";
 import { inputOf } from "../../kit/widgets.js";
 import { readIterations, suggestIterations } from "../../state/iterations.js";
-import { Capture } from "./capture.js";
 import { drawStrip, layOutStrip } from "./strip.js";
 
 export class StripChooser {

@@ -1,14 +1,14 @@
 /** Chosen iterations side by side, as a textbook shows a run. */
 /** @import {Entry} from "../../state/types.js" */
 /** @import {Watch} from "../../kit/task.js" */
-/** @import {Capture} from "./capture.js" */
+/** @import {Capture} from "../../kit/capture/capture.js" */
 /** @import {Sheet} from "../../kit/sheets.js" */
 
+import { dataWords, methodWords, outcomeOf } from "../../kit/capture/captions.js";
 import { drawPlot, write } from "../../kit/sheets.js";
 import { drawingOf } from "../../plot/families/index.js";
 import { objectiveWords } from "../../state/format.js";
 import { objectiveName } from "../../state/settings.js";
-import { dataWords, methodWords, outcomeOf } from "./captions.js";
 
 /** More pictures than this go on two rows. */
 const MOST_IN_A_ROW = 6;

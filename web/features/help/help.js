@@ -1,7 +1,7 @@
 /** The list of keys and gestures. */
 /** @import {Lab} from "../../shell/lab.js" */
 import { html } from "lit-html";
-import { SHORTCUTS } from "../../shell/shortcuts.js";
+import { SHORTCUTS } from "../../kit/shortcuts.js";
 import styles from "./help.css";
 
 export default class Help {

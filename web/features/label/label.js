@@ -5,13 +5,13 @@
 /** @import {Format, Table} from "../../kit/table-file.js" */
 /** @import {Watch} from "../../kit/task.js" */
 
+import { fileName } from "../../kit/capture/capture.js";
+import { gatherText } from "../../kit/capture/saving.js";
 import { download } from "../../kit/download.js";
 import { bringToRest, fitAtRest } from "../../kit/fit-on-show.js";
 import { contentsOf, headOf, isJson, TableFile } from "../../kit/table-file.js";
 import { Task } from "../../kit/task.js";
 import { Refusal } from "../../state/limits.js";
-import { fileName } from "../export/capture.js";
-import { gatherText } from "../export/files.js";
 import { form } from "./form.js";
 import styles from "./label.css";
 

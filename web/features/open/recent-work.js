@@ -1,19 +1,11 @@
 /** The user's other work, which the lab page keeps in the browser, and the choice to keep a table there too. */
 /** @import {Lab} from "../../shell/lab.js" */
+/** @import {KeptWork, KeptWorks} from "../../state/work.js" */
 import { html, nothing } from "lit-html";
 import { Query } from "../../kit/query.js";
 import { button, toggle } from "../../kit/widgets.js";
 import { plural } from "../../state/format.js";
 import styles from "./recent-work.css";
-
-/**
- * @typedef {{name: string, n: number, editedAt: number, tabOnly?: boolean, open: () => Promise<void>, remove: () => Promise<void>}} KeptWork
- *
- * @typedef {object} KeptWorks What this dialog needs of the autosave.
- * @property {() => Promise<KeptWork[]>} others
- * @property {boolean} tabOnly Whether the table on the plot goes when the tab is closed.
- * @property {(kept: boolean) => Promise<void>} keepTable
- */
 
 /**
  * @param {Lab} lab

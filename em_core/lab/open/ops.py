@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from em_core.data.inspection import count_distinct
 from em_core.io.tables import PickedRows, Table
-from em_core.lab.bridge import held_file
-from em_core.lab.bridge.formatter import DialogFormatter
 from em_core.lab.call import Call
+from em_core.lab.kit import held_file
+from em_core.lab.kit.formatter import DialogFormatter
 from em_core.lab.protocol import ByteBuffer, Choices, Floats, Integers, Nothing
 from em_core.lab.sessions import Missing
 from em_core.messages import InputError, Message, Template, message_of, refusal

@@ -1,10 +1,10 @@
 /** The E-step of a small binomial mixture as a table: each row's heads and tails, shared among the components. */
-/** @import {ExpectedCounts} from "../generated/protocol.js" */
-/** @import {Lab} from "./lab.js" */
+/** @import {ExpectedCounts} from "../../generated/protocol.js" */
+/** @import {Lab} from "../../shell/lab.js" */
 import { html } from "lit-html";
-import { Query } from "../kit/query.js";
-import { badge } from "../kit/widgets.js";
-import { marked } from "../state/numerals.js";
+import { Query } from "../../kit/query.js";
+import { badge } from "../../kit/widgets.js";
+import { marked } from "../../state/numerals.js";
 import styles from "./expected-counts.css";
 
 /** @type {(value: number | null | undefined, places: number) => string} */
@@ -14,7 +14,7 @@ export default class ExpectedCountsTable {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    /** @type {Query<ExpectedCounts & {of: import("../state/types.js").Entry}>} */
+    /** @type {Query<ExpectedCounts & {of: import("../../state/types.js").Entry}>} */
     this.query = new Query(lab);
     lab.adopt(styles);
   }

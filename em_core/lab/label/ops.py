@@ -8,11 +8,11 @@ import numpy as np
 from em_core.data.arrays import Array, Indices
 from em_core.io.labelled import labelled_csv
 from em_core.io.tables import PickedRows
-from em_core.lab.bridge import held_file
-from em_core.lab.bridge.formatter import DialogFormatter
-from em_core.lab.bridge.held_file import FileCall
-from em_core.lab.bridge.text_slices import Job, TextSlice, next_slice
 from em_core.lab.call import Call
+from em_core.lab.kit import held_file
+from em_core.lab.kit.formatter import DialogFormatter
+from em_core.lab.kit.held_file import FileCall
+from em_core.lab.kit.text_slices import Job, TextSlice, next_slice
 from em_core.lab.protocol import ByteBuffer, Bytes, StateRequest
 from em_core.lab.user_steps import ReportedFit
 from em_core.messages import InputError, Message, Template, message_of

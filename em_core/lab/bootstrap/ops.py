@@ -2,8 +2,8 @@
 
 from typing import NotRequired, TypedDict
 
-from em_core.lab.bridge.formatter import DialogFormatter
 from em_core.lab.call import Call
+from em_core.lab.kit.formatter import DialogFormatter
 from em_core.lab.protocol import Floats, StateRequest
 from em_core.studies.bootstrap import USUAL_LEVEL, run_bootstrap
 

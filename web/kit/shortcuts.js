@@ -1,5 +1,5 @@
 /** The keys. One table serves both the listener and the list under "?". */
-/** @import {Lab} from "./lab.js" */
+/** @import {Lab} from "../shell/lab.js" */
 /** @import {Brush, Tool} from "../state/types.js" */
 import { turned } from "../state/brush.js";
 

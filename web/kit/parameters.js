@@ -1,14 +1,14 @@
 /** The weight and parameters of each component, for the iteration on show. */
 /** @import {Start} from "../state/types.js" */
-/** @import {Lab} from "./lab.js" */
+/** @import {Lab} from "../shell/lab.js" */
 import { html, nothing } from "lit-html";
-import { icon } from "../kit/icons.js";
-import { parameterTexts, plotted } from "../kit/parameter-text.js";
-import { badge } from "../kit/widgets.js";
 import { colorsWithNoise, css } from "../plot/theme.js";
 import { presences } from "../state/families.js";
 import { fixed, significant } from "../state/format.js";
 import { isMixture, traitsOf } from "../state/settings.js";
+import { icon } from "./icons.js";
+import { parameterTexts, plotted } from "./parameter-text.js";
+import { badge } from "./widgets.js";
 
 /** @typedef {(of: Start, j: number) => unknown} Cells */
 

@@ -8,9 +8,9 @@ import numpy as np
 from em_core.data.arrays import Array
 from em_core.io.labelled import labelled_csv, points_csv
 from em_core.io.scikit import INLINE_NUMBERS, rows_text, write_script
-from em_core.lab.bridge import held_file
-from em_core.lab.bridge.text_slices import Job, TextSlice, next_slice
 from em_core.lab.call import Call
+from em_core.lab.kit import held_file
+from em_core.lab.kit.text_slices import Job, TextSlice, next_slice
 from em_core.lab.protocol import FloatBuffer, Integers, Nothing, SessionRequest, Snapshot, StateRequest
 from em_core.lab.user_steps import ReportedFit
 from em_core.messages import Template, refusal

@@ -2,17 +2,17 @@
 /** @import {Picture} from "../../plot/picture.js" */
 /** @import {Projection} from "../../plot/projection.js" */
 /** @import {Entry, Settings} from "../../state/types.js" */
-/** @import {Sheet} from "../../kit/sheets.js" */
+/** @import {Sheet} from "../sheets.js" */
 
-import { objectiveLines } from "../../kit/charts/history.js";
-import { layOutLines } from "../../kit/charts/layout.js";
-import { circle } from "../../kit/charts/marks.js";
-import { drawPlot, write } from "../../kit/sheets.js";
 import { placeOf } from "../../plot/families/index.js";
 import { stroke, traceCircle } from "../../plot/pen.js";
 import { css, inkOn } from "../../plot/theme.js";
 import { faultWords, objectiveWords } from "../../state/format.js";
 import { objectiveName } from "../../state/settings.js";
+import { objectiveLines } from "../charts/history.js";
+import { layOutLines } from "../charts/layout.js";
+import { circle } from "../charts/marks.js";
+import { drawPlot, write } from "../sheets.js";
 import { dataWords, methodWords, outcomeOf } from "./captions.js";
 
 const [WIDTH, HEIGHT] = [720, 405];

@@ -1,11 +1,11 @@
 /** The parameter table with the truth in it: what the points came from, matched with the fitted components. */
-/** @import {Data, Start} from "../state/types.js" */
-/** @import {Lab} from "./lab.js" */
+/** @import {Data, Start} from "../../state/types.js" */
+/** @import {Lab} from "../../shell/lab.js" */
 import { html } from "lit-html";
-import { Query } from "../kit/query.js";
-import { familyName } from "../state/families.js";
-import { groupsOf, letterOf, MOST_GROUPS } from "../state/groups.js";
-import { parameters } from "./parameters.js";
+import { parameters } from "../../kit/parameters.js";
+import { Query } from "../../kit/query.js";
+import { familyName } from "../../state/families.js";
+import { groupsOf, letterOf, MOST_GROUPS } from "../../state/groups.js";
 import styles from "./true-parameters.css";
 
 /**
@@ -35,7 +35,7 @@ function truthOf({ mixture, sources, origins, n }) {
 /**
  * @param {Matched} truth
  * @param {number | null} j A component, or null for the groups that have none.
- * @param {import("./parameters.js").Cells} cells
+ * @param {import("../../kit/parameters.js").Cells} cells
  */
 function rowsOf(truth, j, cells) {
   return truth.groups

@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from em_core.lab.call import Call
-from em_core.lab.explain import cures
+from em_core.lab.kit.strengths import visible_strengths
 from em_core.lab.protocol import SessionRequest
 
 
@@ -13,4 +13,4 @@ class Strengths(TypedDict):
 
 def strengths(call: Call[SessionRequest]) -> Strengths:
     """For each remedy that has one, a strength that shows at the scale of these points."""
-    return {"strengths": cures.strengths(call.data, call.settings)}
+    return {"strengths": visible_strengths(call.data, call.settings)}

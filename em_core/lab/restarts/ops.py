@@ -7,7 +7,7 @@ import numpy as np
 
 from em_core.algorithms.em import EM
 from em_core.lab.call import Call, start_of
-from em_core.lab.explain.facts import in_use
+from em_core.lab.kit.fading import in_use
 from em_core.lab.protocol import SessionRequest, Start
 from em_core.results.notes import doubts
 from em_core.studies.census import Optimum, Trial, run_census, wilson_interval

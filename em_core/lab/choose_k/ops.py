@@ -5,9 +5,9 @@ from typing import NotRequired, TypedDict, cast
 
 import numpy as np
 
-from em_core.lab.bridge.formatter import DialogFormatter
 from em_core.lab.call import Call, snapshot_of, start_of
-from em_core.lab.explain.facts import in_use
+from em_core.lab.kit.fading import in_use
+from em_core.lab.kit.formatter import DialogFormatter
 from em_core.lab.protocol import IntegerBuffer, SessionRequest, Start
 from em_core.results.fitted import run_of
 from em_core.runs.beginning import algorithm_for

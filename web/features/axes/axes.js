@@ -1,15 +1,15 @@
 /** For more than two columns: principal and discriminant axes, and the columns ranked by how well they separate. */
-/** @import {PlaneReport, SeparationReport} from "../generated/protocol.js" */
-/** @import {Axes as Kind, Data, Entry} from "../state/types.js" */
-/** @import {Lab} from "./lab.js" */
+/** @import {PlaneReport, SeparationReport} from "../../generated/protocol.js" */
+/** @import {Axes as Kind, Data, Entry} from "../../state/types.js" */
+/** @import {Lab} from "../../shell/lab.js" */
 
 import { html, nothing } from "lit-html";
-import { libraryNote } from "../kit/library-note.js";
-import { Query } from "../kit/query.js";
-import { button, select } from "../kit/widgets.js";
-import { Plane } from "../plot/plane.js";
-import { familyOf } from "../state/families.js";
-import { beside, percent } from "../state/format.js";
+import { libraryNote } from "../../kit/library-note.js";
+import { Query } from "../../kit/query.js";
+import { button, select } from "../../kit/widgets.js";
+import { Plane } from "../../plot/plane.js";
+import { familyOf } from "../../state/families.js";
+import { beside, percent } from "../../state/format.js";
 import styles from "./axes.css";
 
 const KINDS = [

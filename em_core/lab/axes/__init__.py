@@ -1,0 +1,1 @@
+"""The axes of a plot of many columns."""

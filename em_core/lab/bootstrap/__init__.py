@@ -1,0 +1,1 @@
+"""The dialog "How sure is the fit?"."""

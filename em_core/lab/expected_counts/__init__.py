@@ -1,0 +1,1 @@
+"""The table of expected counts under the plot of a binomial mixture."""

@@ -1,0 +1,1 @@
+"""What two features share. No feature imports another."""

@@ -1,0 +1,1 @@
+"""The dialogs "Label a file" and "Least likely rows"."""

@@ -1,0 +1,1 @@
+"""The Restarts tab."""
