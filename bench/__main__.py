@@ -22,8 +22,9 @@ PARTS = (
     "large_file",
     "endurance",
     "coverage",
+    "ratio_test",
 )
-WITHOUT_A_BROWSER = ("native", "search", "families", "wide", "coverage")
+WITHOUT_A_BROWSER = ("native", "search", "families", "wide", "coverage", "ratio_test")
 
 
 def main() -> None:

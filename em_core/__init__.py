@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from em_core.studies.census import Census, census
     from em_core.studies.diagnosis import diagnose
     from em_core.studies.matching import match_components
+    from em_core.studies.ratio_result import RatioTest
+    from em_core.studies.ratio_test import likelihood_ratio_test
     from em_core.studies.selection import select
     from em_core.studies.selection_result import Selection
 
@@ -34,6 +36,7 @@ __all__ = [
     "InputError",
     "Model",
     "Parameter",
+    "RatioTest",
     "Result",
     "Selection",
     "adjusted_rand_index",
@@ -42,6 +45,7 @@ __all__ = [
     "diagnose",
     "fit",
     "generate",
+    "likelihood_ratio_test",
     "load",
     "lower_bound",
     "match_components",
@@ -68,6 +72,8 @@ _HOMES = {
     "studies.matching": ("match_components",),
     "studies.bootstrap": ("Bootstrap", "bootstrap"),
     "studies.census": ("Census", "census"),
+    "studies.ratio_result": ("RatioTest",),
+    "studies.ratio_test": ("likelihood_ratio_test",),
     "studies.selection": ("select",),
     "studies.selection_result": ("Selection",),
 }

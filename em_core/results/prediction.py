@@ -144,14 +144,16 @@ class Predictor(NamedTuple):
         table = self.data.points if table is None else table
         return filled(self._algorithm(table), self.fit, table)
 
-    def sample(self, n: int, seed: int, predictors: str = "rows") -> tuple[Array, Indices]:
-        """A conditional family's `predictors` are drawn from the "rows", the "box" or a "normal"."""
+    def sample(self, n: int, seed: int, predictors: "str | Array" = "rows") -> tuple[Array, Indices]:
+        """A conditional family's `predictors` are drawn from the "rows", the "box" or a "normal", or are (n, d)."""
         family, data, mixture = self._em("sample").family, self.data, self.fit.mixture
         n = check_value(OPTIONS["seed"]._replace(name="n", range=(1, MAX_CELLS // 20 // data.d)), n)
         rng = sampling.stream(check_value(OPTIONS["seed"], seed))
         labels = sampling.pick(rng, np.append(mixture.weights, [mixture.noise_weight] * self.settings.noise), n)
         noise = labels == self.settings.k
-        if family.declared.conditional and predictors != "rows":
+        if family.declared.conditional and not isinstance(predictors, str):
+            x = family.sample_given(data.inward(predictors), mixture.components, labels * ~noise, rng)
+        elif family.declared.conditional and isinstance(predictors, str) and predictors != "rows":
             x = family.sample_given(_like(data, n, rng, predictors), mixture.components, labels * ~noise, rng)
         else:
             x = family.sample(mixture.components, labels * ~noise, rng)
