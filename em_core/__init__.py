@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from em_core.studies.census import Census, census
     from em_core.studies.diagnosis import diagnose
     from em_core.studies.matching import match_components
+    from em_core.studies.profiles.profiling import profile
+    from em_core.studies.profiles.result import Profiles
     from em_core.studies.ratio_result import RatioTest
     from em_core.studies.ratio_test import likelihood_ratio_test
     from em_core.studies.selection import select
@@ -36,6 +38,7 @@ __all__ = [
     "InputError",
     "Model",
     "Parameter",
+    "Profiles",
     "RatioTest",
     "Result",
     "Selection",
@@ -49,6 +52,7 @@ __all__ = [
     "load",
     "lower_bound",
     "match_components",
+    "profile",
     "scikit_script",
     "select",
     "silhouette",
@@ -72,6 +76,8 @@ _HOMES = {
     "studies.matching": ("match_components",),
     "studies.bootstrap": ("Bootstrap", "bootstrap"),
     "studies.census": ("Census", "census"),
+    "studies.profiles.profiling": ("profile",),
+    "studies.profiles.result": ("Profiles",),
     "studies.ratio_result": ("RatioTest",),
     "studies.ratio_test": ("likelihood_ratio_test",),
     "studies.selection": ("select",),

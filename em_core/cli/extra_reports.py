@@ -1,27 +1,35 @@
-"""What may follow the report of a fit: the true groups, the best columns, the least likely rows and the bootstrap."""
+"""What may follow the report of a fit: the true groups, the best columns, unlikely rows, profiles and the bootstrap."""
 
 from argparse import Namespace
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from em_core.cli import report
+from em_core.cli.outputs import Maker
 from em_core.cli.progress import showing
+from em_core.cli.terminal import INTERRUPTED
 from em_core.cli.unlikely import listing
 from em_core.data.arrays import Array, Indices
+from em_core.data.work import drain
 from em_core.io.tables import PickedRows
 from em_core.messages import InputError, Message, Template, message_of
 from em_core.result import Result
 from em_core.results.axes import FEW_COLUMNS
 from em_core.results.fitted import run_of
+from em_core.results.prediction import Predictor
 from em_core.results.printing import padded, table_lines
 from em_core.settings.checked import Settings
 from em_core.studies.agreement import contingency, fitted_weights
 from em_core.studies.bootstrap import bootstrap
+from em_core.studies.profiles.profiling import profile_file
+from em_core.studies.profiles.result import is_page
 
 NAME_CHARACTERS = 24
 
+NAMES_UNUSED = Template("--cluster-names has {count:plural name} for {k:plural cluster}, so numbers were used.")
 NO_BOOTSTRAP = Template("There are no intervals. {cause}")
 
 
@@ -33,6 +41,14 @@ class ExtraReports:
     entries: dict[str, Any] = field(default_factory=dict)
     notes: list[Message] = field(default_factory=list)
     stability: "Array | None" = None
+    makers: dict[str, Maker] = field(default_factory=dict)
+    """The files that are made of these reports, by flag."""
+    interrupted: bool = False
+    """Whether Ctrl-C cut a report short."""
+
+    @property
+    def exit_code(self) -> int:
+        return INTERRUPTED if self.interrupted else 0
 
     def add_truth(
         self, rows: PickedRows, column: str | None, labels: Indices, settings: Settings, weights: "Array | None" = None
@@ -74,6 +90,23 @@ class ExtraReports:
         self.paragraphs.append("\n".join([str(found), *least]))
         self.stability = found.stability
 
+    def add_profiles(self, predictor: Predictor, rows: PickedRows, labels: Indices, arguments: Namespace) -> None:
+        """Describe the clusters, if that was asked for in the report or in a file."""
+        if not arguments.describe and arguments.profiles is None:
+            return
+        names, settings = arguments.cluster_names, predictor.settings
+        if names is not None and len(names) != settings.k:
+            self.notes.append(Message(NAMES_UNUSED, count=len(names), k=settings.k))
+            names = None
+        with showing("Describing", arguments.quiet) as progress:
+            found = drain(profile_file(rows, labels, predictor.left_out(rows.points), settings, names), progress)
+        if arguments.describe:
+            self.paragraphs.append(str(found))
+            self.entries["profiles"] = found.to_dict()
+        as_page = arguments.profiles not in (None, "-") and is_page(arguments.profiles)
+        title = f"Clusters of {Path(rows.table.name).name}"
+        self.makers["profiles"] = lambda: [found.to_html(title) if as_page else found.to_csv()]
+
 
 def _count(count: float) -> str:
     return f"{count:.0f}" if count >= 1000 else f"{count:.4g}"
@@ -89,6 +122,7 @@ def extra_reports_of(result: Result, rows: PickedRows, arguments: Namespace) -> 
         text, entries = listing(run.predictor, rows, result.score_samples(), count)
         extras.paragraphs.append(text)
         extras.entries["least_likely"] = entries
+    extras.add_profiles(run.predictor, rows, result.labels, arguments)
     if arguments.bootstrap is not None:
         extras.add_bootstrap(result, rows, arguments)
     return extras

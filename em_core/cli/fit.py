@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import em_core
-from em_core.cli import flags, outputs, products, report
+from em_core.cli import flags, outputs, products, ratio_tests, report
 from em_core.cli.extra_reports import extra_reports_of
 from em_core.cli.formatter import flag_of
 from em_core.cli.loading import load
@@ -28,6 +28,7 @@ EXAMPLES = """examples:
   em-lab fit faithful.csv -k 2 --family lines --columns waiting,eruptions --plot lines.png
   em-lab fit iris.csv -k 3 --save model.json --least-likely 5
   em-lab fit faithful.csv -k 2 --bootstrap 200 --labels clusters.csv
+  em-lab fit iris.csv -k 3 --describe --profiles clusters.html
   cat faithful.csv | em-lab fit - -k 2 --json"""
 
 BAD_CENSUS = Template("--census cannot be {value}. Give a whole number from {low:,} to {high:,}.")
@@ -61,11 +62,13 @@ def run(arguments: Namespace) -> int:
         products.check_products(arguments, plan)
         rows = load(arguments, plan)
     settings["sample_weight"] = rows.weights
-    (_fit if arguments.census is None else _census)(rows, settings, arguments)
+    if arguments.census is None:
+        return _fit(rows, settings, arguments)
+    _census(rows, settings, arguments)
     return 0
 
 
-def _fit(rows: PickedRows, settings: dict[str, Any], arguments: Namespace) -> None:
+def _fit(rows: PickedRows, settings: dict[str, Any], arguments: Namespace) -> int:
     with report.errors_for_terminal(rows), showing("Fitting", arguments.quiet) as progress:
         result = em_core.fit(rows.points, arguments.k, columns=rows.columns, progress=progress, **settings)
     ari = None
@@ -78,6 +81,9 @@ def _fit(rows: PickedRows, settings: dict[str, Any], arguments: Namespace) -> No
         yield fit_picture(result).render(rows.table.name, products.picture_format(arguments.plot))
 
     extras = extra_reports_of(result, rows, arguments)
+    if arguments.ratio_test is not None:
+        tests = ratio_tests.run_tests(extras, rows, [result.k], settings, arguments)
+        extras.paragraphs += map(ratio_tests.paragraph_of, tests)
     messages = [*run_of(result).notes, *extras.notes]
     notes = report.notes_text(rows, messages)
     if arguments.json:
@@ -88,7 +94,8 @@ def _fit(rows: PickedRows, settings: dict[str, Any], arguments: Namespace) -> No
         heading = report.heading(rows, run_of(result).settings)
         text = report.paragraphs(heading, str(replace(result, notes=[])), facts, *extras.paragraphs, notes)
     makers = products.makers_of(result, rows, arguments, extras.stability)
-    outputs.deliver(arguments, makers | {"plot": plot}, text, notes)
+    outputs.deliver(arguments, makers | extras.makers | {"plot": plot}, text, notes)
+    return extras.exit_code
 
 
 def _facts(result: em_core.Result, rows: PickedRows, ari: float | None) -> Iterator[str]:
@@ -110,6 +117,9 @@ def _check_census(arguments: Namespace) -> None:
         "densities",
         "least_likely",
         "bootstrap",
+        "ratio_test",
+        "describe",
+        "profiles",
         "save",
         "script",
         "truth",

@@ -1,5 +1,6 @@
 """The flags that `fit`, `select` and `predict` share. Those for settings are made from the library's table of them."""
 
+import csv
 import json
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -80,6 +81,14 @@ def add_output_flags(parser: ArgumentParser, fit: str, listed: int = 0) -> Calla
     add("--imputed", metavar="FILE", help="As --labels, with each missing cell's expected value, marked as such.")
     add("--densities", metavar="FILE", help="As --labels, with each row's log-density. A low one marks an anomaly.")
     add("--least-likely", type=_count, metavar="N", help=f"List the N rows of lowest density. Default: {listed}.")
+    add(
+        "--describe",
+        action="store_true",
+        default=None,
+        help="Describe each cluster by all the table's columns, fitted or not.",
+    )
+    add("--profiles", metavar="FILE", help="Write that description as a page, .html, or as a table, .csv.")
+    add("--cluster-names", type=_cluster_names, metavar="A,B", help="What those two call the clusters, in their order.")
     add("--quiet", action="store_true", help="Show no progress.")
     return add
 
@@ -92,6 +101,12 @@ def add_fit_flags(parser: ArgumentParser, fit: str) -> Callable[..., object]:
         type=number,
         metavar="N",
         help=f"Refit {fit} to N resamples, such as 200, for 95%% intervals and each row's stability.",
+    )
+    add(
+        "--ratio-test",
+        type=number,
+        metavar="N",
+        help="Test k against k + 1 by the likelihood ratio of N simulated tables, such as 99. Ctrl-C ends it early.",
     )
     add("--save", metavar="MODEL", help=f"Write {fit} as a model, for em-lab predict.")
     add("--script", metavar="FILE", help=f"Write a scikit-learn script that gives the numbers of {fit}.")
@@ -169,6 +184,10 @@ def _number_or_name(text: str) -> float | str:
         return number(text)
     except ArgumentTypeError:
         return text
+
+
+def _cluster_names(text: str) -> list[str]:
+    return next(csv.reader([" ".join(text.split())], skipinitialspace=True), [])
 
 
 def _count(text: str) -> int:

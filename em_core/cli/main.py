@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from em_core.cli.formatter import TerminalFormatter
-from em_core.cli.terminal import write_error
+from em_core.cli.terminal import INTERRUPTED, write_error
 from em_core.messages import InputError, Message, Template, refusal
 
 COMMANDS = {
@@ -40,7 +40,6 @@ FILE_ERROR = Template("{path}: {cause}.")
 OUT_OF_MEMORY = Template("There is not enough memory. Use fewer rows, columns or clusters.")
 WAS_INTERRUPTED = Template("Interrupted.")
 
-INTERRUPTED = 130
 BROKEN_PIPE = 141
 
 

@@ -11,7 +11,7 @@ from em_core.cli.terminal import write_error, write_output
 from em_core.io.writing import is_stream, write_file
 from em_core.messages import InputError, Message, Template, refusal
 
-FILES = ("labels", "responsibilities", "imputed", "densities", "predictions", "save", "script", "plot")
+FILES = ("labels", "responsibilities", "imputed", "densities", "predictions", "profiles", "save", "script", "plot")
 Maker = Callable[[], Iterable[str | bytes]]
 
 TWO_ON_STDOUT = Template("{first} and {second} would both go to standard output. Give one of them a file.")

@@ -76,7 +76,7 @@ def run(arguments: Namespace) -> int:
         heading = f"{report.heading(rows, settings)}\n{report.wrapped(f'{arguments.model}: {described(model)}')}"
         text = report.paragraphs(heading, *extras.paragraphs, notes)
     makers = products.table_makers(predictor, rows, found.labels, arguments, found.predicted_columns())
-    outputs.deliver(arguments, makers, text, notes)
+    outputs.deliver(arguments, makers | extras.makers, text, notes)
     return 0
 
 
@@ -101,6 +101,7 @@ def _reports(model: Model, found: Labelling, arguments: Namespace) -> ExtraRepor
             facts.append(f"Mean log-density: {densities.mean():.4g} (of the fitted rows: {usual_density(model):.4g})")
     if len(labels):
         extras.paragraphs.insert(0, "\n".join(map(report.wrapped, facts)))
+    extras.add_profiles(predictor, rows, found.labels, arguments)
     if found.forecast is not None:
         extras.paragraphs.append(_predictions(found, predictor.fit.weights))
         if arguments.json:

@@ -23,6 +23,8 @@ from em_core.results.prediction import Predictor
 from em_core.saved.file import model_text
 from em_core.settings.checked import Settings, check_value
 from em_core.studies.bootstrap import RESAMPLES
+from em_core.studies.profiles.result import is_page
+from em_core.studies.ratio_test import REPLICATES, check_testable
 
 PICTURES = ("png", "svg", "pdf")
 TABLES = ("labels", "responsibilities", "imputed", "densities", "predictions")
@@ -44,6 +46,11 @@ def check_products(arguments: Namespace, settings: Settings) -> None:
             raise refusal(NEEDS_DENSITY, flag=flag_of(name), algorithm=settings.algorithm)
     if getattr(arguments, "bootstrap", None) is not None:
         check_value(RESAMPLES._replace(name="bootstrap"), arguments.bootstrap)
+    if getattr(arguments, "ratio_test", None) is not None:
+        check_value(REPLICATES._replace(name="ratio_test"), arguments.ratio_test)
+        check_testable(settings)
+    if arguments.profiles not in (None, "-"):
+        is_page(arguments.profiles)
     if getattr(arguments, "script", None) is not None and (not isinstance(settings.family, Gaussian) or settings.noise):
         raise refusal(NOT_IN_SCIKIT)
     for name in TABLES:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import em_core
-from em_core.cli import flags, outputs, products, report
+from em_core.cli import flags, outputs, products, ratio_tests, report
 from em_core.cli.extra_reports import ExtraReports, extra_reports_of
 from em_core.cli.loading import load
 from em_core.cli.own_family import OWN_FAMILY_HELP, read_family
 from em_core.cli.progress import showing
 from em_core.families.family import Family
+from em_core.io.tables import PickedRows
 from em_core.messages import Message, Template, refusal
 from em_core.results.fitted import run_of
 from em_core.settings.checked import Settings
@@ -33,6 +34,7 @@ CRITERIA = {
     "evidence": "the evidence lower bound",
     "silhouette": "the silhouette",
     "elbow": "the elbow",
+    "test": "the likelihood-ratio test",
     "ari": "the adjusted Rand index",
 }
 
@@ -43,6 +45,7 @@ ONLY_EVIDENCE = Template(
     "--by {criterion} needs a maximum of the likelihood, which variational Bayes does not seek. Use evidence."
 )
 NEEDS_TRUTH = Template("--by ari needs the true labels. Name their column with --truth.")
+NEEDS_TEST = Template("--by test needs a number of replicates. Add --ratio-test 99.")
 NO_CHOICE = Template("By {criterion}, no fit can be chosen. Try other values of k, or another --by.")
 NOTE_AT_K = Template("At k = {k}: {note}")
 CHOICE = Template("By {criterion}, the choice is k = {k}{model}.")
@@ -107,28 +110,47 @@ def run(arguments: Namespace) -> int:
     def nothing() -> Iterator[bytes]:
         raise refusal(verdict.template, **verdict.parameters)
 
-    notes, extras = list(comparison._messages), ExtraReports()
-    if winner := comparison.best.get(criterion):
+    notes, extras, tested = list(comparison._messages), ExtraReports(), ExtraReports()
+    winner = comparison.best.get("bic" if criterion == "test" else criterion)
+    if winner and arguments.ratio_test is not None:
+        kept = _test_model(tested, winner, comparison, rows, arguments)
+        winner = kept if criterion == "test" else winner
+    if winner:
         verdict = Message(CHOICE, criterion=CRITERIA[criterion], k=winner.k, model=_model_words(winner, comparison))
         extras = extra_reports_of(winner.fit, rows, arguments)
-        makers = products.makers_of(winner.fit, rows, arguments, extras.stability)
+        makers = products.makers_of(winner.fit, rows, arguments, extras.stability) | extras.makers
         own = (note for note in run_of(winner.fit).notes if str(note) not in comparison.notes)
         notes += [Message(NOTE_AT_K, k=winner.k, note=note) for note in own]
     else:
         verdict = Message(NO_CHOICE, criterion=CRITERIA[criterion])
         makers = dict.fromkeys(outputs.FILES, nothing)
+    extras.notes += tested.notes
     notes_text = report.notes_text(rows, [*notes, *extras.notes])
     if arguments.json:
-        entries = comparison.to_dict() | extras.entries
+        entries = comparison.to_dict() | extras.entries | tested.entries
         for entry, row in zip(entries["rows"], comparison.rows, strict=True):
             entry["notes"] = report.json_notes(rows, run_of(row.fit).notes)
         text = report.json_text(rows, entries, [*comparison._messages, *extras.notes])
     else:
         heading = report.heading(rows, run_of(comparison.rows[0].fit).settings)
         table = str(replace(comparison, notes=[]))
-        text = report.paragraphs(heading, table, str(verdict), *extras.paragraphs, notes_text)
+        text = report.paragraphs(heading, table, *tested.paragraphs, str(verdict), *extras.paragraphs, notes_text)
     outputs.deliver(arguments, makers | {"plot": plot}, text, report.paragraphs(str(verdict), notes_text))
-    return 0
+    return tested.exit_code
+
+
+def _test_model(
+    tested: ExtraReports, winner: Candidate, comparison: Selection, rows: PickedRows, arguments: Namespace
+) -> Candidate | None:
+    """Test the winner's model from the lowest k up, and report to `tested`. Returns the first fit that is kept."""
+    fits = {row.k: row for row in comparison.rows if row.model == winner.model}
+    model = run_of(winner.fit).settings
+    # Of the flags, only those that reached this model. The strength is the user's, where the search has lowered it.
+    given = {name: value for name, value in flags.settings_of(arguments).items() if name in model.chosen}
+    given |= {"family": model.family, "covariance": winner.covariance, "sample_weight": rows.weights}
+    tests = ratio_tests.run_tests(tested, rows, list(fits), given, arguments)
+    tested.paragraphs.append(ratio_tests.table_of(tests, _model_words(winner, comparison)))
+    return fits.get(ratio_tests.kept_k(tests) or 0)
 
 
 def _breadth(model: Settings) -> tuple[bool, bool, float]:
@@ -156,6 +178,8 @@ def _criterion(arguments: Namespace, settings: Settings) -> str:
         raise refusal(ONLY_EVIDENCE, criterion=criterion)
     if criterion == "evidence" and not variational:
         raise refusal(NEEDS_EVIDENCE)
+    if criterion == "test" and arguments.ratio_test is None:
+        raise refusal(NEEDS_TEST)
     if criterion == "ari" and arguments.truth is None:
         raise refusal(NEEDS_TRUTH)
     return criterion

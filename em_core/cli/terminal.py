@@ -11,6 +11,9 @@ from typing import TextIO
 # Control characters other than tab and line feed, and the marks that reverse the direction of text.
 COMMANDS_TO_TERMINAL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
+INTERRUPTED = 130
+"""The exit code after Ctrl-C."""
+
 
 def escaped(text: str) -> str:
     """Names come from other people's files, and a terminal would obey the escape sequences in them."""

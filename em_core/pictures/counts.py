@@ -7,7 +7,8 @@ from matplotlib.ticker import MaxNLocator
 
 from em_core.messages import plural
 from em_core.pictures.drawing import Drawing
-from em_core.pictures.style import colour, ink, pale, shortened
+from em_core.pictures.style import ink, pale, shortened
+from em_core.results.colours import colour
 
 MOST_BARS = 80
 MOST_NAMES = 24

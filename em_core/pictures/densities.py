@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from em_core.data.arrays import Array
 from em_core.pictures.drawing import limits
 from em_core.pictures.pairs import Pairs
-from em_core.pictures.style import INK, colour
+from em_core.pictures.style import INK
+from em_core.results.colours import colour
 
 WIDE_RANGE = 100
 """A positive column has a logarithmic axis if its top hundredth begins at so many times its first quartile."""

@@ -15,7 +15,8 @@ from matplotlib.ticker import MaxNLocator
 from em_core.algorithms.variational import Variational
 from em_core.data.arrays import Array
 from em_core.messages import Template, listed, plural, refusal
-from em_core.pictures.style import ALARM, GREY, NOISE, colour, shortened
+from em_core.pictures.style import ALARM, GREY, shortened
+from em_core.results.colours import NOISE, colour
 from em_core.results.fitted import Fitted, run_of
 
 MOST_POINTS = 20_000

@@ -6,7 +6,8 @@ from matplotlib.axes import Axes
 from em_core.data.arrays import Array
 from em_core.data.special import log_gamma
 from em_core.pictures.pairs import Pairs
-from em_core.pictures.style import INK, PALE, colour
+from em_core.pictures.style import INK, PALE
+from em_core.results.colours import colour
 
 
 class Ellipses(Pairs):

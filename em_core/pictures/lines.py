@@ -5,7 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from em_core.pictures.drawing import Drawing
-from em_core.pictures.style import colour, ink
+from em_core.pictures.style import ink
+from em_core.results.colours import colour
 
 MOST_PREDICTORS = 4
 

@@ -13,7 +13,8 @@ from em_core.data.arrays import Array
 from em_core.messages import plural
 from em_core.models.mixture import log_noise
 from em_core.pictures.drawing import Drawing, limits
-from em_core.pictures.style import INK, PALE, colour
+from em_core.pictures.style import INK, PALE
+from em_core.results.colours import colour
 
 
 class Pairs(Drawing):

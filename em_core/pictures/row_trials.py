@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from em_core.pictures.counts import Counts
-from em_core.pictures.style import colour
+from em_core.results.colours import colour
 
 
 class RowTrials(Counts):

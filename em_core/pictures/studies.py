@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from em_core.messages import plural, refusal
-from em_core.pictures.style import ALARM, GREY, Picture, colour, ink, shortened
+from em_core.pictures.style import ALARM, GREY, Picture, ink, shortened
+from em_core.results.colours import colour
 from em_core.settings.checked import NOT_A_CHOICE
 
 MOST_OPTIMA = 12

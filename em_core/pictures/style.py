@@ -11,10 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
-# Okabe and Ito's colours in the page's order, without their yellow, which is lost on white.
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#882255", "#999933", "#332288", "#44aa99")
 INK, GREY, PALE, ALARM = "#22262b", "#6b727c", "#dfe3e8", "#c0262d"
-NOISE = "#b4b9c0"
 STYLE: dict[str, Any] = {
     "text.parse_math": False,  # Names of files and columns are text, whatever dollar signs they hold.
     "font.size": 9.5,
@@ -34,10 +31,6 @@ STYLE: dict[str, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "em-lab",
 }
-
-
-def colour(index: int) -> str:
-    return COLOURS[index % len(COLOURS)]
 
 
 def ink(axes: Axes, opacity: float = 1.0) -> tuple[float, float, float, float]:

@@ -8,6 +8,7 @@ traits, so no table is ever one, and the traits stay empty until a page has spok
 import threading
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -33,6 +34,7 @@ from em_core.widget.scene_file import read_scene_file
 from em_core.widget.script import script
 from em_core.widget.shared_tables import SharedTables
 from em_core.widget.table import LIMITS, table_of
+from em_core.widget.truth import split_truth, truth_of, with_truth
 
 SETTINGS_NOT_A_DICT = Template('lab.settings must be a dict, such as {{"k": 3}}, not {kind}.')
 NOT_AN_ATTRIBUTE = Template('A lab keeps {name} among its settings. Write lab.settings["{name}"].')
@@ -52,6 +54,7 @@ class Lab(anywidget.AnyWidget):
     The settings are those of `em_core.fit`, except that `k` is 3 and the start is "kmeans" by default. The lab stands
     at iteration 0. `points` may also be the path of a scene file, which opens as it was saved unless settings are
     given. Raises InputError, here and on any change, for what cannot be used; nothing then changes.
+    `truth` has each row's true group, or names that column of a data frame. It has no effect on the fit.
     """
 
     _scene: Any = traitlets.Dict().tag(sync=True)
@@ -60,7 +63,13 @@ class Lab(anywidget.AnyWidget):
     _picture_id: Any = traitlets.Unicode().tag(sync=True)
 
     def __init__(
-        self, points: Any = None, k: int | None = None, *, columns: Sequence[str] | None = None, **settings: Any
+        self,
+        points: Any = None,
+        k: int | None = None,
+        *,
+        columns: Sequence[str] | None = None,
+        truth: Any = None,
+        **settings: Any,
     ) -> None:
         # The page's changes may arrive on another thread.
         self._changing = threading.RLock()
@@ -73,7 +82,9 @@ class Lab(anywidget.AnyWidget):
         self._replay: Replay | None = None
         self._diagnosed: tuple[str, Result] | None = None
         self._notes: list[str] = []
-        self._stand_at(_first_document(points, columns, settings if k is None else {**settings, "k": k}))
+        points, truth = split_truth(points, truth)
+        document = _first_document(points, columns, settings if k is None else {**settings, "k": k})
+        self._stand_at(document if truth is None else replace(document, table=with_truth(document.table, truth)))
         self._esm = script()
         super().__init__(_picture_id=self._picture.id)
         self.on_msg(self._answer)
@@ -109,6 +120,16 @@ class Lab(anywidget.AnyWidget):
     def rows(self) -> Indices:
         """Each point's position in the table that was given. Points that were not given count on from its end."""
         return self._document.table.positions
+
+    @property
+    def truth(self) -> Any:
+        """Each point's true group, or None where it is unknown. None if there are none. Setting it keeps the run."""
+        return truth_of(self._document.table)
+
+    @truth.setter
+    def truth(self, truth: Any) -> None:
+        with self._changing:
+            self._show(replace(self._document, table=with_truth(self._document.table, truth)))
 
     @property
     def settings(self) -> dict[str, Any]:

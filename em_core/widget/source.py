@@ -27,11 +27,17 @@ class Source:
     """The index of a pandas frame."""
     first_row: int = 0
     """The position of the row with id 0. From `size` on, positions are of rows that the caller did not give."""
+    groups: tuple[Any, ...] = ()
+    """The true groups as the caller gave them, by label. The page knows only their names."""
     id: str = field(default_factory=new_id)
 
     def for_other_rows(self, id: str) -> "Source":
         """Make the source of a table that was opened in the page. None of its rows is the caller's."""
         return replace(self, first_row=self.size, id=id)
+
+    def index_at(self, positions: Indices) -> Any:
+        """Return the index of these rows, if the caller gave a pandas frame."""
+        return None if self.index is None else _index_at(self.index, positions)
 
     def as_given(self, points: Array, columns: tuple[str, ...] | None, positions: Indices) -> Any:
         """Return the points as the kind of table that the caller gave."""

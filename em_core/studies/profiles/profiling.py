@@ -1,0 +1,188 @@
+"""Profiling a table's columns by the clusters of a fit or of a saved model."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from em_core.data.arrays import Array, Indices
+from em_core.data.work import Progress, Work, drain
+from em_core.io.tables import COLUMN_LEFT_OUT, COLUMNS_LEFT_OUT, PickedRows
+from em_core.messages import Message, Template, refusal
+from em_core.result import Result
+from em_core.results.fitted import run_of
+from em_core.runs.preparation import WRONG_WEIGHT_COUNT
+from em_core.saved.columns import find_columns, plain
+from em_core.saved.model import RENAME_THE_COLUMNS, Model, predictor_in
+from em_core.settings.checked import OPTIONS, Settings, check_value
+from em_core.studies.profiles import traits
+from em_core.studies.profiles.columns import Column, LeftOut, Numbers, column_of_series, columns_of_file, named_series
+from em_core.studies.profiles.measures import Grouping, Measures, in_order, measure_levels, measure_numbers
+from em_core.studies.profiles.result import Cluster, Profiles
+
+NOT_A_FIT = Template("fit cannot be of type {kind}. Give what em_core.fit or em_core.load returned.")
+MODEL_NEEDS_TABLE = Template("A saved model holds no rows. Give the table to describe.")
+OTHER_ROW_COUNT = Template(
+    "table has {count:plural row}, and the fit has {n:,}. Give the fitted rows, in their order. "
+    "For other rows, save the fit and give what em_core.load returns."
+)
+OTHER_ROWS = Template(
+    "table, column {column:quoted}: its values are not in the order of those that were fitted. "
+    "Give the fitted rows, in their order."
+)
+WRONG_NAMES = Template("names must be a list with a name for each of the {k:plural cluster}.")
+NO_ROW_TO_PROFILE = Template("No row has both a cluster and a weight above 0, so there is nothing to describe.")
+ROWS_WITHOUT_CLUSTER = Template("{count:plural row} {count:one has|have} no cluster, and {count:one is|are} left out.")
+
+
+def profile(
+    fit: Result | Model,
+    table: Any = None,
+    *,
+    names: Sequence[str] | None = None,
+    sample_weight: Any = None,
+    progress: Progress = None,
+) -> Profiles:
+    """Describe each cluster of `fit` by all the columns of `table`, whether they were fitted or not.
+
+    `table` is a data frame, a dict of columns or an array. For a result it has the fitted rows in their order, and by
+    default is the fitted points. A saved model labels it first. `names` has one for each cluster.
+    A result's own row weights count, unless `sample_weight` is given.
+    """
+    if isinstance(fit, Result):
+        data, settings, _ = run_of(fit).predictor
+        series = named_series(fitted_table(fit) if table is None else table, data.names)
+        fitted = _check_same_rows(series, data.points, data.names, data.dropped)
+        labels, dropped, weights = fit.labels, data.dropped, settings.sample_weight
+        if table is None or (not data.names and isinstance(table, np.ndarray) and len(series) == data.d):
+            fitted = list(series)
+    elif isinstance(fit, Model):
+        if table is None:
+            raise refusal(MODEL_NEEDS_TABLE)
+        settings, series = predictor_in(fit).settings, named_series(table, fit.columns)
+        fitted = list(series)
+        if fit.columns:
+            fitted = [fitted[at] for at in find_columns(fit.columns, fitted, "table", Message(RENAME_THE_COLUMNS))]
+        points = np.array([series[name] for name in fitted], dtype=object).T if isinstance(table, Mapping) else table
+        labels, dropped, weights = fit.predict(points), predictor_in(fit).left_out(fit._table(points, {})), None
+    else:
+        raise refusal(NOT_A_FIT, kind=type(fit).__name__)
+    if sample_weight is not None:
+        weights = check_value(OPTIONS["sample_weight"], sample_weight)
+        if len(weights) != len(labels):
+            raise refusal(WRONG_WEIGHT_COUNT, count=len(weights), n=len(labels))
+    if names is not None and (isinstance(names, str) or not isinstance(names, Collection) or len(names) != settings.k):
+        raise refusal(WRONG_NAMES, k=settings.k)
+    columns = (column_of_series(name, cells) for name, cells in series.items())
+    grouping, notes = grouping_of(labels, dropped, weights, settings)
+    return drain(
+        run_profiles(columns, len(series), fitted, grouping, names_of_clusters(settings, names), notes), progress
+    )
+
+
+def fitted_table(fit: Result) -> Array:
+    return run_of(fit).data.points
+
+
+def _check_same_rows(series: Mapping[str, Any], points: Array, names: Sequence[str] | None, dropped: Any) -> list[str]:
+    """Refuse a table that cannot be of the fitted rows. Returns its names for the fitted columns that it has.
+
+    A column may have been rescaled or logged for the fit, so only the order of its values is compared.
+    """
+    if (count := len(next(iter(series.values())))) != len(points):
+        raise refusal(OTHER_ROW_COUNT, count=count, n=len(points))
+    places = {plain(name): at for at, name in enumerate(names or ())}
+    fitted = [name for name in series if plain(name) in places]
+    for name in fitted:
+        if isinstance(column := column_of_series(name, series[name]), Numbers):
+            known = points[:, places[plain(name)]]
+            rows = ~np.isnan(column.values) & ~np.isnan(known) & (True if dropped is None else ~dropped)
+            steps = np.diff(known[rows][np.lexsort((known[rows], column.values[rows]))])
+            falling = np.diff(known[rows][np.lexsort((-known[rows], column.values[rows]))])
+            if (steps < 0).any() and (falling > 0).any():
+                raise refusal(OTHER_ROWS, column=name)
+    return fitted
+
+
+def grouping_of(
+    labels: Indices, dropped: Any, weights: "Array | None", settings: Settings
+) -> tuple[Grouping, list[Message]]:
+    """Make noise a last cluster, and give no weight to the `dropped` rows. Returns a note on those too."""
+    weights = np.ones(len(labels)) if weights is None else weights
+    notes = []
+    if dropped is not None and dropped.any():
+        weights = weights * ~dropped
+        notes.append(Message(ROWS_WITHOUT_CLUSTER, count=int(dropped.sum())))
+    if not weights.any():
+        raise refusal(NO_ROW_TO_PROFILE)
+    count = settings.k + settings.noise
+    return Grouping(np.where(labels < 0, count - 1, labels), weights, count), notes
+
+
+def names_of_clusters(settings: Settings, names: Iterable[Any] | None = None) -> dict[int, str]:
+    """Name each label. A cluster whose name is blank is called by its number."""
+    given = dict(enumerate(() if names is None else names))
+    named = {label: str(given.get(label) or "").strip() or f"Cluster {label + 1}" for label in range(settings.k)}
+    return named | ({-1: "Noise"} if settings.noise else {})
+
+
+def profile_file(
+    rows: PickedRows, labels: Indices, dropped: Any, settings: Settings, names: Iterable[Any] | None = None
+) -> Work[Profiles]:
+    """Profile all the columns of the file that `rows` were picked from."""
+    grouping, notes = grouping_of(labels, dropped, rows.weights, settings)
+    if unpicked := len(rows.table) - len(rows.rows):
+        earlier = sum(note.parameters["count"] for note in notes)
+        notes = [Message(ROWS_WITHOUT_CLUSTER, count=unpicked + earlier)]
+    columns = columns_of_file(rows.table, rows.rows, rows.columns)
+    count = len(rows.table.columns)
+    return run_profiles(columns, count, rows.columns, grouping, names_of_clusters(settings, names), notes)
+
+
+def run_profiles(
+    columns: Iterable[Column],
+    count: int,
+    fitted: Collection[str],
+    grouping: Grouping,
+    names: Mapping[int, str],
+    notes: Sequence[Message],
+) -> Work[Profiles]:
+    """Profile `count` columns as work. Only one of them is in memory at a time."""
+    measured: list[Measures] = []
+    found: list[traits.Trait] = []
+    left_out: list[LeftOut] = []
+    fitted = set(fitted)
+    for done, column in enumerate(columns, 1):
+        if isinstance(column, LeftOut):
+            left_out.append(column)
+            continue
+        if isinstance(column, Numbers):
+            ordered = in_order(column, grouping)
+            measures = measure_numbers(column, ordered, grouping, column.name in fitted)
+            found += traits.traits_of_numbers(measures, ordered, grouping)
+        else:
+            measures = measure_levels(column, grouping, column.name in fitted)
+            found += traits.traits_of_levels(measures, grouping)
+        found += traits.traits_of_gaps(measures, grouping)
+        measured.append(measures)
+        yield done / count
+    clear, sizes = traits.clear_traits(found), grouping.sizes.tolist()
+    clusters = [
+        Cluster(label, name, sizes[at], sizes[at] / sum(sizes), traits.sentence(at, clear, grouping))
+        for at, (label, name) in enumerate(names.items())
+    ]
+    notes = [*notes, *_left_out_notes(left_out)]
+    return Profiles(clusters, [str(note) for note in notes], _columns=measured, _traits=clear, _messages=notes)
+
+
+def _left_out_notes(columns: Sequence[LeftOut]) -> list[Message]:
+    notes = []
+    for _, alike in groupby(sorted(columns, key=lambda it: str(it.reason)), lambda it: str(it.reason)):
+        first, *others = alike
+        if others:
+            names = [column.name for column in (first, *others)]
+            notes.append(Message(COLUMNS_LEFT_OUT, columns=names, reason=first.reason))
+        else:
+            notes.append(Message(COLUMN_LEFT_OUT, column=first.name, reason=first.reason))
+    return notes
