@@ -33,6 +33,7 @@ from em_core.widget.replay import Replay
 from em_core.widget.scene_file import read_scene_file
 from em_core.widget.script import script
 from em_core.widget.shared_tables import SharedTables
+from em_core.widget.source import new_id
 from em_core.widget.table import LIMITS, table_of
 from em_core.widget.truth import split_truth, truth_of, with_truth
 
@@ -129,7 +130,7 @@ class Lab(anywidget.AnyWidget):
     @truth.setter
     def truth(self, truth: Any) -> None:
         with self._changing:
-            self._show(replace(self._document, table=with_truth(self._document.table, truth)))
+            self._show(replace(self._document, table=with_truth(self._document.table, truth), run=new_id()))
 
     @property
     def settings(self) -> dict[str, Any]:
