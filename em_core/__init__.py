@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from em_core.messages import InputError
 
 if TYPE_CHECKING:
+    from em_core.data.coded import Coded
     from em_core.families.family import Family
     from em_core.families.parameters import Parameter
     from em_core.io.scikit import scikit_script, to_scikit
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Bootstrap",
     "Census",
+    "Coded",
     "Family",
     "InputError",
     "Model",
@@ -63,6 +65,7 @@ __all__ = [
 # Loaded on first use, so that the page's first step and the command's --help wait for nothing they do not need.
 _HOMES = {
     "studies.bound": ("lower_bound",),
+    "data.coded": ("Coded",),
     "result": ("Result",),
     "families.family": ("Family",),
     "families.parameters": ("Parameter",),

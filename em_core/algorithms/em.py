@@ -47,7 +47,9 @@ class MixtureFit:
         return self.moments.means
 
     def describe(self, data: Dataset) -> dict[str, Any]:
-        parameters = {name: value.tolist() for name, value in self.family.describe(self.mixture.components).items()}
+        declared = self.family.declared.parameters
+        described = self.family.describe(self.mixture.components)
+        parameters = {name: declared[name].as_lists(values) for name, values in described.items()}
         if self.family.model.noise:
             parameters["noise_weight"] = float(self.mixture.noise_weight)
             parameters["noise_bounds"] = data.outward(data.noise_bounds).T.tolist()
@@ -176,9 +178,8 @@ class EM(Clustering[MixtureFit]):
 
     def mixture_of(self, parameters: Mapping[str, Any]) -> Mixture:
         """From all the parameters of the family, in the user's units."""
-        names = ("weights", *self.settings.family.parameters)
-        arrays = {name: np.array(parameters[name], dtype=np.float64) for name in names}
-        return Mixture(arrays["weights"], self.family.read(arrays))
+        arrays = {name: it.as_array(parameters[name]) for name, it in self.settings.family.parameters.items()}
+        return Mixture(np.array(parameters["weights"], dtype=np.float64), self.family.read(arrays))
 
     def pack(self, fit: MixtureFit) -> Any:
         return fit.objective, fit.log_likelihood, fit.mixture.weights, *self.family.pack(fit.mixture.components)

@@ -23,7 +23,10 @@ HOLDS_NOTHING = Template("it holds nothing instead")
 HOLDS_CELL = Template("it holds {cell}")
 NOT_A_NUMBER = Template(
     "{name:setting}, {place}: {cell} is not a real number. Fill in a number, drop the row, or leave the column out."
+    "{way_out}"
 )
+FIT_TEXT = Template(' To fit text as categories, set `family` to "auto".')
+WRONG_COLUMN_NAMES = Template("columns must be a list with a name for each of the data's {count:plural column}.")
 LAZY_FRAME = Template("points is a lazy frame, which has no rows yet. Call its collect method first.")
 RAGGED_ROWS = Template("its rows differ in length")
 WRONG_DIMENSIONS = Template("{name} has {count} dimensions. Give a table: a row a point, a column a variable.")
@@ -76,7 +79,8 @@ def as_numbers(value: Any, name: str, columns: Sequence[str] | None = None, gaps
         raise refusal(NOT_NUMBERS, name=name, cause=Message(HOLDS_CELL, cell=shown))
     row, column = divmod(low, array.size // len(array))
     place = Message(PLACE_OF_CELL if array.ndim == 2 else PLACE_OF_ROW, rows=[row], column=column_name(column, columns))
-    raise refusal(NOT_A_NUMBER, name=name, place=place, cell=shown)
+    way_out = Message(FIT_TEXT) if name == "points" and isinstance(cells[low], str) else ""
+    raise refusal(NOT_A_NUMBER, name=name, place=place, cell=shown, way_out=way_out)
 
 
 def names_of(table: Any) -> tuple[str, ...] | None:
@@ -85,7 +89,7 @@ def names_of(table: Any) -> tuple[str, ...] | None:
         raise refusal(LAZY_FRAME)
     if is_frame(table) and len(table.shape) == 1:
         return (table.name,) if isinstance(table.name, str) and table.name else None
-    return tuple(str(name) for name in table.columns) if hasattr(table, "columns") else None
+    return tuple(str(name) for name in table.columns) if getattr(table, "columns", None) is not None else None
 
 
 def is_frame(table: Any) -> bool:
@@ -124,7 +128,7 @@ def as_points(value: Any, names: Sequence[str] | None = None, gaps: bool = False
     own_names = names_of(value)
     names = names or own_names
     if hasattr(value, "__len__") and getattr(value, "ndim", None) != 0 and not hasattr(value, "toarray"):
-        _check_size(name, len(value), 1)
+        check_table_size(name, len(value), 1)
     if is_frame(value):
         from em_core.data.frames import cells_of, columns_of
 
@@ -136,7 +140,7 @@ def as_points(value: Any, names: Sequence[str] | None = None, gaps: bool = False
         raise refusal(WRONG_DIMENSIONS, name=name, count=points.ndim)
     if not points.size:
         raise refusal(EMPTY_TABLE, name=name)
-    _check_size(name, *points.shape)
+    check_table_size(name, *points.shape)
     if -LARGEST_VALUE <= points.min() <= points.max() <= LARGEST_VALUE:
         return points
     faulty = np.abs(points) > LARGEST_VALUE if gaps else ~(np.abs(points) <= LARGEST_VALUE)
@@ -155,7 +159,7 @@ def as_points(value: Any, names: Sequence[str] | None = None, gaps: bool = False
     return points
 
 
-def _check_size(name: str, rows: int, columns: int) -> None:
+def check_table_size(name: str, rows: int, columns: int) -> None:
     limits = (rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns"), (rows * columns, MAX_CELLS, "numbers")
     for count, limit, noun in limits:
         if count > limit:

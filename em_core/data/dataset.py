@@ -74,6 +74,8 @@ class Dataset:
     """(2, d): `low` and `high` without a few far values, if a noise component leaves those out of its box."""
     known: "Indices | None" = None
     """(N,): the component that each row of `x` is known to come from, or -1. None if no row has a known label."""
+    used: tuple[bool, ...] | None = None
+    """If columns of the user's table were left out: which of them all are here."""
     memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @property
@@ -165,8 +167,13 @@ class Dataset:
         return replace(self, kept=kept, x=x, weights=weights, copies=copies, gaps=gaps, known=known, memo={})
 
 
-def make_dataset(points: Array, weights: "Array | None", scaling: Scaling, names: Sequence[str] | None) -> Dataset:
-    """Centre and scale checked points: each column to unit variance, all by one factor, or not at all."""
+def make_dataset(
+    points: Array, weights: "Array | None", scaling: Scaling, names: Sequence[str] | None, unscaled: Sequence[int] = ()
+) -> Dataset:
+    """Centre and scale checked points: each column to unit variance, all by one factor, or not at all.
+
+    The columns that are `unscaled` stay as they are.
+    """
     kept = None if weights is None or weights.all() else np.flatnonzero(weights)
     x = np.array((points if kept is None else points[kept]).T, order="C")
     if weights is not None and kept is not None:
@@ -177,6 +184,7 @@ def make_dataset(points: Array, weights: "Array | None", scaling: Scaling, names
     # Centre first: with timestamps as values, E[x^2] - E[x]^2 cancels every digit. The median, because one far
     # outlier would drag the mean away from all the other rows.
     origin = np.zeros(d) if scaling == "none" else middle(spaced_rows(x)).copy()
+    origin[list(unscaled)] = 0.0
     x -= origin[:, None]
     low, high = x.min(axis=1), x.max(axis=1)
     shares = None if weights is None else weights / total
@@ -190,6 +198,7 @@ def make_dataset(points: Array, weights: "Array | None", scaling: Scaling, names
         scale = np.where(deviation > 0, deviation, 1.0)
     else:  # A power of two divides exactly, so equal distances stay equal.
         scale = np.full(d, 1.0 if scaling == "none" else 2.0 ** int(np.frexp(deviation.max())[1]))
+    scale[list(unscaled)] = 1.0
     x /= scale[:, None]
     spread = spread_of(spaced_rows(x), deviation / scale)
     labels = None if names is None else tuple(str(name) for name in names)

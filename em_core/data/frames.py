@@ -13,7 +13,7 @@ CELLS_LOOKED_AT = 1_000
 
 TEXT_COLUMNS = Template(
     "points: the column{count:one |s} {columns:names} {count:one does|do} not hold numbers, but values such as "
-    "{example:quoted}. Leave {count:one it|them} out, or convert {count:one it|them} to numbers."
+    '{example:quoted}. Leave {count:one it|them} out, or set `family` to "auto" to fit text as categories.'
 )
 
 

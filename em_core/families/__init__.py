@@ -28,7 +28,7 @@ FAMILIES: dict[str, Family] = {family.name: family().configured({}) for family i
 
 
 def is_built_in(family: Family) -> bool:
-    return type(family) in _TABLE
+    return type(family) in _TABLE or family.made_for_table
 
 
 def bound_class(family: Family, gaps: bool = False) -> type[BoundFamily[Any]]:

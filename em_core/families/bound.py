@@ -9,7 +9,7 @@ import numpy as np
 
 from em_core.data.arrays import Array, Indices, Mask, Record
 from em_core.data.dataset import Dataset, Scaling
-from em_core.families.degeneracy import NEAR_LIMIT, twins
+from em_core.families.degeneracy import NEAR_LIMIT, doubtful, twins
 from em_core.families.family import Family
 from em_core.families.moments import Moments
 from em_core.families.structures import Structure
@@ -127,6 +127,22 @@ class BoundFamily(ABC, Generic[C]):
     def start_beside(self, moments: Moments, fitted: C) -> C:
         """Like `start`, for a change to the `fitted` components. They supply whatever the moments leave open."""
         return self.start(moments)
+
+    def start_from_shares(self, shares: Array, start: C) -> C:
+        """Improve on a `start` that was made from the moments of `shares` (K, n), if moments say too little."""
+        return start
+
+    def rows_for_distances(self) -> "Array | None":
+        """Give the rows (m, n) in coordinates where distance has a meaning, if it has none in the data's own."""
+        return None
+
+    def parts(self) -> "list[BoundFamily[Any]]":
+        """List the families whose densities multiply to this one's, each at work on its own columns."""
+        return [self]
+
+    def doubtful(self, weights: Array, components: C, rows: Array) -> list[int]:
+        """Find the components that look like an accident of the few `rows` that each rests on."""
+        return doubtful(weights, self.moments(components), rows, self.structure)
 
     def constrain(self, components: C, counts: Array) -> C:
         """Free components, tied as the model's structure says, given the rows behind each.

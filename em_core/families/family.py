@@ -95,6 +95,13 @@ class Family:
     """Whether a fit should say so when a `skewed` family describes a column clearly better."""
     deviation_name: ClassVar[str] = "sd"
     """What tables call the root of a covariance's diagonal."""
+    made_for_table: ClassVar[bool] = False
+    """Whether its parameters depend on one table's columns and levels. Such a family is in no table of families."""
+    needs_table: ClassVar[bool] = False
+    """Whether it only stands for such a family, until the table is seen."""
+    column_levels: tuple[tuple[str, ...] | None, ...] = ()
+    column_families: tuple[str, ...] = ()
+    """If it is made for a table: each column's levels, or None for numbers; and each column's family, as spelled."""
     bound: ClassVar[Any] = None
     bound_with_gaps: ClassVar[Any] = None
     """Kinds of `BoundFamily` that work on all its components at once, if `log_density` is not to be used."""
@@ -169,6 +176,26 @@ class Family:
     def chooses_structure(self) -> bool:
         """Whether its components have means and covariances, whose structure the user chooses."""
         return self.structure is None
+
+    @property
+    def takes_covariance(self) -> bool:
+        """Whether the setting `covariance` applies: to all its columns, or to a Gaussian block among them."""
+        return self.chooses_structure
+
+    @property
+    def categories(self) -> list[int]:
+        """The columns whose cells are codes of levels. They have no order, and no mean."""
+        return [column for column, levels in enumerate(self.column_levels) if levels is not None]
+
+    @property
+    def whole_numbers(self) -> "bool | Mask":
+        """Whether the cells are whole numbers: for all the columns, or for each."""
+        return self.discrete
+
+    @property
+    def unscaled(self) -> list[int]:
+        """The columns that stay in the user's units, though the others are centred and scaled."""
+        return []
 
     @property
     def width_name(self) -> str | None:

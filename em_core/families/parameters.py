@@ -24,6 +24,14 @@ ROLES = {
 }
 """What a parameter can be, with the range that this gives it. The last is only for the library's own families."""
 
+ROUNDING_SLACK = 0.02
+"""How far from 1 the sum of rounded probabilities may be."""
+
+WRONG_TABLES = Template(
+    '{source}, "{name}": give a table for each categorical column, with a row for each component and a number for '
+    "each level. Their shapes must be {shapes:and}."
+)
+TABLE_TOTAL = Template('{source}, "{name}": a row of table {number} does not add up to 1. Correct it.')
 WRONG_ENTRY_COUNT = Template('{source}, "{name}": it has {count} entries, but k is {k}. Give one for each component.')
 PARAMETER_NOT_FINITE = Template('{source}, "{name}": it holds NaN or infinity. Give finite numbers.')
 WRONG_PARAMETER_SHAPE = Template(
@@ -54,13 +62,41 @@ class Parameter(NamedTuple):
     """These two narrow the range of its role."""
     held_by: str | None = None
     """The setting that keeps the M-step from changing it."""
+    columns: tuple[int, ...] | None = None
+    """The table's columns that it is for, if not all. "d" then runs over these."""
+    levels: tuple[tuple[str, ...], ...] = ()
+    """The levels of each of those columns, which the axis "l" runs over, one column after another.
+
+    Starts, results and files cut that axis up, and list a table (K, levels) for each column.
+    """
+
+    def as_lists(self, values: Array) -> Any:
+        """Write the entries (K, ...) of all components as results and files hold them."""
+        if not self.levels:
+            return values.tolist()
+        ends = np.cumsum([len(levels) for levels in self.levels])
+        return [table.tolist() for table in np.split(values, ends[:-1], axis=-1)]
+
+    def as_array(self, written: Any) -> Array:
+        """Undo `as_lists`, for values that are known to be sound."""
+        if self.levels and np.ndim(written[0]) == 2:
+            return np.concatenate(written, axis=1, dtype=np.float64)
+        return np.array(written, dtype=np.float64)
 
     def shape(self, d: int) -> tuple[int, ...]:
         """Of one component's entry."""
+        if self.levels:
+            return (sum(map(len, self.levels)),)
+        d = d if self.columns is None else len(self.columns)
         return tuple(axis if isinstance(axis, int) else d - (axis == "p") for axis in self.axes)
 
     def titles(self, columns: Sequence[str]) -> list[str]:
         """A name for each number of an entry, such as "rate of visits", given the names of the columns."""
+        if self.columns is not None:
+            columns = [columns[column] for column in self.columns]
+        if self.levels:
+            pairs = zip(columns, self.levels, strict=True)
+            return [f"{column} = {level}" for column, levels in pairs for level in levels]
         steps = (
             [f" {place + 1}" for place in range(size)]
             if isinstance(axis, int)
@@ -111,14 +147,16 @@ class NamedArrays(Record):
 def columns_in(declared: Mapping[str, Parameter], values: Mapping[str, Array]) -> int | None:
     """The number of columns that these parameters are for, if any of them shows it."""
     for name, parameter in declared.items():
-        if name in values and (axis := next(iter(parameter.axes), None)) in ("d", "p"):
+        if name in values and parameter.columns is None and (axis := next(iter(parameter.axes), None)) in ("d", "p"):
             given = values[name]
             return (int(given.shape[1]) if given.ndim > 1 else 1) + (axis == "p")
     return None
 
 
-def read_entries(source: str, name: str, value: Any, k: int) -> Array:
+def read_entries(source: str, name: str, value: Any, k: int, parameter: Parameter | None = None) -> Array:
     """Finite numbers with an entry for each of k components. `source` is what an error calls the whole mapping."""
+    if parameter and parameter.levels:
+        value = _joined_tables(source, name, value, [(k, len(levels)) for levels in parameter.levels])
     values = as_numbers(value, f'{source}, "{name}"').copy()
     if values.ndim == 0 or len(values) != k:
         count = len(values) if values.ndim else 1
@@ -126,6 +164,20 @@ def read_entries(source: str, name: str, value: Any, k: int) -> Array:
     if not np.isfinite(values).all():
         raise refusal(PARAMETER_NOT_FINITE, source=source, name=name)
     return values
+
+
+def _joined_tables(source: str, name: str, value: Any, shapes: list[tuple[int, int]]) -> Array:
+    """Check a table of probabilities for each column, and put them side by side. Rounded ones are made to add to 1."""
+    is_list = isinstance(value, list | tuple) or getattr(value, "ndim", 0)
+    tables = [as_numbers(table, f'{source}, "{name}"') for table in value] if is_list else []
+    if [table.shape for table in tables] != shapes:
+        raise refusal(WRONG_TABLES, source=source, name=name, shapes=[f"{k} x {size}" for k, size in shapes])
+    for place, table in enumerate(tables):
+        totals = table.sum(axis=1, keepdims=True)
+        if not (np.abs(totals - 1) <= ROUNDING_SLACK).all():
+            raise refusal(TABLE_TOTAL, source=source, name=name, number=place + 1)
+        tables[place] = np.where(np.abs(totals - 1) < 1e-12, table, table / totals)
+    return np.concatenate(tables, axis=1)
 
 
 def check_parameter(source: str, name: str, parameter: Parameter, values: Array, d: int) -> Array:
@@ -136,7 +188,7 @@ def check_parameter(source: str, name: str, parameter: Parameter, values: Array,
     shape = (len(values), *parameter.shape(d))
     if values.ndim < len(shape) and values.shape[1:] in ((), (1,)) and values.size == np.prod(shape):
         values = values.reshape(shape)
-    shapes = (shape, shape[:2]) if parameter.role == "covariance" and d > WIDE else (shape,)
+    shapes = (shape, shape[:2]) if parameter.role == "covariance" and shape[1] > WIDE else (shape,)
     place = {"source": source, "name": name}
     if values.shape not in shapes or not values.size:
         raise refusal(WRONG_PARAMETER_SHAPE, **place, found=values.shape, shape=shape, d=d)

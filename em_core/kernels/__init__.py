@@ -29,6 +29,10 @@ def _quickest(family: BoundFamily[Any], k: int, hard: bool) -> type[Kernel]:
     noise = family.model.noise
     d = family.data.d
     plain = not (hard or noise)
+    if family.declared.made_for_table:
+        from em_core.kernels.categorical import kernel_for_table
+
+        return kernel_for_table(family)
     if isinstance(family, BoundStatistics):
         if noise:  # The features leave out a part of the density that the components share, and the noise lacks.
             return Kernel

@@ -53,7 +53,7 @@ def log_noise_at(family: BoundFamily[Any], mixture: Mixture, x: Array) -> Any:
 def noise_box(family: BoundFamily[Any]) -> Array:
     """The box's width in each modelled column: for counts, how many whole numbers it spans."""
     low, high = family.data.noise_bounds
-    widths = high - low + family.declared.discrete
+    widths = high - low + family.declared.whole_numbers
     return np.where(widths > 0, widths, 1.0)[family.declared.modelled]
 
 

@@ -26,7 +26,13 @@ from em_core.settings.checked import Settings
 from em_core.settings.options import OPTIONS
 
 PARAMETERS = dict.fromkeys(name for family in FAMILIES.values() for name in family.parameters)
-OWN_FIELDS = ("family", *(name for name in PARAMETERS if name not in ("means", "covariances")), "noise_weight")
+TABLE_FIELDS = ("levels", "column_families")
+OWN_FIELDS = (
+    "family",
+    *TABLE_FIELDS,
+    *(name for name in PARAMETERS if name not in ("means", "covariances")),
+    "noise_weight",
+)
 MOST_ENTRIES = 250_000_000
 TOO_MANY_ENTRIES = Template(
     "covariances would be {count:,} numbers, which is too many to make. Read deviations, which has their diagonals."
@@ -76,8 +82,8 @@ class Fitted:
     icl: float | None
     sabic: float | None
     entropy: float | None
-    within_ss: float
-    variance_explained: float
+    within_ss: float | None
+    variance_explained: float | None
     medoids: list[int] | None
     total_cost: float | None
     degenerate: list[Degeneracy]
@@ -92,7 +98,10 @@ class Fitted:
             raise AttributeError(f"'Result' object has no attribute {name!r}")
         settings = self._run.settings
         value = self._own.get(name, settings.family.name if name == "family" and settings.is_mixture else None)
-        return np.array(value) if isinstance(value, list) else value
+        if name in TABLE_FIELDS or not isinstance(value, list):
+            return value
+        is_ragged = name in settings.family.parameters and settings.family.parameters[name].levels
+        return [np.array(table) for table in value] if is_ragged else np.array(value)
 
     @cached_property
     def covariances(self) -> Array:
@@ -100,7 +109,7 @@ class Fitted:
         run = self._run
         if (count := self.k * run.data.d**2) > MOST_ENTRIES:
             raise refusal(TOO_MANY_ENTRIES, count=count)
-        if run.settings.is_mixture and run.settings.family.chooses_structure:
+        if run.settings.is_mixture and run.settings.family.takes_covariance:
             return self._covariances.matrices
         if isinstance(self._covariances, Matrices):
             return self._covariances.values
@@ -172,7 +181,8 @@ class Fitted:
 
     def impute(self, points: Any = None, **by_row: Any) -> Array:
         """The points with each missing cell replaced by its expected value, given the rest of its row."""
-        return self._run.predictor.impute(self._run.predictor.table_of(points, by_row))
+        predictor = self._run.predictor
+        return predictor.decoded(predictor.impute(predictor.table_of(points, by_row)))
 
     def predict_response(self, points: Any = None) -> Forecast:
         """For lines: the response to be expected at these predictors, as the mixture's `mean` and on each line."""
@@ -180,7 +190,8 @@ class Fitted:
 
     def sample(self, n: int = 1, seed: int = 0) -> tuple[Array, Indices]:
         """Draw `n` points (n, d) from the mixture. Returns them with the component that each came from."""
-        return self._run.predictor.sample(n, seed)
+        points, labels = self._run.predictor.sample(n, seed)
+        return self._run.predictor.decoded(points), labels
 
     def rank_columns(self) -> list[tuple[str | int, float]]:
         """Each column, by name or else by number, with the share of its variance between the clusters. Best first."""

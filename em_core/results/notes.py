@@ -15,7 +15,7 @@ from em_core.data.dataset import Dataset
 from em_core.data.inspection import common_value
 from em_core.data.scores import normalize
 from em_core.families import bind
-from em_core.families.degeneracy import Degeneracy, doubtful
+from em_core.families.degeneracy import Degeneracy
 from em_core.messages import Message, Template
 from em_core.models.mixture import Mixture
 from em_core.models.widening import notes_on_added_rows, widening_notes
@@ -125,7 +125,7 @@ def doubts(em: EM, mixture: Mixture) -> list[int]:
         return []
     if settings.traits.variational or not settings.family.width_name:
         return []
-    return doubtful(mixture.weights, em.family.moments(components), _support(em, mixture), settings.structure)
+    return em.family.doubtful(mixture.weights, components, _support(em, mixture))
 
 
 def _mixture_notes(em: EM, state: State[MixtureFit]) -> Iterator[Message]:

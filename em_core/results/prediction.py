@@ -70,6 +70,8 @@ class Predictor(NamedTuple):
         for name in by_row:
             if given is None or name != given.setting or points is None:
                 raise refusal(NOT_BY_ROW, name=name)
+        if points is not None and (self.settings.family.categories or data.used):
+            return self._coded(points)
         if given is None or points is None:
             return points
         names: Any = names_of(points)
@@ -84,6 +86,27 @@ class Predictor(NamedTuple):
             raise refusal(NEEDS_ROW_VALUES, setting=given.setting, columns=data.d - 1)
         check_order(names and names[:-1], data.names and data.names[:-1])
         return table
+
+    def _coded(self, points: Any) -> Array:
+        """Code new rows as the fitted ones were. The warnings are for the user's code, which is three calls up."""
+        from em_core.data.any_table import coded_like, fitted_columns
+
+        data = self.data
+        columns = fitted_columns(points, data.names, data.used)
+        if len(columns) != data.d:
+            raise refusal(OTHER_WIDTH, count=len(columns), d=data.d)
+        table = coded_like(columns, self.settings.family.column_levels or [None] * data.d, data.names)
+        for note in table.notes:
+            warnings.warn(str(note), stacklevel=4)
+        return np.asarray(table)
+
+    def decoded(self, points: Array) -> Array:
+        """Put levels in the place of codes. If any level is text, the table holds objects."""
+        if not self.settings.family.categories:
+            return points
+        from em_core.data.levels import decoded
+
+        return np.asarray(decoded(points, self.settings.family.column_levels))
 
     def predict(self, points: Any) -> Indices:
         table, dropped = self._checked(points)
@@ -120,7 +143,8 @@ class Predictor(NamedTuple):
     def notes(self, points: Any) -> list[Message]:
         """Say what is doubtful about the labels of new points, which `predict` has accepted."""
         family = self.settings.family
-        if points is None or not self.settings.is_mixture or (is_built_in(family) and not family.discrete):
+        has_counts = np.any(family.whole_numbers)
+        if points is None or not self.settings.is_mixture or (is_built_in(family) and not has_counts):
             return []
         table = as_points(points, None, gaps=True)
         em, mixture, left_out = self._em("predict", table), self.fit.mixture, self.left_out(table)
@@ -163,7 +187,7 @@ class Predictor(NamedTuple):
             largest = family.declared.largest_by_row(x[noise].T)
             low, widths = (data.noise_bounds[0, columns], box) if largest is None else (0.0, largest[:, None] + 1)
             uniform = low + widths * shares
-            x[noise, columns] = np.floor(uniform) if family.declared.discrete else uniform
+            x[noise, columns] = np.where(family.declared.whole_numbers, np.floor(uniform), uniform)
             labels[noise] = -1
         return data.outward(x), labels
 

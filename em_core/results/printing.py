@@ -34,13 +34,18 @@ def with_deviations(means: Array, deviations: Array) -> list[str]:
 def component_table(result: Any, family: Family, names: Sequence[str]) -> list[list[str]]:
     """A result's parameters, as columns of text with their titles. `names` are those of the data's columns."""
     table = [["", *map(str, range(1, result.k + 1))], ["weight", *(f"{weight:.3f}" for weight in result.weights)]]
-    if family.chooses_structure:
-        for name, means, spreads in zip(names, result.means.T, result.deviations.T, strict=True):
+    if family.takes_covariance:
+        block = [names[column] for column in family.parameters["means"].columns or range(len(names))]
+        for name, means, spreads in zip(block, result.means.T, result.deviations.T, strict=True):
             table.append([f"{name} ({family.deviation_name})", *with_deviations(means, spreads)])
     for key, parameter in family.parameters.items():
-        if family.chooses_structure and parameter.axes:
+        if key in ("means", "covariances"):
             continue
-        values, vanishes = getattr(result, key).reshape(result.k, -1), parameter.low == 0
+        values, vanishes = parameter.as_array(getattr(result, key)).reshape(result.k, -1), parameter.low == 0
+        if parameter.levels:
+            pairs = zip(parameter.titles(names), values.T, strict=True)
+            table += [[title, *(f"{value:.3f}" for value in column)] for title, column in pairs]
+            continue
         for title, column in zip(parameter.titles(names), values.T, strict=True):
             table.append([title, *(f"{0 if vanishes and value < 2e-15 else value:#.4g}" for value in column)])
     return table

@@ -45,7 +45,7 @@ def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = Fa
     entry, plain_start = snapshot(data, state), settings.traits.variational and not state.iteration
     summary: dict[str, Any] = {
         "algorithm": settings.algorithm,
-        "covariance": settings.covariance if settings.is_mixture and settings.family.chooses_structure else None,
+        "covariance": settings.covariance if settings.is_mixture and settings.family.takes_covariance else None,
         "k": settings.k,
         "status": state.status,
         "iterations": state.iteration,
@@ -61,6 +61,9 @@ def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = Fa
     if not settings.has_default_family or settings.noise:
         own = {name: entry[name] for name in (*settings.family.parameters, "noise_weight") if name in entry}
         summary |= {"family": settings.family.name, **own}
+    if settings.family.made_for_table:
+        summary["levels"] = [levels and list(levels) for levels in settings.family.column_levels]
+        summary["column_families"] = list(settings.family.column_families)
     if isinstance(algorithm, EM) and not settings.traits.variational:
         count = algorithm.family.n_parameters(settings.k) + (
             0 if settings.fix_weights else settings.k - 1 + settings.noise
@@ -75,7 +78,7 @@ def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = Fa
     if not quick:
         members, certainty, summary["entropy"] = _memberships(algorithm, state)
         x = data.x if data.gaps is None else imputed(algorithm, state.fit, data.observed)
-        has_own_covariances = settings.is_mixture and settings.family.chooses_structure
+        has_own_covariances = settings.is_mixture and settings.family.takes_covariance
         diagonal = data.d > WIDE or has_own_covariances
         counts, clusters = _clusters(x, data.row_weights, members, settings.k, diagonal)
         if settings.noise or data.gaps is not None:  # Of the same rows and cells as the sum within the clusters.
@@ -91,6 +94,8 @@ def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = Fa
         summary["within_ss"] = float(counts @ clusters.covariances.variances @ units)
     if settings.algorithm == "kmeans":
         summary["within_ss"] = state.objective
+    if settings.family.categories:  # Codes have no squares to sum.
+        summary["within_ss"] = None
     if summary["within_ss"] is not None:
         explained = 1 - summary["within_ss"] / total if total else 0.0
         summary["variance_explained"] = explained if abs(explained) > 1e-12 else 0.0
@@ -142,6 +147,7 @@ def imputed(algorithm: Any, fit: MixtureFit, x: Array) -> Array:
         largest = algorithm.family.declared.largest_by_row(x[:, rows])
         middle = data.noise_bounds.mean(axis=0)[:, None] if largest is None else largest / 2
         noise = shares[k:].sum(axis=0) * middle
+        noise[algorithm.family.declared.categories] = 0.0  # It favours no level.
         blocks.append(algorithm.family.impute(x[:, rows], fit.mixture.components, shares[:k]) + noise)
     return np.where(np.isnan(x), np.concatenate(blocks, axis=1), x)
 

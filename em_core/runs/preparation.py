@@ -1,6 +1,6 @@
 """Check data against settings, and say what is awkward about them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,8 @@ import numpy as np
 from em_core.data import inspection
 from em_core.data.arrays import Array, Indices, Mask, middle
 from em_core.data.bulk import bulk_of, rows_beyond
-from em_core.data.checks import WIDE, as_points, check_order, column_name, names_of
+from em_core.data.checks import WIDE, WRONG_COLUMN_NAMES, as_points, check_order, column_name, names_of
+from em_core.data.coded import Coded
 from em_core.data.dataset import Dataset, Scaling, make_dataset
 from em_core.data.row_values import with_given_last
 from em_core.families import bind, bound_class, is_built_in
@@ -18,7 +19,7 @@ from em_core.families.family import Family
 from em_core.families.self_check import check_own_family
 from em_core.kernels.distances import space_of
 from em_core.messages import Message, Template, refusal
-from em_core.settings.checked import Settings
+from em_core.settings.checked import Settings, check_family, make_settings
 from em_core.settings.explicit_start import Start
 
 MAX_COVARIANCE_CELLS = 10_000_000
@@ -33,7 +34,7 @@ EMPTY_COLUMN = Template("{points}, {column}: every cell is missing. Leave the co
 NO_COMPLETE_ROW = Template(
     'Every row has a missing cell, so none is left. Set `missing` to "keep", or use fewer columns.'
 )
-WRONG_COLUMN_NAMES = Template("columns must be a list with a name for each of the data's {count:plural column}.")
+CODES_AS_NUMBERS = Template('{points} has categories, and the family "{family}" needs numbers. Set `family` to "auto".')
 FEW_DISTINCT_ROWS = Template(
     "k is {k}, but the data have only {count:plural distinct row}. Lower k to {count}, or add rows."
 )
@@ -118,11 +119,28 @@ UNINFORMATIVE_ROWS = Template(
 )
 
 
+def settle(
+    points: Any, k: int, columns: Sequence[str] | None, raw: Mapping[str, Any]
+) -> tuple[Any, Settings, Sequence[str] | None]:
+    """Check the `raw` settings, and make the family for this table if it needs one. Gives what `prepare` takes."""
+    family = None if raw.get("family") is None else check_family(raw["family"])
+    if family is None or not family.needs_table:
+        return points, make_settings(k, **raw), columns
+    from em_core.settings.for_table import settle_columns
+
+    table, family = settle_columns(points, () if isinstance(columns, str) else columns, family)
+    return table, make_settings(k, **{**raw, "family": family}), table.columns
+
+
 def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = None) -> Dataset:
     """Check, centre and scale. The result suits any seed, start or smaller k; for other changes, prepare again."""
     if isinstance(columns, str):
         columns = ()  # One text is no list of names, and is refused below.
     columns = names_of(points) if columns is None else [str(name) for name in columns]
+    coded = points if isinstance(points, Coded) else Coded(points, ())
+    if any(levels is not None for levels in coded.levels) and not settings.family.categories:
+        raise refusal(CODES_AS_NUMBERS, family=settings.family.name)
+    assert not settings.family.needs_table, "`settle` comes first."
     table = as_points(points, columns, settings.missing != "refuse")
     weights = settings.sample_weight
     if given_column := settings.family.given_column:
@@ -146,7 +164,7 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
         weights *= weights.sum() / (weights @ weights)  # They add up to the effective sample size (Kish, 1965).
     for_distances: Scaling = "columns" if settings.standardize else "common"
     scaling = bound_class(settings.family).scaling(settings) if settings.is_mixture else for_distances
-    data = make_dataset(table, weights, scaling, columns)
+    data = make_dataset(table, weights, scaling, columns, settings.family.unscaled)
     if gaps is not None and settings.missing == "keep":
         kept_gaps = (gaps if data.kept is None else gaps[data.kept]).T.copy()
         # A conditional family may have left out every row with a gap, as a regression always does.
@@ -154,7 +172,7 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
         data = replace(data, points=given, gaps=None if is_whole else kept_gaps)
     if gaps is not None and left_out.any():
         data = replace(data, dropped=left_out)
-    if settings.noise and settings.noise_box == "bulk" and not given_column:
+    if settings.noise and settings.noise_box == "bulk" and not (given_column or settings.family.categories):
         data = replace(data, bulk=bulk_of(data))
     if settings.is_mixture:
         _check_family(data, settings)
@@ -162,7 +180,21 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
     distinct = count_distinct(data, settings, settings.k)
     if distinct < settings.k:
         raise refusal(FEW_DIRECTIONS if settings.is_cosine else FEW_DISTINCT_ROWS, k=settings.k, count=distinct)
-    return replace(data, notes=(*_column_notes(data, settings), *_row_notes(data, settings)), memo={})
+    if settings.family.made_for_table:
+        notes = (*_row_notes(data, settings), *_part_notes(data, settings))
+    else:
+        notes = (*_column_notes(data, settings), *_row_notes(data, settings), *_awkward_rows(data, settings))
+    return replace(data, notes=(*coded.notes, *notes), used=coded.used, memo={})
+
+
+def _part_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
+    """Check each family's own columns. Rows that are alike in only those are not repeated rows."""
+    for part in bind(data, settings).parts():
+        own = part.model
+        if isinstance(own, Settings) and not own.family.categories:
+            _check_units(part.data, own)
+            yield from _column_notes(part.data, own)
+            yield from (note for note in _awkward_rows(part.data, own) if note.template != REPEATED_ROW)
 
 
 def _check_units(data: Dataset, settings: Settings) -> None:
@@ -300,9 +332,6 @@ def _column_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
 
 
 def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
-    k = settings.k
-    d = data.d
-    structure = settings.structure
     dropped = 0 if data.dropped is None else int(data.dropped.sum())
     incomplete = 0 if data.gaps is None else int(data.gaps.any(axis=0).sum())
     weightless = len(data.points) - data.n - dropped
@@ -313,6 +342,14 @@ def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
     counts = {WEIGHTLESS_ROWS: weightless, left_out: dropped, ROWS_WITH_GAPS: incomplete}
     yield from (Message(template, count=count) for template, count in counts.items() if count)
     yield from weights_note(data, settings)
+
+
+def _awkward_rows(data: Dataset, settings: Settings) -> Iterator[Message]:
+    """Say if the rows are too few, or if some are far or repeated."""
+    k = settings.k
+    d = data.d
+    structure = settings.structure
+    incomplete = data.gaps is not None and data.gaps.any()
     if structure.free_tilt:
         needed = k * (d + 1)
     elif structure.shared and not structure.diagonal:

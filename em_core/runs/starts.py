@@ -39,7 +39,7 @@ def start_means(data: Dataset, settings: Settings) -> Array:
     start = settings.start
     k = settings.k
     if isinstance(start, Start):
-        if "means" in start.parameters:
+        if "means" in start.parameters.keys() - _own_parameters(settings):
             return _within_reach(data.inward(_given(data, settings)["means"]), 'start, "means"')
         if start.medoids is None:  # Its family's own parameters will replace these.
             return np.tile(data.mean, (k, 1))
@@ -69,11 +69,11 @@ def start_mixture(data: Dataset, settings: Settings) -> Mixture:
     weights = given.get("weights", np.full(k, 1 / k))
     if start == "kmeans":
         weights, means, covariances = _from_partition(subsample(data, KMEANS_ROWS, settings), means, settings)
-    elif "covariances" in given:
+    elif "covariances" in given.keys() - _own_parameters(settings):
         covariances = _given_covariances(data, given["covariances"])
     else:
         covariances = Variances(np.tile(start_variances(data, settings), (k, 1)))
-    own = {name: given[name] for name in given.keys() & settings.family.parameters.keys() - {"means", "covariances"}}
+    own = {name: given[name] for name in given.keys() & _own_parameters(settings)}
     if own.keys() == settings.family.parameters.keys():
         components = family.read(own)
     else:
@@ -148,6 +148,12 @@ def start_variances(data: Dataset, settings: Settings) -> Array:
         return wide
     result: Array = data.variance / settings.k ** min(1.0, 2 / data.d)
     return result
+
+
+def _own_parameters(settings: Settings) -> set[str]:
+    """Name the family's parameters, but for means and covariances of whole rows, which any family can start from."""
+    declared = settings.family.parameters
+    return {name for name, it in declared.items() if name not in ("means", "covariances") or it.columns is not None}
 
 
 def _given(data: Dataset, settings: Settings) -> dict[str, Array]:

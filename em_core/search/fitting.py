@@ -9,9 +9,8 @@ from em_core.data.work import Progress, drain
 from em_core.result import Result
 from em_core.results.fitted import run_of
 from em_core.runs.beginning import algorithm_for, first_state
-from em_core.runs.preparation import prepare
+from em_core.runs.preparation import prepare, settle
 from em_core.search.search import search
-from em_core.settings.checked import make_settings
 
 
 def fit(
@@ -33,13 +32,13 @@ def fit(
 
     Raises InputError for data or settings that cannot be used. A collapse is not an error: see `Result.degenerate`.
     """
-    checked = make_settings(k, **settings)
+    points, checked, columns = settle(points, k, columns, settings)
     return drain(search(prepare(points, checked, columns), checked), progress)
 
 
 def steps(points: Any, k: int, *, columns: Sequence[str] | None = None, **settings: Any) -> Iterator[dict[str, Any]]:
     """The entries of `fit(...).history`, each computed when it is asked for. A search among starts is done first."""
-    checked = make_settings(k, **settings)
+    points, checked, columns = settle(points, k, columns, settings)
     data = prepare(points, checked, columns)
     if checked.start == "auto" or checked.restarts:
         return (snapshot(data, state) for state in run_of(drain(search(data, checked))).states())

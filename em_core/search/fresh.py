@@ -31,7 +31,8 @@ def fresh_starts(em: EM, rng: Random) -> Iterator[Mixture]:
     data = em.data
     settings = em.settings
     k = settings.k
-    views = _views(data, settings)
+    apart = em.family.rows_for_distances()
+    views = _views(data, settings) if apart is None else [data.moved(apart)]
     if k == 1 and settings.noise:
         yield from _beside_noise(em, views[-1], rng)
     for view, kind in zip(cycle(views), chain(FIRST_KINDS, cycle(KINDS))):
@@ -124,6 +125,5 @@ def from_shares(
     moments = Moments(found.means, settings.structure.fit(covariances, weights))
     if settings.noise:
         weights = weights * (1 - starts.FIRST_NOISE if settings.fix_weights else counts.sum() / data.total)
-    if fitted is not None:
-        return Mixture(weights, em.family.start_beside(moments, fitted.components))
-    return Mixture(weights, em.family.start(moments))
+    start = em.family.start(moments) if fitted is None else em.family.start_beside(moments, fitted.components)
+    return Mixture(weights, em.family.start_from_shares(shares, start))

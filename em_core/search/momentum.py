@@ -15,6 +15,7 @@ from em_core.algorithms.loop import Algorithm, State, Step, begin, iterate
 from em_core.data.arrays import Array, Indices, Mask, Record, along
 from em_core.data.work import Work
 from em_core.families.degeneracy import NEAR_LIMIT, STARVED
+from em_core.families.structures import STRUCTURES
 from em_core.models.mixture import Mixture
 from em_core.search.budget import CALL_COST, Budget, batch_size
 from em_core.settings.options import DEFAULT_FLOOR
@@ -156,7 +157,7 @@ class Momentum(Algorithm[Batch]):
         """Go on past `plain`, the further the longer it has gone well, if that is still a mixture."""
         # Hard assignment moves in jumps, which have no direction to go on in. And a straight line through
         # covariances leaves a structure that is not linear.
-        if self.settings.traits.soft and self.settings.structure.linear:
+        if self.settings.traits.soft and STRUCTURES[self.settings.covariance].linear:
             pace = np.maximum(streaks - 2, 0) / (streaks + 1)
         else:
             pace = np.zeros(streaks.shape)

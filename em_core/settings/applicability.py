@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from em_core.data.checks import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
-from em_core.families import FAMILIES, is_built_in
+from em_core.families import FAMILIES
 from em_core.families.family import Family
 from em_core.families.structures import STRUCTURES
 from em_core.settings.options import (
@@ -34,7 +34,7 @@ def obstacle(name: str, raw: Mapping[str, Any]) -> Obstacle | None:
     value = raw.get(name)
     value = option.default if value is None else value
     if isinstance(value, Family):
-        value = value.name if is_built_in(value) else OWN_FAMILY.value
+        value = value.name if value.name in FAMILIES else OWN_FAMILY.value
     choices = (*option.choices, OWN_FAMILY) if name == "family" else option.choices
     chosen = [choice for choice in choices if isinstance(value, str) and value in (choice.value, *choice.aliases)]
     for applies, strict in [(option.applies, option.strict), *((it.applies, it.strict) for it in chosen)]:

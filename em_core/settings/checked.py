@@ -18,7 +18,7 @@ from em_core.families.units import with_true_units
 from em_core.messages import Message, Template, listed, refusal
 from em_core.settings.applicability import applicable, describe_options, obstacle
 from em_core.settings.explicit_start import Start, read_start
-from em_core.settings.options import OPTIONS
+from em_core.settings.options import OPTIONS, TABLE_FAMILIES
 from em_core.settings.traits import TRAITS, Traits
 
 __all__ = ["OPTIONS", "Metric", "Settings", "applicable", "describe_options", "make_settings"]
@@ -120,13 +120,14 @@ class Settings:
 
     @property
     def structure(self) -> Structure:
-        return STRUCTURES[self.covariance]
+        """That of the whole rows. Where a Gaussian block is only a part of them, `covariance` is that block's."""
+        return STRUCTURES[self.family.structure or self.covariance]
 
     def values(self) -> dict[str, Any]:
         """The value of every setting, as `make_settings` takes it."""
         given = vars(self) | self.family.option_values() | dict(self.row_values)
         values = {name: given.get(name, option.default) for name, option in OPTIONS.items()}
-        return values | {"family": self.family.name if is_built_in(self.family) else self.family}
+        return values | {"family": self.family.name if self.family.name in FAMILIES else self.family}
 
     @property
     def has_default_family(self) -> bool:
@@ -156,7 +157,9 @@ def make_settings(k: Any, **raw: Any) -> Settings:
             values[name] = check_metric(value)
         elif name != "k":
             values[name] = option.default if value is None else check_value(option, value)
-    if not isinstance(values["start"], str):
+    if not isinstance(values["start"], str) and values["family"].needs_table:
+        values["start"] = Start({})  # Its shapes are not known yet.
+    elif not isinstance(values["start"], str):
         options = {name: name if isinstance(values[name], np.ndarray) else values[name] for name in FAMILY_OPTIONS}
         family = values["family"].configured(options)
         values["start"] = read_start(values["start"], values["k"], family, values["noise"])
@@ -185,7 +188,8 @@ def make_settings(k: Any, **raw: Any) -> Settings:
     values["row_values"] = {name: value for name, value in own.items() if isinstance(value, np.ndarray)}
     columns = {name: (names_of(raw[name]) or [name])[0] for name in values["row_values"]}  # A series has a name.
     values["family"] = values["family"].configured(own | columns)
-    values["covariance"] = values["family"].structure or values["covariance"]
+    if not values["family"].takes_covariance:
+        values["covariance"] = values["family"].structure
     values["strength"] = _strength(values["remedy"], values["strength"])
     return Settings(**values, chosen=frozenset(name for name in raw if raw[name] is not None), notes=tuple(notes))
 
@@ -222,8 +226,14 @@ def check_family(value: Any) -> Family:
     """The family that a name chooses, or the user's own, given as an instance or as its class."""
     if isinstance(value, type) and issubclass(value, Family):
         value = value()
+    if isinstance(value, Mapping) or (isinstance(value, str) and (value in TABLE_FAMILIES or " or " in value)):
+        from em_core.families.by_column import ByColumn
+
+        return ByColumn(value)
     if not isinstance(value, Family):
-        return FAMILIES[check_value(OPTIONS["family"], value)]
+        if not (isinstance(value, str) and value in FAMILIES):
+            raise refusal(NOT_A_CHOICE, name="family", shown=repr(value)[:60], choices=[*FAMILIES, *TABLE_FAMILIES])
+        return FAMILIES[value]
     family = value.configured({})
     if is_built_in(family):
         return family

@@ -82,7 +82,7 @@ def read_start(value: Any, k: int, family: Family, noise: bool, source: str = "s
         keys += ("noise_weight",)
     given = _as_mapping(value, keys)
     found = {
-        name: read_entries(source, name, given[name], k)
+        name: read_entries(source, name, given[name], k, declared.get(name))
         for name in ("weights", *declared, "medoids")
         if given.get(name) is not None
     }

@@ -17,6 +17,8 @@ HOLDING_REMEDIES = ("floor", "ridge")
 """They keep a collapsing component from vanishing, and it stays degenerate."""
 PENALISING_REMEDIES = ("prior",)
 """They add a term to the objective."""
+TABLE_FAMILIES = ("categorical", "auto")
+"""The names of families that are made for each table. They are not among the choices, which need no table."""
 SCENE_VERSION = 3
 DEFAULTS_BEFORE_3 = {"mean_precision_prior": 1.0, "covariance_prior": "data", "noise_box": "all"}
 """What a scene of an earlier version means by leaving these settings out."""
@@ -56,7 +58,6 @@ def _structure_choice(structure: Structure) -> Choice:
 _FOR_MIXTURES = {"algorithm": MIXTURES}
 _FOR_EM = {"algorithm": tuple(name for name in MIXTURES if not TRAITS[name].variational)}
 _FOR_VARIATIONAL = {"algorithm": tuple(name for name in MIXTURES if TRAITS[name].variational)}
-_ELLIPTICAL = {"family": Families(lambda family: family.chooses_structure)}
 _CONTINUOUS = {"family": Families(lambda family: not family.discrete)}
 _COLLAPSING = {"family": Families(lambda family: family.width_name)}
 _ALGORITHMS = tuple(Choice(name, traits.label, traits.help) for name, traits in TRAITS.items())
@@ -196,7 +197,7 @@ OPTIONS: dict[str, Option] = {
             "Covariance",
             "The shapes that components may take.",
             _STRUCTURES,
-            applies={**_FOR_MIXTURES, **_ELLIPTICAL},
+            applies={**_FOR_MIXTURES, "family": Families(lambda family: family.takes_covariance)},
         ),
         Option("start", "choice", "auto", "Start", "Where the components begin.", _STARTS),
         Option(
@@ -275,7 +276,7 @@ OPTIONS: dict[str, Option] = {
             False,
             "Standardise",
             "Give every column the same variance before fitting.",
-            applies=_ELLIPTICAL,
+            applies={"family": Families(lambda family: family.takes_covariance)},
         ),
         Option(
             "fix_weights",

@@ -10,9 +10,9 @@ from em_core.data.dataset import Dataset
 from em_core.data.work import Progress, drain
 from em_core.messages import Template, plural, refusal
 from em_core.results.summary import objective_name
-from em_core.runs.preparation import prepare
+from em_core.runs.preparation import prepare, settle
 from em_core.search.seeds import run_seeds
-from em_core.settings.checked import OPTIONS, Settings, check_value, make_settings
+from em_core.settings.checked import OPTIONS, Settings, check_value
 
 SAME_OPTIMUM = 1e-5
 """Objectives this close are one optimum: for each row for mixtures, and relatively for costs."""
@@ -109,7 +109,7 @@ def census(
     """Run `restarts` starts of one kind (by default "random"), with the seeds `seed`, `seed + 1` and so on."""
     if settings.get("start") is None:
         settings["start"] = "random"
-    checked = make_settings(k, **settings)
+    points, checked, columns = settle(points, k, columns, settings)
     count = check_value(OPTIONS["restarts"], restarts)
     return drain(run_census(prepare(points, checked, columns), checked, count), progress)
 

@@ -1,0 +1,149 @@
+"""From cells of any kind to codes and levels, and back. This is the one rule for what counts as the same level."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from em_core.data.arrays import Array, Indices
+from em_core.data.coded import Levels
+from em_core.messages import Message, Template
+
+MOST_LEVELS = 100
+"""A column with more is left out, unless it is named as categorical."""
+LEVEL_LIMIT = 1_000
+FEWEST_IDS = 20
+"""Among fewer cells, it means little that nearly all differ."""
+NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+
+LEVELS_MERGED = Template(
+    "In {column}, spellings that differ only in letter case or spaces are one level: {levels:names}."
+)
+LEVELS_UNSEEN = Template(
+    "In {column}, the fit never saw {levels:names}. {count:one That cell counts|Those cells count} as missing: "
+    "{rows:rows}."
+)
+ALL_DIFFERENT = Template("nearly every row has its own value, as identifiers do")
+MANY_LEVELS = Template("it has {count:,} levels, and a category may have {limit}")
+
+
+class Cells(NamedTuple):
+    """A column as its distinct `values`, and each row's place among them."""
+
+    values: Sequence[Any]
+    places: Indices
+
+    @property
+    def counts(self) -> Indices:
+        return np.bincount(self.places, minlength=len(self.values))
+
+
+class Category(NamedTuple):
+    codes: Array
+    levels: Levels
+    merged: Levels
+    """The levels that had several spellings."""
+
+    def notes(self, column: Message) -> Iterator[Message]:
+        if self.merged:
+            yield Message(LEVELS_MERGED, column=column, levels=self.merged)
+
+    def strays(self) -> list[str]:
+        """Find the levels that are text and occur only once or twice, in a column that otherwise holds numbers."""
+        counts = np.bincount(self.codes[~np.isnan(self.codes)].astype(np.intp), minlength=len(self.levels))
+        is_text = np.array([isinstance(key_of(level), str) for level in self.levels])
+        if counts[is_text].sum() > 0.1 * counts.sum():
+            return []
+        return [self.levels[at] for at in np.flatnonzero(is_text & (counts > 0) & (counts <= 2))]
+
+
+def distinct_cells(column: Any) -> Cells:
+    """Find the distinct cells of a flat array."""
+    if column.dtype.kind in "iuf":
+        ordered = np.sort(column)  # `np.unique` would import all of `numpy.ma`.
+        values = ordered[np.append(True, (ordered[1:] != ordered[:-1]) & (ordered[:-1] == ordered[:-1]))]
+        return Cells(values.tolist(), values.searchsorted(column))
+    seen: dict[str, int] = {}
+    texts = (cell if type(cell) is str else text_of(cell) for cell in column.tolist())
+    places = np.fromiter((seen.setdefault(text, len(seen)) for text in texts), np.intp, len(column))
+    return Cells(list(seen), places)
+
+
+def text_of(cell: Any) -> str:
+    """Write a cell as text, which is empty if the cell is missing."""
+    if cell is None or type(cell).__name__ in ("NAType", "NaTType", "MaskedConstant"):
+        return ""
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    if isinstance(cell, Real) and not isinstance(cell, int):
+        return "" if cell != cell else str(cell + 0).removesuffix(".0")
+    return str(cell)
+
+
+def key_of(text: str) -> str | float:
+    """Give what all spellings of a level share. 1 and 1.0 are one level."""
+    text = text.strip()
+    if NUMBER.fullmatch(text) and abs(float(text)) < 2**53:
+        return float(text)
+    return "".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def category_of(cells: Cells) -> Category:
+    """Code a column. Each level is spelled as most rows have it, and levels are sorted: by value if all are numbers."""
+    texts = [text_of(value) for value in cells.values]
+    counts = cells.counts.tolist()
+    spellings: dict[str | float, list[int]] = defaultdict(list)
+    for place, text in enumerate(texts):
+        if counts[place] and text.strip():
+            spellings[key_of(text)].append(place)
+    names = {}
+    for key, places in spellings.items():
+        commonest = min(places, key=lambda place: (-counts[place], texts[place]))
+        names[key] = " ".join(texts[commonest].split())
+    are_numbers = all(isinstance(key, float) for key in names)
+    keys = sorted(names, key=float if are_numbers else names.__getitem__)
+    codes = np.full(len(texts), np.nan)
+    for code, key in enumerate(keys):
+        codes[spellings[key]] = code
+    merged = (names[key] for key in keys if isinstance(key, str) and len({texts[at] for at in spellings[key]}) > 1)
+    return Category(codes[cells.places], tuple(names[key] for key in keys), tuple(merged))
+
+
+def why_no_category(category: Category) -> Message | None:
+    """Say why a column should not be fitted as a category unasked."""
+    count = len(category.levels)
+    cells = int((~np.isnan(category.codes)).sum())
+    if cells >= FEWEST_IDS and count > 0.9 * cells:
+        return Message(ALL_DIFFERENT)
+    return Message(MANY_LEVELS, count=count, limit=MOST_LEVELS) if count > MOST_LEVELS else None
+
+
+def recoded(category: Category, levels: Sequence[str], column: Message, notes: list[Message]) -> Array:
+    """Give a column the codes of a fit's `levels`. Any other level is missing, and adds to the `notes`."""
+    known = {key_of(level): code for code, level in enumerate(levels)}
+    table = np.array([*(known.get(key_of(level), np.nan) for level in category.levels), np.nan])
+    codes: Array = table[np.nan_to_num(category.codes, nan=-1).astype(np.intp)]
+    rows = np.flatnonzero(np.isnan(codes) & ~np.isnan(category.codes)).tolist()
+    if rows:
+        unseen = [level for level in category.levels if key_of(level) not in known]
+        notes.append(Message(LEVELS_UNSEEN, column=column, levels=unseen, rows=rows, count=len(rows)))
+    return codes
+
+
+def decoded(points: Array, levels: Sequence[Sequence[str] | None]) -> Any:
+    """Put each level in the place of its code. The table holds objects unless all levels are numbers."""
+    columns = {}
+    for column, names in enumerate(levels):
+        if names is not None:
+            keys = [key_of(name) for name in names]
+            are_numbers = all(isinstance(key, float) for key in keys)
+            values = np.array([*keys, np.nan]) if are_numbers else np.array([*names, None], dtype=object)
+            columns[column] = values[np.nan_to_num(points[:, column], nan=-1).astype(np.intp)]
+    table = points.astype(object if any(it.dtype == object for it in columns.values()) else np.float64)
+    for column, values in columns.items():
+        table[:, column] = values
+    return table
