@@ -12,7 +12,7 @@ from em_core.algorithms.clustering import Clustering, snapshot
 from em_core.algorithms.loop import State
 from em_core.data.dataset import Dataset
 from em_core.lab import sessions
-from em_core.lab.protocol import SessionRequest, Snapshot, Start, Timed
+from em_core.lab.protocol import SessionRequest, Sliced, Snapshot, Start, Timed
 from em_core.lab.user_steps import ReportedEM
 from em_core.messages import Template
 from em_core.runs.beginning import algorithm_for
@@ -55,6 +55,12 @@ class Slice(NamedTuple):
     yielded: list[Any]
     done: bool
     result: Any = None
+
+    @property
+    def standing(self) -> Sliced:
+        """How the work stands, for the reply. Work tells of its progress by yielding a float."""
+        shares = (share for share in self.yielded if isinstance(share, float))
+        return {"done": self.done, "progress": 1.0 if self.done else max(shares, default=0.0)}
 
 
 class Call(Generic[Request]):

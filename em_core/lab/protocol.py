@@ -101,6 +101,13 @@ class Timed(TypedDict):
     ms: NotRequired[float]
 
 
+class Sliced(TypedDict):
+    """The reply to long work. Ask again until it is `done`. `progress` is from 0 to 1, or 0 where it is not known."""
+
+    done: bool
+    progress: float
+
+
 class StateRequest(SessionRequest):
     state: Snapshot
 

@@ -104,7 +104,7 @@ def test_a_column_with_a_value_for_each_row_is_not_taken_for_groups():
 
 def test_a_long_file_is_read_in_slices_that_say_how_far_it_has_got():
     *slices, last = SentFile("x,y\n" + "1.5,2.5\n" * 60_000).slices()
-    shares = [reply["done"] for reply in slices]
+    shares = [reply["progress"] for reply in slices]
     assert shares == sorted(shares)
     assert any(0.2 < share < 0.9 for share in shares)
     assert last["table"]["rows"] == 60_000

@@ -298,7 +298,7 @@ def test_a_src_that_fails_says_why_keeps_the_picture_and_can_be_tried_again(page
         expect(figure.element.get_by_role("alert")).to_contain_text(words)
         assert words in page.evaluate("told") and len(figure.scene["points"]) == 240
     host.files["scene.json"] = json.dumps({"version": 1, "points": SAVED["points"][:9]})
-    figure.press("Try again")
+    figure.press("Retry")
     figure.wait_until("el.scene.points.length === 9")
     figure.ask("(el.removeAttribute('src'), el.setAttribute('preset', 'fathful'))")
     alert = figure.element.get_by_role("alert").filter(has_text='no preset "fathful"')

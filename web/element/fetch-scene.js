@@ -17,8 +17,9 @@ function whyUnreachable(src) {
 /**
  * @param {string} src
  * @param {RequestRedirect} redirect
+ * @param {RequestCache} [cache]
  */
-export async function fetchScene(src, redirect) {
+export async function fetchScene(src, redirect, cache) {
   const packed = packedScene(src);
   if (packed !== null) return unpackScene(packed);
 
@@ -33,7 +34,7 @@ export async function fetchScene(src, redirect) {
   };
   try {
     resetStallTimer();
-    const response = await fetch(src, { redirect, signal: request.signal });
+    const response = await fetch(src, { redirect, cache, signal: request.signal });
     if (!response.ok || !response.body) throw refusal(`its server answered ${response.status}. Check the address.`);
     const watched = new TransformStream({
       transform(chunk, controller) {

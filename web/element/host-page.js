@@ -57,6 +57,7 @@ function watchViewport(lab) {
     if (stage === "failed") interrupted ||= player.playing && !lab.run.recording;
     // One figure's Retry serves them all.
     if (stage === "ready" && runner.awake) runner.wake();
+    if (stage === "ready") lab.retry();
     if (stage === "ready" && interrupted) player.play();
     if (stage === "ready") interrupted = false;
     lab.refresh();

@@ -38,8 +38,8 @@ export class SceneLoader {
       this.#playRequest++;
       lab.setContext({ fetching: false });
       const id = preset?.toLowerCase();
-      if (src) this.#openLater(() => fetchScene(src, lab.redirect), undoable, !src.includes("#"));
-      else if (id && loadPreset(id)?.catch(() => {})) this.#openLater(() => fetchPreset(id), undoable, false);
+      if (src) this.#openLater((cache) => fetchScene(src, lab.redirect, cache), undoable, !src.includes("#"));
+      else if (id && loadPreset(id)?.catch(() => {})) this.#openLater(() => fetchPreset(id), undoable, true);
       else this.#openPreset(id, undoable);
     }
     if (asked) this.autoplay();
@@ -85,11 +85,12 @@ export class SceneLoader {
   }
 
   /**
-   * @param {() => Promise<Contents>} fetch
+   * @param {(cache: RequestCache) => Promise<Contents>} fetch
    * @param {boolean} undoable
    * @param {boolean} retry Whether a second try could succeed.
+   * @param {RequestCache} [cache]
    */
-  #openLater(fetch, undoable, retry) {
+  #openLater(fetch, undoable, retry, cache = "default") {
     const { lab } = this;
     const { revision } = this;
     /** @type {(outcome: Contents | Error) => unknown} */
@@ -98,13 +99,13 @@ export class SceneLoader {
       lab.setContext({ fetching: false });
       if (outcome instanceof Error) {
         const run = () => {
-          this.#openLater(fetch, undoable, retry);
+          this.#openLater(fetch, undoable, retry, "reload");
           this.autoplay();
         };
-        return lab.complain(outcome, retry ? { label: "Try again", run } : undefined);
+        return lab.complain(outcome, retry ? { label: "Retry", run } : undefined);
       }
       lab.open(outcome, { undoable: undoable || lab.doc.data.n > 0 });
     };
-    lab.setContext({ fetching: true, opening: fetch().then(finish, finish) });
+    lab.setContext({ fetching: true, opening: fetch(cache).then(finish, finish) });
   }
 }

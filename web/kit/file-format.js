@@ -70,3 +70,6 @@ export function formatControls(format, needed, change) {
     </details>
   `;
 }
+
+/** @type {(error: {cause?: any} | null) => string[]} The parser's options that an error asks the user to set. */
+export const optionsAskedBy = (error) => error?.cause?.file_options ?? [];

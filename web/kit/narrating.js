@@ -3,7 +3,7 @@
 /** @import {Entry} from "../state/types.js" */
 /** @import {Theme} from "../plot/theme.js" */
 /** @import {Lab} from "../shell/lab.js" */
-/** @import {Query} from "./query.js" */
+/** @import {Task} from "./task.js" */
 import { score, significant } from "../state/format.js";
 import { badge } from "./widgets.js";
 
@@ -34,13 +34,13 @@ export const sentence = (parts, theme) =>
 
 /**
  * Python's verdict on an iteration, or null until it has come.
- * @param {Query<Verdict>} query
+ * @param {Task<Verdict>} task
  * @param {Pick<Lab, "doc" | "runner">} figure
  * @param {Entry} entry
  */
-export function verdictOn(query, { doc, runner }, entry) {
+export function verdictOn(task, { doc, runner }, entry) {
   const { state, segment, iteration } = entry;
   const put = () => runner.library.call("explain.verdict", segment.data, doc.settings, { state, iteration });
-  const verdict = query.ask([entry], async () => (await put()).reply);
-  return query.current ? verdict : null;
+  const verdict = task.follow([entry], async () => (await put()).reply);
+  return task.done ? verdict : null;
 }

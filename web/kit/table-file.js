@@ -99,12 +99,14 @@ export class TableFile {
    */
   async read(options, watch) {
     const request = { file: this.number, name: this.name, options, most_rows: LIMITS.rows };
-    for (;;) {
-      const { reply } = await watch.wait(this.transport.call("tables.read", request));
-      if (reply.table) return reply.table;
-      watch.report("Reading", reply.done ?? 0);
-      if (reply.missing) await this.#send(watch);
-    }
+    const answer = await watch.untilDone(
+      () => this.transport.call("tables.read", request),
+      ({ reply }) => {
+        if (!reply.done) watch.report("Reading", 0);
+        return reply.missing && this.#send(watch);
+      },
+    );
+    return /** @type {Table} */ (answer.reply.table);
   }
 
   /** Frees what Python holds of it. */

@@ -1,6 +1,7 @@
 /** What the lab's page asks of the Code tab as it opens. The tab's scripts are fetched only if they are needed. */
 /** @import {Running} from "../state/work.js" */
 /** @import {Lab} from "../shell/lab.js" */
+import { fetchScript } from "../state/fetch-script.js";
 
 /**
  * The code that drove the figure before a reload drives it again.
@@ -9,7 +10,7 @@
  */
 export async function resumeCode(lab, running) {
   const { revision } = lab.doc;
-  const module = await import("../features/code/code-runner.js").catch(() => null);
+  const module = await fetchScript(() => import("../features/code/code-runner.js")).catch(() => null);
   if (!module) lab.complain("Your code could not be run again. Check the connection, then press Run.");
   else if (lab.doc.revision === revision) module.codeRunnerOf(lab).resume(running);
 }
@@ -17,6 +18,7 @@ export async function resumeCode(lab, running) {
 /**
  * `?exercise=ID` in the address opens that exercise, with whatever the user has written for it so far.
  * @param {Lab} lab
+ * @returns {Promise<void>}
  */
 export async function openExercise(lab) {
   const address = new URL(location.href);
@@ -24,9 +26,11 @@ export async function openExercise(lab) {
   if (!id) return;
   let modules;
   try {
-    modules = await Promise.all([import("../features/code/exercises.js"), import("../features/code/code-store.js")]);
-  } catch {
-    return lab.complain("The exercise could not be fetched. Check the connection, then reload the page.");
+    modules = await fetchScript(() =>
+      Promise.all([import("../features/code/exercises.js"), import("../features/code/code-store.js")]),
+    );
+  } catch (error) {
+    return lab.offerRetry(error, () => openExercise(lab));
   }
   const [{ EXERCISES, exerciseOf }, { codeStoreOf }] = modules;
   // A reload is to bring back the user's work, and not the exercise's points over it.

@@ -1,17 +1,20 @@
 /** The objective over the iterations. */
 /** @import {Lab} from "./lab.js" */
+
 import { html, nothing } from "lit-html";
+import { Task } from "../kit/task.js";
+import { failureOf } from "../kit/task-view.js";
 import { presences } from "../state/families.js";
+import { fetchScript } from "../state/fetch-script.js";
 import { objectiveWords, score } from "../state/format.js";
 import { isPenalised, objectiveName } from "../state/settings.js";
 
 export class Chart {
-  /** @type {typeof import("../kit/charts/history.js") | null | undefined} Null while it is being fetched. */
-  #charts;
-
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
+    /** @type {Task<typeof import("../kit/charts/history.js")>} */
+    this.charts = new Task(lab);
   }
 
   render() {
@@ -20,7 +23,7 @@ export class Chart {
     const { settings } = doc;
     const name = objectiveName(settings);
     const about = `${name} by iteration.${run.earlier.length ? " The line breaks where the points changed." : ""}`;
-    const chart = this.#charts?.objectiveChart(log, theme, iteration, (to) => player.seek(to));
+    const chart = this.charts.value?.objectiveChart(log, theme, iteration, (to) => player.seek(to));
     const state = problem ? undefined : entry?.state;
     // The penalty of a prior makes the objective unlike any other run's.
     const penalised = isPenalised(settings) && state?.log_likelihood;
@@ -36,7 +39,7 @@ export class Chart {
         </div>
         ${penalised ? html`<p class="chart-aside muted"><span>Log-likelihood</span> ${score(penalised)}</p>` : nothing}
         ${fading ? html`<p class="chart-aside muted">${fading}</p>` : nothing}
-        <div class="chart-body" role="img" aria-label=${about} title=${about}>${chart}</div>
+        ${this.charts.error ? failureOf(this.charts) : html`<div class="chart-body" role="img" aria-label=${about} title=${about}>${chart}</div>`}
       </div>
     `;
   }
@@ -44,14 +47,7 @@ export class Chart {
   drawn() {
     // Nothing can be charted until Python is up, so the charting code need not hold up the first picture.
     const { run, transport } = this.lab;
-    if (this.#charts !== undefined || !(run.log.length || transport.state.stage === "ready")) return;
-    this.#charts = null;
-    import("../kit/charts/history.js").then(
-      (charts) => {
-        this.#charts = charts;
-        this.lab.refresh();
-      },
-      () => this.lab.complain("The chart could not be fetched. Check the connection, then reload the page."),
-    );
+    if (run.log.length || transport.state.stage === "ready")
+      this.charts.follow([], () => fetchScript(() => import("../kit/charts/history.js")));
   }
 }

@@ -2,7 +2,7 @@
 /** @import {Colouring} from "../state/types.js" */
 /** @import {Lab} from "./lab.js" */
 import { html, nothing } from "lit-html";
-import { Query } from "../kit/query.js";
+import { Task } from "../kit/task.js";
 import { select, toggle } from "../kit/widgets.js";
 import { sourcesWithPoints } from "../state/data.js";
 import { familyOf } from "../state/families.js";
@@ -64,8 +64,8 @@ export class Display {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    /** @type {Query<import("../generated/protocol.js").Score>} */
-    this.query = new Query(lab);
+    /** @type {Task<import("../generated/protocol.js").Score>} */
+    this.task = new Task(lab);
   }
 
   render() {
@@ -94,7 +94,7 @@ export class Display {
     const data = entry?.segment.data;
     const origins = data?.origins;
     if (!view.showTruth || !entry || !origins || run.problem) return "";
-    const scores = this.query.ask([entry], async () => {
+    const scores = this.task.follow([entry], async () => {
       const sources = sourcesWithPoints(data);
       const total = sources.reduce((sum, { count }) => sum + count, 0);
       // Lines and counts have likelihoods of another kind, and Python scores only Gaussian shapes.

@@ -3,6 +3,7 @@
 /** @import {Contents, Settings} from "../state/types.js" */
 /** @import {KeptWorks} from "../state/work.js" */
 /** @import {Transport} from "../transport/transport.js" */
+
 import { loadDrawing } from "../plot/families/index.js";
 import { sameItems } from "../plot/painter.js";
 import { Plot } from "../plot/plot.js";
@@ -58,6 +59,8 @@ export class Lab extends FigureState {
 
   /** The example that is on its way. It must not replace anything that was asked for later. */
   #askedPreset = "";
+  /** @type {(() => unknown)[]} What has failed, and waits for a Retry. */
+  #retries = [];
   #drawPanels;
   /** @type {unknown[]} The settings and names whose drawing was asked for last. */
   #drawable = [];
@@ -105,12 +108,14 @@ export class Lab extends FigureState {
     const { settings, names } = this.doc;
     if (sameItems([settings, names], this.#drawable)) return;
     this.#drawable = [settings, names];
-    loadDrawing(settings, names.texts)?.then(
+    const fetchAgain = () => {
+      this.#drawable = [];
+      this.#fetchDrawing();
+    };
+    const loading = loadDrawing(settings, names.texts);
+    loading?.then(
       () => this.refresh(),
-      () =>
-        this.complain(
-          "The code that draws this family could not be fetched. Check the connection, then reload the page.",
-        ),
+      (error) => this.offerRetry(error, fetchAgain),
     );
   }
 
@@ -224,6 +229,31 @@ export class Lab extends FigureState {
   }
 
   /**
+   * Shows a failure with a Retry button.
+   * @param {unknown} error
+   * @param {() => unknown} again
+   */
+  offerRetry(error, again) {
+    this.complain(error, { label: "Retry", run: () => this.retry() });
+    const { notice } = this;
+    this.onRetry(() => {
+      if (this.notice === notice) this.showNotice(null);
+      again();
+    });
+  }
+
+  /** @param {() => unknown} again Called once, at the next Retry or when Python has come up. */
+  onRetry(again) {
+    this.#retries.push(again);
+  }
+
+  /** Tries again all that has failed. */
+  retry() {
+    if (this.transport.state.stage === "failed") this.transport.retry();
+    for (const again of this.#retries.splice(0)) again();
+  }
+
+  /**
    * @param {string} type
    * @param {object} detail
    */
@@ -257,7 +287,8 @@ export class Lab extends FigureState {
       this.open(presetContents(id));
       opened?.();
     };
-    if (loading) this.setContext({ opening: loading.then(open, (error) => this.complain(error)) });
+    const again = () => this.#askedPreset === id && this.openPreset(id, opened);
+    if (loading) this.setContext({ opening: loading.then(open, (error) => this.offerRetry(error, again)) });
     else open();
   }
 
@@ -338,7 +369,7 @@ export class Lab extends FigureState {
   #failed(error) {
     // The plot itself shows a refusal, and a Python that is down.
     if (error.code === "input" || this.transport.state.stage === "failed") this.#tellHost(error);
-    else this.complain(error, { label: "Try again", run: () => this.runner.wake() });
+    else this.offerRetry(error, () => this.runner.awake && this.runner.wake());
   }
 
   /** @param {any} error */

@@ -1,12 +1,16 @@
 /** Shows one of several panels that are fetched on demand. The tabs use one of these, and the dialogs another. */
 /** @import {Lab} from "./lab.js" */
 /** @import {Listing, Panel} from "./catalogue.js" */
+
 import { html, nothing } from "lit-html";
 import { keyed } from "lit-html/directives/keyed.js";
+import { Task } from "../kit/task.js";
+import { failureOf } from "../kit/task-view.js";
+import { fetchScript } from "../state/fetch-script.js";
 
 export class LazyPanels {
-  /** @type {Map<Listing, Panel | "loading" | "failed">} */
-  #panels = new Map();
+  /** @type {Map<Listing, Task<Panel>>} */
+  #tasks = new Map();
   /** @type {{panel: Panel, payload: unknown} | null} */
   #shown = null;
 
@@ -20,14 +24,11 @@ export class LazyPanels {
    * @param {unknown} [payload]
    */
   render(listing, payload) {
-    if (listing && !this.#panels.has(listing)) this.#load(listing);
-    const panel = listing && this.#panels.get(listing);
+    const task = listing && this.#fetch(listing);
+    const panel = task?.value ?? undefined;
     if (panel !== this.#shown?.panel || payload !== this.#shown?.payload) this.hide();
-    if (!panel) return nothing;
-    if (panel === "loading") return html`<p class="muted">Loading…</p>`;
-    if (panel === "failed") {
-      return html`<p role="alert">This part could not be fetched. Check the connection, then reload the page.</p>`;
-    }
+    if (!task) return nothing;
+    if (!panel) return task.error ? failureOf(task) : html`<p class="muted">Loading…</p>`;
     if (!this.#shown) {
       this.#shown = { panel, payload };
       panel.show?.(payload);
@@ -51,10 +52,10 @@ export class LazyPanels {
   }
 
   /** @param {Listing} listing */
-  async #load(listing) {
-    this.#panels.set(listing, "loading");
-    const module = await listing.load().catch(() => null);
-    this.#panels.set(listing, module ? new module.default(this.lab) : "failed");
-    this.lab.refresh();
+  #fetch(listing) {
+    const task = this.#tasks.get(listing) ?? new Task(this.lab);
+    this.#tasks.set(listing, task);
+    task.follow([], async () => new (await fetchScript(listing.load)).default(this.lab));
+    return task;
   }
 }

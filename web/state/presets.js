@@ -1,7 +1,9 @@
 /** The examples, which the build makes with the library. All but the two defaults are fetched when they are asked for. */
 /** @import {Contents, Start} from "./types.js" */
+
 import generated from "../generated/presets.json" with { type: "json" };
 import { blankData } from "./data.js";
+import { fetchScript } from "./fetch-script.js";
 import { Refusal } from "./limits.js";
 import { readScene } from "./scene.js";
 import { CANVAS_SETTINGS, inEffect } from "./settings.js";
@@ -38,14 +40,9 @@ export function captionOf({ intactPreset, pinned, settings }) {
 export function loadPreset(id) {
   const preset = PRESETS.find((other) => other.id === id);
   if (!preset || preset.scene) return null;
-  return import(`../generated/presets/${id}.json`, { with: { type: "json" } }).then(
-    (file) => {
-      preset.scene = file.default;
-    },
-    () => {
-      throw new Refusal(`The example "${id}" could not be fetched. Check the connection, then reload the page.`);
-    },
-  );
+  return fetchScript(() => import(`../generated/presets/${id}.json`, { with: { type: "json" } })).then((file) => {
+    preset.scene = file.default;
+  });
 }
 
 /**

@@ -4,7 +4,7 @@ from typing import NotRequired, TypedDict
 
 from em_core.lab.call import Call
 from em_core.lab.kit.formatter import DialogFormatter
-from em_core.lab.protocol import Floats, StateRequest
+from em_core.lab.protocol import Floats, Sliced, StateRequest
 from em_core.studies.bootstrap import USUAL_LEVEL, run_bootstrap
 
 ROWS_LISTED = 10
@@ -38,21 +38,20 @@ class Sureness(TypedDict):
     notes: list[str]
 
 
-class BootstrapReply(TypedDict):
-    progress: float
+class BootstrapReply(Sliced):
     found: NotRequired[Sureness]
     stability: NotRequired[Floats]
 
 
 def run(call: Call[BootstrapRequest]) -> BootstrapReply:
-    """Continue the bootstrap of `state`. Ask again until the reply has `found`."""
+    """Continue the bootstrap of `state`. The last reply has what was `found`."""
     state, resamples, seed = call.args["state"], call.args["resamples"], call.settings.seed
     key = call.args["settings"], state, resamples
     work = call.work(
         "bootstrap", key, lambda: run_bootstrap(call.algorithm, call.state(state), resamples, USUAL_LEVEL, seed)
     )
     if not work.done:
-        return {"progress": max((share for share in work.yielded if share is not None), default=0)}
+        return {**work.standing}
     found, labels = work.result, call.algorithm.labels(call.state(state).fit)
     refits, unstable = found._heading()
     sureness: Sureness = {
@@ -65,4 +64,4 @@ def run(call: Call[BootstrapRequest]) -> BootstrapReply:
         ],
         "notes": list(map(DialogFormatter().say, found._messages)),
     }
-    return {"progress": 1, "found": sureness, "stability": found.stability}
+    return {**work.standing, "found": sureness, "stability": found.stability}

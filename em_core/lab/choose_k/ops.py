@@ -8,7 +8,7 @@ import numpy as np
 from em_core.lab.call import Call, snapshot_of, start_of
 from em_core.lab.kit.fading import in_use
 from em_core.lab.kit.formatter import DialogFormatter
-from em_core.lab.protocol import IntegerBuffer, SessionRequest, Start
+from em_core.lab.protocol import IntegerBuffer, SessionRequest, Sliced, Start
 from em_core.results.fitted import run_of
 from em_core.runs.beginning import algorithm_for
 from em_core.studies.agreement import adjusted_rand_index, fitted_weights
@@ -56,19 +56,18 @@ class FitRequest(SessionRequest):
     origins: NotRequired[IntegerBuffer]
 
 
-class FitReply(TypedDict):
-    progress: float
+class FitReply(Sliced):
     row: NotRequired[CandidateRow]
 
 
 def fit(call: Call[FitRequest]) -> FitReply:
-    """Continue the fit for the settings' k, family and covariance. Ask again until the reply has a `row`."""
+    """Continue the fit for the settings' k, family and covariance. The last reply has the `row`."""
     settings, slot = call.settings, call.slot
     work = call.work(
         "selection", call.args["settings"], lambda: compare(slot.points, [settings], [settings.k], columns=slot.columns)
     )
     if not work.done:
-        return {"progress": max((share for share in work.yielded if isinstance(share, float)), default=0)}
+        return {**work.standing}
     (candidate,) = work.result.rows
     run = run_of(candidate.fit)
     row: CandidateRow = {
@@ -93,7 +92,7 @@ def fit(call: Call[FitRequest]) -> FitReply:
         known = (origins >= 0) & (weights > 0)
         if known.any() and np.ptp(origins[known]):
             row["ari"] = adjusted_rand_index(origins[known], candidate.fit.labels[known], sample_weight=weights[known])
-    return {"progress": 1, "row": row}
+    return {**work.standing, "row": row}
 
 
 class WinnersRequest(SessionRequest):

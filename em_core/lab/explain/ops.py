@@ -12,7 +12,7 @@ from em_core.lab.explain.cures import Cure, cures
 from em_core.lab.explain.facts import Facts, widths_of
 from em_core.lab.explain.story import Story, tell
 from em_core.lab.explain.verdict import Verdict, judge
-from em_core.lab.protocol import Choices, Floats, Snapshot, Start, StateRequest
+from em_core.lab.protocol import Choices, Floats, Sliced, Snapshot, Start, StateRequest
 from em_core.messages import Template, refusal
 
 NO_WIDTH = Template("The components of the family {family:quoted} cannot collapse, so they have no width to follow.")
@@ -34,9 +34,7 @@ class Account(Story):
     contested: int | None
 
 
-class StoryReply(TypedDict):
-    """Ask again while there is no `account`."""
-
+class StoryReply(Sliced):
     account: Account | None
 
 
@@ -51,10 +49,11 @@ def story(call: Call[StoryRequest]) -> StoryReply:
     key = {name: value for name, value in args.items() if not isinstance(value, memoryview)}
     progress = call.work("story", key, lambda: facts().measure())
     if not progress.done:
-        return {"account": None}
+        return {**progress.standing, "account": None}
     found = progress.result
     told = tell(found, args.get("rings", True))
-    return {"account": {**told, "cures": cures(found, args["start"] or {}), "contested": found.contested}}
+    account: Account = {**told, "cures": cures(found, args["start"] or {}), "contested": found.contested}
+    return {**progress.standing, "account": account}
 
 
 class VerdictRequest(StateRequest):

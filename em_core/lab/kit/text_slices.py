@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 import numpy as np
 
 from em_core.lab.call import Call
-from em_core.lab.protocol import Bytes
+from em_core.lab.protocol import Bytes, Sliced
 
 
 class Job(TypedDict):
@@ -15,13 +15,12 @@ class Job(TypedDict):
     job: int
 
 
-class TextSlice(TypedDict):
+class TextSlice(Sliced):
     """More of a file's bytes. `first` says that the file begins here, as it does again after a restart."""
 
     text: Bytes
     lines: int
     first: bool
-    done: bool
 
 
 def next_slice(call: Call[Job], pieces: Callable[[], Iterable[str | bytes]]) -> TextSlice:
@@ -35,4 +34,4 @@ def next_slice(call: Call[Job], pieces: Callable[[], Iterable[str | bytes]]) -> 
 
     made = call.work("export", call.args["job"], begin)
     text = b"".join(piece.encode(errors="replace") if isinstance(piece, str) else piece for piece in made.yielded)
-    return {"text": np.frombuffer(text, np.uint8), "lines": text.count(b"\n"), "first": first, "done": made.done}
+    return {**made.standing, "text": np.frombuffer(text, np.uint8), "lines": text.count(b"\n"), "first": first}

@@ -14,7 +14,7 @@ from em_core.io.tables import PickedRows, Table
 from em_core.lab.call import Call
 from em_core.lab.kit import held_file
 from em_core.lab.kit.formatter import DialogFormatter
-from em_core.lab.protocol import ByteBuffer, Choices, Floats, Integers, Nothing
+from em_core.lab.protocol import ByteBuffer, Choices, Floats, Integers, Nothing, Sliced
 from em_core.lab.sessions import Missing
 from em_core.messages import InputError, Message, Template, message_of, refusal
 from em_core.runs.preparation import prepare
@@ -71,8 +71,7 @@ class TableReport(TypedDict):
     lines: list[int]
 
 
-class ReadReply(TypedDict, total=False):
-    done: float
+class ReadReply(Sliced, total=False):
     table: TableReport
 
 
@@ -110,7 +109,7 @@ def receive(call: Call[PieceRequest]) -> Nothing:
 
 
 def read(call: Call[ReadRequest]) -> ReadReply:
-    """Go on reading with the parser's `options`. The reply has the share `done`, or at last the `table`."""
+    """Go on reading with the parser's `options`. The last reply has the `table`."""
     args, held = call.args, held_file.find(call.args["file"])
     if held.stream.tell() < held.size:
         raise Missing
@@ -120,15 +119,15 @@ def read(call: Call[ReadRequest]) -> ReadReply:
         # Work that raises is over, and the next request must begin it again.
         held.reading = None
         try:
-            done = next(reading)
+            share = next(reading)
         except StopIteration as end:
             held.table = end.value
         else:
             held.reading = reading
             if not call.has_time:
                 # The work that follows the last row reports no share of its own.
-                return {"done": 1.0 if done is None else done}
-    return {"table": _describe(held_file.table_of(args["file"]))}
+                return {"done": False, "progress": 1.0 if share is None else share}
+    return {"done": True, "progress": 1.0, "table": _describe(held_file.table_of(args["file"]))}
 
 
 def select(call: Call[ColumnsRequest]) -> ColumnCheck:

@@ -8,7 +8,7 @@ import numpy as np
 from em_core.algorithms.em import EM
 from em_core.lab.call import Call, start_of
 from em_core.lab.kit.fading import in_use
-from em_core.lab.protocol import SessionRequest, Start
+from em_core.lab.protocol import SessionRequest, Sliced, Start
 from em_core.results.notes import doubts
 from em_core.studies.census import Optimum, Trial, run_census, wilson_interval
 from em_core.studies.census import tally as tally_trials
@@ -54,9 +54,8 @@ class TrialReport(TrialParameters):
     iterations: int
 
 
-class CensusReply(TypedDict):
+class CensusReply(Sliced):
     trials: list[TrialReport]
-    done: bool
 
 
 class TallyRequest(SessionRequest):
@@ -95,7 +94,7 @@ def census(call: Call[CensusRequest]) -> CensusReply:
     key = args["settings"], args["count"], args.get("job")
     work = call.work("census", key, lambda: run_census(call.data, replace(settings, seed=first), stop - first))
     trials = [_report(call, it) for it in work.yielded if isinstance(it, Trial) and it.seed not in known]
-    return {"trials": trials, "done": work.done}
+    return {**work.standing, "trials": trials}
 
 
 def tally(call: Call[TallyRequest]) -> Tally:

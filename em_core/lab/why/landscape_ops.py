@@ -9,7 +9,7 @@ import numpy as np
 from em_core.algorithms.loop import iterate
 from em_core.data import sampling
 from em_core.lab.call import Call, snapshot_of, start_of
-from em_core.lab.protocol import SessionRequest, Snapshot, Start, Timed
+from em_core.lab.protocol import SessionRequest, Sliced, Snapshot, Start, Timed
 from em_core.lab.why import basins as sorting
 from em_core.lab.why.axes import Axis
 from em_core.lab.why.choices import axes_of
@@ -73,14 +73,13 @@ class Relief(TypedDict):
     sample: int | None
 
 
-class ReliefReply(TypedDict):
-    done: bool
+class ReliefReply(Sliced):
     relief: Relief | None
 
 
 def relief(call: Call[PlaneRequest]) -> ReliefReply:
     progress = resume(call, "why relief", lambda: _reliefs(call))
-    return {"done": progress.done, "relief": latest(progress)}
+    return {**progress.standing, "relief": latest(progress)}
 
 
 def _reliefs(call: Call[PlaneRequest]) -> Generator[Relief | None, None, None]:
@@ -173,8 +172,7 @@ class Basins(TypedDict):
     runs: int
 
 
-class BasinsReply(TypedDict):
-    done: bool
+class BasinsReply(Sliced):
     basins: Basins | None
 
 
@@ -184,9 +182,9 @@ def basins(call: Call[BasinsRequest]) -> BasinsReply:
 
     progress = resume(call, "why basins", work)
     if not (found := latest(progress)):
-        return {"done": progress.done, "basins": None}
+        return {**progress.standing, "basins": None}
     ends, labels = [it._asdict() for it in found.ends], found.labels.ravel().tolist()
-    return {"done": progress.done, "basins": {"ends": ends, "labels": labels, "runs": found.runs}}
+    return {**progress.standing, "basins": {"ends": ends, "labels": labels, "runs": found.runs}}
 
 
 class PathRequest(PlaneRequest):
@@ -212,8 +210,7 @@ class HeldPath(Path):
     status: str
 
 
-class HeldReply(TypedDict):
-    done: bool
+class HeldReply(Sliced):
     path: HeldPath | None
 
 
@@ -230,7 +227,7 @@ def held(call: Call[PlaceRequest]) -> HeldReply:
             yield {"places": places, "status": state.status}
 
     progress = resume(call, "why held", work)
-    return {"done": progress.done, "path": latest(progress)}
+    return {**progress.standing, "path": latest(progress)}
 
 
 class PlacedStart(TypedDict):

@@ -8,7 +8,7 @@ import numpy as np
 from em_core.algorithms import loop
 from em_core.data.work import Work
 from em_core.lab.call import Call
-from em_core.lab.protocol import Snapshot, StateRequest, Timed
+from em_core.lab.protocol import Sliced, Snapshot, StateRequest, Timed
 from em_core.lab.why import step as steps
 from em_core.lab.why.choices import axes_of
 from em_core.lab.why.requests import AxisName, names_of, resume
@@ -44,14 +44,13 @@ class StepPicture(TypedDict):
     hidden: list[Literal["scales", "cells"]]
 
 
-class StepReply(TypedDict):
-    done: bool
+class StepReply(Sliced):
     picture: NotRequired[StepPicture]
 
 
 def step(call: Call[StepRequest]) -> StepReply:
     progress = resume(call, "why step", lambda: _picture(call))
-    return {"done": True, "picture": progress.result} if progress.done else {"done": False}
+    return {**progress.standing, "picture": progress.result} if progress.done else {**progress.standing}
 
 
 def _picture(call: Call[StepRequest]) -> Work[StepPicture]:
@@ -118,8 +117,7 @@ class Speed(TypedDict):
     status: str
 
 
-class SpeedReply(TypedDict):
-    done: bool
+class SpeedReply(Sliced):
     speed: NotRequired[Speed]
 
 
@@ -132,4 +130,4 @@ def speed(call: Call[SpeedRequest]) -> SpeedReply:
         return {"distances": distances, "limit": limit, "rate": rate, "overlap": shared, "status": end.status}
 
     progress = resume(call, "why speed", measure)
-    return {"done": True, "speed": progress.result} if progress.done else {"done": False}
+    return {**progress.standing, "speed": progress.result} if progress.done else {**progress.standing}

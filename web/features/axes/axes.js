@@ -5,7 +5,7 @@
 
 import { html, nothing } from "lit-html";
 import { libraryNote } from "../../kit/library-note.js";
-import { Query } from "../../kit/query.js";
+import { Task } from "../../kit/task.js";
 import { button, select } from "../../kit/widgets.js";
 import { Plane } from "../../plot/plane.js";
 import { familyOf } from "../../state/families.js";
@@ -32,16 +32,17 @@ export default class Axes {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    /** @type {Query<{data: Data, plane: PlaneReport}>} */
-    this.principal = new Query(lab);
-    /** @type {Query<SeparationReport & {data: Data}>} */
-    this.separation = new Query(lab);
+    /** @type {Task<{data: Data, plane: PlaneReport}>} */
+    this.principal = new Task(lab);
+    /** @type {Task<SeparationReport & {data: Data}>} */
+    this.separation = new Task(lab);
     lab.adopt(styles);
   }
 
   /** Lets go of the points. */
   hide() {
-    [this.principal, this.separation] = [new Query(this.lab), new Query(this.lab)];
+    this.principal.clear();
+    this.separation.clear();
     [this.#entry, this.#ranked] = [undefined, false];
     this.lab.view.showPlane(null);
   }
@@ -81,12 +82,12 @@ export default class Axes {
     const state = this.#entry?.state;
     const axes = familyOf(settings).elliptical ? view.axes : "columns";
     if (state && axes === "principal") {
-      this.principal.ask([data, settings.missing], async () => {
+      this.principal.follow([data, settings.missing], async () => {
         return { data, plane: (await runner.library.call("axes.principal", data, settings, {})).reply };
       });
     }
     if (state && (axes === "discriminant" || this.#ranked) && (atRest || this.separation.value?.data !== data)) {
-      this.separation.ask([state], async () => {
+      this.separation.follow([state], async () => {
         return { data, ...(await runner.library.call("axes.separation", data, settings, { state })).reply };
       });
     }

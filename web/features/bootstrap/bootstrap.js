@@ -8,8 +8,8 @@ import { Capture } from "../../kit/capture/capture.js";
 import { saveLabelledRows } from "../../kit/capture/saving.js";
 import { bringToRest } from "../../kit/fit-on-show.js";
 import { libraryNote } from "../../kit/library-note.js";
-import { Query } from "../../kit/query.js";
 import { Task } from "../../kit/task.js";
+import { failureOf, progressOf } from "../../kit/task-view.js";
 import { button, select } from "../../kit/widgets.js";
 import styles from "./bootstrap.css";
 import { contingencyTable, intervalTable, unstableTable } from "./tables.js";
@@ -33,8 +33,8 @@ export default class Sure {
     this.lab = lab;
     this.refits = new Task(lab);
     this.saving = new Task(lab);
-    /** @type {Query<Contingency>} */
-    this.truth = new Query(lab);
+    /** @type {Task<Contingency>} */
+    this.truth = new Task(lab);
     lab.adopt(styles);
   }
 
@@ -43,8 +43,8 @@ export default class Sure {
   }
 
   hide() {
-    this.refits.cancel();
-    this.saving.cancel();
+    this.refits.stop();
+    this.saving.stop();
     this.#tried = null;
     this.#saved = "";
   }
@@ -93,15 +93,12 @@ export default class Sure {
     this.#tried = entry;
     this.#saved = "";
     this.refits.run("Refitting", async (watch) => {
-      for (let share = 0; ; watch.report("Refitting", share)) {
-        const { reply, buffers } = await watch.wait(
-          runner.library.call("bootstrap.run", entry.segment.data, doc.settings, request),
-        );
-        share = Math.max(share, reply.progress);
-        if (!reply.found || !buffers.stability) continue;
-        this.#result = { entry, resamples: request.resamples, found: reply.found, stability: buffers.stability };
-        return this.lab.announce(`${reply.found.refits}. ${reply.found.unstable}.`);
-      }
+      const { reply, buffers } = await watch.untilDone(() =>
+        runner.library.call("bootstrap.run", entry.segment.data, doc.settings, request),
+      );
+      if (!reply.found || !buffers.stability) return;
+      this.#result = { entry, resamples: request.resamples, found: reply.found, stability: buffers.stability };
+      this.lab.announce(`${reply.found.refits}. ${reply.found.unstable}.`);
     });
   }
 
@@ -113,16 +110,16 @@ export default class Sure {
       this.#resamples = Number(value);
       this.#resample(entry);
     };
-    const press = () => (refits.name ? refits.cancel() : this.#resample(entry));
+    const press = () => (refits.working ? refits.stop() : this.#resample(entry));
     const idle = found ? `${found.refits}.` : "The rows are drawn again with replacement, and the model is refitted.";
     return html`
       <section class="wide" aria-label="Intervals">
         <div class="bar">
-          <p>${refits.name ? refits.progress("Refitting") : idle}</p>
+          <p>${refits.working ? progressOf(refits, "Refitting") : idle}</p>
           ${select("Resamples", RESAMPLES, `${this.#resamples}`, choose, "More give steadier ends to the intervals.")}
-          ${button(refits.name ? "Stop" : found ? "Done" : "Run", press, { kind: refits.name ? "" : found ? "quiet" : "primary", off: !!found })}
+          ${button(refits.working ? "Stop" : found ? "Done" : "Run", press, { kind: refits.working ? "" : found ? "quiet" : "primary", off: !!found })}
         </div>
-        ${refits.error ? html`<p class="refusal" role="alert">${refits.error}</p>` : nothing}
+        ${failureOf(refits)}
         ${found?.notes.map((note) => html`<p class="warning">${note}</p>`)}
         ${found ? intervalTable(found.lines, lab) : nothing}
         <p class="muted small">
@@ -147,10 +144,10 @@ export default class Sure {
         <p>${result.found.unstable}. ${result.found.rows.length ? "These are the least stable." : nothing}</p>
         ${unstableTable(result.found.rows, lab)}
         <div class="saving">
-          ${button("Rows with stability", save, { icon: "download", off: !!saving.name, help: "Every row as CSV, with the share of refits that leave it in its cluster." })}
-          <p class="small" role="status">${saving.name ? saving.progress("Writing") : this.#saved}</p>
+          ${button("Rows with stability", save, { icon: "download", off: saving.working, help: "Every row as CSV, with the share of refits that leave it in its cluster." })}
+          <p class="small" role="status">${saving.working ? progressOf(saving, "Writing") : this.#saved}</p>
         </div>
-        ${saving.error ? html`<p class="refusal" role="alert">${saving.error}</p>` : nothing}
+        ${failureOf(saving)}
       </section>
     `;
   }
@@ -161,14 +158,14 @@ export default class Sure {
     const { data } = entry.segment;
     const { origins } = data;
     if (!origins) return nothing;
-    const table = truth.ask([entry], async () => {
+    const table = truth.follow([entry], async () => {
       const request = { state: entry.state };
       return (await lab.runner.session.call("truth.table", data, lab.doc.settings, request, { origins })).reply;
     });
     return html`
       <section aria-labelledby="groups-title">
         <h3 id="groups-title">Clusters against the true groups</h3>
-        ${truth.error ? html`<p>${truth.error}</p>` : table && truth.current ? contingencyTable(table, lab) : nothing}
+        ${truth.error ? failureOf(truth) : table && truth.done ? contingencyTable(table, lab) : nothing}
       </section>
     `;
   }

@@ -10,7 +10,7 @@ import { libraryNote } from "../../kit/library-note.js";
 import { numberInput } from "../../kit/number-input.js";
 import { jobControls, overlay, revealPlot, segments, statusText } from "../../kit/studies/controls.js";
 import { sameStart } from "../../kit/studies/inputs.js";
-import { Job } from "../../kit/studies/job.js";
+import { Schedule } from "../../kit/studies/schedule.js";
 import common from "../../kit/studies/studies.css";
 import { button } from "../../kit/widgets.js";
 import { familyName } from "../../state/families.js";
@@ -51,8 +51,8 @@ export default class ChooseK {
   constructor(lab) {
     this.lab = lab;
     this.picker = new ModelPicker(lab);
-    /** @type {Job<KSearch>} */
-    this.job = new Job(lab, (search) => finding(search).join(" "));
+    /** @type {Schedule<KSearch>} */
+    this.job = new Schedule(lab, (search) => finding(search).join(" "));
     this.#choices.high = Math.min(LIMITS.k, Math.max(this.#choices.high, lab.doc.settings.k + 2));
     lab.adopt(common);
     lab.adopt(styles);
@@ -162,7 +162,7 @@ export default class ChooseK {
   /** @param {KSearch} search */
   #foot(search) {
     const why = statusText(this.job);
-    if (this.job.error) return html`<span class="danger" role="alert">${why}</span>`;
+    if (this.job.task.error) return html`<span class="danger" role="alert">${why}</span>`;
     const hint = search.rows.length ? "Each fit is the best of many starts; click one to load it." : "";
     return [why, hint, ...caveats(search), ...absences(search)].join(" ");
   }

@@ -143,7 +143,7 @@ export class KSearch {
         {},
         data.origins ? { origins: data.origins } : {},
       );
-      this.#progress = reply.row ? 0 : Math.max(this.#progress, reply.progress);
+      this.#progress = reply.done ? 0 : Math.max(this.#progress, reply.progress);
       candidate.row = reply.row;
       this.#ranked &&= !reply.row;
     } catch (error) {

@@ -8,7 +8,7 @@ import { html, nothing } from "lit-html";
 import { chart } from "../../kit/charts/chart.js";
 import { sentence, verdictOn } from "../../kit/narrating.js";
 import { spansOf } from "../../kit/parameter-text.js";
-import { Query } from "../../kit/query.js";
+import { Task } from "../../kit/task.js";
 import { drawComponents } from "../../plot/components.js";
 import { drawingOf, loadDrawing } from "../../plot/families/index.js";
 import { Painter, sameItems } from "../../plot/painter.js";
@@ -67,10 +67,10 @@ export class Card {
   constructor(lab, seek) {
     this.lab = lab;
     this.seek = seek;
-    /** @type {Query<{segment: Entry["segment"], agreement: number | null}>} */
-    this.query = new Query(lab);
-    /** @type {Query<import("../../generated/protocol.js").Verdict>} */
-    this.verdict = new Query(lab);
+    /** @type {Task<{segment: Entry["segment"], agreement: number | null}>} */
+    this.query = new Task(lab);
+    /** @type {Task<import("../../generated/protocol.js").Verdict>} */
+    this.verdict = new Task(lab);
     new ResizeObserver(([{ contentRect }]) => {
       this.#size = { width: contentRect.width, height: contentRect.height };
       lab.refresh();
@@ -132,6 +132,11 @@ export class Card {
     `;
   }
 
+  #drawAgain() {
+    this.#drawn = [];
+    this.lab.refresh();
+  }
+
   /**
    * @param {FigureState} figure
    * @param {Box} box
@@ -158,7 +163,7 @@ export class Card {
     this.#drawn = key;
     loadDrawing(picture.settings)?.then(
       () => lab.refresh(),
-      () => lab.complain("This family's drawing could not be fetched. Check the connection, then reload the page."),
+      (error) => lab.offerRetry(error, () => this.#drawAgain()),
     );
     // A thumbnail's ground has no axes, which would not fit; the components are drawn in full, with their numbers.
     const at = this.#painter.draw({ ...picture, parameters: null, truth: false }, lab.theme, surface);
@@ -168,8 +173,8 @@ export class Card {
 
   /** Gives back the pixels, and the points that the painter and the last answer hold on to. */
   release() {
-    this.query = new Query(this.lab);
-    this.verdict = new Query(this.lab);
+    this.query.clear();
+    this.verdict.clear();
     Object.assign(this.canvas, { width: 0, height: 0 });
     this.#painter = new Painter(this.canvas);
     this.#drawn = [];
@@ -196,7 +201,7 @@ export class Card {
     const { state, segment } = entry;
     const { origins } = segment.data;
     if (origins && run.report?.entry === entry) {
-      this.query.ask([entry], async () => {
+      this.query.follow([entry], async () => {
         const { reply } = await runner.session.call("truth.score", segment.data, doc.settings, { state }, { origins });
         return { segment, agreement: reply.agreement };
       });

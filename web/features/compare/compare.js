@@ -7,8 +7,9 @@
 import { html, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { libraryNote } from "../../kit/library-note.js";
-import { Query } from "../../kit/query.js";
 import { tabPlayers } from "../../kit/tab-players.js";
+import { Task } from "../../kit/task.js";
+import { failureOf } from "../../kit/task-view.js";
 import { button, inputOf, select } from "../../kit/widgets.js";
 import { sameItems } from "../../plot/painter.js";
 import { UNIT_SQUARE } from "../../state/box.js";
@@ -62,8 +63,8 @@ export default class Compare {
       { length: MOST_LANES },
       () => new Card(lab, (iteration) => this.comparison.seek(iteration)),
     );
-    /** @type {Query<Record<string, number>>} */
-    this.strengths = new Query(lab);
+    /** @type {Task<Record<string, number>>} */
+    this.strengths = new Task(lab);
   }
 
   hide() {
@@ -111,7 +112,7 @@ export default class Compare {
     if (!obstacle) this.#follow();
     else if (this.#preview.doc.data.n) this.hide();
     const all = this.#settings;
-    const notice = obstacle || this.strengths.error;
+    const notice = obstacle || (this.strengths.error && failureOf(this.strengths));
     return html`
       <div class="compare">
         ${libraryNote(this.lab, "These runs use")} ${this.#controls(all)}
@@ -142,9 +143,9 @@ export default class Compare {
     }
     if (!runner.awake || !start || player.painting || plot.gestures.mean !== null) return;
     const ask = async () => (await runner.library.call("compare.strengths", data, settings, {})).reply.strengths;
-    const strengths = this.strengths.ask([data, settings], ask);
+    const strengths = this.strengths.follow([data, settings], ask);
     const key = [data, start, settings, pair, strengths, this.#lineup, this.#changes];
-    if (!strengths || !this.strengths.current || sameItems(key, this.#entered)) return;
+    if (!strengths || !this.strengths.done || sameItems(key, this.#entered)) return;
     this.#entered = key;
     this.#view = sharedView(data, start, pair);
     this.comparison.enter(data, start, run.first, this.#settings);
@@ -222,7 +223,7 @@ export default class Compare {
       <div class="lane" role="group" aria-label=${title}>
         <div class="lane-head"><h3 title=${title}>${title}</h3>${lane && card.status(lane)}</div>
         <div class="picture">
-          ${card.canvas} ${lane?.trouble ? html`<p class="cover" tabindex="0">${lane.trouble}</p>` : nothing}
+          ${card.canvas} ${lane?.trouble ? html`<p class="cover" tabindex="0">${lane.run.problem || failureOf({ lab, error: lane.run.error, retry: () => lab.retry() })}</p>` : nothing}
         </div>
         <div class="facts" ?data-truth=${!!lab.doc.data.origins}>${lane && card.facts(lane, this.comparison.lanes)}</div>
         ${editing ? html`<div class="cover editor">${editor(this.#figure, all[i], this.strengths.value ?? {}, change)}</div>` : nothing}

@@ -17,8 +17,9 @@ export class Lane extends FigureState {
   /** @param {Lab} lab */
   constructor(lab) {
     super();
-    // The lane shows `run.error` itself.
-    this.runner = this.createRunner(new Session(lab.transport), () => {});
+    // The card shows `run.error`.
+    const awaitRetry = () => lab.onRetry(() => this.runner.awake && this.runner.wake());
+    this.runner = this.createRunner(new Session(lab.transport), awaitRetry);
     this.runner.colourSlices = true;
     this.subscribe(() => lab.refresh());
   }

@@ -2,7 +2,7 @@
 /** @import {ExpectedCounts} from "../../generated/protocol.js" */
 /** @import {Lab} from "../../shell/lab.js" */
 import { html } from "lit-html";
-import { Query } from "../../kit/query.js";
+import { Task } from "../../kit/task.js";
 import { badge } from "../../kit/widgets.js";
 import { marked } from "../../state/numerals.js";
 import styles from "./expected-counts.css";
@@ -14,8 +14,8 @@ export default class ExpectedCountsTable {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    /** @type {Query<ExpectedCounts & {of: import("../../state/types.js").Entry}>} */
-    this.query = new Query(lab);
+    /** @type {Task<ExpectedCounts & {of: import("../../state/types.js").Entry}>} */
+    this.task = new Task(lab);
     lab.adopt(styles);
   }
 
@@ -24,14 +24,14 @@ export default class ExpectedCountsTable {
     const { doc, run, runner } = this.lab;
     const entry = run.colouredBy;
     if (entry) {
-      this.query.ask([entry], async () => {
+      this.task.follow([entry], async () => {
         const { state, segment } = entry;
         const source = segment.recording ?? runner.session;
         const { reply } = await source.call("binomial.expected", segment.data, doc.settings, { state });
         return { ...reply, of: entry };
       });
     }
-    const table = this.query.value;
+    const table = this.task.value;
     const fits = table?.of.segment.data === doc.data && table.estimates.length === doc.settings.k;
     return fits && (entry || !run.entry) ? table : null;
   }

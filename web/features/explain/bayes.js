@@ -1,12 +1,14 @@
 /** Bayes' rule, or the distances, for the row that the user picked. */
 /** @import {Lab} from "../../shell/lab.js" */
+
 import { html, noChange, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { explainableEntry, sentence } from "../../kit/narrating.js";
 import { acceptNumber } from "../../kit/number-input.js";
 import { meanWords, plotted } from "../../kit/parameter-text.js";
-import { Query } from "../../kit/query.js";
 import { picksOf } from "../../kit/table-file.js";
+import { Task } from "../../kit/task.js";
+import { failureOf } from "../../kit/task-view.js";
 import { badge, button, inputOf } from "../../kit/widgets.js";
 import { drawingOf } from "../../plot/families/index.js";
 import { colorsWithNoise, css } from "../../plot/theme.js";
@@ -42,8 +44,8 @@ export class Bayes {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    /** @type {Query<Working>} */
-    this.query = new Query(lab);
+    /** @type {Task<Working>} */
+    this.task = new Task(lab);
   }
 
   /** @param {number | null} contested The row nearest to a tie. */
@@ -112,9 +114,9 @@ export class Bayes {
   #ask(row) {
     const { doc, run, runner } = this.lab;
     const entry = explainableEntry(this.lab);
-    if (!entry || row >= entry.segment.data.n) return run.entry ? null : this.query.value;
+    if (!entry || row >= entry.segment.data.n) return run.entry ? null : this.task.value;
     const { state, segment } = entry;
-    return this.query.ask(
+    return this.task.follow(
       [entry, row],
       async () => (await runner.session.call("explain.point", segment.data, doc.settings, { state, row })).reply,
     );
@@ -128,7 +130,7 @@ export class Bayes {
 
   /** @param {number | null} row */
   #prompt(row) {
-    if (row !== null) return this.query.error;
+    if (row !== null) return failureOf(this.task);
     if (this.#awaiting) return "Click or tap a point on the plot, or move there with the arrow keys and press Enter.";
     if (drawingOf(this.lab.doc).backdrop)
       return "This plot has no single points to pick. Give a row's number to see how the E-step assigns it.";

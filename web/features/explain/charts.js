@@ -5,8 +5,8 @@
 import { html } from "lit-html";
 import { chart } from "../../kit/charts/chart.js";
 import { iterationRange, objectiveChart } from "../../kit/charts/history.js";
-import { Query } from "../../kit/query.js";
 import { isCollapsible } from "../../kit/studies/inputs.js";
+import { Task } from "../../kit/task.js";
 import { badge } from "../../kit/widgets.js";
 import { css } from "../../plot/theme.js";
 import { familyOf } from "../../state/families.js";
@@ -38,8 +38,8 @@ export class Charts {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    /** @type {Query<void>} */
-    this.query = new Query(lab);
+    /** @type {Task<void>} */
+    this.task = new Task(lab);
   }
 
   render() {
@@ -84,7 +84,7 @@ export class Charts {
     // An outdated history may have the parameters of another model.
     if (count < history.length && this.lab.runner.awake && !this.lab.run.outdated) {
       const end = count + Math.ceil(BATCH / settings.k / data.d ** 2);
-      this.query.ask([history[count]], () =>
+      this.task.follow([history[count]], () =>
         measure(
           this.lab,
           history.slice(count, end).map(({ state }) => state),

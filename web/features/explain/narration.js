@@ -1,9 +1,12 @@
 /** The sentences, which Python writes, and the rows that they speak of. */
+/** @import {Watch} from "../../kit/task.js" */
 /** @import {Lab} from "../../shell/lab.js" */
 /** @import {Entry} from "../../state/types.js" */
+
 import { html, nothing } from "lit-html";
 import { explainableEntry, sentence, tooLargeToFollow } from "../../kit/narrating.js";
-import { Query } from "../../kit/query.js";
+import { Task } from "../../kit/task.js";
+import { failureOf } from "../../kit/task-view.js";
 
 /** @typedef {import("../../generated/protocol.js").Account & {entry: Entry}} Account */
 
@@ -17,13 +20,13 @@ export class Narration {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    /** @type {Query<Account>} */
-    this.query = new Query(lab);
+    /** @type {Task<Account>} */
+    this.task = new Task(lab);
   }
 
   /** The latest account, if it is of the run and the points on show. */
   get #fresh() {
-    const { value } = this.query;
+    const { value } = this.task;
     const segment = explainableEntry(this.lab)?.segment;
     return value && value.entry.segment === segment && segment.data === this.lab.doc.data ? value : null;
   }
@@ -34,7 +37,8 @@ export class Narration {
     const half = view.halves ? (view.next === "M" ? "E" : "M") : null;
     this.#shown = true;
     const resting = run.catchingUp && performance.now() < this.#askedAt + CATCH_UP_MS;
-    if (entry && !resting) this.query.ask([entry, half], () => this.#fetch(entry, half));
+    if (entry && !resting) this.task.follow([entry, half], (watch) => this.#fetch(entry, half, watch));
+    if (!entry) this.task.stop();
     return this.#fresh;
   }
 
@@ -46,15 +50,20 @@ export class Narration {
 
   hide() {
     this.#shown = false;
+    this.task.stop();
     this.light();
   }
 
   render() {
     const { run, theme } = this.lab;
-    const { value, error } = this.query;
+    const { value, error } = this.task;
     const busy = tooLargeToFollow(this.lab) && "With this many points, the account waits until the run stands still.";
     const none = run.problem && "There is no run to explain yet. The plot says what is missing.";
-    const waiting = none || busy || error || (!value && "The account appears once Python has scored the start.");
+    const waiting =
+      none ||
+      busy ||
+      (error && failureOf(this.task)) ||
+      (!value && "The account appears once Python has scored the start.");
     const body =
       waiting || !value
         ? html`<h3>What is happening</h3><p class="muted">${waiting}</p>`
@@ -71,9 +80,10 @@ export class Narration {
   /**
    * @param {Entry} entry
    * @param {"E" | "M" | null} half
-   * @returns {Promise<Account>}
+   * @param {Watch} watch
+   * @returns {Promise<Account | undefined>}
    */
-  async #fetch(entry, half) {
+  async #fetch(entry, half, watch) {
     const { doc, run, runner } = this.lab;
     const { settings } = doc;
     const { start } = run;
@@ -82,11 +92,9 @@ export class Narration {
     const before = state.iteration ? undefined : segment.earlier.at(-1)?.state.objective;
     const previous = run.previous(entry)?.state ?? null;
     const question = { half, state, previous, start, iteration, before, rings: this.lab.plot.gestures.showsPoints };
-    do {
-      const { reply } = await runner.session.call("explain.story", segment.data, settings, question);
-      if (reply.account) return { ...reply.account, entry };
-    } while (this.#shown && explainableEntry(this.lab) === entry);
-    // This code leaves the question open, to be asked again if the user comes back to it.
-    throw Object.assign(new Error("No longer on show"), { code: "restarted" });
+    const { reply } = await watch.untilDone(() =>
+      runner.session.call("explain.story", segment.data, settings, question),
+    );
+    return reply.account ? { ...reply.account, entry } : undefined;
   }
 }

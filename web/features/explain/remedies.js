@@ -3,8 +3,8 @@
 /** @import {Attempts} from "../../state/cures.js" */
 import { html, nothing } from "lit-html";
 import { sentence, verdictOn } from "../../kit/narrating.js";
-import { Query } from "../../kit/query.js";
 import { isCollapsible } from "../../kit/studies/inputs.js";
+import { Task } from "../../kit/task.js";
 
 /** @typedef {import("../../generated/protocol.js").Cure} Cure */
 
@@ -24,8 +24,8 @@ export class Cures {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    /** @type {Query<import("../../generated/protocol.js").Verdict>} */
-    this.verdict = new Query(lab);
+    /** @type {Task<import("../../generated/protocol.js").Verdict>} */
+    this.verdict = new Task(lab);
   }
 
   /** @param {Cure[]} offered For the iteration on show. */

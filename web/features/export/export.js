@@ -9,10 +9,10 @@ import { saveLabelledRows } from "../../kit/capture/saving.js";
 import { PLOT, Slide, slideSize } from "../../kit/capture/slide.js";
 import { bringToRest } from "../../kit/fit-on-show.js";
 import { icon } from "../../kit/icons.js";
-import { Query } from "../../kit/query.js";
 import { PixelSheet } from "../../kit/sheets.js";
 import { picksOf } from "../../kit/table-file.js";
 import { Task } from "../../kit/task.js";
+import { failureOf, progressOf } from "../../kit/task-view.js";
 import { button } from "../../kit/widgets.js";
 import { dotsAreAnImage } from "../../plot/vector/plot.js";
 import { hasNoise, isGaussian } from "../../state/families.js";
@@ -32,7 +32,7 @@ const pictureFormats = (saverOf) => ({ PNG: saverOf("PNG"), SVG: saverOf("SVG") 
 export default class Export {
   /** @type {{name: string, format: string, words: string} | null} The latest export, and what came of it. */
   #latest = null;
-  /** @type {Query<SlideContent>} */
+  /** @type {Task<SlideContent>} */
   #preview;
   /** @type {SlideContent | null} What the preview's canvas shows. */
   #previewed = null;
@@ -41,7 +41,7 @@ export default class Export {
   constructor(lab) {
     this.lab = lab;
     this.task = new Task(lab);
-    this.#preview = new Query(lab);
+    this.#preview = new Task(lab);
     this.strip = new StripChooser(lab);
     lab.adopt(styles);
   }
@@ -51,10 +51,10 @@ export default class Export {
   }
 
   hide() {
-    this.task.cancel();
+    this.task.stop();
     this.strip.hide();
     this.#latest = this.#previewed = null;
-    this.#preview = new Query(this.lab);
+    this.#preview.clear();
   }
 
   render() {
@@ -116,7 +116,7 @@ export default class Export {
     const { run } = lab;
     const content = this.#running
       ? null
-      : this.#preview.ask([run.entry, run.latest, lab.doc.data, lab.theme], () => {
+      : this.#preview.follow([run.entry, run.latest, lab.doc.data, lab.theme], () => {
           const capture = new Capture(lab);
           return capture.content(capture.entry, PLOT);
         });
@@ -153,7 +153,7 @@ export default class Export {
     return html`
       <div class="standing" ?data-unfinished=${unfinished}>
         <p>${words}</p>
-        ${unfinished ? button(label, press, { off: this.task.name !== "" }) : nothing}
+        ${unfinished ? button(label, press, { off: this.task.working }) : nothing}
       </div>
     `;
   }
@@ -181,7 +181,7 @@ export default class Export {
     const latest = this.#latest?.name === name ? this.#latest : null;
     const buttons = Object.entries(savers).map(([format, saver]) => {
       const busy = task.name === name && latest?.format === format;
-      const off = !busy && (!possible || task.name !== "");
+      const off = !busy && (!possible || task.working);
       const begin = () => {
         const [capture, outcome] = [new Capture(lab), { name, format, words: "" }];
         this.#latest = outcome;
@@ -191,16 +191,16 @@ export default class Export {
       };
       return html`
         <button type="button" class="button" aria-label=${busy ? `Cancel ${name}` : `${name} as ${format}`}
-          aria-disabled=${off ? "true" : nothing} @click=${() => off || (busy ? task.cancel() : begin())}
+          aria-disabled=${off ? "true" : nothing} @click=${() => off || (busy ? task.stop() : begin())}
         >${busy ? "Cancel" : [icon("download"), format]}</button>`;
     });
     return html`
       <div class="offer">
         <b>${name}</b>
-        <p class="muted small">${task.name === name ? task.progress("Working") : about}</p>
+        <p class="muted small">${task.name === name ? progressOf(task, "Working") : about}</p>
         <div class="formats">${buttons}</div>
         <p class="saved small" role="status">${latest?.words}</p>
-        ${latest && task.error ? html`<p class="refusal" role="alert">${task.error}</p>` : nothing}
+        ${latest ? failureOf(task) : nothing}
       </div>
     `;
   }

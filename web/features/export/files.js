@@ -4,6 +4,7 @@
 /** @import {Capture} from "../../kit/capture/capture.js" */
 
 import { gather, save, saveLabelledRows, stateOf } from "../../kit/capture/saving.js";
+import { fetchScript } from "../../state/fetch-script.js";
 import { Refusal } from "../../state/limits.js";
 import { resultOf } from "../../state/result.js";
 
@@ -67,7 +68,6 @@ export async function saveScript(capture, watch) {
 
 /** @type {Saver} */
 export async function saveAnimation(capture, watch) {
-  const unfetched = () => Promise.reject(new Error("The encoder could not be fetched. Check the connection."));
-  const { animate } = await watch.wait(import("./animation.js").catch(unfetched));
+  const { animate } = await watch.wait(fetchScript(() => import("./animation.js")));
   return save(capture.fileName("-run.gif"), await animate(capture, watch), "image/gif");
 }

@@ -1,10 +1,12 @@
 /** The fold of the Export dialog in which the iterations of a strip are chosen. */
 /** @import {Lab} from "../../shell/lab.js" */
+
 import { html, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { Capture } from "../../kit/capture/capture.js";
-import { Query } from "../../kit/query.js";
 import { PixelSheet } from "../../kit/sheets.js";
+import { Task } from "../../kit/task.js";
+import { failureOf } from "../../kit/task-view.js";
 import { inputOf } from "../../kit/widgets.js";
 import { readIterations, suggestIterations } from "../../state/iterations.js";
 import { drawStrip, layOutStrip } from "./strip.js";
@@ -13,18 +15,18 @@ export class StripChooser {
   #open = false;
   /** @type {string | null} Until something is typed, the choice follows the run. */
   #typed = null;
-  /** @type {Query<HTMLCanvasElement>} */
+  /** @type {Task<HTMLCanvasElement>} */
   #preview;
 
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    this.#preview = new Query(lab);
+    this.#preview = new Task(lab);
   }
 
   /** Gives back the preview's pixels, and keeps the choice. */
   hide() {
-    this.#preview = new Query(this.lab);
+    this.#preview.clear();
   }
 
   /**
@@ -42,7 +44,7 @@ export class StripChooser {
       refusal = /** @type {Error} */ (error).message;
     }
     if (this.#open && iterations.length)
-      this.#preview.ask([String(iterations), lab.run.history, lab.theme], () => this.#draw(iterations));
+      this.#preview.follow([String(iterations), lab.run.history, lab.theme], () => this.#draw(iterations));
     const toggled = (/** @type {Event} */ event) => {
       this.#open = /** @type {HTMLDetailsElement} */ (event.currentTarget).open;
       lab.refresh();
@@ -61,7 +63,7 @@ export class StripChooser {
               <input type="text" autocomplete="off" spellcheck="false" aria-describedby="strip-refusal"
                 aria-invalid=${refusal ? "true" : nothing} .value=${live(text)} @input=${typed} />
             </label>
-            <p id="strip-refusal" class="small" role="status">${refusal || this.#preview.error}</p>
+            <p id="strip-refusal" class="small" role="status">${refusal || failureOf(this.#preview)}</p>
           </div>
           ${offer(iterations)}
         </div>

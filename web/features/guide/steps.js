@@ -2,7 +2,7 @@
 /** @import {Lab} from "../../shell/lab.js" */
 
 import { verdictOn } from "../../kit/narrating.js";
-import { Query } from "../../kit/query.js";
+import { Task } from "../../kit/task.js";
 
 /**
  * @typedef {object} Advice
@@ -130,8 +130,8 @@ export const STEPS = [
     begin(lab) {
       /** @type {unknown} The points on which a run has collapsed. */
       let troubled;
-      /** @type {Query<import("../../generated/protocol.js").Verdict>} */
-      const query = new Query(lab);
+      /** @type {Task<import("../../generated/protocol.js").Verdict>} */
+      const task = new Task(lab);
       return () => {
         const { doc, run } = lab;
         if (collapsed(lab)) troubled = doc.data;
@@ -140,7 +140,7 @@ export const STEPS = [
           return { says: "Nothing has collapsed yet.", offer: { label: "Run an example that does", run: collapse } };
         }
         // Python judges, as it does for Explain: a run can converge and still not be sound.
-        const verdict = run.entry?.state.status === "converged" ? verdictOn(query, lab, run.entry) : null;
+        const verdict = run.entry?.state.status === "converged" ? verdictOn(task, lab, run.entry) : null;
         if (verdict?.tone === "good")
           return {
             done: true,

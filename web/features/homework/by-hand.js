@@ -5,7 +5,8 @@
 
 import { html, nothing } from "lit-html";
 import { bringToRest } from "../../kit/fit-on-show.js";
-import { Query } from "../../kit/query.js";
+import { Task } from "../../kit/task.js";
+import { failureOf } from "../../kit/task-view.js";
 import { button, select } from "../../kit/widgets.js";
 import styles from "./by-hand.css";
 import { worksheet } from "./worksheet.js";
@@ -19,8 +20,8 @@ export default class ByHand {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    /** @type {Query<{entry: Entry, sheet: Worksheet}>} */
-    this.query = new Query(lab);
+    /** @type {Task<{entry: Entry, sheet: Worksheet}>} */
+    this.task = new Task(lab);
     lab.adopt(styles);
   }
 
@@ -29,7 +30,7 @@ export default class ByHand {
   }
 
   hide() {
-    this.query = new Query(this.lab);
+    this.task.clear();
   }
 
   render() {
@@ -52,16 +53,16 @@ export default class ByHand {
   }
 
   #sheet() {
-    const { lab, query } = this;
+    const { lab, task } = this;
     const { doc, run, runner, player } = lab;
     const entry = run.outdated ? undefined : run.entry;
     const found =
       entry &&
-      query.ask([entry], async () => {
+      task.follow([entry], async () => {
         const { reply } = await runner.library.call("by_hand.sheet", doc.data, doc.settings, { state: entry.state });
         return { entry, sheet: reply };
       });
-    if (query.error) return html`<p class="refusal" role="alert">${query.error}</p>`;
+    if (task.error) return failureOf(task);
     if (!found) return html`<p class="muted">${lab.transport.state.error?.message ?? "Waiting for Python…"}</p>`;
     const { iteration } = found.entry;
     const choose = (/** @type {string} */ digits) => {

@@ -1,8 +1,10 @@
 /** The frame that both dialogs put around a typed table. */
 /** @import {Task} from "../../kit/task.js" */
 /** @import {TypedTable} from "./table.js" */
+
 import { html, nothing } from "lit-html";
 import { demandOf } from "../../kit/number-input.js";
+import { failureOf, progressOf } from "../../kit/task-view.js";
 
 /**
  * @param {unknown} above
@@ -15,7 +17,7 @@ export function typedForm(above, table, task, action, submit) {
   const { lab } = table;
   /** @type {HTMLInputElement | null} */
   const refused = lab.root.querySelector('.typed input[type="number"][aria-invalid]');
-  const error = refused ? demandOf(refused) : (table.fault?.message ?? task.error);
+  const error = refused ? demandOf(refused) : table.fault?.message;
   const typing = (/** @type {Event} */ event) => {
     if (event.target !== refused) return;
     refused?.removeAttribute("aria-invalid");
@@ -33,7 +35,7 @@ export function typedForm(above, table, task, action, submit) {
     <form class="typed" novalidate @input=${typing} @submit=${submitted}>
       ${above} ${table.render()}
       <div class="end">
-        ${error ? html`<p class="refusal" role="alert">${error}</p>` : nothing} ${task.name ? task.progress("Working") : nothing}
+        ${error ? html`<p class="refusal" role="alert">${error}</p>` : failureOf(task)} ${task.working ? progressOf(task, "Working") : nothing}
         <button class="button primary">${action}</button>
       </div>
     </form>

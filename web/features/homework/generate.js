@@ -107,7 +107,7 @@ export default class Generate {
   }
 
   hide() {
-    this.task.cancel();
+    this.task.stop();
   }
 
   render() {

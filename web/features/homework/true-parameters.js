@@ -3,7 +3,7 @@
 /** @import {Lab} from "../../shell/lab.js" */
 import { html } from "lit-html";
 import { parameters } from "../../kit/parameters.js";
-import { Query } from "../../kit/query.js";
+import { Task } from "../../kit/task.js";
 import { familyName } from "../../state/families.js";
 import { groupsOf, letterOf, MOST_GROUPS } from "../../state/groups.js";
 import styles from "./true-parameters.css";
@@ -51,8 +51,8 @@ export default class TrueParameters {
   constructor(lab) {
     this.lab = lab;
     lab.adopt(styles);
-    /** @type {Query<(Matched & {key: string}) | null>} */
-    this.query = new Query(lab);
+    /** @type {Task<(Matched & {key: string}) | null>} */
+    this.task = new Task(lab);
   }
 
   render() {
@@ -68,7 +68,7 @@ export default class TrueParameters {
     const origins = data?.origins;
     if (!entry || !origins || run.problem) return null;
     const key = String([data.lineage, settings.k, familyName(settings)]);
-    const found = this.query.ask([entry], async () => {
+    const found = this.task.follow([entry], async () => {
       const truth = truthOf(data);
       if (!truth) return null;
       const { reply } = await runner.session.call("typed.match", data, settings, { state: entry.state }, { origins });

@@ -31,7 +31,7 @@ export default class TypeStart {
   }
 
   hide() {
-    this.task.cancel();
+    this.task.stop();
     this.#table = null;
   }
 

@@ -4,9 +4,10 @@
 /** @import {Table} from "../../kit/table-file.js" */
 
 import { html, nothing } from "lit-html";
-import { formatControls } from "../../kit/file-format.js";
+import { formatControls, optionsAskedBy } from "../../kit/file-format.js";
 import { unfinishedRun } from "../../kit/fit-on-show.js";
 import { libraryNote } from "../../kit/library-note.js";
+import { failureOf, progressOf } from "../../kit/task-view.js";
 import { button, inputOf, select } from "../../kit/widgets.js";
 import { plural } from "../../state/format.js";
 import { counted } from "../../state/numerals.js";
@@ -147,8 +148,8 @@ function foot(dialog) {
   const about = report ? `Every row and column, with its ${listed}.` : "";
   return html`
     <div class="end">
-      <p class="muted small">${task.name ? task.progress("Working") : html`<span role="status" class="saved">${saved}</span>${saved ? "" : about}`}</p>
-      ${task.name === "save" ? button("Cancel", () => task.cancel()) : button("Save labelled rows", () => dialog.save(), { icon: "download", kind: report ? "primary" : "", off: !report })}
+      <p class="muted small">${task.working ? progressOf(task, "Working") : html`<span role="status" class="saved">${saved}</span>${saved ? "" : about}`}</p>
+      ${task.name === "save" ? button("Cancel", () => task.stop()) : button("Save labelled rows", () => dialog.save(), { icon: "download", kind: report ? "primary" : "", off: !report })}
     </div>
   `;
 }
@@ -156,13 +157,13 @@ function foot(dialog) {
 /** @param {Label} dialog */
 export function form(dialog) {
   const { task, model, file, table, report, choices } = dialog;
-  const asked = report?.file_options ?? task.fileOptions;
+  const asked = report?.file_options ?? optionsAskedBy(task.error);
   const asksForFormat = asked.some((option) => option !== "columns" && option !== "missing");
   return html`
     <div class="labelling">
       ${libraryNote(dialog.lab, "These labels come from", "A row may get another cluster here than your E-step gives it.")}
       ${sources(dialog)}
-      ${task.error ? html`<p class="refusal" role="alert">${task.error}</p>` : nothing}
+      ${failureOf(task)}
       <div>
         ${model && table ? columnControls(dialog, model.report, table, !report && asked.includes("columns")) : nothing}
         ${file ? formatControls(choices.format, asksForFormat, (format) => dialog.choose({ format, columns: [] })) : nothing}

@@ -60,7 +60,7 @@ export default class Label {
 
   /** The model and the table are kept, for the next time. */
   hide() {
-    this.task.cancel();
+    this.task.stop();
     this.file?.release();
   }
 
@@ -70,7 +70,7 @@ export default class Label {
 
   drawn() {
     const entry = fitAtRest(this.lab);
-    if (entry && entry !== this.#asked && !this.fromFile && !this.task.name) this.update();
+    if (entry && entry !== this.#asked && !this.fromFile && !this.task.working) this.update();
   }
 
   get fromFile() {

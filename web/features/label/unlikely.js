@@ -1,10 +1,12 @@
 /** The fitted rows with the lowest density, which responsibilities alone do not give away. */
 /** @import {Densities} from "../../generated/protocol.js" */
 /** @import {Lab} from "../../shell/lab.js" */
+
 import { html, nothing } from "lit-html";
 import { bringToRest, fitAtRest, unfinishedRun } from "../../kit/fit-on-show.js";
-import { Query } from "../../kit/query.js";
 import { picksOf } from "../../kit/table-file.js";
+import { Task } from "../../kit/task.js";
+import { failureOf } from "../../kit/task-view.js";
 import { button } from "../../kit/widgets.js";
 import { hasNoise } from "../../state/families.js";
 import { plural } from "../../state/format.js";
@@ -16,8 +18,8 @@ export default class Unlikely {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    /** @type {Query<Densities>} */
-    this.query = new Query(lab);
+    /** @type {Task<Densities>} */
+    this.task = new Task(lab);
     lab.adopt(styles);
   }
 
@@ -26,7 +28,7 @@ export default class Unlikely {
   }
 
   hide() {
-    this.query = new Query(this.lab);
+    this.task.clear();
   }
 
   render() {
@@ -34,7 +36,7 @@ export default class Unlikely {
   }
 
   #contents() {
-    const { lab, query } = this;
+    const { lab, task } = this;
     const { data, settings } = lab.doc;
     if (!isMixture(settings))
       return html`<p>${traitsOf(settings).label} has no density, so no row is less likely than another. Choose EM.</p>`;
@@ -42,14 +44,14 @@ export default class Unlikely {
     const entry = fitAtRest(lab);
     const found =
       entry &&
-      query.ask(
+      task.follow(
         [entry],
         async () => (await lab.runner.session.call("models.unlikely", data, settings, { state: entry.state })).reply,
       );
-    const waiting = query.error
-      ? html`<p class="refusal" role="alert">${query.error}</p>`
+    const waiting = task.error
+      ? failureOf(task)
       : html`<p class="muted">${lab.transport.state.error?.message ?? "Working…"}</p>`;
-    return html`${unfinishedRun(lab)} ${found && query.current ? this.#list(found) : waiting}`;
+    return html`${unfinishedRun(lab)} ${found && task.done ? this.#list(found) : waiting}`;
   }
 
   /** @param {Densities} densities */

@@ -1,8 +1,10 @@
 /** The Open dialog's first face: choose, drop, paste or type. */
 /** @import Open from "./open.js" */
+
 import { html, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { picksOf } from "../../kit/table-file.js";
+import { failureOf, progressOf } from "../../kit/task-view.js";
 import { button, inputOf } from "../../kit/widgets.js";
 import { plural } from "../../state/format.js";
 import { LIMITS } from "../../state/limits.js";
@@ -33,7 +35,7 @@ function onThePlot(dialog) {
   const { data } = lab.doc;
   const picks = picksOf.get(data);
   const keepable = data.imported && lab.autosave;
-  if (!(picks || keepable) || dialog.task.name) return nothing;
+  if (!(picks || keepable) || dialog.task.working) return nothing;
   return html`
     <div class="current">
       <p><b>${data.name || "A table"}</b> <span class="muted">is on the plot, with ${plural(data.d, "column")}.</span></p>
@@ -58,14 +60,14 @@ function dropZone(dialog) {
     dialog.dragging = dragging;
     lab.refresh();
   };
-  const busy = task.name !== "";
+  const busy = task.working;
   return html`
     <div class="choose" ?data-dragging=${dialog.dragging} @dragover=${hover(true)} @dragleave=${hover(false)} @drop=${hover(false)}>
       ${PICTURE}
       <p class="lead">${busy ? (dialog.picks?.file.name ?? "Opening") : "Drop a table, a saved scene or a model here"}</p>
       ${button(busy ? "Cancel" : "Choose a file", () => (busy ? dialog.reset() : input().click()), { kind: busy ? "" : "primary" })}
       <p class="muted small">
-        ${busy ? task.progress("Reading") : `CSV, TSV or plain text, up to ${counted(LIMITS.rows)} rows. ${DESTINATION}`}
+        ${busy ? progressOf(task, "Reading") : `CSV, TSV or plain text, up to ${counted(LIMITS.rows)} rows. ${DESTINATION}`}
       </p>
       <input type="file" hidden @change=${chosen} />
     </div>
@@ -103,7 +105,7 @@ function typing(dialog) {
 /** @param {Open} dialog */
 export const chooser = (dialog) => html`
   <div class="open">
-    ${dialog.task.error ? html`<p class="refusal" role="alert">${dialog.task.error}</p>` : nothing}
+    ${failureOf(dialog.task)}
     ${onThePlot(dialog)} ${dropZone(dialog)} ${typing(dialog)} ${dialog.recentWork.render()}
   </div>
 `;

@@ -4,6 +4,7 @@
 /** @import {Column, Format, Picks, Table} from "../../kit/table-file.js" */
 /** @import {Watch} from "../../kit/task.js" */
 
+import { optionsAskedBy } from "../../kit/file-format.js";
 import { carriedOver, contentsOf, headOf, isJson, picksOf, TableFile } from "../../kit/table-file.js";
 import { Task } from "../../kit/task.js";
 import { makeData } from "../../state/data.js";
@@ -61,7 +62,7 @@ export default class Open {
 
   render() {
     const { picks, table, task } = this;
-    const adjustable = picks && (Object.keys(picks.format).length > 0 || task.fileOptions.length > 0);
+    const adjustable = picks && (Object.keys(picks.format).length > 0 || optionsAskedBy(task.error).length > 0);
     return picks && (table || adjustable) ? picker(this, picks) : chooser(this);
   }
 
@@ -76,7 +77,7 @@ export default class Open {
 
   /** Back to the choice of a file. */
   reset() {
-    this.task.cancel();
+    this.task.stop();
     this.picks?.file.release();
     Object.assign(this, { picks: null, table: null, check: null, dragging: false, keep: false });
     this.#columns = null;

@@ -1,9 +1,11 @@
 /** The Open dialog's second face: the first rows, the choice of columns, and what will come of it. */
 /** @import Open from "./open.js" */
 /** @import {Column, Picks, Table} from "../../kit/table-file.js" */
+
 import { html, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
-import { formatControls } from "../../kit/file-format.js";
+import { formatControls, optionsAskedBy } from "../../kit/file-format.js";
+import { failureOf, progressOf } from "../../kit/task-view.js";
 import { button, inputOf, select, toggle } from "../../kit/widgets.js";
 import { plural } from "../../state/format.js";
 import { counted } from "../../state/numerals.js";
@@ -174,9 +176,9 @@ function outlook(d) {
 export function picker(dialog, picks) {
   const { table, task } = dialog;
   const check = task.error ? null : dialog.check;
-  const refusal = task.error || check?.problem || "";
+  const refusal = task.error?.message || check?.problem || "";
   const notes = check?.notes ?? table?.notes ?? [];
-  const asksForFormat = task.fileOptions.length > 0 || !!(check ?? table)?.file_options.length;
+  const asksForFormat = optionsAskedBy(task.error).length > 0 || !!(check ?? table)?.file_options.length;
   const reading = task.name === "read";
   const sound = !!table && !reading && picks.columns.length > 0 && !refusal;
   const rows = check && table && check.n < table.rows ? `${counted(check.n)} of ` : "";
@@ -199,16 +201,16 @@ export function picker(dialog, picks) {
       }
       ${notes.length ? html`<ul class="notes" aria-label="Notes">${notes.map((note) => html`<li>${note}</li>`)}</ul>` : nothing}
       ${formatControls(picks.format, asksForFormat, (format) => dialog.reformat(format))}
-      <div class="foot" aria-busy=${task.name !== ""}>
+      <div class="foot" aria-busy=${task.working}>
         ${
-          refusal
+          check?.problem
             ? html`<div class="refusal">
                 <p role="alert">${refusal}</p>
                 ${check?.diagonal ? button("Use diagonal covariance", () => dialog.plot({ covariance: "diag" })) : nothing}
               </div>`
-            : nothing
+            : failureOf(task)
         }
-        <p class="muted outlook" ?data-spare=${!task.name && (picks.columns.length > 0 || !!refusal)}>${task.name ? task.progress("Checking") : refusal ? nothing : outlook(picks.columns.length)}</p>
+        <p class="muted outlook" ?data-spare=${!task.working && (picks.columns.length > 0 || !!refusal)}>${task.working ? progressOf(task, "Checking") : refusal ? nothing : outlook(picks.columns.length)}</p>
         ${button("Cancel", () => dialog.lab.showDialog(null))}
         ${button(sound ? `Plot ${rows}${plural(table.rows, "row")}` : "Plot", () => dialog.plot(), { kind: "primary", off: !sound })}
       </div>

@@ -2,7 +2,7 @@
 /** @import {Lab} from "../../shell/lab.js" */
 /** @import {KeptWork, KeptWorks} from "../../state/work.js" */
 import { html, nothing } from "lit-html";
-import { Query } from "../../kit/query.js";
+import { Task } from "../../kit/task.js";
 import { button, toggle } from "../../kit/widgets.js";
 import { plural } from "../../state/format.js";
 import styles from "./recent-work.css";
@@ -32,14 +32,14 @@ export class RecentWork {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    /** @type {Query<KeptWork[]>} */
-    this.query = new Query(lab);
+    /** @type {Task<KeptWork[]>} */
+    this.task = new Task(lab);
     lab.adopt(styles);
   }
 
   render() {
     const { dialog, autosave } = this.lab;
-    const works = autosave && this.query.ask([dialog, this.#removals], () => autosave.others());
+    const works = autosave && this.task.follow([dialog, this.#removals], () => autosave.others());
     if (!works?.length) return nothing;
     return html`
       <section class="recent-work" aria-labelledby="recent-work">

@@ -6,7 +6,7 @@ import { html, nothing } from "lit-html";
 import { libraryNote } from "../../kit/library-note.js";
 import { jobControls, overlay, revealPlot, segments, statusText } from "../../kit/studies/controls.js";
 import { isCollapsible, sameStart } from "../../kit/studies/inputs.js";
-import { Job } from "../../kit/studies/job.js";
+import { Schedule } from "../../kit/studies/schedule.js";
 import common from "../../kit/studies/studies.css";
 import { select } from "../../kit/widgets.js";
 import { isMixture, objectiveName } from "../../state/settings.js";
@@ -38,8 +38,8 @@ export default class Restarts {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    /** @type {Job<RestartStudy>} */
-    this.job = new Job(lab, (study) => finding(study, this.#measure(study)).join(" "));
+    /** @type {Schedule<RestartStudy>} */
+    this.job = new Schedule(lab, (study) => finding(study, this.#measure(study)).join(" "));
     this.gallery = new Gallery(lab, (seed) => this.#replay(seed));
     lab.adopt(common);
     lab.adopt(styles);
@@ -116,7 +116,7 @@ export default class Restarts {
     const { doc, run, player } = this.lab;
     const trial = study.main.trials.get(this.gallery.pointed ?? -1) ?? replayed;
     const why = statusText(this.job);
-    if (this.job.error) return html`<span class="danger" role="alert">${why}</span>`;
+    if (this.job.task.error) return html`<span class="danger" role="alert">${why}</span>`;
     if (trial) {
       const skip = html`<button type="button" class="link" @click=${() => player.finish()}>Skip to its end</button>`;
       return html`<b>Seed ${trial.seed}.</b> ${trialWords(study, trial)} ${trial === replayed && !run.ended ? skip : nothing}`;

@@ -7,7 +7,7 @@
 /** @import {Box, Data, Densities} from "../../state/types.js" */
 /** @import {RestartStudy, Trial} from "./census.js" */
 
-import { Query } from "../../kit/query.js";
+import { Task } from "../../kit/task.js";
 import { drawingOf, placeOf } from "../../plot/families/index.js";
 import { Painter, sameItems } from "../../plot/painter.js";
 import { stroke, traceCircle } from "../../plot/pen.js";
@@ -58,14 +58,14 @@ export class Thumbnails {
   /** @type {Look | null} */
   #look = null;
   #session;
-  /** @type {Query<void>} */
+  /** @type {Task<void>} */
   #tracing;
 
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
     this.#session = new Session(lab.transport);
-    this.#tracing = new Query(lab);
+    this.#tracing = new Task(lab);
   }
 
   release() {
@@ -135,7 +135,7 @@ export class Thumbnails {
   #trace(trials, look) {
     const { data, settings } = look.study;
     const columns = plottedColumns(data, look.pair);
-    this.#tracing.ask([look, ...trials], async () => {
+    this.#tracing.follow([look, ...trials], async () => {
       try {
         for (const trial of trials) {
           const state = look.starts ? trial.start : trial.end;

@@ -1,13 +1,17 @@
 /** The frame of each figure: its title, picture, controls and words, and the buttons that save it as a slide. */
 /** @import {Mark} from "../../kit/charts/marks.js" */
+/** @import {Task} from "../../kit/task.js" */
 /** @import {Lab} from "../../shell/lab.js" */
 /** @import {Size} from "./sketch.js" */
+
 import { html, nothing, render } from "lit-html";
 import { Directive, directive } from "lit-html/directive.js";
 import { asSvg } from "../../kit/charts/marks.js";
 import { download } from "../../kit/download.js";
 import { tooLargeToFollow } from "../../kit/narrating.js";
+import { failureOf } from "../../kit/task-view.js";
 import { button } from "../../kit/widgets.js";
+import { fetchScript } from "../../state/fetch-script.js";
 
 /**
  * @typedef {object} Card
@@ -15,7 +19,8 @@ import { button } from "../../kit/widgets.js";
  * @property {string} title
  * @property {((size: Size, purpose?: {saving: boolean}) => Mark[]) | null} draw Null while there is nothing to draw.
  * @property {string[]} words What the picture shows now, and then any remarks.
- * @property {string} [error]
+ * @property {Task<any>} task The work for the picture.
+ * @property {string | false} [obstacle] Why there is none to do.
  * @property {boolean} [working]
  * @property {unknown} [controls]
  * @property {(picture: unknown) => unknown} [wrap] Makes the picture a control.
@@ -62,7 +67,7 @@ const picture = directive(Picture);
  */
 async function save(lab, { name, title, draw, words }, format) {
   try {
-    const { PixelSheet, VectorSheet, write } = await import("../../kit/sheets.js");
+    const { PixelSheet, VectorSheet, write } = await fetchScript(() => import("../../kit/sheets.js"));
     const sheet = new (format === "svg" ? VectorSheet : PixelSheet)(SLIDE, lab.theme);
     const [width, caption] = [SLIDE.width - 2 * MARGIN, words.join(" ")];
     write(sheet, title, MARGIN, 34, { size: 18, weight: 600, width });
@@ -88,7 +93,7 @@ function absence(lab) {
  * @param {Card} card
  */
 export function renderCard(lab, card) {
-  const { name, title, error, working, controls = nothing, wrap } = card;
+  const { name, title, task, obstacle, working = task.working, controls = nothing, wrap } = card;
   const [draw, [lead, ...remarks]] = lab.run.problem ? [null, []] : [card.draw, card.words];
   const saver = (/** @type {"svg" | "png"} */ format) =>
     button(format.toUpperCase(), () => save(lab, card, format), {
@@ -101,7 +106,7 @@ export function renderCard(lab, card) {
   return html`
     <div class="why-card" role="group" aria-label=${title} aria-busy=${!!working} data-figure=${name}>
       <div class="why-head"><h3>${title}</h3>${saver("svg")}${saver("png")}</div>
-      <div class="why-picture">${drawing ? (wrap ?? plain)(drawing) : html`<p class="muted">${error || absence(lab)}</p>`}</div>
+      <div class="why-picture">${drawing ? (wrap ?? plain)(drawing) : html`<p class="muted">${obstacle || (task.error ? failureOf(task) : absence(lab))}</p>`}</div>
       <div class="why-controls">${controls}</div>
       <div class="why-words" tabindex="0">
         ${draw ? html`<p>${lead}</p>${remarks.map((it) => html`<p class="muted">${it}</p>`)}` : nothing}

@@ -7,12 +7,12 @@
 import { html, nothing } from "lit-html";
 import { explainableEntry } from "../../kit/narrating.js";
 import { settingsKey } from "../../kit/studies/inputs.js";
+import { Task } from "../../kit/task.js";
 import { button, select, toggle } from "../../kit/widgets.js";
 import { sameItems } from "../../plot/painter.js";
 import { familyOf } from "../../state/families.js";
 import { traitsOf } from "../../state/settings.js";
 import { renderCard } from "./card.js";
-import { Feed } from "./feed.js";
 import { groundOf, mapMarks } from "./map-marks.js";
 import { MapPointer } from "./map-pointer.js";
 import { isUnbounded, mapWords } from "./map-words.js";
@@ -46,22 +46,22 @@ export class Landscape {
     this.lab = lab;
     this.#axes = { x: "", y: "", ridges: lab.shows("why-ridges") };
     this.#showsBasins = lab.shows("why-basins");
-    /** @type {Feed<{plane: Plane, relief: Relief}>} */
-    this.map = new Feed(lab);
-    /** @type {Feed<true>} */
-    this.path = new Feed(lab);
-    /** @type {Feed<{start: number[], places: number[][]}>} */
-    this.heldPath = new Feed(lab);
-    /** @type {Feed<{plane: Plane, held: boolean, basins: Basins}>} */
-    this.basins = new Feed(lab);
+    /** @type {Task<{plane: Plane, relief: Relief}>} */
+    this.map = new Task(lab);
+    /** @type {Task<void>} */
+    this.path = new Task(lab);
+    /** @type {Task<{start: number[], places: number[][]}>} */
+    this.heldPath = new Task(lab);
+    /** @type {Task<{plane: Plane, held: boolean, basins: Basins}>} */
+    this.basins = new Task(lab);
     this.pointer = new MapPointer(lab, (place) => this.#startAt(place));
   }
 
   pause() {
-    for (const feed of this.#feeds) feed.pause();
+    for (const task of this.#tasks) task.stop();
   }
 
-  get #feeds() {
+  get #tasks() {
     return [this.map, this.path, this.heldPath, this.basins];
   }
 
@@ -72,7 +72,7 @@ export class Landscape {
     const card = {
       name: "landscape",
       title: `${termsOf(lab.doc).Objective} over two parameters`,
-      error: this.map.error,
+      task: this.map,
     };
     if (!this.map.value) return renderCard(lab, { ...card, draw: null, words: [] });
 
@@ -110,7 +110,7 @@ export class Landscape {
         iteration: basis.offset + relief.anchor.iteration,
         ownCode: !!lab.doc.driver,
       }),
-      working: this.#feeds.some((feed) => feed.working),
+      working: this.#tasks.some((task) => task.working),
       controls: this.#controls(relief, exact, held),
       wrap: this.pointer.wrap,
     });
@@ -224,13 +224,15 @@ export class Landscape {
     const asked = { first: basis.first, anchor: basis.anchor, ...this.#axes, plotted: view.pair };
     /** @type {Plane | undefined} */
     let plane;
-    this.map.follow([basis, this.#axes, settingsKey(settings, ONLY_FOR_STARTS)], async () => {
-      const { done, relief } = (await runner.library.call("landscape.relief", data, settings, asked)).reply;
-      if (!relief) return { done };
-      basis.anchor = relief.anchor;
-      const question = { ...asked, anchor: relief.anchor, x: relief.x.id, y: relief.y.id };
-      plane ??= { basis, settings, question, places: new WeakMap() };
-      return { done, value: { plane, relief } };
+    const ask = () => runner.library.call("landscape.relief", data, settings, asked);
+    this.map.follow([basis, this.#axes, settingsKey(settings, ONLY_FOR_STARTS)], async (watch) => {
+      await watch.untilDone(ask, ({ reply: { relief } }) => {
+        if (!relief) return;
+        basis.anchor = relief.anchor;
+        const question = { ...asked, anchor: relief.anchor, x: relief.x.id, y: relief.y.id };
+        plane ??= { basis, settings, question, places: new WeakMap() };
+        this.map.value = { plane, relief };
+      });
     });
   }
 
@@ -248,17 +250,17 @@ export class Landscape {
         const asked = { ...question, states: unplaced.map(({ state }) => state) };
         const { reply } = await runner.library.call("landscape.path", basis.data, settings, asked);
         for (const [i, entry] of unplaced.entries()) places.set(entry, reply.places[i]);
-        return { done: true };
       });
     }
     const real = entries.map((entry) => places.get(entry)).filter((place) => !!place);
     const [start] = real;
     if (!held || !start) return { path: real, shadow: [] };
     if (current) {
-      this.heldPath.follow([start], async () => {
-        const asked = { ...question, place: start };
-        const { done, path } = (await runner.library.call("landscape.held", basis.data, settings, asked)).reply;
-        return { done, value: path && { start, places: path.places } };
+      const ask = () => runner.library.call("landscape.held", basis.data, settings, { ...question, place: start });
+      this.heldPath.follow([start], async (watch) => {
+        await watch.untilDone(ask, ({ reply: { path } }) => {
+          if (path) this.heldPath.value = { start, places: path.places };
+        });
       });
     }
     const own = this.heldPath.value?.start === start ? this.heldPath.value.places : [start];
@@ -271,11 +273,11 @@ export class Landscape {
    */
   #askBasins(plane, held) {
     const { basis, settings, question } = plane;
-    this.basins.follow([plane, held], async () => {
-      const asked = { ...question, held };
-      const { done, basins } = (await this.lab.runner.library.call("landscape.basins", basis.data, settings, asked))
-        .reply;
-      return { done, value: basins && { plane, held, basins } };
+    const ask = () => this.lab.runner.library.call("landscape.basins", basis.data, settings, { ...question, held });
+    this.basins.follow([plane, held], async (watch) => {
+      await watch.untilDone(ask, ({ reply: { basins } }) => {
+        if (basins) this.basins.value = { plane, held, basins };
+      });
     });
   }
 }

@@ -6,11 +6,11 @@
 import { extent, max, range } from "d3-array";
 import { scaleLinear, scaleLog } from "d3-scale";
 import { explainableEntry } from "../../kit/narrating.js";
+import { Task } from "../../kit/task.js";
 import { css } from "../../plot/theme.js";
 import { plural, score, significant } from "../../state/format.js";
 import { traitsOf } from "../../state/settings.js";
 import { renderCard } from "./card.js";
-import { Feed } from "./feed.js";
 import { Sketch, ticksOf, warm } from "./sketch.js";
 import { termsOf } from "./words.js";
 
@@ -116,26 +116,28 @@ export class Speed {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    /** @type {Feed<Approach>} */
-    this.feed = new Feed(lab);
+    /** @type {Task<Approach>} */
+    this.task = new Task(lab);
   }
 
   pause() {
-    this.feed.pause();
+    this.task.stop();
   }
 
   render() {
-    const { lab, feed } = this;
+    const { lab, task } = this;
     const { doc, run, runner, player } = lab;
     if (explainableEntry(lab) && !run.outdated && !player.painting) {
       const [{ state, segment }, { settings }] = [run.history[0], doc];
       const about = { terms: termsOf(doc), first: segment.first, soft: traitsOf(settings).soft };
-      feed.follow([state], async () => {
-        const { done, speed } = (await runner.library.call("why.speed", segment.data, settings, { state })).reply;
-        return { done, value: speed && { ...speed, ...about } };
+      task.follow([state], async (watch) => {
+        const { reply } = await watch.untilDone(() =>
+          runner.library.call("why.speed", segment.data, settings, { state }),
+        );
+        return reply.speed && { ...reply.speed, ...about };
       });
     }
-    const shown = feed.value;
+    const shown = task.value;
     if (shown && shown !== this.#runs.at(-1)) {
       const others = this.#runs.filter(
         (it) => it.terms.objective === shown.terms.objective && String(it.distances) !== String(shown.distances),
@@ -151,8 +153,7 @@ export class Speed {
       title: "How fast the run closes in",
       draw: shown && ((size) => speedMarks(this.#runs, run.iteration - run.first, size, lab.theme)),
       words: shown ? [...wordsOn(shown), ...remarks] : [],
-      error: feed.error,
-      working: feed.working,
+      task,
     });
   }
 }

@@ -4,10 +4,10 @@
 /** @import {Shown} from "./bound-marks.js" */
 import { html, nothing } from "lit-html";
 import { explainableEntry } from "../../kit/narrating.js";
+import { Task } from "../../kit/task.js";
 import { select, toggle } from "../../kit/widgets.js";
 import { boundMarks } from "./bound-marks.js";
 import { renderCard } from "./card.js";
-import { Feed } from "./feed.js";
 import { gapMarks } from "./gap-marks.js";
 import { boundWords, gapWords, termsOf } from "./words.js";
 
@@ -36,22 +36,22 @@ export class Step {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    /** @type {Feed<Shown & {from: Entry}>} */
-    this.feed = new Feed(lab);
+    /** @type {Task<Shown & {from: Entry}>} */
+    this.task = new Task(lab);
   }
 
   pause() {
-    this.feed.pause();
+    this.task.stop();
   }
 
   /** @param {"bound" | "gap"} name */
   render(name) {
-    const { lab, feed } = this;
+    const { lab, task } = this;
     const entry = explainableEntry(lab);
     const position = entry && !lab.run.outdated ? positionOf(lab, entry) : null;
     const unscored = position?.from.state.unscored;
     if (position && !unscored) this.#ask(position.from);
-    const shown = unscored ? null : feed.value;
+    const shown = unscored ? null : task.value;
     const goal = position && shown?.from === position.from ? position.phase : Math.round(this.#drawn.phase);
     const phase = shown ? this.#animate(shown.from, goal) : 0;
     const [marks, words] = name === "bound" ? [boundMarks, boundWords] : [gapMarks, gapWords];
@@ -60,7 +60,7 @@ export class Step {
       this.#axis = axis;
       lab.refresh();
     };
-    const choices = [{ id: "", label: "this step" }, ...(feed.value?.axes ?? [])].map(({ id, label }) => ({
+    const choices = [{ id: "", label: "this step" }, ...(task.value?.axes ?? [])].map(({ id, label }) => ({
       value: id,
       label,
     }));
@@ -74,8 +74,9 @@ export class Step {
       title: name === "bound" ? `${terms.Objective} and its ${terms.bound}` : "The gap between them",
       draw: shown && ((size) => marks(shown, phase, size, lab.theme)),
       words: shown ? words(shown, goal, lab.doc) : [],
-      error: unscored ? "Variational Bayes has no bound before its first step. Press Step." : feed.error,
-      working: feed.working || phase !== goal,
+      task,
+      obstacle: unscored && "Variational Bayes has no bound before its first step. Press Step.",
+      working: task.working || phase !== goal,
       controls: name === "bound" ? html`${select("Slice along", choices, this.#axis, choose)} ${halves}` : undefined,
     });
   }
@@ -89,9 +90,9 @@ export class Step {
     const question = { state: from.state, earlier, after, axis: this.#axis, plotted: view.pair };
     const about = { from, iteration, first: !earlier, terms: termsOf(doc) };
     // The library's step is the same whoever takes it, but the user's own may be any other.
-    this.feed.follow([from, this.#axis, doc.driver && after], async () => {
-      const { done, picture } = (await runner.library.call("why.step", segment.data, settings, question)).reply;
-      return { done, value: picture && { ...picture, ...about } };
+    this.task.follow([from, this.#axis, doc.driver && after], async (watch) => {
+      const { reply } = await watch.untilDone(() => runner.library.call("why.step", segment.data, settings, question));
+      return reply.picture && { ...reply.picture, ...about };
     });
   }
 

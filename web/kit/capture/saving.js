@@ -34,16 +34,18 @@ export async function gatherText(rows, watch, ask) {
   /** @type {BlobPart[]} */
   let parts = [];
   let lines = 0;
-  for (;;) {
-    const { reply, buffers } = await watch.wait(ask(job));
-    // The worker was replaced between two slices, and lacks the file.
-    if (reply.missing) throw Object.assign(new Error("Python stopped. Try again."), { code: "restarted" });
-    if (reply.first) [parts, lines] = [[], 0];
-    parts.push(/** @type {Uint8Array<ArrayBuffer>} */ (buffers.text));
-    if (reply.done) return new Blob(parts);
-    lines += reply.lines;
-    watch.report("Writing", lines / rows);
-  }
+  await watch.untilDone(
+    () => ask(job),
+    ({ reply, buffers }) => {
+      // The worker was replaced between two slices, and lacks the file.
+      if (reply.missing) throw Object.assign(new Error("Python lacks the file."), { code: "restarted" });
+      if (reply.first) [parts, lines] = [[], 0];
+      parts.push(/** @type {Uint8Array<ArrayBuffer>} */ (buffers.text));
+      lines += reply.lines;
+      watch.report("Writing", lines / rows);
+    },
+  );
+  return new Blob(parts);
 }
 
 /**

@@ -1,6 +1,6 @@
 /** What the studies' tabs have in common: starting and stopping, saying why there are no results, and the plot. */
 /** @import {Lab} from "../../shell/lab.js" */
-/** @import {Job, Study} from "./job.js" */
+/** @import {Schedule, Study} from "./schedule.js" */
 import { html, nothing } from "lit-html";
 import { roundStep } from "../../plot/histogram.js";
 import { plural } from "../../state/format.js";
@@ -15,13 +15,13 @@ function duration(seconds) {
 
 /**
  * The progress, and one button that stops or starts the work. It stays in place, so the keyboard keeps its own.
- * @param {Job<any>} job
+ * @param {Schedule<any>} job
  * @param {string} name Of the work.
  */
 export function jobControls(job, name) {
-  const { going, error } = job;
+  const { going } = job;
   const { unfinished, begun, possible, share } = /** @type {Study} */ (job.wanted);
-  const idle = error ? "Try again" : !unfinished ? "Done" : begun ? "Continue" : "Run";
+  const idle = job.task.error ? "Retry" : !unfinished ? "Done" : begun ? "Continue" : "Run";
   const off = !unfinished || !possible;
   const press = () => (going ? job.stop() : job.start());
   return html`
@@ -33,12 +33,13 @@ export function jobControls(job, name) {
 
 /**
  * Why the results are missing, out of date or incomplete; or "" if nothing needs saying.
- * @param {Job<any>} job
+ * @param {Schedule<any>} job
  */
 export function statusText(job) {
   const { possible, begun, unfinished, seconds, data } = /** @type {Study} */ (job.wanted);
   if (!possible) return "There are too few points to fit. Paint some, or pick an example.";
-  if (job.error) return job.lab.run.problem ? "There is no run to study yet. The plot says why." : job.error;
+  const { error } = job.task;
+  if (error) return job.lab.run.problem ? "There is no run to study yet. The plot says why." : error.message;
   const changed = job.stale ? "Out of date: the points or settings have changed. " : "";
   if (job.going)
     return begun ? "" : `${changed}${job.lab.transport.state.stage === "ready" ? "Working…" : "Waiting for Python…"}`;
@@ -50,11 +51,11 @@ export function statusText(job) {
 
 /**
  * The excuse, laid over results that are missing or out of date.
- * @param {Job<any>} job
+ * @param {Schedule<any>} job
  */
 export function overlay(job) {
   const words = job.wanted.begun ? "" : statusText(job);
-  return words ? html`<div class="veil"><p role=${job.error ? "alert" : nothing}>${words}</p></div>` : nothing;
+  return words ? html`<div class="veil"><p role=${job.task.error ? "alert" : nothing}>${words}</p></div>` : nothing;
 }
 
 /**

@@ -2,7 +2,9 @@
 /** @import {Data, Settings, Start} from "../../state/types.js" */
 /** @import {Picture} from "../picture.js" */
 /** @import {Theme} from "../theme.js" */
+
 import { drawingName, leadingParameter } from "../../state/families.js";
+import { fetchScript } from "../../state/fetch-script.js";
 import { Projection } from "../projection.js";
 import gaussian from "./gaussian.js";
 
@@ -61,19 +63,19 @@ export let drawNames;
 export function loadDrawing(settings, names) {
   const name = drawingName(settings);
   if (names?.length && !drawNames) {
-    return import("../name-tags.js").then(async (file) => {
+    return fetchScript(() => import("../name-tags.js")).then(async (file) => {
       drawNames = file.default;
       await loadDrawing(settings);
     });
   }
   if (settings.missing && !drawGaps) {
-    return import("../gaps.js").then(async (file) => {
+    return fetchScript(() => import("../gaps.js")).then(async (file) => {
       drawGaps = file.default;
       await loadDrawing(settings);
     });
   }
   if (loaded[name]) return null;
-  return FILES[name]().then((file) => {
+  return fetchScript(FILES[name]).then((file) => {
     loaded[name] = file.default;
   });
 }

@@ -1,9 +1,11 @@
-/** Runs a tab's long work a slice at a time, and keeps track of whether the results on show are still current. */
+/** Decides when a tab's study may run, and whether the results on show are still current. */
 /** @import {Lab} from "../../shell/lab.js" */
+/** @import {Watch} from "../task.js" */
 /** @import {Data} from "../../state/types.js" */
 
 import { sameItems } from "../../plot/painter.js";
 import { Session } from "../../transport/session.js";
+import { Task } from "../task.js";
 
 /**
  * Work on one table with one set of settings. It holds its results itself, so a worker that dies loses none.
@@ -22,16 +24,13 @@ import { Session } from "../../transport/session.js";
 const SETTLE_MS = 350;
 /** Work begins unasked if it is a trifle, or if the table is small and the work is not very long. */
 const [QUICK_SECONDS, SMALL_CELLS, SMALL_SECONDS] = [1, 10_000, 60];
-/** Work that keeps killing the worker must not use up the restarts that every figure shares. */
-const MOST_DEATHS = 3;
 
 /** @template {Study} S */
-export class Job {
+export class Schedule {
   /** @type {S | null} The study for the present points and settings. */
   wanted = null;
   /** @type {S | null} The study on show: after a change of points or model, the old one until `wanted` gets under way. */
   shown = null;
-  error = "";
   /** @type {"start" | "stop" | ""} What the user has pressed for the wanted study. */
   #pressed = "";
   /** @type {unknown[]} */
@@ -39,8 +38,6 @@ export class Job {
   #session;
   #open = false;
   #inView = false;
-  #busy = false;
-  #deaths = 0;
   /** @type {ReturnType<typeof setTimeout> | null} */
   #settling = null;
   /** @type {Element | null} */
@@ -57,6 +54,7 @@ export class Job {
   constructor(lab, summary) {
     this.lab = lab;
     this.summary = summary;
+    this.task = new Task(lab);
     this.#session = new Session(lab.transport);
   }
 
@@ -67,7 +65,7 @@ export class Job {
   /** Whether the work is under way, or will be without a press. */
   get going() {
     const study = this.wanted;
-    if (!study?.possible || !study.unfinished || this.error || this.#pressed === "stop") return false;
+    if (!study?.possible || !study.unfinished || this.task.error || this.#pressed === "stop") return false;
     const small = study.data.values.length <= SMALL_CELLS;
     return this.#pressed === "start" || study.seconds <= (small ? SMALL_SECONDS : QUICK_SECONDS);
   }
@@ -83,7 +81,8 @@ export class Job {
       if (this.wanted) this.#settle();
       this.#key = key;
       this.wanted = make(this.shown);
-      this.#reset("");
+      this.#pressed = "";
+      this.task.clear();
     }
     if (!this.shown?.begun || this.wanted.related || !this.wanted.possible) this.shown = this.wanted;
     return this.shown;
@@ -93,18 +92,19 @@ export class Job {
   drawn(element) {
     if (element !== this.#watched) this.#observer.observe(element);
     this.#watched = element;
-    if (!this.#busy && this.#mayRun) this.#run();
+    const study = this.wanted;
+    if (study && this.#mayRun) this.task.follow([study], (watch) => this.#work(study, watch));
   }
 
   start() {
-    if (this.lab.transport.state.stage === "failed") this.lab.transport.retry();
-    this.#reset("start");
+    this.#pressed = "start";
+    if (this.task.error || this.lab.transport.state.stage === "failed") this.task.retry();
     this.lab.refresh();
   }
 
   stop() {
     this.#pressed = "stop";
-    this.#release();
+    this.#session.release();
     this.lab.refresh();
   }
 
@@ -113,20 +113,13 @@ export class Job {
     this.#watched = null;
     this.#open = this.#inView = false;
     if (this.#pressed === "start") this.#pressed = "";
-    this.#release();
+    this.#session.release();
   }
 
   get #mayRun() {
     const { runner, player } = this.lab;
     const welcome = this.#pressed === "start" || (this.#inView && !player.suspended);
     return this.#open && runner.awake && !player.painting && !this.#settling && welcome && this.going;
-  }
-
-  /** @param {"start" | ""} pressed */
-  #reset(pressed) {
-    this.#pressed = pressed;
-    this.error = "";
-    this.#deaths = 0;
   }
 
   #settle() {
@@ -137,28 +130,19 @@ export class Job {
     }, SETTLE_MS);
   }
 
-  #release() {
-    // A slice that is on its way may send the points again, so the loop does this when it has come back.
-    if (!this.#busy) this.#session.release();
-  }
-
-  async #run() {
-    this.#busy = true;
-    while (this.wanted && this.#mayRun) {
-      const study = this.wanted;
-      this.shown = study;
-      try {
-        await study.advance(this.#session);
-        if (!study.unfinished && study === this.wanted && this.lab.standalone) this.lab.announce(this.summary(study));
-      } catch (error) {
-        const { code, message } = /** @type {Error & {code?: string}} */ (error);
-        if (study !== this.wanted) continue;
-        if (code !== "restarted") this.error = message;
-        else if (++this.#deaths >= MOST_DEATHS) this.error = "Python keeps stopping on this work. Try fewer rows.";
+  /** @type {(study: S, watch: Watch) => Promise<void>} */
+  async #work(study, watch) {
+    try {
+      while (this.#mayRun) {
+        this.shown = study;
+        await watch.wait(study.advance(this.#session));
+        this.lab.refresh();
       }
-      this.lab.refresh();
+      if (study.unfinished) this.task.stop();
+      else if (this.lab.standalone) this.lab.announce(this.summary(study));
+    } finally {
+      // The slice that was on its way may have sent the points again.
+      if (!this.#open || !this.going) this.#session.release();
     }
-    this.#busy = false;
-    if (!this.#open || !this.going) this.#release();
   }
 }
