@@ -10,7 +10,7 @@ from em_core.families import FAMILIES
 from em_core.lab.bridge import OP_MODULES, op_module
 from em_core.lab.call import Call
 from em_core.lab.code.service import Service
-from em_core.lab.protocol import Snapshot, Start
+from em_core.lab.protocol import Sliced, Snapshot, Start
 from em_core.settings.checked import describe_options
 
 SIMPLE = {str: "string", int: "number", float: "number", bool: "boolean", NoneType: "null", Any: "any"}
@@ -75,6 +75,7 @@ def declarations() -> str:
             raise TypeError(f"Two types of the protocol are named {kind.__name__}.")
         return str(kind.__name__)
 
+    spell(Sliced)  # No op replies with this alone, but the page names it.
     tables = [
         interface(title, {json.dumps(op): f"[{spell(request)}, {spell(reply)}]" for op, request, reply in found})
         for title, found in (("Ops", bridge_operations()), ("CodeOps", operations(Service)))
