@@ -24,7 +24,7 @@ class SentFile:
 
     def slices(self, most_rows=1_000_000, **options):
         request = {"file": self.number, "name": "data.csv", "options": options, "most_rows": most_rows, "ms": 0}
-        while "done" in (reply := ask("tables.read", **request)[0]):
+        while (reply := ask("tables.read", **request)[0]).get("done") is False:
             yield reply
         yield reply
 
