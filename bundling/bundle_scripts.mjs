@@ -7,6 +7,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import * as esbuild from "esbuild";
+import { scopeStyles } from "./scope_styles.mjs";
 
 /** Modules that run in workers. Each is one file, so that a worker needs no further request to start. */
 const WORKER_SCRIPTS = {
@@ -32,15 +33,16 @@ const COMMON = {
   legalComments: "none",
 };
 
-/** `import css from "./x.css"` gives the minified text, for a shadow root to adopt. */
+/** `import css from "./x.css"` gives the minified text, scoped by its folder, for a shadow root to adopt. */
 const cssAsText = {
   name: "css-as-text",
   setup(build) {
     build.onLoad({ filter: /\.css$/ }, async (file) => {
       const loader = { ".svg": "dataurl", ".woff2": "dataurl" };
-      const result = await esbuild.build({ ...COMMON, entryPoints: [file.path], loader, write: false });
+      const options = { entryPoints: [file.path], loader, supported: { nesting: false }, write: false };
+      const result = await esbuild.build({ ...COMMON, ...options });
       for (const source of Object.keys(result.metafile.inputs)) sources.add(source);
-      return { contents: result.outputFiles[0].text, loader: "text" };
+      return { contents: scopeStyles(result.outputFiles[0].text, path.relative(".", file.path)), loader: "text" };
     });
   },
 };
@@ -54,7 +56,8 @@ const elementInOnePiece = {
   setup(build) {
     build.onLoad(
       {
-        filter: /web.(features|kit.(studies|capture)|plot.(name-tags|families.(binomial|poisson|densities))).*\.js$/,
+        filter:
+          /web.(features|kit.(studies|capture)|shell.presenting|plot.(name-tags|families.(binomial|poisson|densities))).*\.js$/,
       },
       (file) => ({
         contents: `${readFileSync(file.path, "utf8")}\nimport ${JSON.stringify(path.resolve(plan.modules.element))};`,

@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from bundling.scripts import BUNDLER, WEB, write_generated
-from bundling.stages import BUNDLING, ROOT, BuildError, build_lock, digest, read_files, run, stage, write_files
+from bundling.scripts import BUNDLER, BUNDLER_INPUTS, WEB, write_generated
+from bundling.stages import BuildError, build_lock, digest, read_files, run, stage, write_files
 from bundling.tools import install_npm_packages, node
 
 
@@ -12,7 +12,7 @@ def notebook_script() -> bytes:
     with build_lock():
         install_npm_packages()
         write_generated()
-        key = digest([read_files(WEB), BUNDLER, BUNDLING / "oldest_browsers.json", ROOT / "package-lock.json"])
+        key = digest([read_files(WEB), *BUNDLER_INPUTS])
 
         def make(folder: Path) -> None:
             write_files(folder, {"plan.json": b'{"notebook": "%s"}' % key.encode()})

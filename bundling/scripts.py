@@ -11,6 +11,7 @@ from bundling.tools import node
 
 WEB = ROOT / "web"
 BUNDLER = BUNDLING / "bundle_scripts.mjs"
+BUNDLER_INPUTS = (BUNDLER, BUNDLING / "scope_styles.mjs", BUNDLING / "oldest_browsers.json", ROOT / "package-lock.json")
 
 # The engine has its own entry, so that tests and benchmarks can import the same instance that the element uses.
 ENTRIES = {"element": "web/element/em-lab.js", "engine": "web/transport/worker-engine.js"}
@@ -75,8 +76,7 @@ def bundle_scripts(assets: dict[str, Any], page_sources: Iterable[str]) -> Scrip
         (folder / "plan.json").write_text(plan)
         run([node(), BUNDLER, folder], "The scripts did not bundle: see above.")
 
-    inputs = [BUNDLER, BUNDLING / "oldest_browsers.json", ROOT / "package-lock.json"]
-    folder = stage("scripts", [plan, read_files(WEB), *inputs], "Bundling the scripts", make)
+    folder = stage("scripts", [plan, read_files(WEB), *BUNDLER_INPUTS], "Bundling the scripts", make)
     result = json.loads((folder / "result.json").read_text("utf-8"))
 
     def bundle(kind: str, name: str) -> Bundle:

@@ -97,10 +97,12 @@ def test_every_tab_and_dialog_shows_all_that_it_holds(new_page, site, serve, emb
     assert faults == []
 
 
-def test_the_walk_finds_an_editor_whose_box_has_the_class_of_a_popover(page, pythonless):
+def test_the_class_of_a_popover_leaves_the_editor_alone_and_the_walk_would_find_its_rule(page, pythonless):
     page.goto(pythonless)
     tab = Figure(page).tab("Code")
     expect(tab.locator(".cm-editor")).to_contain_text("def e_step")
     assert tab.evaluate(FAULTS) == []
     tab.locator(".cm-editor").evaluate("(editor) => editor.parentElement.classList.add('sheet')")
+    assert tab.evaluate(FAULTS) == []
+    tab.locator(".editor-box").evaluate("(box) => Object.assign(box.style, {position: 'absolute', top: '100%'})")
     assert any("cm-editor" in fault and "lies outside" in fault for fault in tab.evaluate(FAULTS))

@@ -3,18 +3,17 @@
 /** @import {Transport} from "../transport/transport.js" */
 
 import { listenToShortcuts } from "../kit/shortcuts.js";
+import kit from "../kit/styles/index.css";
 import { listenToKeys } from "../plot/keyboard.js";
 import { listenToPointers } from "../plot/pointer.js";
 import { Lab } from "../shell/lab.js";
 import { Layout } from "../shell/layout.js";
-import base from "../shell/styles/base.css";
 import dialog from "../shell/styles/dialog.css";
 import layoutStyles from "../shell/styles/layout.css";
 import panels from "../shell/styles/panels.css";
 import phone from "../shell/styles/phone.css";
 import stage from "../shell/styles/stage.css";
 import whole from "../shell/styles/whole.css";
-import widgets from "../shell/styles/widgets.css";
 import { Words } from "../shell/words.js";
 import { LIMITS } from "../state/limits.js";
 import { resultOf } from "../state/result.js";
@@ -66,7 +65,7 @@ class EmLab extends HTMLElement {
     this.#turns = new Turns(lab);
     this.#loader = new SceneLoader(lab, this.#turns);
     labs.set(this, lab);
-    for (const css of [base, widgets, dialog, stage, panels, layoutStyles, whole, phone]) lab.adopt(css);
+    for (const css of [kit, dialog, stage, panels, layoutStyles, whole, phone]) lab.adopt(css);
   }
 
   connectedCallback() {

@@ -21,7 +21,7 @@ export function unfinishedRun(lab) {
   if (!run.entry || run.ended || run.problem) return nothing;
   const where = run.iteration ? `iteration ${run.iteration}` : "the start";
   return html`
-    <div class="unfinished">
+    <div class="note">
       <p>${isRunning(lab) ? html`Running: <b>${where}</b>` : html`This is <b>${where}</b>, which is not the run's end.`}</p>
       ${button("Run to the end", () => player.finish(), { off: isRunning(lab) })}
     </div>

@@ -9,5 +9,5 @@ import { html, nothing } from "lit-html";
  */
 export function libraryNote({ doc }, subject, consequence = "") {
   if (!doc.driver) return nothing;
-  return html`<p class="library-note" role="note"><b>${subject} the library's steps, not your code.</b> ${consequence}</p>`;
+  return html`<p class="note" role="note"><b>${subject} the library's steps, not your code.</b> ${consequence}</p>`;
 }

@@ -9,53 +9,93 @@ import { fitsByHand } from "../state/families.js";
  * @property {(payload?: any) => void} [show]
  * @property {() => void} [hide] It has been closed, or the figure has left the page: long work must stop.
  *
- * @typedef {{label: string, load: () => Promise<{default: new (lab: Lab) => Panel}>}} Listing
+ * @typedef {object} Listing
+ * @property {string} label
+ * @property {() => Promise<{default: new (lab: Lab) => Panel}>} load
+ * @property {string} [feature] Its folder in web/features, whose styles then apply. The shell's own panels have none.
+ * @property {number} [width] Of a dialog, in pixels.
+ * @property {boolean} [grows] Whether a dialog gets taller as it is filled in.
  */
 
 /** @type {(Listing & {id: string})[]} */
 export const TABS = [
-  { id: "log", label: "Log", load: () => import("../features/log/log.js") },
-  { id: "explain", label: "Explain", load: () => import("../features/explain/explain.js") },
-  { id: "why", label: "Why it works", load: () => import("../features/why/why.js") },
-  { id: "restarts", label: "Restarts", load: () => import("../features/restarts/restarts.js") },
-  { id: "compare", label: "Compare", load: () => import("../features/compare/compare.js") },
-  { id: "choose-k", label: "Choose k", load: () => import("../features/choose-k/choose-k.js") },
-  { id: "code", label: "Code", load: () => import("../features/code/code.js") },
+  { id: "log", label: "Log", feature: "log", load: () => import("../features/log/log.js") },
+  { id: "explain", label: "Explain", feature: "explain", load: () => import("../features/explain/explain.js") },
+  { id: "why", label: "Why it works", feature: "why", load: () => import("../features/why/why.js") },
+  { id: "restarts", label: "Restarts", feature: "restarts", load: () => import("../features/restarts/restarts.js") },
+  { id: "compare", label: "Compare", feature: "compare", load: () => import("../features/compare/compare.js") },
+  { id: "choose-k", label: "Choose k", feature: "choose-k", load: () => import("../features/choose-k/choose-k.js") },
+  { id: "code", label: "Code", feature: "code", load: () => import("../features/code/code.js") },
 ];
 
 /** @type {Record<string, Listing>} */
 export const DIALOGS = {
-  examples: { label: "Examples", load: () => import("../features/examples/examples.js") },
-  open: { label: "Open", load: () => import("../features/open/open.js") },
-  share: { label: "Share", load: () => import("../features/share/share.js") },
-  export: { label: "Export", load: () => import("../features/export/export.js") },
-  "type-start": { label: "Type a start", load: () => import("../features/homework/type-start.js") },
-  generate: { label: "Generate points", load: () => import("../features/homework/generate.js") },
-  "by-hand": { label: "Work it by hand", load: () => import("../features/homework/by-hand.js") },
-  sure: { label: "How sure is the fit?", load: () => import("../features/bootstrap/bootstrap.js") },
-  unlikely: { label: "Least likely rows", load: () => import("../features/label/unlikely.js") },
-  label: { label: "Label a file", load: () => import("../features/label/label.js") },
-  help: { label: "Keys and gestures", load: () => import("../features/help/help.js") },
+  examples: {
+    label: "Examples",
+    width: 940,
+    feature: "examples",
+    load: () => import("../features/examples/examples.js"),
+  },
+  open: { label: "Open", width: 720, grows: true, feature: "open", load: () => import("../features/open/open.js") },
+  share: { label: "Share", width: 1090, feature: "share", load: () => import("../features/share/share.js") },
+  export: { label: "Export", width: 840, feature: "export", load: () => import("../features/export/export.js") },
+  "type-start": {
+    label: "Type a start",
+    feature: "homework",
+    load: () => import("../features/homework/type-start.js"),
+  },
+  generate: { label: "Generate points", feature: "homework", load: () => import("../features/homework/generate.js") },
+  "by-hand": {
+    label: "Work it by hand",
+    width: 900,
+    feature: "homework",
+    load: () => import("../features/homework/by-hand.js"),
+  },
+  sure: {
+    label: "How sure is the fit?",
+    width: 880,
+    feature: "bootstrap",
+    load: () => import("../features/bootstrap/bootstrap.js"),
+  },
+  unlikely: {
+    label: "Least likely rows",
+    width: 540,
+    feature: "label",
+    load: () => import("../features/label/unlikely.js"),
+  },
+  label: {
+    label: "Label a file",
+    width: 660,
+    grows: true,
+    feature: "label",
+    load: () => import("../features/label/label.js"),
+  },
+  help: { label: "Keys and gestures", feature: "help", load: () => import("../features/help/help.js") },
 };
 
 /** @type {Listing} */
-export const GUIDE = { label: "Guide", load: () => import("../features/guide/guide.js") };
+export const GUIDE = { label: "Guide", feature: "guide", load: () => import("../features/guide/guide.js") };
 /** @type {Listing} */
-export const PRESENTING = { label: "Present", load: () => import("../features/presenting/presenting.js") };
+export const PRESENTING = { label: "Present", load: () => import("./presenting.js") };
 
 /** @type {Listing} */
 export const DIVIDER = { label: "Divider", load: () => import("./divider.js") };
 
 /** @type {Listing} */
-export const AXES = { label: "Axes", load: () => import("../features/axes/axes.js") };
+export const AXES = { label: "Axes", feature: "axes", load: () => import("../features/axes/axes.js") };
 
 /** @type {Listing} */
 export const TRUE_PARAMETERS = {
   label: "True parameters",
+  feature: "homework",
   load: () => import("../features/homework/true-parameters.js"),
 };
 
-const EXPECTED = { label: "Expected counts", load: () => import("../features/expected-counts/expected-counts.js") };
+const EXPECTED = {
+  label: "Expected counts",
+  feature: "expected-counts",
+  load: () => import("../features/expected-counts/expected-counts.js"),
+};
 
 /** @type {(lab: Lab) => Listing | undefined} */
 export const panelUnderPlot = ({ doc: { data, settings }, run }) =>

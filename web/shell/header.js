@@ -1,9 +1,9 @@
 /** The page's title, and the buttons that open the dialogs. In the whole lab the rarer ones are in a menu. */
 /** @import {Lab} from "./lab.js" */
 import { html, nothing } from "lit-html";
-import { closeFold, fold } from "../kit/fold.js";
 import { button } from "../kit/widgets.js";
 import { DIALOGS, GUIDE, PRESENTING } from "./catalogue.js";
+import { closeFold, fold } from "./fold.js";
 import { siteLinks } from "./manual.js";
 
 const IN_SIGHT = ["examples", "open", "share"];

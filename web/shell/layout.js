@@ -1,7 +1,6 @@
 /** Puts together the panels that a figure's `controls` ask for. */
 /** @import {Lab} from "./lab.js" */
 import { html, nothing, render } from "lit-html";
-import { dismissFolds } from "../kit/fold.js";
 import { parameters } from "../kit/parameters.js";
 import { button } from "../kit/widgets.js";
 import { plural, pointCount } from "../state/format.js";
@@ -12,13 +11,16 @@ import { caption } from "./caption.js";
 import { AXES, DIALOGS, DIVIDER, GUIDE, PRESENTING, panelUnderPlot, TABS, TRUE_PARAMETERS } from "./catalogue.js";
 import { Chart } from "./chart.js";
 import { axisPickers, Display } from "./display.js";
+import { FeaturePanels } from "./feature-panels.js";
+import { dismissFolds } from "./fold.js";
 import { header } from "./header.js";
-import { LazyPanels } from "./lazy-panels.js";
 import { manualLink } from "./manual.js";
 import { Model, SETTINGS } from "./model.js";
 import { playback } from "./playback.js";
 import { stage } from "./stage.js";
 import { tools } from "./tools.js";
+
+const DIALOG_WIDTH = 620;
 
 export class Layout {
   /** @param {Lab} lab */
@@ -27,15 +29,15 @@ export class Layout {
     this.display = new Display(lab);
     this.model = new Model(lab);
     this.chart = new Chart(lab);
-    this.truth = new LazyPanels(lab);
-    this.axes = new LazyPanels(lab);
-    this.underPlot = new LazyPanels(lab);
-    this.tabs = new LazyPanels(lab);
-    this.dialogs = new LazyPanels(lab);
-    this.examples = new LazyPanels(lab);
-    this.guide = new LazyPanels(lab);
-    this.presenting = new LazyPanels(lab);
-    this.divider = new LazyPanels(lab);
+    this.truth = new FeaturePanels(lab);
+    this.axes = new FeaturePanels(lab);
+    this.underPlot = new FeaturePanels(lab);
+    this.tabs = new FeaturePanels(lab);
+    this.dialogs = new FeaturePanels(lab);
+    this.examples = new FeaturePanels(lab);
+    this.guide = new FeaturePanels(lab);
+    this.presenting = new FeaturePanels(lab);
+    this.divider = new FeaturePanels(lab);
     dismissFolds(lab.root);
   }
 
@@ -78,7 +80,7 @@ export class Layout {
   /** The whole lab shows few controls at first, and folds the others away. */
   #whole() {
     const { lab } = this;
-    const bar = this.presenting.render(lab.presenting ? PRESENTING : undefined, TABS);
+    const bar = this.presenting.render(lab.presenting ? PRESENTING : undefined);
     const guide = this.guide.render(lab.guided ? GUIDE : undefined);
     // A slide has room for the model or for one tab.
     const { presenting } = this;
@@ -96,7 +98,7 @@ export class Layout {
           <div class="centre">${tools(lab, this.display.render())} ${stage(lab)}</div>
           ${playback(lab)}
         </div>
-        ${this.underPlot.render(panelUnderPlot(lab))} ${model} ${this.divider.shown ? divider : nothing} ${this.#tabs(tabs)}
+        ${this.#underPlot()} ${model} ${this.divider.shown ? divider : nothing} ${this.#tabs(tabs)}
       </div>
     `;
   }
@@ -124,7 +126,7 @@ export class Layout {
       <div class="frame" ?data-side=${lab.shows("chart", "parameters", "model")}>
         ${header(lab)}
         <div class="centre">
-          ${stage(lab)} ${this.underPlot.render(panelUnderPlot(lab))} ${caption(lab, lab.shows("presets", "display") ? this.display.verdict() : "")}
+          ${stage(lab)} ${this.#underPlot()} ${caption(lab, lab.shows("presets", "display") ? this.display.verdict() : "")}
         </div>
         ${this.#when("transport", () => playback(lab))} ${lab.shows("presets", "brush", "display") ? data() : nothing}
         ${lab.shows(...SETTINGS, "assumptions", "chart", "parameters") ? this.#model() : nothing}
@@ -139,6 +141,12 @@ export class Layout {
    */
   #when(word, part) {
     return this.lab.shows(word) ? part() : nothing;
+  }
+
+  #underPlot() {
+    const listing = panelUnderPlot(this.lab);
+    const panel = this.underPlot.render(listing);
+    return listing ? html`<div class="under-plot">${panel}</div>` : nothing;
   }
 
   /** It finds the axes that the view asks for, so it is rendered even where it is not shown. */
@@ -206,6 +214,7 @@ export class Layout {
     const closed = (/** @type {Event} */ event) => /** @type {HTMLDialogElement} */ (event.target).open || close();
     return html`
       <dialog aria-labelledby="dialog-title" data-dialog=${lab.dialog?.id ?? ""} @close=${closed}
+        ?data-grows=${listing?.grows} .style=${`--dialog-width: ${listing?.width ?? DIALOG_WIDTH}px`}
         @cancel=${(/** @type {Event} */ event) => event.target === event.currentTarget && close()}>
         <div class="dialog-head">
           <h2 id="dialog-title">${listing?.label}</h2>

@@ -2,12 +2,12 @@
 /** @import {Lab} from "./lab.js" */
 import { html, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
-import { fold } from "../kit/fold.js";
 import { button, inputOf, select, toggle } from "../kit/widgets.js";
 import { familyOf } from "../state/families.js";
 import { capitalised, STATUS_WORDS } from "../state/format.js";
 import { SPEEDS } from "../state/player.js";
 import { isMixture } from "../state/settings.js";
+import { fold } from "./fold.js";
 
 const SPEED_CHOICES = SPEEDS.map((speed) => ({
   value: String(speed),

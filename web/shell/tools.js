@@ -1,9 +1,9 @@
 /** The whole lab's strip of tools beside the plot. The brush's shape and the view's switches unfold from it. */
 /** @import {Lab} from "./lab.js" */
 import { html, nothing } from "lit-html";
-import { fold } from "../kit/fold.js";
 import { button } from "../kit/widgets.js";
 import { clearButton, shape, toolButtons } from "./brush.js";
+import { fold } from "./fold.js";
 import { viewButtons } from "./stage.js";
 
 /**

@@ -37,7 +37,7 @@ export function intervalTable(lines, lab) {
   };
   return scrolling(
     "Estimates with their intervals",
-    html`<table class="intervals">
+    html`<table class="numbers intervals">
       <thead><tr><td></td>${components.map((j) => html`<th scope="col">${cluster(j, lab)}</th>`)}<td class="bars"></td></tr></thead>
       <tbody>${lines.map(
         ({ title, values, texts }) => html`<tr>
@@ -56,7 +56,7 @@ export function intervalTable(lines, lab) {
 export function unstableTable(rows, lab) {
   if (!rows.length) return nothing;
   const lines = picksOf.get(lab.doc.data)?.lines;
-  return html`<table class="unstable" aria-label="The least stable rows">
+  return html`<table class="numbers unstable" aria-label="The least stable rows">
     <thead><tr><th scope="col">${lines ? "Line of the file" : "Row"}</th><th scope="col">Cluster</th><th scope="col">Stays there</th></tr></thead>
     <tbody>${rows.map(
       ({ row, label, stability }) =>
@@ -84,7 +84,7 @@ export function contingencyTable({ groups, counts, agreement }, lab) {
     ${agreement === null ? nothing : html`<p>The adjusted Rand index is ${beside(agreement, 0.1)}: 1 is perfect, and 0 is chance.</p>`}
     ${scrolling(
       "Rows by true group and cluster",
-      html`<table class="contingency">
+      html`<table class="numbers contingency">
         <thead><tr><th scope="col">True group</th>${counts[0]?.map((_, j) => html`<th scope="col">${cluster(j, lab)}</th>`)}</tr></thead>
         <tbody>${groups.map(row)}</tbody>
       </table>`,

@@ -51,7 +51,7 @@ export function table(search, criteria, { loaded, pointed, point, load }) {
   };
 
   return html`
-    <div class="scores card" role="region" aria-label="Scores of the fits" tabindex="0">
+    <div class="scores scrolling boxed" role="region" aria-label="Scores of the fits" tabindex="0">
       <table class="numbers">
         <thead>
           <tr><th scope="col">k</th>${criteria.map(({ column }) => html`<th scope="col">${column}</th>`)}</tr>

@@ -2,6 +2,7 @@
 /** @import {Lab} from "../../shell/lab.js" */
 /** @import {Advice} from "./steps.js" */
 import { html, nothing } from "lit-html";
+import ring from "../../kit/styles/ring.css";
 import { button } from "../../kit/widgets.js";
 import styles from "./guide.css";
 import { STEPS } from "./steps.js";
@@ -20,6 +21,7 @@ export default class Guide {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
+    lab.adopt(ring);
     lab.adopt(styles);
   }
 

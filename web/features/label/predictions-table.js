@@ -26,7 +26,7 @@ export function predictionsTable({ response, count, rows, weights }, theme) {
       Such a row may be in any cluster, with the chances shown. The mean can lie between them, where no row does.
       ${count > rows.length ? `These are the first ${rows.length}.` : nothing}
     </p>
-    <div class="predicted" role="region" aria-label="Predicted ${response}" tabindex="0">
+    <div class="predicted scrolling" role="region" aria-label="Predicted ${response}" tabindex="0">
       <table class="numbers">
         <thead>
           <tr><th scope="col">line</th><th scope="col">mean</th>${weights.map(head)}</tr>

@@ -86,7 +86,7 @@ export default class Log {
     };
     const off = !log.length;
     return html`
-      <div class="log" role="region" aria-label="Log of the iterations" tabindex="0" @scroll=${scrolled}>
+      <div class="log scrolling boxed" role="region" aria-label="Log of the iterations" tabindex="0" @scroll=${scrolled}>
         <table class="numbers" aria-rowcount=${log.length + 2}>
           <thead>
             <tr>

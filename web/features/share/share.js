@@ -142,7 +142,7 @@ export default class Share {
       this.lab.refresh();
     };
     return html`
-      <div class="local">
+      <div class="local note">
         <p>
           ${siteUrl ? "This lab runs on your own computer, so its links and embeds work only there." : "This lab runs in a notebook, so its links and embeds need a site."}
           To publish them, upload the folder that <code>em-lab site DIR</code> writes, and give its address.

@@ -1,7 +1,7 @@
 /** A button that unfolds a sheet of further controls over the page, so that nothing else moves. */
-/** @import {IconName} from "./icons.js" */
+/** @import {IconName} from "../kit/icons.js" */
 import { html } from "lit-html";
-import { icon } from "./icons.js";
+import { icon } from "../kit/icons.js";
 
 /**
  * @param {string} label

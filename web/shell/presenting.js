@@ -1,18 +1,18 @@
 /** Presenting: the lab fills the screen, everything is drawn larger, and a clicker steps the run. */
-/** @import {Lab} from "../../shell/lab.js" */
+/** @import {Lab} from "./lab.js" */
 import { html } from "lit-html";
-import { tabPlayers } from "../../kit/tab-players.js";
-import { button, select } from "../../kit/widgets.js";
+import { tabPlayers } from "../kit/tab-players.js";
+import { button, select } from "../kit/widgets.js";
+import { TABS } from "./catalogue.js";
 import styles from "./presenting.css";
 
 /** The lab is laid out on a screen of about this size, and then enlarged to fill the real one. */
 const SLIDE = { width: 880, height: 550 };
+const BESIDE = [{ value: "", label: "Model" }, ...TABS.map(({ id, label }) => ({ value: id, label }))];
 
 export default class Presenting {
   #listening = new AbortController();
   #takeFocus = false;
-  /** @type {{value: string, label: string}[]} What may stand beside the plot. */
-  #beside = [];
   /** Whether the focus was moved with Tab. Only then is Space meant for the control that has it. */
   #tabbed = false;
 
@@ -22,10 +22,8 @@ export default class Presenting {
     lab.adopt(styles);
   }
 
-  /** @param {{id: string, label: string}[]} tabs */
-  show(tabs) {
+  show() {
     const { lab } = this;
-    this.#beside = [{ value: "", label: "Model" }, ...tabs.map(({ id, label }) => ({ value: id, label }))];
     this.#listening = new AbortController();
     const { signal } = this.#listening;
     addEventListener("resize", () => this.#enlarge(), { signal });
@@ -55,7 +53,7 @@ export default class Presenting {
     return html`
       <div class="header">
         <div class="buttons">
-          ${select("Beside the plot", this.#beside, lab.tab, (id) => lab.showTab(id, { scroll: false }))}
+          ${select("Beside the plot", BESIDE, lab.tab, (id) => lab.showTab(id, { scroll: false }))}
           ${button("Examples", () => lab.showDialog("examples"), { kind: "quiet" })}
           ${button("Stop presenting", () => lab.present(false), { icon: "close", bare: true, kind: "quiet" })}
         </div>
