@@ -9,14 +9,15 @@ import numpy as np
 
 from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.loop import State, Step, events_of, stop_if_due
-from em_core.data.arrays import Array, Mask
+from em_core.data.arrays import Array, Indices, Mask
 from em_core.data.dataset import Dataset
 from em_core.families import bind
 from em_core.families.bound import BoundFamily
 from em_core.families.degeneracy import DEAD, STARVED, Degeneracy, describe, empty, least_variance
 from em_core.families.moments import LEAST_WEIGHT, Moments
 from em_core.kernels import kernel_for
-from em_core.kernels.base import Blocks, Bytes, Expectation
+from em_core.kernels.base import Blocks, Bytes, Expectation, Kernel
+from em_core.messages import Message
 from em_core.models.mixture import Mixture
 from em_core.models.remedies import remedy_for
 from em_core.settings.checked import Settings
@@ -57,11 +58,18 @@ class MixtureFit:
 
 
 class EM(Clustering[MixtureFit]):
+    """EM for a mixture. Another model changes the kernel, adds to `m_step`, and overrides the methods after it."""
+
+    fit_class = MixtureFit
+
     def __init__(self, data: Dataset, settings: Settings) -> None:
         super().__init__(data, settings)
         self.family = bind(data, settings)
-        self.kernel = kernel_for(self.family, settings.k, hard=not settings.traits.soft)
+        self.kernel = self.make_kernel()
         self.remedy = remedy_for(self.family, settings)
+
+    def make_kernel(self) -> Kernel:
+        return kernel_for(self.family, self.settings.k, hard=not self.settings.traits.soft)
 
     def e_step(self, mixture: Mixture) -> MixtureFit:
         return self._scored(mixture, self.kernel.expect(mixture))
@@ -72,10 +80,32 @@ class EM(Clustering[MixtureFit]):
         weights = previous.weights if self.settings.fix_weights else np.maximum(counts / self.data.total, LEAST_WEIGHT)
         return Mixture(weights, self.remedy.adjust(expectation.components, counts, previous.components))
 
+    def from_start(self, mixture: Mixture) -> Mixture:
+        """Add what else the model needs to the mixture that the settings' start gives."""
+        return mixture
+
+    def from_sharing(self, mixture: Mixture, shares: "Array | None" = None) -> Mixture:
+        """Add what else the model needs to a start of the search, which was made from `shares` (K, N) if given."""
+        return mixture
+
+    def reseeded(self, mixture: Mixture, lost: Mask, iteration: int) -> Mixture:
+        return self.remedy.reseed(mixture, lost, iteration)
+
+    def n_parameters(self, fit: MixtureFit) -> int:
+        return self.family.n_parameters(self.settings.k) + self._free_weights
+
+    def unidentified(self) -> Message | None:
+        """Say so if the model has more parameters than any number of such rows could determine."""
+        return self.family.unidentified(self.settings.k, self._free_weights)
+
+    @property
+    def _free_weights(self) -> int:
+        return 0 if self.settings.fix_weights else self.settings.k - 1 + self.settings.noise
+
     def start(self, parameters: Mixture) -> Step[MixtureFit]:
         """A start below the floor is raised to it, or the first step could lower the likelihood."""
         components, floored, _ = self.remedy.enforce(parameters.components)
-        return Step(self.e_step(Mixture(parameters.weights, components)), (), events_of("floor", floored))
+        return Step(self.e_step(parameters.but(components=components)), (), events_of("floor", floored))
 
     def step(self, state: State[MixtureFit]) -> Step[MixtureFit]:
         """The M-step for the responsibilities of `state`, and then the E-step that scores its outcome."""
@@ -97,7 +127,7 @@ class EM(Clustering[MixtureFit]):
             return Step(fit, self._diagnose(fit, floored | ridged, dead) if events else (), events)
         if state.reseeds >= remedy.reseeds:
             return Step(None, self._diagnose(state.fit, collapsed, dead))
-        fit = self.e_step(remedy.reseed(mixture, lost, state.iteration + 1))
+        fit = self.e_step(self.reseeded(mixture, lost, state.iteration + 1))
         return Step(fit, (), events_of("reseed", lost), int(lost.sum()))
 
     def step_many(self, states: Sequence[State[MixtureFit]]) -> list[Step[MixtureFit] | None]:
@@ -118,7 +148,7 @@ class EM(Clustering[MixtureFit]):
             objectives = (after.objective + self.remedy.log_prior(batch.components)).tolist()
             fits = zip(batch.unstack(), objectives, after.log_likelihood.tolist(), after.unstack(), strict=True)
             for index, fit in zip(compress(chosen, healthy), fits, strict=True):
-                steps[index] = Step(MixtureFit(self.family, *fit))
+                steps[index] = Step(self.make_fit(*fit))
         return steps
 
     def is_healthy(self, components: Any) -> Mask:
@@ -144,7 +174,7 @@ class EM(Clustering[MixtureFit]):
             return state._replace(degenerate=self._diagnose(fit, thin, starved))
         if state.status == "converged" and starved.any() and not remedy.keeps_empty:
             if state.reseeds < remedy.reseeds:
-                fit = self.e_step(remedy.reseed(fit.mixture, starved, state.iteration))
+                fit = self.e_step(self.reseeded(fit.mixture, starved, state.iteration))
                 gain = (state.gain or 0.0) + fit.objective - state.objective
                 reseeds = state.reseeds + int(starved.sum())
                 return stop_if_due(
@@ -153,6 +183,14 @@ class EM(Clustering[MixtureFit]):
             state = state._replace(status="collapsed")
         others = (fault for fault in state.degenerate if not starved[fault.component])
         return state._replace(degenerate=tuple(sorted((*others, *empty(starved)))))
+
+    def joint_labels(self, fit: MixtureFit) -> tuple[Indices, float] | None:
+        """Give the likeliest labels and their log probability, if the rows' labels depend on each other."""
+        return None
+
+    def model_figures(self, fit: MixtureFit) -> dict[str, Any]:
+        """Give what a summary has only for this model, as strict JSON."""
+        return {}
 
     def counts(self, fit: MixtureFit) -> Array:
         """Each component's share of the rows."""
@@ -174,7 +212,7 @@ class EM(Clustering[MixtureFit]):
         return self.kernel.responsibility_bytes(fit.mixture) if own_rows else super().responsibility_bytes(fit)
 
     def restore(self, entry: Mapping[str, Any]) -> MixtureFit:
-        return MixtureFit(self.family, self.mixture_of(entry), entry["objective"], entry["log_likelihood"])
+        return self.fit_class(self.family, self.mixture_of(entry), entry["objective"], entry["log_likelihood"])
 
     def mixture_of(self, parameters: Mapping[str, Any]) -> Mixture:
         """From all the parameters of the family, in the user's units."""
@@ -188,9 +226,12 @@ class EM(Clustering[MixtureFit]):
         objective, log_likelihood, weights, *arrays = packed
         return MixtureFit(self.family, Mixture(weights, self.family.unpack(arrays)), objective, log_likelihood)
 
+    def make_fit(self, mixture: Mixture, objective: float, log_likelihood: float, found: Expectation) -> MixtureFit:
+        return self.fit_class(self.family, mixture, objective, log_likelihood, found)
+
     def _scored(self, mixture: Mixture, expectation: Expectation) -> MixtureFit:
         objective = float(expectation.objective + self.remedy.log_prior(mixture.components))
-        return MixtureFit(self.family, mixture, objective, float(expectation.log_likelihood), expectation)
+        return self.make_fit(mixture, objective, float(expectation.log_likelihood), expectation)
 
     def _expectation(self, fit: MixtureFit) -> Expectation:
         fit.expectation = fit.expectation or self.kernel.expect(fit.mixture)
@@ -210,7 +251,7 @@ class EM(Clustering[MixtureFit]):
         components, floored, collapsed = self.remedy.enforce(mixture.components)
         if self.kernel.lost_digits(expectation, components):
             return self._maximize(replace(fit, expectation=self.kernel.expect_exactly(fit.mixture)))
-        return Mixture(mixture.weights, components), floored, collapsed
+        return mixture.but(components=components), floored, collapsed
 
     def _diagnose(self, fit: MixtureFit, thin: Mask, without_rows: Mask) -> tuple[Degeneracy, ...]:
         """Find the rows that the thin components sit on. That takes another pass over the data."""

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 
 from em_core.data.arrays import Array, Indices, Mask, accumulate, chunks, column_blocks, middle
 from em_core.data.checks import column_name
 from em_core.messages import Message, Template, refusal
+
+if TYPE_CHECKING:
+    from em_core.data.timeline import Timeline
 
 SMALLEST_RANGE = 1e-100
 SPACED_ROWS = 2_048
@@ -76,6 +79,8 @@ class Dataset:
     """(N,): the component that each row of `x` is known to come from, or -1. None if no row has a known label."""
     used: tuple[bool, ...] | None = None
     """If columns of the user's table were left out: which of them all are here."""
+    timeline: "Timeline | None" = None
+    """The order of the rows, for a model in which it counts."""
     memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @property
@@ -164,7 +169,8 @@ class Dataset:
         copies = None if self.copies is None else self.copies[indices] * weights / self.row_weights[indices]
         gaps = None if self.gaps is None else self.gaps[:, indices]
         known = None if self.known is None else self.known[indices]
-        return replace(self, kept=kept, x=x, weights=weights, copies=copies, gaps=gaps, known=known, memo={})
+        taken = replace(self, kept=kept, x=x, weights=weights, copies=copies, gaps=gaps, known=known, memo={})
+        return taken if self.timeline is None else replace(taken, timeline=self.timeline.taken(indices, weights))
 
 
 def make_dataset(

@@ -23,6 +23,7 @@ RESERVED = (
     *("algorithm", "aic", "bic", "columns", "covariance", "degenerate", "deviations", "events", "family", "floored"),
     *("gain", "history", "icl", "iteration", "iterations", "k", "labels", "log_likelihood", "medoids", "n", "notes"),
     *("noise_weight", "objective", "reseeds", "status", "weights"),
+    *("model", "initial", "transitions", "stationary", "expected_stays"),
 )
 """Keys that every result or entry of a history has, so that no parameter can have them as its name."""
 

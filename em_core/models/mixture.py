@@ -1,11 +1,11 @@
 """A mixture of any family, and its E-step and M-step as they stand in the textbook."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from em_core.data.arrays import Array, Mask, Record, weighted_sum
+from em_core.data.arrays import Array, Mask, Record, along, weighted_sum
 from em_core.data.scores import harden, keep_to_known, normalize
 from em_core.families.bound import BoundFamily
 from em_core.families.moments import LEAST_WEIGHT, counts_of
@@ -22,6 +22,14 @@ class Mixture(Record):
     def noise_weight(self) -> Array:
         left: Array = np.maximum(1 - self.weights.sum(axis=-1), LEAST_WEIGHT)
         return left
+
+    def reordered(self, order: list[int]) -> Self:
+        """Number the components in another order."""
+        return self[order]
+
+    def beyond(self, before: Self, pace: Array) -> Self:
+        """Go on from `before` past each mixture of this batch, by `pace` times the way between them."""
+        return self.map(lambda new, old: new + along(pace, new) * (new - old), before)
 
 
 def log_noise(family: BoundFamily[Any], mixture: Mixture, observed: "Mask | None" = None) -> "Array | None":

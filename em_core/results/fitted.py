@@ -17,8 +17,8 @@ from em_core.families.covariant import written
 from em_core.families.degeneracy import Degeneracy
 from em_core.messages import Message, Template, plural, refusal
 from em_core.results.axes import Separation
-from em_core.results.prediction import Forecast, Predictor
-from em_core.results.printing import component_table, figure, table_lines
+from em_core.results.prediction import Forecast, Predictor, predictor_for
+from em_core.results.printing import chain_table, component_table, figure, table_lines
 from em_core.results.summary import described_clusters
 from em_core.runs.beginning import algorithm_for
 from em_core.runs.history import History
@@ -33,6 +33,7 @@ OWN_FIELDS = (
     *(name for name in PARAMETERS if name not in ("means", "covariances")),
     "noise_weight",
 )
+CHAIN_FIELDS = ("initial", "transitions", "stationary")
 MOST_ENTRIES = 250_000_000
 TOO_MANY_ENTRIES = Template(
     "covariances would be {count:,} numbers, which is too many to make. Read deviations, which has their diagonals."
@@ -55,7 +56,7 @@ class Run(NamedTuple):
 
     @property
     def predictor(self) -> Predictor:
-        return Predictor(self.data, self.settings, self.last.fit)
+        return predictor_for(self.data, self.settings, self.last.fit)
 
     def states(self) -> Iterator[State[Any]]:
         return self.history.states(replace(self.data, memo={}))
@@ -94,7 +95,7 @@ class Fitted:
     """What a plain Gaussian mixture does not have: the `family`, its parameters and the `noise_weight`."""
 
     def __getattr__(self, name: str) -> Any:
-        if name not in OWN_FIELDS and name not in vars(self).get("_own", ()):
+        if name not in (*OWN_FIELDS, *CHAIN_FIELDS) and name not in vars(self).get("_own", ()):
             raise AttributeError(f"'Result' object has no attribute {name!r}")
         settings = self._run.settings
         value = self._own.get(name, settings.family.name if name == "family" and settings.is_mixture else None)
@@ -114,6 +115,17 @@ class Fitted:
         if isinstance(self._covariances, Matrices):
             return self._covariances.values
         return described_clusters(algorithm_for(replace(run.data, memo={}), run.settings), run.last, False).values
+
+    @property
+    def model(self) -> str | None:
+        """How rows get their components: "mixture" or "hmm"."""
+        return self._run.settings.model if self._run.settings.is_mixture else None
+
+    @property
+    def expected_stays(self) -> "Array | None":
+        """(K,): how many steps a visit to each state of a chain lasts. It is infinite if the state is never left."""
+        stays = self._own.get("expected_stays")
+        return None if stays is None else np.array([stay or np.inf for stay in stays])
 
     @property
     def deviations(self) -> Array:
@@ -159,10 +171,11 @@ class Fitted:
         """The best component for each of `points`, or for each row that was fitted.
 
         If the fit has `trials` for each row, new points have them as a column, or they are given as `trials=...`.
+        A chain gives the Viterbi path. New points are one sequence, unless they have `sequences` in the same way.
         """
-        points = self._run.predictor.table_of(points, by_row)
-        labels = self._run.predictor.predict(points)
-        self._run.predictor.warn(points)
+        predictor, table = self._run.predictor.asked(points, by_row)
+        labels = predictor.predict(table)
+        predictor.warn(table)
         return labels
 
     def predict_proba(self, points: Any = None, **by_row: Any) -> Array:
@@ -170,23 +183,25 @@ class Fitted:
 
         A noise component adds a last column. A row that was dropped has zeros.
         """
-        points = self._run.predictor.table_of(points, by_row)
-        probabilities = self._run.predictor.predict_proba(points)
-        self._run.predictor.warn(points)
+        predictor, table = self._run.predictor.asked(points, by_row)
+        probabilities = predictor.predict_proba(table)
+        predictor.warn(table)
         return probabilities
 
     def score_samples(self, points: Any = None, **by_row: Any) -> Array:
         """The natural logarithm of the mixture's density at each point. A row that was dropped has NaN."""
-        return self._run.predictor.score_samples(self._run.predictor.table_of(points, by_row))
+        predictor, table = self._run.predictor.asked(points, by_row)
+        return predictor.score_samples(table)
 
     def impute(self, points: Any = None, **by_row: Any) -> Array:
         """The points with each missing cell replaced by its expected value, given the rest of its row."""
-        predictor = self._run.predictor
-        return predictor.decoded(predictor.impute(predictor.table_of(points, by_row)))
+        predictor, table = self._run.predictor.asked(points, by_row)
+        return predictor.decoded(predictor.impute(table))
 
     def predict_response(self, points: Any = None) -> Forecast:
         """For lines: the response to be expected at these predictors, as the mixture's `mean` and on each line."""
-        return self._run.predictor.predict_response(points)
+        predictor, points, _ = self._run.predictor.in_order(points, {})
+        return predictor.predict_response(points)
 
     def sample(self, n: int = 1, seed: int = 0) -> tuple[Array, Indices]:
         """Draw `n` points (n, d) from the mixture. Returns them with the component that each came from."""
@@ -202,7 +217,10 @@ class Fitted:
         return f"<Result: {self.algorithm}, k={self.k}, {self.status}, {self.objective_name} {self.objective:.7g}>"
 
     def __str__(self) -> str:
-        return "\n".join([*self._heading(), *table_lines(self._table()), *(f"Note: {note}" for note in self.notes)])
+        tables = table_lines(self._table())
+        if self._run.settings.is_chain:
+            tables += ["", *table_lines(chain_table(self))]
+        return "\n".join([*self._heading(), *tables, *(f"Note: {note}" for note in self.notes)])
 
     def _table(self) -> list[list[str]]:
         return component_table(
@@ -211,6 +229,8 @@ class Fitted:
 
     def _heading(self) -> list[str]:
         title = self._run.settings.traits.label
+        if (timeline := self._run.data.timeline) is not None:
+            title += f", hidden Markov model of {plural(len(timeline.starts), 'sequence')}"
         title += f", family {self.family}" if self.family not in (None, OPTIONS["family"].default) else ""
         shape = f", {self.covariance} covariance" if self.covariance else ""
         ending = {"max_iter": "stopped"}.get(self.status, self.status)

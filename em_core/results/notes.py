@@ -26,6 +26,9 @@ from em_core.settings.options import HOLDING_REMEDIES, PENALISING_REMEDIES
 COMPONENT_EMPTY = Template(
     "{group:capital} {component:component} is empty: it is responsible for no row. Try another start, or a lower k."
 )
+STATE_NEVER_VISITED = Template(
+    "State {state:component} is never visited: it is responsible for no row. Try another start, or a lower k."
+)
 COMPONENT_HELD = Template(
     "Component {component:component} is held up by the {remedy}, at whose scale it sits on {place}. The likelihood "
     "depends on the strength, so do not compare it with others. If that is a real, tight cluster, lower the strength."
@@ -99,11 +102,7 @@ def notes_on(algorithm: Clustering[Any], state: State[Any]) -> Iterator[Message]
 
 def why_unidentified(algorithm: Clustering[Any]) -> Message | None:
     """Say so if the model has more parameters than any number of such rows could determine."""
-    if not isinstance(algorithm, EM):
-        return None
-    settings = algorithm.settings
-    free_weights = 0 if settings.fix_weights else settings.k - 1 + settings.noise
-    return algorithm.family.unidentified(settings.k, free_weights)
+    return algorithm.unidentified() if isinstance(algorithm, EM) else None
 
 
 def _common_values(data: Dataset, faults: Sequence[Degeneracy]) -> Iterator[Message]:
@@ -143,7 +142,7 @@ def _mixture_notes(em: EM, state: State[MixtureFit]) -> Iterator[Message]:
         yield from _unseen(em, mixture)
         if state.iteration and em.settings.remedy in PENALISING_REMEDIES and not em.settings.fix_covariances:
             yield from _widened(em, mixture)
-    if state.status in ("converged", "max_iter") and state.iteration:
+    if state.status in ("converged", "max_iter") and state.iteration and not em.settings.is_chain:
         yield from skew_notes(em, mixture)
     if state.status == "converged" and (pair := em.family.twins(mixture.components)):
         yield Message(TWIN_COMPONENTS, components=pair)
@@ -157,7 +156,7 @@ def _widened(em: EM, mixture: Mixture) -> Iterator[Message]:
         yield from widening_notes(em.family, components, rows.components, rows.counts, Message(TRY_WEAKER_PRIOR))
         return
     shares = np.empty((settings.k, data.n))
-    for places, block in em.kernel.log_joint(data.observed, mixture):
+    for places, block in em.kernel.own_scores(mixture):
         normalize(block)
         shares[:, places] = block[: settings.k] * data.row_weights[places]
     unpenalised = bind(data, replace(settings, remedy="none"))
@@ -189,7 +188,7 @@ def _support(em: EM, mixture: Mixture) -> Array:
 def _shared_out(em: EM, mixture: Mixture, values: "Array | Mask") -> Array:
     """For each component, the sum of the rows' `values` (N, ...) times its responsibilities."""
     totals = np.zeros((len(mixture.weights), *values.shape[1:]))
-    for rows, block in em.kernel.log_joint(em.data.observed, mixture):
+    for rows, block in em.kernel.own_scores(mixture):
         normalize(block)
         totals += block[: len(totals)] @ values[rows]
     return totals
@@ -197,6 +196,8 @@ def _shared_out(em: EM, mixture: Mixture, values: "Array | Mask") -> Array:
 
 def _fault_note(algorithm: Clustering[Any], fault: Degeneracy, state: State[Any]) -> Message:
     settings, collapsed = algorithm.settings, state.status == "collapsed"
+    if fault.kind == "empty" and settings.is_chain:
+        return Message(STATE_NEVER_VISITED, state=fault.component)
     if fault.kind == "empty":
         return Message(COMPONENT_EMPTY, group=settings.traits.group, component=fault.component)
     shape = Message(ONE_POINT if fault.kind == "point" else A_LINE if algorithm.data.d == 2 else A_LINE_OR_PLANE)

@@ -64,6 +64,15 @@ class Predictor(NamedTuple):
     settings: Settings
     fit: Any
 
+    def in_order(self, points: Any, by_row: Mapping[str, Any]) -> "tuple[Predictor, Any, Mapping[str, Any]]":
+        """Take what says how new points are ordered. Returns the predictor for that order, and what is left."""
+        return self, points, by_row
+
+    def asked(self, points: Any, by_row: Mapping[str, Any]) -> "tuple[Predictor, Any]":
+        """Give the predictor and the table for the arguments of a result's method."""
+        predictor, points, by_row = self.in_order(points, by_row)
+        return predictor, predictor.table_of(points, by_row)
+
     def table_of(self, points: Any, by_row: Mapping[str, Any]) -> Any:
         """Give new points the fit's last column, if it has a setting's values: from `by_row`, or found by its name."""
         data, given = self.data, self.settings.family.given_column
@@ -175,12 +184,7 @@ class Predictor(NamedTuple):
         rng = sampling.stream(check_value(OPTIONS["seed"], seed))
         labels = sampling.pick(rng, np.append(mixture.weights, [mixture.noise_weight] * self.settings.noise), n)
         noise = labels == self.settings.k
-        if family.declared.conditional and not isinstance(predictors, str):
-            x = family.sample_given(data.inward(predictors), mixture.components, labels * ~noise, rng)
-        elif family.declared.conditional and isinstance(predictors, str) and predictors != "rows":
-            x = family.sample_given(_like(data, n, rng, predictors), mixture.components, labels * ~noise, rng)
-        else:
-            x = family.sample(mixture.components, labels * ~noise, rng)
+        x = self.emitted(labels * ~noise, rng, predictors)
         if noise.any():
             box, columns = noise_box(family), family.declared.modelled
             shares = sampling.uniform(rng, int(noise.sum()), len(box))
@@ -190,6 +194,16 @@ class Predictor(NamedTuple):
             x[noise, columns] = np.where(family.declared.whole_numbers, np.floor(uniform), uniform)
             labels[noise] = -1
         return data.outward(x), labels
+
+    def emitted(self, labels: Indices, rng: Random, predictors: "str | Array") -> Array:
+        """Draw a row from the component of each label, as (n, d) in the data set's coordinates."""
+        family = self._em("sample").family
+        components = self.fit.mixture.components
+        if not family.declared.conditional or (isinstance(predictors, str) and predictors == "rows"):
+            return family.sample(components, labels, rng)
+        if isinstance(predictors, str):
+            return family.sample_given(_like(self.data, len(labels), rng, predictors), components, labels, rng)
+        return family.sample_given(self.data.inward(predictors), components, labels, rng)
 
     @property
     def missing(self) -> str:
@@ -228,6 +242,14 @@ class Predictor(NamedTuple):
         if settings.is_cosine:
             check_directions(space_of(data, "cosine", settings.standardize).embed(table))
         return table, dropped
+
+
+def predictor_for(data: Dataset, settings: Settings, fit: Any) -> Predictor:
+    if not settings.is_chain:
+        return Predictor(data, settings, fit)
+    from em_core.results.chain_prediction import ChainPredictor
+
+    return ChainPredictor(data, settings, fit)
 
 
 def check_response(settings: Settings) -> None:

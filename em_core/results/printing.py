@@ -51,6 +51,16 @@ def component_table(result: Any, family: Family, names: Sequence[str]) -> list[l
     return table
 
 
+def chain_table(result: Any) -> list[list[str]]:
+    """Tabulate a chain's transitions, and what follows from them, as columns of text with their titles."""
+    states = [str(state + 1) for state in range(result.k)]
+    chances = {f"to {state}": column for state, column in zip(states, result.transitions.T, strict=True)}
+    chances |= {"initial": result.initial, "stationary": result.stationary}
+    stays = [f"{stay:,.1f}" if math.isfinite(stay) else "for ever" for stay in result.expected_stays]
+    shown = ([title, *(f"{chance:.4f}" for chance in column)] for title, column in chances.items())
+    return [["from", *states], *shown, ["expected stay", *stays]]
+
+
 def padded(cells: Sequence[str], justify: Callable[[str, int], str]) -> list[str]:
     """All as wide as the widest."""
     width = max(map(len, cells))

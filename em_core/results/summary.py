@@ -16,6 +16,7 @@ from em_core.families.covariance import Covariances, Matrices, Variances
 from em_core.families.moments import Moments, weighted_moments
 from em_core.messages import Message, Template
 from em_core.results.notes import notes_on
+from em_core.runs.beginning import em_for
 from em_core.settings.checked import Settings
 from em_core.settings.options import PENALISING_REMEDIES
 
@@ -32,7 +33,7 @@ def softened(algorithm: Clustering[Any]) -> Clustering[Any]:
     """For a mixture, the algorithm whose responsibilities are probabilities, however the mixture was fitted."""
     settings = algorithm.settings
     hard = settings.is_mixture and not settings.traits.soft
-    return EM(algorithm.data, replace(settings, algorithm="em")) if hard else algorithm
+    return em_for(algorithm.data, replace(settings, algorithm="em")) if hard else algorithm
 
 
 def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = False) -> dict[str, Any]:
@@ -65,9 +66,8 @@ def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = Fa
         summary["levels"] = [levels and list(levels) for levels in settings.family.column_levels]
         summary["column_families"] = list(settings.family.column_families)
     if isinstance(algorithm, EM) and not settings.traits.variational:
-        count = algorithm.family.n_parameters(settings.k) + (
-            0 if settings.fix_weights else settings.k - 1 + settings.noise
-        )
+        count = algorithm.n_parameters(state.fit)
+        summary |= algorithm.model_figures(state.fit)
         deviance = -2 * state.fit.log_likelihood
         summary |= {"n_parameters": count, "bic": deviance + count * math.log(data.total), "aic": deviance + 2 * count}
         summary["sabic"] = deviance + count * math.log((data.total + 2) / 24)  # Sclove (1987).
@@ -113,7 +113,7 @@ class Memberships(NamedTuple):
     labels: Indices
     """Of the rows that count."""
     certainty: float
-    """The weighted sum of ln(largest responsibility)."""
+    """The log probability of those labels."""
     entropy: float | None
     """The relative entropy: 1 if every row is sure of its component, and 0 if all are equally likely."""
 
@@ -130,6 +130,8 @@ def _memberships(algorithm: Clustering[Any], state: State[Any]) -> Memberships:
     entropy = None
     if classes > 1:
         entropy = max(0.0, 1 - float(entropies @ data.row_weights) / (data.total * math.log(classes)))
+    if isinstance(algorithm, EM) and (joint := algorithm.joint_labels(state.fit)):
+        return Memberships(joint[0][counted], joint[1], entropy)
     return Memberships(members, float(np.log(largest) @ data.row_weights), entropy)
 
 

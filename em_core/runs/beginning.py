@@ -23,9 +23,19 @@ _ALGORITHMS: dict[str, tuple[type[Clustering[Any]], Callable[[Dataset, Settings]
 
 
 def algorithm_for(data: Dataset, settings: Settings) -> Clustering[Any]:
-    return _ALGORITHMS[settings.algorithm][0](data, settings)
+    return em_for(data, settings) if settings.is_chain else _ALGORITHMS[settings.algorithm][0](data, settings)
+
+
+def em_for(data: Dataset, settings: Settings) -> EM:
+    """Make EM for the settings' model. A chain's code is imported only here, so that a mixture never waits for it."""
+    if not settings.is_chain:
+        return EM(data, settings)
+    from em_core.algorithms.baum_welch import BaumWelch
+
+    return BaumWelch(data, settings)
 
 
 def first_state(algorithm: Clustering[Any]) -> State[Any]:
     """Iteration 0: the start that the settings name or give, scored."""
-    return algorithm.begin(_ALGORITHMS[algorithm.settings.algorithm][1](algorithm.data, algorithm.settings))
+    start = _ALGORITHMS[algorithm.settings.algorithm][1](algorithm.data, algorithm.settings)
+    return algorithm.begin(algorithm.from_start(start) if isinstance(algorithm, EM) else start)

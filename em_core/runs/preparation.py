@@ -21,6 +21,7 @@ from em_core.kernels.distances import space_of
 from em_core.messages import Message, Template, refusal
 from em_core.settings.checked import Settings, check_family, make_settings
 from em_core.settings.explicit_start import Start
+from em_core.settings.options import ORDER_SETTINGS
 
 MAX_COVARIANCE_CELLS = 10_000_000
 MOST_UNIT_RATIO = 1e6
@@ -123,6 +124,10 @@ def settle(
     points: Any, k: int, columns: Sequence[str] | None, raw: Mapping[str, Any]
 ) -> tuple[Any, Settings, Sequence[str] | None]:
     """Check the `raw` settings, and make the family for this table if it needs one. Gives what `prepare` takes."""
+    if any(raw.get(name) is not None for name in ORDER_SETTINGS):
+        from em_core.runs.chain_preparation import without_order
+
+        points, columns, raw = without_order(points, columns, raw)
     family = None if raw.get("family") is None else check_family(raw["family"])
     if family is None or not family.needs_table:
         return points, make_settings(k, **raw), columns
@@ -184,7 +189,12 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
         notes = (*_row_notes(data, settings), *_part_notes(data, settings))
     else:
         notes = (*_column_notes(data, settings), *_row_notes(data, settings), *_awkward_rows(data, settings))
-    return replace(data, notes=(*coded.notes, *notes), used=coded.used, memo={})
+    data = replace(data, notes=(*coded.notes, *notes), used=coded.used, memo={})
+    if settings.is_chain:
+        from em_core.runs.chain_preparation import with_timeline
+
+        data = with_timeline(data, settings, weights)
+    return data
 
 
 def _part_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
@@ -335,11 +345,13 @@ def _row_notes(data: Dataset, settings: Settings) -> Iterator[Message]:
     dropped = 0 if data.dropped is None else int(data.dropped.sum())
     incomplete = 0 if data.gaps is None else int(data.gaps.any(axis=0).sum())
     weightless = len(data.points) - data.n - dropped
-    if dropped and settings.family.conditional and settings.missing == "keep":
+    if dropped and settings.family.conditional and settings.missing == "keep" and not settings.is_chain:
         yield Message(UNINFORMATIVE_ROWS, count=dropped, lack=lack_of(settings.family))
         dropped = 0
     left_out = BLANK_ROWS if settings.missing == "keep" else ROWS_DROPPED
     counts = {WEIGHTLESS_ROWS: weightless, left_out: dropped, ROWS_WITH_GAPS: incomplete}
+    if settings.is_chain:  # It has its own note on the rows that are not observed.
+        counts = {ROWS_WITH_GAPS: incomplete}
     yield from (Message(template, count=count) for template, count in counts.items() if count)
     yield from weights_note(data, settings)
 

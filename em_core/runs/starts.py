@@ -68,7 +68,10 @@ def start_mixture(data: Dataset, settings: Settings) -> Mixture:
     family = bind(data, settings)
     weights = given.get("weights", np.full(k, 1 / k))
     if start == "kmeans":
-        weights, means, covariances = _from_partition(subsample(data, KMEANS_ROWS, settings), means, settings)
+        sample = subsample(data, KMEANS_ROWS, settings)
+        weights, means, covariances = _from_partition(sample, _nearest_to(sample, means), means, settings)
+    elif data.timeline is not None and isinstance(start, Start) and not (start.parameters or start.medoids):
+        weights, means, covariances = _from_partition(data, data.timeline.stages(k), means, settings)
     elif "covariances" in given.keys() - _own_parameters(settings):
         covariances = _given_covariances(data, given["covariances"])
     else:
@@ -98,7 +101,11 @@ def subsample(data: Dataset, most: int, settings: Settings) -> Dataset:
     """The data, or a sample that stands for them if there are more than `most` rows."""
     if data.n <= most:
         return data
-    sample = data.take(*sampling.sample(sampling.stream(settings.seed, 1), data.n, data.weights, most))
+    rng = sampling.stream(settings.seed, 1)
+    if data.timeline is None:
+        sample = data.take(*sampling.sample(rng, data.n, data.weights, most))
+    else:
+        sample = data.take(*data.timeline.sample(rng, data.row_weights, most))
     return sample if count_distinct(sample.x, settings.k) == settings.k else data
 
 
@@ -112,10 +119,17 @@ def random_rows(data: Dataset, k: int, rng: Random) -> Array:
     return means
 
 
-def _from_partition(data: Dataset, means: Array, settings: Settings) -> tuple[Array, Array, Covariances]:
-    """The share, mean and covariance of the rows nearest to each mean; a broad covariance where they are too few."""
+def _nearest_to(data: Dataset, means: Array) -> Array:
+    """Give each row wholly to its nearest mean, as (K, N)."""
     members = np.concatenate([block for _, block in nearest.scores(data.x, means)], axis=1)
     harden(members)
+    return members
+
+
+def _from_partition(
+    data: Dataset, members: Array, means: Array, settings: Settings
+) -> tuple[Array, Array, Covariances]:
+    """The share, mean and covariance of each group of `members` (K, N); a broad covariance where they are too few."""
     members = members * data.row_weights
     counts = counts_of(members)
     structure = settings.structure

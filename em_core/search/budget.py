@@ -5,9 +5,9 @@ The unit is that of `Kernel.cost`.
 
 from dataclasses import dataclass, field
 
-from em_core.algorithms.em import EM
 from em_core.data.dataset import Dataset
 from em_core.models.mixture import Mixture
+from em_core.runs.beginning import em_for
 from em_core.settings.checked import Settings
 
 CALL_COST = 25_000
@@ -35,12 +35,12 @@ class Budget:
 
 def cost_of(data: Dataset, settings: Settings) -> float:
     """One iteration of one mixture in a batch."""
-    return EM(data, settings).kernel.cost(settings.k)
+    return em_for(data, settings).kernel.cost(settings.k)
 
 
 def exact_cost_of(data: Dataset, settings: Settings) -> float:
     """The same by a kernel's exact pass."""
-    return EM(data, settings).kernel.exact_cost(settings.k)
+    return em_for(data, settings).kernel.exact_cost(settings.k)
 
 
 def kmeans_cost_of(data: Dataset, settings: Settings) -> float:

@@ -20,7 +20,8 @@ def fit(
 
     `columns` are names for messages. `progress` is called with the fraction done. The settings are:
 
-    - The model: `algorithm`, `family`, `covariance`, `fix_weights` and `fix_covariances`.
+    - The model: `algorithm`, `model`, `family`, `covariance`, `fix_weights` and `fix_covariances`.
+    - The order of the rows, for a hidden Markov model: `sequences` and `time`.
     - A family's own: `dof` for a Student-t, and `trials` for a binomial.
     - A flat component for outliers: `noise`, `noise_density` and `noise_box`.
     - The priors of variational Bayes: `concentration`, `mean_precision_prior` and `covariance_prior`.

@@ -126,4 +126,4 @@ def from_shares(
     if settings.noise:
         weights = weights * (1 - starts.FIRST_NOISE if settings.fix_weights else counts.sum() / data.total)
     start = em.family.start(moments) if fitted is None else em.family.start_beside(moments, fitted.components)
-    return Mixture(weights, em.family.start_from_shares(shares, start))
+    return em.from_sharing(Mixture(weights, em.family.start_from_shares(shares, start)), shares)

@@ -9,6 +9,7 @@ from em_core.data import sampling
 from em_core.data.dataset import Dataset
 from em_core.data.work import Work, part
 from em_core.models.mixture import Mixture
+from em_core.runs.beginning import em_for
 from em_core.search.budget import CALL_COST, Budget, cost_of, exact_cost_of
 from em_core.search.fresh import fresh_starts
 from em_core.search.momentum import Attempt, climb
@@ -41,7 +42,7 @@ def best_attempts(data: Dataset, settings: Settings) -> Work[tuple[list[Attempt]
     budgets = [Budget(allowed / 2 if index else allowed) for index in range(len(samples))]
     elite: list[Attempt] = []
     for index, (sample, budget) in enumerate(zip(samples, budgets, strict=True)):
-        em = EM(sample, settings)
+        em = em_for(sample, settings)
         work = _refine(em, elite, budget, rng, samples[index - 1].n) if index else _explore(em, budget, rng)
         low = index / len(samples)
         high = (index + 1) / len(samples)
@@ -56,8 +57,16 @@ def _allowance(data: Dataset, settings: Settings) -> float:
     return min(5 * BUDGET, max(least, PASSES * exact_cost_of(data, settings)))
 
 
+def _fresh(em: EM, rng: Random) -> Iterator[Mixture]:
+    if not em.settings.is_chain:
+        return fresh_starts(em, rng)
+    from em_core.search.chain_starts import chain_starts
+
+    return chain_starts(em, rng)
+
+
 def _explore(em: EM, budget: Budget, rng: Random) -> Work[list[Attempt]]:
-    fresh = fresh_starts(em, rng)
+    fresh = _fresh(em, rng)
     elite: list[Attempt] = []
     is_alone = em.settings.k == 1 and not em.settings.noise
     left = em.settings.restarts or (1 if is_alone else _first_field_size(em))
@@ -77,7 +86,8 @@ def _refine(em: EM, elite: Sequence[Attempt], budget: Budget, rng: Random, rows:
     found: list[Attempt] = []
     # A component that rests on a few rows of a sample may collapse on more. Then the next best fits get their turn.
     for low in range(0, len(elite), size):
-        field = [Attempt(attempt.mixture, attempt.mixture) for attempt in elite[low : low + size]]
+        starts = [em.from_sharing(attempt.mixture) for attempt in elite[low : low + size]]
+        field = [Attempt(start, start) for start in starts]
         if len(field) > 2:
             field = shortlist(em, (yield from climb(em, field, 12, budget)), [], 2)
         field = yield from climb(em, field, int(min(200, max(30, iterations / 4))), budget)
@@ -88,7 +98,7 @@ def _refine(em: EM, elite: Sequence[Attempt], budget: Budget, rng: Random, rows:
         return found
     if em.data.n < 5 * rows and (yield from is_clear(em, found, budget)):
         return found
-    return (yield from _improve(em, found, budget, rng, fresh_starts(em, rng), PATIENCE))
+    return (yield from _improve(em, found, budget, rng, _fresh(em, rng), PATIENCE))
 
 
 def _improve(

@@ -12,7 +12,7 @@ import numpy as np
 
 from em_core.algorithms.em import EM
 from em_core.algorithms.loop import Algorithm, State, Step, begin, iterate
-from em_core.data.arrays import Array, Indices, Mask, Record, along
+from em_core.data.arrays import Array, Indices, Mask, Record
 from em_core.data.work import Work
 from em_core.families.degeneracy import NEAR_LIMIT, STARVED
 from em_core.families.structures import STRUCTURES
@@ -163,7 +163,7 @@ class Momentum(Algorithm[Batch]):
             pace = np.zeros(streaks.shape)
         if not pace.any():
             return plain, pace > 0
-        trial = plain.map(lambda new, old: new + along(pace, new) * (new - old), before)
+        trial = plain.beyond(before, pace)
         legal = (trial.weights > 0.3 * plain.weights).all(axis=-1) & self.em.is_healthy(trial.components)
         if self.settings.noise:
             legal &= trial.noise_weight > 0.3 * plain.noise_weight

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from em_core.settings.explicit_start import Start, read_start
 from em_core.settings.options import OPTIONS, TABLE_FAMILIES
 from em_core.settings.traits import TRAITS, Traits
 
+if TYPE_CHECKING:
+    from em_core.data.order import RowValues
+
 __all__ = ["OPTIONS", "Metric", "Settings", "applicable", "describe_options", "make_settings"]
 
 Metric: TypeAlias = "str | Callable[[Array, Array], float] | Array"
@@ -35,6 +38,8 @@ SETTINGS_CONFLICT = Template(
     '{name:setting}{value} does not go with the {other} "{found}". '
     "Use the {other} {allowed:or}, or leave {name:setting} out."
 )
+TRANSITIONS_IGNORED = Template('A mixture has no use for the start\'s transitions. For a chain, set `model` to "hmm".')
+ONLY_TRANSITIONS = Template('start has only what a chain needs. Set `model` to "hmm", or give the components too.')
 NOT_A_CHOICE = Template("{name:setting}: {shown} is not a choice. Use {choices:or}.")
 NOT_A_BOOLEAN = Template("{name:setting}: {shown} is neither true nor false. Give True or False.")
 BAD_INTEGER = Template("{name:setting} cannot be {shown}. Give a whole number from {low:,} to {high:,}.")
@@ -79,6 +84,7 @@ class Settings:
 
     k: int
     algorithm: str
+    model: str
     family: Family
     """It holds the values of its own settings, such as `trials`."""
     noise: bool
@@ -102,6 +108,8 @@ class Settings:
     standardize: bool
     fix_weights: bool
     fix_covariances: bool
+    sequences: "RowValues | None"
+    time: "RowValues | None"
     sample_weight: "Array | None"
     relative_weights: bool
     chosen: frozenset[str]
@@ -117,6 +125,11 @@ class Settings:
     @property
     def is_mixture(self) -> bool:
         return self.traits.mixture
+
+    @property
+    def is_chain(self) -> bool:
+        """Whether the order of the rows counts. A chain `is_mixture` too: it has components and a likelihood."""
+        return self.model == "hmm"
 
     @property
     def structure(self) -> Structure:
@@ -165,7 +178,7 @@ def make_settings(k: Any, **raw: Any) -> Settings:
         values["start"] = read_start(values["start"], values["k"], family, values["noise"])
 
     _check_together(values)
-    notes = []
+    notes = _start_notes(values)
     for name, option in OPTIONS.items():
         value = values[name]
         is_default = isinstance(value, str | int | None) and value == option.default
@@ -200,6 +213,10 @@ def check_value(option: Option, value: Any) -> Any:
     shown = repr(value)[:60]
     if option.by_row and hasattr(value, "__len__") and getattr(value, "ndim", None) != 0:
         return value if isinstance(value, str) else _row_values(name, value)
+    if option.type == "column":
+        from em_core.data.order import as_row_values
+
+        return as_row_values(name, value)
     if option.type == "covariance":
         return _covariance(option, value)
     if option.type == "choice":
@@ -274,6 +291,16 @@ def _check_together(values: dict[str, Any]) -> None:
         raise refusal(METRIC_FOR_MEANS, algorithm=algorithm)
     if values["standardize"] and not isinstance(metric, str):
         raise refusal(METRIC_STANDARDISED)
+
+
+def _start_notes(values: dict[str, Any]) -> list[Message]:
+    """A chain's result is a fair start for a mixture. Transitions without weights were meant for a chain."""
+    start = values["start"]
+    if values["model"] == "hmm" or not isinstance(start, Start) or not start.chain:
+        return []
+    if not (start.parameters or start.medoids):
+        raise refusal(ONLY_TRANSITIONS)
+    return [] if "weights" in start.parameters else [Message(TRANSITIONS_IGNORED)]
 
 
 def _strength(remedy: str, value: float | None) -> float:

@@ -17,6 +17,8 @@ from em_core.messages import Template, refusal
 
 MOMENTS = Gaussian().configured({}).parameters
 """Every family can start from means and covariances."""
+CHAIN_KEYS = ("initial", "transitions")
+"""What a chain has beside its components. A mixture's start may have them too, so that one start serves both."""
 WEIGHT_SLACK = 0.02
 """How far from 1 the sum of rounded weights may be."""
 
@@ -63,6 +65,8 @@ class Start(NamedTuple):
     noise_weight: float | None = None
     columns: tuple[str, ...] | None = None
     """The names of the columns that it was fitted to."""
+    chain: Mapping[str, Array] = {}
+    """Any of the CHAIN_KEYS. With these, `parameters` may be empty."""
 
 
 def startable(family: Family) -> dict[str, Parameter]:
@@ -81,13 +85,18 @@ def read_start(value: Any, k: int, family: Family, noise: bool, source: str = "s
     if noise:
         keys += ("noise_weight",)
     given = _as_mapping(value, keys)
+    chain = {}
+    if any(given.get(name) is not None for name in CHAIN_KEYS):
+        from em_core.settings.chain_start import read_chain
+
+        chain = read_chain(given, k, source)
     found = {
         name: read_entries(source, name, given[name], k, declared.get(name))
         for name in ("weights", *declared, "medoids")
         if given.get(name) is not None
     }
     first = next(iter(family.parameters))
-    if not found.keys() & {"means", "medoids", first}:
+    if not found.keys() & {"means", "medoids", first} and (found or not chain):
         raise refusal(START_INCOMPLETE if first == "means" else START_LACKS, name=first)
     left = given.get("noise_weight")
     if left is not None and not (isinstance(left, Real) and 0 <= float(left) < 1):
@@ -98,7 +107,8 @@ def read_start(value: Any, k: int, family: Family, noise: bool, source: str = "s
         found["weights"] = _weights(found["weights"], left or 0.0, noise)
     names = getattr(value, "feature_names_in_", getattr(value, "columns", None))
     parameters = fitting_columns(found, family, columns_in(declared, found) or 1, source)
-    return Start(parameters, medoids, left if noise else None, None if names is None else tuple(map(str, names)))
+    columns = None if names is None else tuple(map(str, names))
+    return Start(parameters, medoids, left if noise else None, columns, chain)
 
 
 def fitting_columns(given: Mapping[str, Array], family: Family, d: int, source: str = "start") -> dict[str, Array]:
@@ -119,7 +129,7 @@ def _as_mapping(value: Any, keys: tuple[str, ...]) -> Mapping[str, Any]:
         value = (
             value._as_start() if hasattr(value, "_as_start") else {name: getattr(value, name, None) for name in keys}
         )
-    unknown = [repr(key) for key in value if key not in keys]
+    unknown = [repr(key) for key in value if key not in (*keys, *CHAIN_KEYS)]
     if unknown and "status" not in value:  # A whole result or snapshot is a start too.
         raise refusal(UNKNOWN_START_KEY, keys=unknown, known=keys)
     if "status" in value and value.get("log_likelihood") is None:

@@ -19,6 +19,8 @@ PENALISING_REMEDIES = ("prior",)
 """They add a term to the objective."""
 TABLE_FAMILIES = ("categorical", "auto")
 """The names of families that are made for each table. They are not among the choices, which need no table."""
+ORDER_SETTINGS = ("sequences", "time")
+"""They say how the rows of a chain are ordered."""
 SCENE_VERSION = 3
 DEFAULTS_BEFORE_3 = {"mean_precision_prior": 1.0, "covariance_prior": "data", "noise_box": "all"}
 """What a scene of an earlier version means by leaving these settings out."""
@@ -58,6 +60,12 @@ def _structure_choice(structure: Structure) -> Choice:
 _FOR_MIXTURES = {"algorithm": MIXTURES}
 _FOR_EM = {"algorithm": tuple(name for name in MIXTURES if not TRAITS[name].variational)}
 _FOR_VARIATIONAL = {"algorithm": tuple(name for name in MIXTURES if TRAITS[name].variational)}
+_FOR_CHAINS = {"model": ("hmm",)}
+_FOR_INDEPENDENT_ROWS = {**_FOR_EM, "model": ("mixture",)}
+_MODELS = (
+    Choice("mixture", "Mixture", "Each row draws its component by itself."),
+    Choice("hmm", "Hidden Markov", "The rows are in order, and each state depends on the last.", applies=_FOR_EM),
+)
 _CONTINUOUS = {"family": Families(lambda family: not family.discrete)}
 _COLLAPSING = {"family": Families(lambda family: family.width_name)}
 _ALGORITHMS = tuple(Choice(name, traits.label, traits.help) for name, traits in TRAITS.items())
@@ -132,6 +140,7 @@ OPTIONS: dict[str, Option] = {
     for option in (
         Option("k", "integer", None, "Components", "How many components or clusters to fit.", range=(1, MAX_K)),
         Option("algorithm", "choice", "em", "Algorithm", "How points are assigned and centres moved.", _ALGORITHMS),
+        Option("model", "choice", "mixture", "Model", "How rows get their components.", _MODELS),
         Option("family", "choice", "gaussian", "Family", "The kind of component.", _FAMILIES),
         *_own_options(),
         Option(
@@ -140,7 +149,7 @@ OPTIONS: dict[str, Option] = {
             False,
             "Noise component",
             "Add a flat component that takes the points which fit no other.",
-            applies=_FOR_EM,
+            applies=_FOR_INDEPENDENT_ROWS,
             strict=True,
         ),
         Option(
@@ -284,7 +293,7 @@ OPTIONS: dict[str, Option] = {
             False,
             "Hold weights",
             "Keep the weights at the start's values.",
-            applies=_FOR_EM,
+            applies=_FOR_INDEPENDENT_ROWS,
         ),
         Option(
             "fix_covariances",
@@ -293,6 +302,24 @@ OPTIONS: dict[str, Option] = {
             "Hold covariances",
             "Keep the covariances at the start's values.",
             applies={**_FOR_EM, "family": Families(lambda family: family.has_covariances)},
+        ),
+        Option(
+            "sequences",
+            "column",
+            None,
+            "Sequences",
+            "An id for each row. A new id begins a new sequence.",
+            applies=_FOR_CHAINS,
+            strict=True,
+        ),
+        Option(
+            "time",
+            "column",
+            None,
+            "Time",
+            "A number or date for each row, to check their order.",
+            applies=_FOR_CHAINS,
+            strict=True,
         ),
         Option("sample_weight", "weights", None, "Row weights", "How many times each row counts."),
         Option(
