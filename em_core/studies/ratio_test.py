@@ -13,7 +13,8 @@ from em_core.data.arrays import Array
 from em_core.data.work import Progress, Work, drain, part
 from em_core.messages import InputError, Message, Template, refusal
 from em_core.result import Result
-from em_core.settings.checked import OPTIONS, Settings, check_value, make_settings
+from em_core.runs.preparation import settle
+from em_core.settings.checked import OPTIONS, Settings, check_value
 from em_core.studies.ratio_result import RatioTest
 from em_core.studies.replicates import Design, design_of
 from em_core.studies.selection import START_IS_FOR_ONE_K, model_doubt
@@ -46,7 +47,8 @@ def likelihood_ratio_test(
     The settings are as for `fit`, and hold for every fit. A small `p_value` speaks for more than `k` components.
     A keyboard interrupt after the first replicate returns the answer so far, which is marked `stopped`.
     """
-    work = run_ratio_test(points, make_settings(k, **settings), check_value(REPLICATES, replicates), columns)
+    points, checked, columns = settle(points, k, columns, settings)
+    work = run_ratio_test(points, checked, check_value(REPLICATES, replicates), columns)
     so_far: list[RatioTest] = []
 
     def remembering() -> Generator[Any, None, RatioTest]:
@@ -76,20 +78,33 @@ def check_testable(settings: Settings) -> None:
 
 
 def run_ratio_test(
-    points: Any, settings: Settings, replicates: int, columns: Sequence[str] | None = None
+    points: Any,
+    settings: Settings,
+    replicates: int,
+    columns: Sequence[str] | None = None,
+    gains: Sequence[float] = (),
+    failed: int = 0,
 ) -> Generator[RatioTest | float | None, None, RatioTest]:
-    """Do the test as work. Yields the answer so far after each table, and fractions or None in between."""
+    """Do the test as work. Yields the answer so far after each table, and fractions or None in between.
+
+    With the `gains` of a test that was stopped, and how many of its replicates `failed`, it goes on from there.
+    """
     check_testable(settings)
     design = design_of(points, settings, columns)
     share = 1 / (replicates + 1)
     smaller, larger = yield from part(_fit_both(design, design.observed), 0.0, share)
     doubt = model_doubt(larger)
     notes: list[Message] = [*settings.notes, *([doubt] if doubt else [])]
-    test = RatioTest(settings.k, replicates, (_height(smaller), _height(larger)), (), 0, _doubts=tuple(notes))
+    test = RatioTest(
+        settings.k, replicates, (_height(smaller), _height(larger)), tuple(gains), failed, _doubts=tuple(notes)
+    )
     yield test
     seeds = sampling.stream(settings.seed, 11)
     for done in range(1, replicates + 1):
-        table = design.draw(smaller, seeds.getrandbits(53))
+        seed = seeds.getrandbits(53)
+        if done <= test.done:
+            continue
+        table = design.draw(smaller, seed)
         try:
             fits = yield from part(_fit_both(design, table), done * share, (done + 1) * share)
         except InputError:

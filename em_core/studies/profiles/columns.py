@@ -5,21 +5,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from em_core.data.any_table import AnyColumn, columns_of
 from em_core.data.arrays import Array, Indices
-from em_core.data.checks import is_frame, names_of
-from em_core.data.frames import columns_of
+from em_core.data.checks import column_name, names_of
+from em_core.data.levels import why_no_category
 from em_core.io.parser.columns import LOOKS_LIKE_LABELS, unique_names
 from em_core.io.tables import Table
 from em_core.messages import Message, Template, refusal
+from em_core.settings.for_table import HOLDS_TIMES
 
-MOST_LEVELS = 100
-
-TOO_MANY_LEVELS = Template("it has over {most} different values")
-ALL_DIFFERENT = Template("no value of it is in two rows")
 NOT_FINITE = Template("it holds an infinite number")
-NOT_A_TABLE = Template(
-    "table must be a data frame, a dict of columns of one length, or an array of (rows, columns). This is not."
-)
+UNEVEN_COLUMNS = Template("table: each value of the dict must be a flat column, and all of one length.")
 
 
 class Numbers(NamedTuple):
@@ -43,7 +39,7 @@ class LeftOut(NamedTuple):
 Column = Numbers | Levels | LeftOut
 
 
-def of_numbers(name: str, values: Array, as_levels: bool = False) -> Column:
+def of_numbers(name: str, values: Array) -> Column:
     """Take numbers as they are. Two values, such as 0 and 1, are levels, since their median says nothing."""
     if np.isinf(values).any():
         return LeftOut(name, Message(NOT_FINITE))
@@ -51,83 +47,52 @@ def of_numbers(name: str, values: Array, as_levels: bool = False) -> Column:
     if not len(present):
         return Numbers(name, values)
     is_binary = ((present == present.min()) | (present == present.max())).all() and not (present % 1).any()
-    if not (as_levels or is_binary):
-        return Numbers(name, values)
-    distinct = np.unique(present)
-    codes = np.where(np.isnan(values), -1, distinct.searchsorted(values))
-    return of_levels(name, codes, [f"{value:z.15g}" for value in distinct.tolist()])
+    return read_column(name, AnyColumn(values), is_category=True) if is_binary else Numbers(name, values)
 
 
-def of_levels(name: str, codes: Indices, levels: Sequence[str]) -> Column:
-    """Take levels, unless they are so many that they must be names or free text."""
-    if len(levels) > MOST_LEVELS:
-        return LeftOut(name, Message(TOO_MANY_LEVELS, most=MOST_LEVELS))
-    if len(levels) > 2 and len(levels) == np.count_nonzero(codes >= 0):
-        return LeftOut(name, Message(ALL_DIFFERENT))
-    return Levels(name, codes, levels)
-
-
-def columns_of_file(table: Table, rows: Indices, fitted: Sequence[str]) -> Iterator[Column]:
-    """Read the columns of a file in the given `rows`, one at a time."""
+def columns_of_file(table: Table, rows: Indices, fitted: Mapping[str, bool]) -> Iterator[Column]:
+    """Read a file's columns in the given `rows`, one at a time. `fitted` says which fitted ones are categories."""
     for at, column in enumerate(table.columns):
-        is_coded = column.reason is not None and column.reason.template == LOOKS_LIKE_LABELS
-        if column.kind == "text":
-            codes = table.labels(at)[rows]
-            yield _text_of_file(table, at, codes, rows)
+        name = column.name
+        is_labels = column.reason is not None and column.reason.template == LOOKS_LIKE_LABELS
+        is_category = fitted.get(name, is_labels)
+        if column.kind == "text" or is_category:
+            yield read_column(name, _text_of(table, at, rows), is_category)
         elif column.problem:
-            yield LeftOut(column.name, column.problem)
-        elif column.reason and column.kind not in ("number", "constant") and not is_coded and column.name not in fitted:
-            yield LeftOut(column.name, column.reason)
+            yield LeftOut(name, column.problem)
+        elif column.reason and column.kind not in ("number", "constant") and name not in fitted:
+            yield LeftOut(name, column.reason)
         else:
-            yield of_numbers(column.name, column.scan.values[rows], as_levels=is_coded and column.name not in fitted)
+            yield of_numbers(name, column.scan.values[rows])
 
 
-def _text_of_file(table: Table, at: int, codes: Indices, rows: Indices) -> Column:
-    name, used = table.columns[at].name, np.unique(codes[codes >= 0])
-    if len(used) > MOST_LEVELS:
-        return LeftOut(name, Message(TOO_MANY_LEVELS, most=MOST_LEVELS))
+def _text_of(table: Table, at: int, rows: Indices) -> AnyColumn:
+    codes = table.labels(at)[rows]
     spelled = table.label_names(at, codes, rows)
-    return of_levels(name, np.where(codes < 0, -1, used.searchsorted(codes)), [spelled[it] for it in used.tolist()])
+    texts = np.array([*(spelled.get(code) for code in range(codes.max() + 1)), None], dtype=object)
+    return AnyColumn(texts[codes], is_declared_category=True)
 
 
-def named_series(table: Any, names: Sequence[str] | None) -> dict[str, Any]:
+def named_columns(table: Any, names: Sequence[str] | None) -> dict[str, AnyColumn]:
     """Split a caller's table into its columns, by name. An array takes the `names` if it has as many columns."""
-    if is_frame(table):
-        given, series = names_of(table) or ("x1",), columns_of(table)
-    elif isinstance(table, Mapping):
-        given, series = tuple(map(str, table)), list(table.values())
+    if isinstance(table, Mapping):
+        given: Sequence[str] | None = tuple(map(str, table))
+        columns = [column for cells in table.values() for column in columns_of(cells)]
+        if len(columns) != len(table) or len({len(column.cells) for column in columns}) != 1:
+            raise refusal(UNEVEN_COLUMNS)
     else:
-        cells = table if isinstance(table, np.ndarray) else np.array(table, dtype=object)
-        if cells.ndim not in (1, 2) or not cells.size:
-            raise refusal(NOT_A_TABLE)
-        series = list(cells.reshape(len(cells), -1).T)
-        given = tuple(names if names and len(names) == len(series) else (f"x{at + 1}" for at in range(len(series))))
-    are_lists = all(hasattr(it, "__len__") and not isinstance(it, str) for it in series)
-    if not are_lists or len({len(it) for it in series}) != 1:
-        raise refusal(NOT_A_TABLE)
-    return dict(zip(unique_names(given), series, strict=True))
+        columns = columns_of(table)
+        given = names_of(table) or (names if names and len(names) == len(columns) else None)
+    return dict(zip(unique_names(given or [f"x{at + 1}" for at in range(len(columns))]), columns, strict=True))
 
 
-def column_of_series(name: str, series: Any) -> Column:
-    """Read one column of a caller's table. It is of numbers only if its type says so: "02134" stays text."""
-    is_category = str(getattr(series, "dtype", "")).lower().startswith(("categor", "enum"))
-    if not is_category and not isinstance(series, list | tuple):
-        array = np.asarray(series)
-        if array.dtype.kind in "iuf" and array.ndim == 1:
-            return of_numbers(name, array.astype(np.float64))
-    cells = series.to_list() if hasattr(series, "to_list") else list(series)
-    cells = [None if _is_missing(cell) else cell for cell in cells]
-    if not is_category and all(cell is None or _is_number(cell) for cell in cells):
-        return of_numbers(name, np.array([np.nan if cell is None else float(cell) for cell in cells]))
-    places: dict[str, int] = {}
-    codes = np.array([-1 if cell is None else places.setdefault(str(cell), len(places)) for cell in cells], np.intp)
-    return of_levels(name, codes, list(places))
-
-
-def _is_missing(cell: Any) -> bool:
-    return cell is None or type(cell).__name__ in ("NAType", "NaTType") or (_is_number(cell) and cell != cell)
-
-
-def _is_number(cell: Any) -> bool:
-    is_real = isinstance(cell, int | float | np.integer | np.floating) or type(cell).__name__ == "Decimal"
-    return is_real and not isinstance(cell, bool | np.timedelta64)
+def read_column(name: str, column: AnyColumn, is_category: bool = False) -> Column:
+    """Read one column of a caller's table, by the rules by which a fit reads it."""
+    if column.is_time:
+        return LeftOut(name, Message(HOLDS_TIMES))
+    if not is_category and column.share_of_numbers() == 1:
+        return of_numbers(name, column.numbers(column_name(0, [name])))
+    category = column.category()
+    if not is_category and (reason := why_no_category(category)):
+        return LeftOut(name, reason)
+    return Levels(name, np.nan_to_num(category.codes, nan=-1).astype(np.intp), category.levels)

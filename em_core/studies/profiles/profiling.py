@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from em_core.data.arrays import Array, Indices
+from em_core.data.any_table import AnyColumn
+from em_core.data.arrays import Array, Indices, Mask
+from em_core.data.coded import Coded
+from em_core.data.dataset import Dataset
 from em_core.data.work import Progress, Work, drain
 from em_core.io.tables import COLUMN_LEFT_OUT, COLUMNS_LEFT_OUT, PickedRows
 from em_core.messages import Message, Template, refusal
@@ -17,7 +20,7 @@ from em_core.saved.columns import find_columns, plain
 from em_core.saved.model import RENAME_THE_COLUMNS, Model, predictor_in
 from em_core.settings.checked import OPTIONS, Settings, check_value
 from em_core.studies.profiles import traits
-from em_core.studies.profiles.columns import Column, LeftOut, Numbers, column_of_series, columns_of_file, named_series
+from em_core.studies.profiles.columns import Column, LeftOut, Numbers, columns_of_file, named_columns, read_column
 from em_core.studies.profiles.measures import Grouping, Measures, in_order, measure_levels, measure_numbers
 from em_core.studies.profiles.result import Cluster, Profiles
 
@@ -51,62 +54,96 @@ def profile(
     A result's own row weights count, unless `sample_weight` is given.
     """
     if isinstance(fit, Result):
-        data, settings, _ = run_of(fit).predictor
-        series = named_series(fitted_table(fit) if table is None else table, data.names)
-        fitted = _check_same_rows(series, data.points, data.names, data.dropped)
-        labels, dropped, weights = fit.labels, data.dropped, settings.sample_weight
-        if table is None or (not data.names and isinstance(table, np.ndarray) and len(series) == data.d):
-            fitted = list(series)
+        labelled = _fitted_rows(fit, table)
     elif isinstance(fit, Model):
-        if table is None:
-            raise refusal(MODEL_NEEDS_TABLE)
-        settings, series = predictor_in(fit).settings, named_series(table, fit.columns)
-        fitted = list(series)
-        if fit.columns:
-            fitted = [fitted[at] for at in find_columns(fit.columns, fitted, "table", Message(RENAME_THE_COLUMNS))]
-        points = np.array([series[name] for name in fitted], dtype=object).T if isinstance(table, Mapping) else table
-        labels, dropped, weights = fit.predict(points), predictor_in(fit).left_out(fit._table(points, {})), None
+        labelled = _new_rows(fit, table)
     else:
         raise refusal(NOT_A_FIT, kind=type(fit).__name__)
+    columns, fitted, labels, dropped, settings = labelled
+    weights = settings.sample_weight if isinstance(fit, Result) else None
     if sample_weight is not None:
         weights = check_value(OPTIONS["sample_weight"], sample_weight)
         if len(weights) != len(labels):
             raise refusal(WRONG_WEIGHT_COUNT, count=len(weights), n=len(labels))
     if names is not None and (isinstance(names, str) or not isinstance(names, Collection) or len(names) != settings.k):
         raise refusal(WRONG_NAMES, k=settings.k)
-    columns = (column_of_series(name, cells) for name, cells in series.items())
     grouping, notes = grouping_of(labels, dropped, weights, settings)
+    read = (read_column(name, column, fitted.get(name, False)) for name, column in columns.items())
     return drain(
-        run_profiles(columns, len(series), fitted, grouping, names_of_clusters(settings, names), notes), progress
+        run_profiles(read, len(columns), fitted, grouping, names_of_clusters(settings, names), notes), progress
     )
 
 
-def fitted_table(fit: Result) -> Array:
-    return run_of(fit).data.points
+class Labelled(NamedTuple):
+    columns: dict[str, AnyColumn]
+    fitted: dict[str, bool]
+    """For each of the columns that was fitted, whether it is a category."""
+    labels: Indices
+    dropped: "Mask | None"
+    settings: Settings
 
 
-def _check_same_rows(series: Mapping[str, Any], points: Array, names: Sequence[str] | None, dropped: Any) -> list[str]:
-    """Refuse a table that cannot be of the fitted rows. Returns its names for the fitted columns that it has.
+def fitted_columns(names: Sequence[str], settings: Settings) -> dict[str, bool]:
+    """Say of each fitted column, given in the fit's order, whether it is a category."""
+    categories = set(settings.family.categories)
+    return {name: at in categories for at, name in enumerate(names)}
 
-    A column may have been rescaled or logged for the fit, so only the order of its values is compared.
-    """
-    if (count := len(next(iter(series.values())))) != len(points):
-        raise refusal(OTHER_ROW_COUNT, count=count, n=len(points))
-    places = {plain(name): at for at, name in enumerate(names or ())}
-    fitted = [name for name in series if plain(name) in places]
-    for name in fitted:
-        if isinstance(column := column_of_series(name, series[name]), Numbers):
-            known = points[:, places[plain(name)]]
-            rows = ~np.isnan(column.values) & ~np.isnan(known) & (True if dropped is None else ~dropped)
-            steps = np.diff(known[rows][np.lexsort((known[rows], column.values[rows]))])
-            falling = np.diff(known[rows][np.lexsort((-known[rows], column.values[rows]))])
-            if (steps < 0).any() and (falling > 0).any():
-                raise refusal(OTHER_ROWS, column=name)
-    return fitted
+
+def own_columns(data: Dataset, settings: Settings) -> dict[str, AnyColumn]:
+    """Give the columns that were fitted."""
+    levels = settings.family.column_levels or [None] * data.d
+    return named_columns(Coded(data.points, levels), data.names)
+
+
+def _fitted_rows(fit: Result, table: Any) -> Labelled:
+    """Refuse a table that cannot be of the fitted rows."""
+    data, settings, _ = run_of(fit).predictor
+    own = own_columns(data, settings)
+    kinds = fitted_columns(list(own), settings)
+    if table is None:
+        return Labelled(own, kinds, fit.labels, data.dropped, settings)
+    columns = named_columns(table, data.names)
+    if (count := len(next(iter(columns.values())).cells)) != len(data.points):
+        raise refusal(OTHER_ROW_COUNT, count=count, n=len(data.points))
+    # Without names, only a table of the same width can be taken to hold the fitted columns.
+    own_names = {plain(name): name for name in own} if data.names or len(columns) == data.d else {}
+    pairs = {name: own_names[plain(name)] for name in columns if plain(name) in own_names}
+    rows = np.ones(count, dtype=bool) if data.dropped is None else ~data.dropped
+    for name, own_name in pairs.items() if data.names else ():
+        given = read_column(name, columns[name], kinds[own_name])
+        if not _could_be(given, own[own_name].cells, rows):
+            raise refusal(OTHER_ROWS, column=name)
+    return Labelled(columns, {name: kinds[it] for name, it in pairs.items()}, fit.labels, data.dropped, settings)
+
+
+def _could_be(given: Column, fitted: Array, rows: Mask) -> bool:
+    """Tell whether the `fitted` numbers can have come from a column, perhaps by rescaling, a logarithm or recoding."""
+    if isinstance(given, LeftOut):
+        return True
+    values = given.values if isinstance(given, Numbers) else np.where(given.codes < 0, np.nan, given.codes)
+    rows = rows & ~np.isnan(values) & ~np.isnan(fitted)
+    values, fitted = values[rows], fitted[rows]
+    if not isinstance(given, Numbers):
+        order = values.argsort()
+        return not np.diff(fitted[order])[np.diff(values[order]) == 0].any()
+    return any((np.diff(it[np.lexsort((it, values))]) >= 0).all() for it in (fitted, -fitted))
+
+
+def _new_rows(model: Model, table: Any) -> Labelled:
+    if table is None:
+        raise refusal(MODEL_NEEDS_TABLE)
+    predictor, columns = predictor_in(model), named_columns(table, model.columns)
+    names = list(columns)
+    if model.columns:
+        names = [names[at] for at in find_columns(model.columns, names, "table", Message(RENAME_THE_COLUMNS))]
+    points = np.array([columns[name].cells for name in names], dtype=object).T if isinstance(table, Mapping) else table
+    rows = model._table(points, {})
+    fitted = fitted_columns(names, predictor.settings)
+    return Labelled(columns, fitted, predictor.predict(rows), predictor.left_out(rows), predictor.settings)
 
 
 def grouping_of(
-    labels: Indices, dropped: Any, weights: "Array | None", settings: Settings
+    labels: Indices, dropped: "Mask | None", weights: "Array | None", settings: Settings
 ) -> tuple[Grouping, list[Message]]:
     """Make noise a last cluster, and give no weight to the `dropped` rows. Returns a note on those too."""
     weights = np.ones(len(labels)) if weights is None else weights
@@ -128,14 +165,14 @@ def names_of_clusters(settings: Settings, names: Iterable[Any] | None = None) ->
 
 
 def profile_file(
-    rows: PickedRows, labels: Indices, dropped: Any, settings: Settings, names: Iterable[Any] | None = None
+    rows: PickedRows, labels: Indices, dropped: "Mask | None", settings: Settings, names: Iterable[Any] | None = None
 ) -> Work[Profiles]:
     """Profile all the columns of the file that `rows` were picked from."""
     grouping, notes = grouping_of(labels, dropped, rows.weights, settings)
     if unpicked := len(rows.table) - len(rows.rows):
         earlier = sum(note.parameters["count"] for note in notes)
         notes = [Message(ROWS_WITHOUT_CLUSTER, count=unpicked + earlier)]
-    columns = columns_of_file(rows.table, rows.rows, rows.columns)
+    columns = columns_of_file(rows.table, rows.rows, fitted_columns(rows.columns, settings))
     count = len(rows.table.columns)
     return run_profiles(columns, count, rows.columns, grouping, names_of_clusters(settings, names), notes)
 

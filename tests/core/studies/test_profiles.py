@@ -95,3 +95,13 @@ def test_the_users_text_stays_text_in_the_page_and_the_spreadsheet():
     assert markup in texts and not tags & {"img", "script", "link"}
     cells = {cell for row in csv.reader(io.StringIO(found.to_csv())) for cell in row}
     assert f"'{formula}" in cells and formula not in cells
+
+
+def test_codes_that_were_fitted_as_a_category_are_levels_and_spellings_are_merged():
+    table = pd.DataFrame({"answer": GROUP + 1, "town": [["Oslo", " oslo", "Rome"][it] for it in GROUP]})
+    fit = em_core.fit(table, 2, family="categorical", start="points")
+    for found in (em_core.profile(fit), em_core.profile(fit, table)):
+        counts = found.to_frame().query("name == 'All rows'").set_index("level")["count"]
+        assert counts.to_dict() == {"1": 60, "2": 50, "3": 40, "Oslo": 110, "Rome": 40}
+    with pytest.raises(em_core.InputError, match="not in the order"):
+        em_core.profile(fit, table[::-1])

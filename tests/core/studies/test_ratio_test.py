@@ -108,3 +108,13 @@ def test_entropy_and_the_adjusted_bic_follow_their_definitions():
     choice = em_core.select(APART, 3, **BRIEF)
     assert choice.rows[0].entropy is None and choice.best["entropy"].k == 2
     assert choice.best["sabic"].sabic == min(row.fit.sabic for row in choice.rows)
+
+
+def test_latent_classes_with_gaps_are_tested_as_any_family_is():
+    classes = np.arange(120) % 2
+    answers = np.where(RNG.random((120, 4)) < 0.1 + 0.8 * classes[:, None], "yes", "no").astype(object)
+    answers[::7, 0] = None
+    test = em_core.likelihood_ratio_test(answers, 1, 19, family="categorical", missing="keep", **BRIEF)
+    counts = [np.array([(column == level).sum() for level in ("yes", "no")]) for column in answers.T]
+    assert test.log_likelihoods[0] == pytest.approx(sum(it @ np.log(it / it.sum()) for it in counts))
+    assert test.rejected and not test.failed
