@@ -5,8 +5,8 @@ import { boxAround } from "../../web/state/box.js";
 import { erased } from "../../web/state/brush.js";
 import { responsibilitiesOf, withPoints } from "../../web/state/data.js";
 import { FigureState } from "../../web/state/figure.js";
-import { shortage } from "../../web/state/runner.js";
 import { readScene, sceneOf } from "../../web/state/scene.js";
+import { shortage } from "../../web/state/shortage.js";
 
 const FROZEN = JSON.parse(readFileSync(new URL("../frozen/v2-gaps.json", import.meta.url), "utf8"));
 

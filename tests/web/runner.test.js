@@ -114,11 +114,17 @@ test("a refusal stands in place of the result until the document changes", async
   assert.equal(resultOf((await figure.settled()).run).iterations, 0);
 });
 
+test("Python's word that the rows are too few is advice, and no error", async () => {
+  const figure = new TestFigure({ data: makeData(Float64Array.of(0.1, 0.2, 0.5, 0.4, 0.8, 0.9), 2) });
+  figure.python.failure = Object.assign(new Error("Lower k to 3.", { cause: { shortage: true } }), { code: "input" });
+  await figure.settled();
+  assert.deepEqual([figure.run.problem, figure.run.error, figure.errors], ["Lower k to 3.", null, []]);
+});
+
 test("too few points get advice, without a request", async () => {
   for (const [values, advice] of [
     [[], /No points yet/],
-    [[0.5, 0.5], /One point/],
-    [[0.5, 0.5, 0.5, 0.5], /at least 2 distinct points/],
+    [[0.5, 0.5, 0.5, 0.5], /three distinct points/],
     [[0.5, 0.5, 0.2, 0.2], /three distinct points/],
   ]) {
     const figure = await new TestFigure({ data: makeData(Float64Array.from(values), 2) }).step();

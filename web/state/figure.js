@@ -15,7 +15,7 @@ export class FigureState {
   #view = new View(this);
   /** @readonly @type {Readonly<Doc>} What the user made. Its own methods change it. */
   doc = new Doc(this.#run, this.#view, () => this.notify());
-  /** @readonly @type {Readonly<Omit<Run, `reset${string}`>>} What Python derived. The runner fills it in. */
+  /** @readonly @type {Readonly<Omit<Run, "publish" | `reset${string}`>>} What Python derived. The runner fills it in. */
   run = this.#run;
   /** @readonly @type {Readonly<Omit<View, `reset${string}`>>} How it is shown. Its own methods change it. */
   view = this.#view;

@@ -63,6 +63,12 @@ export class Run {
     this.#figure = figure;
   }
 
+  /** @param {Partial<Run>} [changes] Made by the runner. The figure's listeners are told. */
+  publish(changes) {
+    Object.assign(this, changes);
+    this.#figure.notify();
+  }
+
   /** @returns {boolean} Whether the points have changed, and Python has not yet begun the run on the new ones. */
   get outdated() {
     return !!this.latest && this.latest.segment.data !== this.#figure.doc.data;

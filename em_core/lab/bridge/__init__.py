@@ -11,6 +11,7 @@ from types import ModuleType
 from em_core.lab.call import OUT_OF_MEMORY, Call, Encoded, encode
 from em_core.lab.sessions import Missing
 from em_core.messages import InputError, Message
+from em_core.runs.preparation import FEW_DISTINCT_ROWS, NO_SPREAD
 
 OP_MODULES = {
     "run": "bridge.run",
@@ -39,6 +40,16 @@ def op_module(group: str) -> ModuleType:
     return import_module(f"em_core.lab.{OP_MODULES[group]}")
 
 
+def _refusal(error: InputError) -> dict[str, object]:
+    """Describe a refusal. A `shortage` is one that more points would cure."""
+    cause = error._message
+    return {
+        "message": str(error),
+        "file_options": cause.file_options if cause else [],
+        "shortage": cause is not None and cause.template in (FEW_DISTINCT_ROWS, NO_SPREAD),
+    }
+
+
 def handle(request: str, buffers: dict[str, memoryview]) -> Encoded:
     """Answer one request. A refusal is part of the reply; any other exception is a bug."""
     args = json.loads(request) | buffers
@@ -48,9 +59,7 @@ def handle(request: str, buffers: dict[str, memoryview]) -> Encoded:
     except Missing:
         reply = {"missing": True}
     except InputError as error:
-        reply = {
-            "error": {"message": str(error), "file_options": error._message.file_options if error._message else []}
-        }
+        reply = {"error": _refusal(error)}
     except MemoryError:
         reply = {"error": {"message": str(Message(OUT_OF_MEMORY))}}
     return encode(reply)

@@ -4,8 +4,8 @@
 /** @import {Model} from "./models.js" */
 
 import { runSeconds, settingsKey } from "../../kit/studies/inputs.js";
-import { shortage } from "../../state/runner.js";
 import { changed, isMixture } from "../../state/settings.js";
+import { shortage } from "../../state/shortage.js";
 import { comparableFamilies, withFamily } from "./models.js";
 
 /**

@@ -6,7 +6,6 @@
 /** @import {CodeStore} from "./code-store.js" */
 
 import { familyName, startFor, startOf } from "../../state/families.js";
-import { shortage } from "../../state/runner.js";
 import { inEffect, PLAIN_SETTINGS } from "../../state/settings.js";
 import { CodeDriver } from "../../transport/code-driver.js";
 import { CodePython } from "../../transport/code-python.js";
@@ -150,7 +149,8 @@ export class CodeRunner {
     const { data, settings } = doc;
     const outcome = this.#begin("check", source);
     const shown = parameters && startFor(startOf(parameters), { ...settings, noise: false });
-    const figure = shortage(data, settings) || data.gaps.length ? undefined : { data, settings };
+    const tooFewPoints = run.problem && !run.error;
+    const figure = tooFewPoints || data.gaps.length ? undefined : { data, settings };
     const args = {
       ...this.#program(source),
       exercise: this.#file.exercise,

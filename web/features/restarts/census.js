@@ -5,8 +5,8 @@
 import { spansOf } from "../../kit/parameter-text.js";
 import { runSeconds, settingsKey } from "../../kit/studies/inputs.js";
 import { roundStep } from "../../plot/histogram.js";
-import { shortage } from "../../state/runner.js";
 import { applies, changed, OPTIONS } from "../../state/settings.js";
+import { shortage } from "../../state/shortage.js";
 
 /**
  * @typedef {Required<import("../../generated/protocol.js").TrialReport>} Trial Only a `detailed` census has all of it.
