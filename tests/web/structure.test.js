@@ -1,4 +1,4 @@
-/** What keeps features apart. tests/browser/test_layout.py shows the same in a browser. */
+/** What keeps features apart. tests/browser/test_layout.py tries a class of the shell inside a feature. */
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";

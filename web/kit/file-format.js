@@ -1,6 +1,7 @@
 /** The controls that settle what a file leaves in doubt. Their words are those that the parser's messages use. */
 /** @import {Format} from "./table-file.js" */
 import { html } from "lit-html";
+import { numberField } from "./number-input.js";
 import { inputOf, select } from "./widgets.js";
 
 /** @type {[keyof Format, string, Record<string, string>][]} */
@@ -45,8 +46,8 @@ export function formatControls(format, needed, change) {
     );
   });
   // An impossible line is passed on too, so that the parser refuses it before any rows are plotted.
-  const setLine = (/** @type {Event} */ event) =>
-    set({ header_line: inputOf(event).value && inputOf(event).valueAsNumber, header: "" });
+  const setLine = (/** @type {HTMLInputElement} */ input) =>
+    set({ header_line: input.value && input.valueAsNumber, header: "" });
   const setCodes = (/** @type {Event} */ event) => {
     const codes = inputOf(event).value.trim();
     set({ missing_values: codes && [codes] });
@@ -58,7 +59,7 @@ export function formatControls(format, needed, change) {
         ${separator} ${decimal} ${header}
         <label class="field" title="The line of the file that names the columns, counting from 1">
           <span>Header line</span>
-          <input type="number" min="1" step="1" placeholder="automatic" .value=${String(format.header_line ?? "")} @change=${setLine} />
+          ${numberField("Header line", String(format.header_line ?? ""), { low: 1, blank: "automatic" }, setLine)}
         </label>
         ${encoding}
         <label class="field" title="Numbers or words that mean missing. For one column only, write glucose=0.">

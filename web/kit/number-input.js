@@ -1,6 +1,6 @@
 /** Fields for typed numbers. One that is out of range is never passed over in silence. */
 /** @import {Lab, Notice} from "../shell/lab.js" */
-import { html } from "lit-html";
+import { html, nothing } from "lit-html";
 import { plainNumber } from "../state/format.js";
 import { inputOf } from "./widgets.js";
 
@@ -35,10 +35,17 @@ export function acceptNumber(lab, input, old) {
   return false;
 }
 
-/** @type {(label: string, value: number, range: Range, changed: (input: HTMLInputElement) => unknown) => unknown} */
-const field = (label, value, { low, high, whole = true }, changed) => html`
-  <input type="number" required aria-label=${label} min=${low} max=${high} step=${whole ? 1 : "any"}
-    .value=${String(value)} @change=${(/** @type {Event} */ event) => changed(inputOf(event))} />
+/**
+ * The field itself, which leaves it to `changed` to judge the number.
+ * @param {string} label
+ * @param {unknown} text What it shows: a string, or one of lit's directives.
+ * @param {Partial<Range> & {blank?: string}} range With `blank` it may be left empty, and then shows those words.
+ * @param {(input: HTMLInputElement) => unknown} changed
+ */
+export const numberField = (label, text, { low, high, whole = true, blank }, changed) => html`
+  <input type="number" ?required=${blank === undefined} aria-label=${label} placeholder=${blank || nothing}
+    min=${low ?? nothing} max=${high ?? nothing} step=${whole ? 1 : "any"}
+    .value=${text} @change=${(/** @type {Event} */ event) => changed(inputOf(event))} />
 `;
 
 /**
@@ -50,7 +57,7 @@ const field = (label, value, { low, high, whole = true }, changed) => html`
  * @param {Range} range
  */
 export const numberInput = (lab, label, value, change, range) =>
-  field(label, value, range, (input) => acceptNumber(lab, input, String(value)) && change(input.valueAsNumber));
+  numberField(label, String(value), range, (input) => acceptNumber(lab, input, String(value)) && change(input.valueAsNumber));
 
 /**
  * A number in a form. One that is out of range stays as it was typed, for the form to refuse.
@@ -60,4 +67,4 @@ export const numberInput = (lab, label, value, change, range) =>
  * @param {Range} range
  */
 export const formNumber = (label, value, change, range) =>
-  field(label, value, range, (input) => input.validity.valid && change(input.valueAsNumber));
+  numberField(label, String(value), range, (input) => input.validity.valid && change(input.valueAsNumber));

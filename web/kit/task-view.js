@@ -1,7 +1,6 @@
 /** How a task shows its progress and its failure. */
 /** @import {Task} from "./task.js" */
 import { html, nothing } from "lit-html";
-import styles from "./failure.css";
 import { button, progress } from "./widgets.js";
 
 /**
@@ -12,7 +11,7 @@ export function progressOf(task, otherwise) {
   const python = task.lab.transport.state;
   const { label, progress: share } =
     python.stage === "loading" ? python : { label: task.label || otherwise, progress: task.share };
-  return html`<span class="working"><span class="muted">${label}…</span>${progress(label, share)}</span>`;
+  return html`<span class="under-way"><span class="muted">${label}…</span>${progress(label, share)}</span>`;
 }
 
 /**
@@ -22,7 +21,6 @@ export function progressOf(task, otherwise) {
 export function failureOf(task) {
   const { error } = task;
   if (!error) return nothing;
-  task.lab.adopt(styles);
   const retry = error.code === "input" ? nothing : button("Retry", () => task.retry());
-  return html`<span class="refusal failure"><span role="alert">${error.message}</span>${retry}</span>`;
+  return html`<span class="note refusal"><span role="alert">${error.message}</span>${retry}</span>`;
 }

@@ -61,7 +61,7 @@ export default class Sure {
     const running = lab.view.goal > run.iteration;
     return html`
       <div class="sure">
-        <div class="bar">
+        <div class="bar note plain">
           <p>${waiting || (running ? `Running: iteration ${run.iteration}` : "This is judged at the run's end.")}</p>
           ${waiting ? nothing : button("Run to the end", () => player.finish(), { kind: "primary", off: running })}
         </div>
@@ -114,13 +114,13 @@ export default class Sure {
     const idle = found ? `${found.refits}.` : "The rows are drawn again with replacement, and the model is refitted.";
     return html`
       <section class="wide" aria-label="Intervals">
-        <div class="bar">
+        <div class="bar note plain">
           <p>${refits.working ? progressOf(refits, "Refitting") : idle}</p>
           ${select("Resamples", RESAMPLES, `${this.#resamples}`, choose, "More give steadier ends to the intervals.")}
           ${button(refits.working ? "Stop" : found ? "Done" : "Run", press, { kind: refits.working ? "" : found ? "quiet" : "primary", off: !!found })}
         </div>
         ${failureOf(refits)}
-        ${found?.notes.map((note) => html`<p class="warning">${note}</p>`)}
+        ${found?.notes.map((note) => html`<p class="note">${note}</p>`)}
         ${found ? intervalTable(found.lines, lab) : nothing}
         <p class="muted small">
           Each refit starts from this fit. So the intervals say how far this optimum would move with other data, and not

@@ -55,7 +55,7 @@ export default class ExpectedCountsTable {
       </tr>
     `;
     return html`
-      <div class="expected" role="region" aria-label="Expected ${yes} and ${no}" tabindex="0">
+      <div class="expected scrolling boxed" role="region" aria-label="Expected ${yes} and ${no}" tabindex="0">
         <table class="numbers">
           <thead>
             <tr>

@@ -4,12 +4,12 @@
 import { html, noChange, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { explainableEntry, sentence } from "../../kit/narrating.js";
-import { acceptNumber } from "../../kit/number-input.js";
+import { acceptNumber, numberField } from "../../kit/number-input.js";
 import { meanWords, plotted } from "../../kit/parameter-text.js";
 import { picksOf } from "../../kit/table-file.js";
 import { Task } from "../../kit/task.js";
 import { failureOf } from "../../kit/task-view.js";
-import { badge, button, inputOf } from "../../kit/widgets.js";
+import { badge, button } from "../../kit/widgets.js";
 import { drawingOf } from "../../plot/families/index.js";
 import { colorsWithNoise, css } from "../../plot/theme.js";
 import { rowOf } from "../../state/data.js";
@@ -146,8 +146,7 @@ export class Bayes {
   #pickers(row, contested) {
     const { doc, view, plot } = this.lab;
     const shown = row === null ? "" : String(row + 1);
-    const typed = (/** @type {Event} */ event) => {
-      const input = inputOf(event);
+    const typed = (/** @type {HTMLInputElement} */ input) => {
       if (acceptNumber(this.lab, input, shown)) view.set({ picked: input.value ? input.valueAsNumber - 1 : null });
     };
     const onPlot = () => {
@@ -160,10 +159,10 @@ export class Bayes {
     const typing = this.lab.shadow.activeElement?.matches(".bayes input");
     return html`
       <div class="pickers">
-        <label class="field" title="Counted among the fitted rows: those of a file that were dropped do not count">
+        <label class="field" title="Counted among the fitted rows: those of a file that were dropped do not count"
+          @focusout=${() => this.lab.refresh()}>
           <span>Row</span>
-          <input type="number" aria-label="Row number" min="1" max=${doc.data.n} step="1"
-            .value=${typing ? noChange : live(shown)} @change=${typed} @blur=${() => this.lab.refresh()} />
+          ${numberField("Row number", typing ? noChange : live(shown), { low: 1, high: doc.data.n, blank: "" }, typed)}
         </label>
         ${button("Most contested", () => view.set({ picked: contested }), { off: contested === null, help: "The point whose two best components are nearest to a tie" })}
         ${drawingOf(doc).backdrop ? nothing : button("Pick on plot", onPlot, { help: "Switches to the Move tool, whose click picks a point" })}

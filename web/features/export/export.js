@@ -151,7 +151,7 @@ export default class Export {
       ? ["Stop here", () => player.seek(run.iteration)]
       : ["Run to the end", () => player.finish()];
     return html`
-      <div class="standing" ?data-unfinished=${unfinished}>
+      <div class="standing note ${unfinished ? "" : "plain"}">
         <p>${words}</p>
         ${unfinished ? button(label, press, { off: this.task.working }) : nothing}
       </div>

@@ -35,7 +35,7 @@ export function typedForm(above, table, task, action, submit) {
     <form class="typed" novalidate @input=${typing} @submit=${submitted}>
       ${above} ${table.render()}
       <div class="end">
-        ${error ? html`<p class="refusal" role="alert">${error}</p>` : failureOf(task)} ${task.working ? progressOf(task, "Working") : nothing}
+        ${error ? html`<p class="note refusal" role="alert">${error}</p>` : failureOf(task)} ${task.working ? progressOf(task, "Working") : nothing}
         <button class="button primary">${action}</button>
       </div>
     </form>

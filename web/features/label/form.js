@@ -130,7 +130,7 @@ function outcome({ lab: { theme }, table }, { n, counts, noise, notes, mean, usu
   return html`
     <section>
       ${n || !predictions ? sizes : nothing}
-      ${notes.length ? html`<ul class="notes" aria-label="Notes">${notes.map((note) => html`<li>${note}</li>`)}</ul>` : nothing}
+      ${notes.length ? html`<ul class="note plain" aria-label="Notes">${notes.map((note) => html`<li>${note}</li>`)}</ul>` : nothing}
     </section>
     <section>${predictions ? predictionsTable(predictions, theme) : nothing}</section>
     <section>${unlikely}</section>

@@ -37,7 +37,7 @@ function onThePlot(dialog) {
   const keepable = data.imported && lab.autosave;
   if (!(picks || keepable) || dialog.task.working) return nothing;
   return html`
-    <div class="current">
+    <div class="current note plain">
       <p><b>${data.name || "A table"}</b> <span class="muted">is on the plot, with ${plural(data.d, "column")}.</span></p>
       ${picks ? button("Change columns", () => dialog.revisit(picks)) : nothing}
       ${keepable ? keepSwitch(!keepable.tabOnly, (kept) => keepTable(lab, kept)) : nothing}

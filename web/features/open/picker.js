@@ -26,7 +26,7 @@ function preview({ columns, preview: rows, lines }, picks) {
   const shown = columns.slice(0, rows[0].length);
   const role = (/** @type {number} */ at) => (picks.columns.includes(at) ? "fitted" : "");
   return html`
-    <div class="preview" role="region" aria-label="First rows" tabindex="0">
+    <div class="preview scrolling boxed" role="region" aria-label="First rows" tabindex="0">
       <table class="numbers">
         <thead>
           <tr>
@@ -199,12 +199,12 @@ export function picker(dialog, picks) {
             </div>`
           : nothing
       }
-      ${notes.length ? html`<ul class="notes" aria-label="Notes">${notes.map((note) => html`<li>${note}</li>`)}</ul>` : nothing}
+      ${notes.length ? html`<ul class="note plain" aria-label="Notes">${notes.map((note) => html`<li>${note}</li>`)}</ul>` : nothing}
       ${formatControls(picks.format, asksForFormat, (format) => dialog.reformat(format))}
       <div class="foot" aria-busy=${task.working}>
         ${
           check?.problem
-            ? html`<div class="refusal">
+            ? html`<div class="note refusal">
                 <p role="alert">${refusal}</p>
                 ${check?.diagonal ? button("Use diagonal covariance", () => dialog.plot({ covariance: "diag" })) : nothing}
               </div>`
