@@ -19,6 +19,8 @@ OPTION_TYPES = {
     "choice": "string",
     "bounds": "number[][]",
     "weights": "number[]",
+    "labels": "never",
+    "pins": "Record<string, any[]>",
     "covariance": "string | number | number[][]",
 }
 ALWAYS_SET = ("k", "algorithm", "covariance", "start", "remedy", "metric", "seed")

@@ -9,7 +9,7 @@ import numpy as np
 from em_core.algorithms.loop import Algorithm, Event, State, Step, begin
 from em_core.data.arrays import Array, Indices, first_largest
 from em_core.data.dataset import Dataset
-from em_core.data.scores import harden, normalize
+from em_core.data.scores import harden, keep_to_known, normalize
 from em_core.families.degeneracy import Degeneracy
 from em_core.kernels.base import Blocks, Bytes, as_bytes
 from em_core.messages import Message
@@ -65,7 +65,9 @@ class Clustering(Algorithm[F]):
 
     def responsibilities(self, fit: F, points: "Array | None" = None) -> Blocks:
         """Blocks of (K, n) whose columns add up to 1."""
+        known = self.data.given_known if points is None else None
         for rows, block in self.scores(fit, points):
+            keep_to_known(block, known, rows)
             (normalize if self.settings.traits.soft else harden)(block)
             yield rows, block
 

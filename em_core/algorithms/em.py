@@ -14,6 +14,7 @@ from em_core.data.dataset import Dataset
 from em_core.families import bind
 from em_core.families.bound import BoundFamily
 from em_core.families.degeneracy import DEAD, STARVED, Degeneracy, describe, empty, least_variance
+from em_core.families.holding import HoldsParts
 from em_core.families.moments import LEAST_WEIGHT, Moments
 from em_core.kernels import kernel_for
 from em_core.kernels.base import Blocks, Bytes, Expectation, Kernel
@@ -67,9 +68,15 @@ class EM(Clustering[MixtureFit]):
         self.family = bind(data, settings)
         self.kernel = self.make_kernel()
         self.remedy = remedy_for(self.family, settings)
+        self.holds_weights = bool(settings.held.weights.any())
 
     def make_kernel(self) -> Kernel:
-        return kernel_for(self.family, self.settings.k, hard=not self.settings.traits.soft)
+        kernel = kernel_for(self.family, self.settings.k, hard=not self.settings.traits.soft)
+        if not (isinstance(self.family, HoldsParts) and self.family.needs_rows_to_hold(self.settings.held.parts)):
+            return kernel
+        from em_core.kernels.holding import HoldingKernel
+
+        return HoldingKernel(kernel, self.settings.held.parts)
 
     def e_step(self, mixture: Mixture) -> MixtureFit:
         return self._scored(mixture, self.kernel.expect(mixture))
@@ -77,7 +84,10 @@ class EM(Clustering[MixtureFit]):
     def m_step(self, expectation: Expectation, previous: Mixture) -> Mixture:
         """For one mixture or a batch. The remedy's bounds are not yet enforced."""
         counts = expectation.counts
-        weights = previous.weights if self.settings.fix_weights else np.maximum(counts / self.data.total, LEAST_WEIGHT)
+        if self.holds_weights:
+            weights = self.settings.held.fitted_weights(counts, previous.weights, self.data.total, self.settings.noise)
+        else:
+            weights = np.maximum(counts / self.data.total, LEAST_WEIGHT)
         return Mixture(weights, self.remedy.adjust(expectation.components, counts, previous.components))
 
     def from_start(self, mixture: Mixture) -> Mixture:
@@ -89,18 +99,30 @@ class EM(Clustering[MixtureFit]):
         return mixture
 
     def reseeded(self, mixture: Mixture, lost: Mask, iteration: int) -> Mixture:
-        return self.remedy.reseed(mixture, lost, iteration)
+        found = self.remedy.reseed(mixture, lost, iteration)
+        if self.settings.pins is None:
+            return found
+        from em_core.models.pinning import with_pins
+
+        return with_pins(self.family, self.settings, found)
 
     def n_parameters(self, fit: MixtureFit) -> int:
-        return self.family.n_parameters(self.settings.k) + self._free_weights
+        count = self.family.n_parameters(self.settings.k) + self._free_weights
+        if self.settings.pins is None:
+            return count
+        from em_core.models.pinning import pinned_count
+
+        return count - pinned_count(self.family, self.settings)
 
     def unidentified(self) -> Message | None:
         """Say so if the model has more parameters than any number of such rows could determine."""
+        if self.data.known is not None or self.settings.held.whole.any():  # Either can settle what the rows cannot.
+            return None
         return self.family.unidentified(self.settings.k, self._free_weights)
 
     @property
     def _free_weights(self) -> int:
-        return 0 if self.settings.fix_weights else self.settings.k - 1 + self.settings.noise
+        return self.settings.held.free_weights(self.settings.noise)
 
     def start(self, parameters: Mixture) -> Step[MixtureFit]:
         """A start below the floor is raised to it, or the first step could lower the likelihood."""
@@ -112,7 +134,7 @@ class EM(Clustering[MixtureFit]):
         before = self._expectation(state.fit)
         remedy = self.remedy
         adjusted = self.m_step(before, state.fit.mixture) if remedy.adjusts else None
-        if not (before.exact or self.settings.fix_weights):
+        if not (before.exact or self.holds_weights):
             mixture = adjusted or Mixture(before.counts / self.data.total, before.components)
             if after := self.kernel.expect_if_healthy(mixture, remedy.limit):
                 return Step(self._scored(mixture, after))

@@ -90,11 +90,13 @@ class ExtraReports:
         self.paragraphs.append("\n".join([str(found), *least]))
         self.stability = found.stability
 
-    def add_profiles(self, predictor: Predictor, rows: PickedRows, labels: Indices, arguments: Namespace) -> None:
-        """Describe the clusters, if that was asked for in the report or in a file."""
+    def add_profiles(
+        self, predictor: Predictor, rows: PickedRows, labels: Indices, arguments: Namespace, known: list[str] | None
+    ) -> None:
+        """Describe the clusters, if that was asked for in the report or in a file. `known` labels name them."""
         if not arguments.describe and arguments.profiles is None:
             return
-        names, settings = arguments.cluster_names, predictor.settings
+        names, settings = arguments.cluster_names or known, predictor.settings
         if names is not None and len(names) != settings.k:
             self.notes.append(Message(NAMES_UNUSED, count=len(names), k=settings.k))
             names = None
@@ -122,7 +124,7 @@ def extra_reports_of(result: Result, rows: PickedRows, arguments: Namespace) -> 
         text, entries = listing(run.predictor, rows, result.score_samples(), count)
         extras.paragraphs.append(text)
         extras.entries["least_likely"] = entries
-    extras.add_profiles(run.predictor, rows, result.labels, arguments)
+    extras.add_profiles(run.predictor, rows, result.labels, arguments, result.cluster_names)
     if arguments.bootstrap is not None:
         extras.add_bootstrap(result, rows, arguments)
     return extras

@@ -9,7 +9,7 @@ import em_core
 from em_core.cli import flags, outputs, products, ratio_tests, report
 from em_core.cli.extra_reports import extra_reports_of
 from em_core.cli.formatter import flag_of
-from em_core.cli.loading import load
+from em_core.cli.loading import load, settings_from
 from em_core.cli.progress import showing
 from em_core.io.tables import PickedRows
 from em_core.messages import Template, listed, refusal
@@ -61,7 +61,7 @@ def run(arguments: Namespace) -> int:
         plan = make_settings(arguments.k, **settings)  # A mistyped flag should not wait for a large file to be read.
         products.check_products(arguments, plan)
         rows = load(arguments, plan)
-    settings["sample_weight"] = rows.weights
+    settings |= settings_from(rows, arguments)
     if arguments.census is None:
         return _fit(rows, settings, arguments)
     _census(rows, settings, arguments)
@@ -100,7 +100,7 @@ def _fit(rows: PickedRows, settings: dict[str, Any], arguments: Namespace) -> in
 
 def _facts(result: em_core.Result, rows: PickedRows, ari: float | None) -> Iterator[str]:
     run = run_of(result)
-    yield report.sizes(result.labels[~run.predictor.left_out(rows.points)], run.settings)
+    yield report.sizes(result.labels[~run.predictor.left_out(rows.points)], run.settings, result.cluster_names)
     if result.medoids is not None:
         yield f"Lines of the medoids: {', '.join(str(rows.lines[row]) for row in result.medoids)}"
     yield from report.agreement(ari)

@@ -21,6 +21,7 @@ MAX_START_BYTES = 200_000_000
 NOT_A_NUMBER = Template('"{text}" is not a number')
 NOT_A_COUNT = Template('"{text}" is not a whole number from 0 up')
 BAD_MATRIX = Template("write a matrix as a list of rows, such as '[[1,0],[0,4]]'")
+PINS_NOT_JSON = Template("""write pins as JSON, such as '{{"weights": [0.3, null]}}'""")
 BAD_BOUNDS = Template("give a low and a high for each column, such as [0,1],[-5,5]")
 UNKNOWN_START = Template(
     '--start: "{value}" is neither a start nor a file. Use {starts:or}, or give parameters as JSON.'
@@ -166,6 +167,11 @@ def _described(option: Option) -> dict[str, Any]:
         return {"type": _covariance, "metavar": metavar, "help": f"{words} A matrix is written '[[1,0],[0,4]]'."}
     if option.type == "bounds":
         return {"type": _bounds, "metavar": "[LOW,HIGH],...", "help": f"{words} Such as '[0,1],[-5,5]'."}
+    if option.type == "labels":
+        return {"metavar": "COLUMN", "help": f"A column. {words}"}
+    if option.type == "pins":
+        example = '{"means": [[0, 0], null], "weights": [null, 0.3]}'
+        return {"type": _pins, "metavar": "JSON", "help": f"{words} Such as '{example}'."}
     if option.by_row:
         return {"type": _number_or_name, "metavar": "N|COLUMN", "help": words}
     return {"type": number, "metavar": "N" if option.type == "integer" else "X", "help": words}
@@ -204,6 +210,13 @@ def _covariance(text: str) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError):
         raise ArgumentTypeError(str(Message(BAD_MATRIX))) from None
+
+
+def _pins(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise ArgumentTypeError(str(Message(PINS_NOT_JSON))) from None
 
 
 def _bounds(text: str) -> list[list[float]]:

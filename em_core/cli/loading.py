@@ -6,10 +6,12 @@ import sys
 from argparse import Namespace
 from contextlib import nullcontext
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from em_core.cli.progress import showing
+from em_core.io.known_column import known_in
 from em_core.io.parser.text import MAX_BYTES, check_size
 from em_core.io.reading import read_table
 from em_core.io.tables import DROPPED_ROWS, NO_COMPLETE_ROW, PickedRows, Table
@@ -57,6 +59,7 @@ def load(arguments: Namespace, settings: Settings) -> PickedRows:
             weights=arguments.sample_weight,
             truth=arguments.truth,
             given=given and given.name,
+            beside=[] if arguments.known is None else [arguments.known],
             keep_gaps=arguments.missing in ("keep", "refuse"),
             largest_count=largest_count(settings),
         )
@@ -69,6 +72,12 @@ def load(arguments: Namespace, settings: Settings) -> PickedRows:
     if arguments.missing == "refuse":
         refuse_gaps(rows, arguments.sample_weight, settings)
     return rows if arguments.missing else pointing_to_keep(rows, settings, COULD_KEEP_ROWS)
+
+
+def settings_from(rows: PickedRows, arguments: Namespace) -> dict[str, Any]:
+    """Give the settings whose values are columns of the table."""
+    known = None if arguments.known is None else known_in(rows.table, arguments.known, rows.rows)
+    return {"sample_weight": rows.weights, "known": known}
 
 
 def pointing_to_keep(rows: PickedRows, settings: Settings, way_out: Template) -> PickedRows:

@@ -75,7 +75,9 @@ def run(arguments: Namespace) -> int:
     else:
         heading = f"{report.heading(rows, settings)}\n{report.wrapped(f'{arguments.model}: {described(model)}')}"
         text = report.paragraphs(heading, *extras.paragraphs, notes)
-    makers = products.table_makers(predictor, rows, found.labels, arguments, found.predicted_columns())
+    makers = products.table_makers(
+        predictor, rows, found.labels, arguments, found.predicted_columns(), cluster_names=model.cluster_names
+    )
     outputs.deliver(arguments, makers | extras.makers, text, notes)
     return 0
 
@@ -85,8 +87,9 @@ def _reports(model: Model, found: Labelling, arguments: Namespace) -> ExtraRepor
     predictor, rows, labelled = predictor_in(model), found.rows, found.labelled
     labels, lines = found.labels[labelled], rows.lines[labelled]
     entries = {"columns": rows.columns, "labels": labels.tolist(), "lines": lines.tolist()}
+    entries |= {"cluster_names": model.cluster_names} if model.cluster_names else {}
     extras = ExtraReports(entries=entries, notes=list(found.notes))
-    facts = [report.sizes(labels, predictor.settings)]
+    facts = [report.sizes(labels, predictor.settings, model.cluster_names)]
     if rows.truth is not None and len(labels):
         extras.add_truth(rows, arguments.truth, found.labels, predictor.settings, labelled.astype(float))
         extras.entries["ari"] = agreement_with_truth(rows.truth[labelled], labels)
@@ -101,7 +104,7 @@ def _reports(model: Model, found: Labelling, arguments: Namespace) -> ExtraRepor
             facts.append(f"Mean log-density: {densities.mean():.4g} (of the fitted rows: {usual_density(model):.4g})")
     if len(labels):
         extras.paragraphs.insert(0, "\n".join(map(report.wrapped, facts)))
-    extras.add_profiles(predictor, rows, found.labels, arguments)
+    extras.add_profiles(predictor, rows, found.labels, arguments, model.cluster_names)
     if found.forecast is not None:
         extras.paragraphs.append(_predictions(found, predictor.fit.weights))
         if arguments.json:

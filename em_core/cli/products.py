@@ -69,7 +69,8 @@ def picture_format(path: str) -> str:
 
 def makers_of(result: Result, rows: PickedRows, arguments: Namespace, stability: "Array | None") -> dict[str, Maker]:
     """All but the plot, which differs by command."""
-    return table_makers(run_of(result).predictor, rows, result.labels, arguments, stability=stability) | {
+    always = {"stability": stability, "cluster_names": result.cluster_names}
+    return table_makers(run_of(result).predictor, rows, result.labels, arguments, None, **always) | {
         "save": lambda: [model_text(result)],
         "script": lambda: [scikit_script(result, source=Path(rows.table.name).name)],
     }
@@ -84,6 +85,8 @@ def table_makers(
     **always: Any,
 ) -> dict[str, Maker]:
     always["dropped"] = predictor.left_out(rows.points)
+    # Known labels count only for the fit's own rows, which are asked for as None.
+    has_known = predictor.data.known is not None
 
     def labelled(flag: str, responsibilities: Responsibilities = None, **more: Any) -> Iterator[str | bytes]:
         is_on_screen = getattr(arguments, flag) == "-" and is_terminal(sys.stdout)
@@ -98,8 +101,10 @@ def table_makers(
 
     return {
         "labels": lambda: labelled("labels"),
-        "responsibilities": lambda: labelled("responsibilities", predictor.predict_proba),
-        "imputed": lambda: labelled("imputed", imputed=predictor.impute(rows.points)),
+        "responsibilities": lambda: labelled(
+            "responsibilities", predictor.predict_proba(None) if has_known else predictor.predict_proba
+        ),
+        "imputed": lambda: labelled("imputed", imputed=predictor.impute(None if has_known else rows.points)),
         "densities": lambda: labelled("densities", log_densities=predictor.score_samples(rows.points)),
         "predictions": lambda: labelled("predictions", predicted=predicted),
     }

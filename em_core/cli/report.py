@@ -50,8 +50,10 @@ def heading(rows: PickedRows, settings: Settings) -> str:
     return wrapped(f"{rows.table.name}: {size} ({listed(rows.columns, most=12)}){role}")
 
 
-def sizes(labels: Indices, settings: Settings) -> str:
+def sizes(labels: Indices, settings: Settings, names: Sequence[str] | None = None) -> str:
     noise, *counts = np.bincount(labels + 1, minlength=settings.k + 1).tolist()
+    if names:
+        counts = [f"{name} {count}" for name, count in zip(names, counts, strict=True)]
     return f"Rows in each cluster: {', '.join(map(str, counts))}{f'; noise: {noise}' * settings.noise}"
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import em_core
 from em_core.cli import flags, outputs, products, ratio_tests, report
 from em_core.cli.extra_reports import ExtraReports, extra_reports_of
-from em_core.cli.loading import load
+from em_core.cli.loading import load, settings_from
 from em_core.cli.own_family import OWN_FAMILY_HELP, read_family
 from em_core.cli.progress import showing
 from em_core.families.family import Family
@@ -89,6 +89,7 @@ def run(arguments: Namespace) -> int:
             products.check_products(arguments, model)
         criterion = _criterion(arguments, models[0])
         rows = load(arguments, max(models, key=_breadth))
+    settings |= settings_from(rows, arguments)
     with report.errors_for_terminal(rows), showing("Fitting", arguments.quiet) as progress:
         comparison = em_core.select(
             rows.points,
@@ -97,7 +98,6 @@ def run(arguments: Namespace) -> int:
             covariance=arguments.covariance,
             labels=None if rows.truth is None else [None if group < 0 else group for group in rows.truth.tolist()],
             columns=rows.columns,
-            sample_weight=rows.weights,
             progress=progress,
             **settings,
         )

@@ -44,6 +44,29 @@ class Scatter:
 
 
 @dataclass(frozen=True, eq=False)
+class KnownLabels:
+    """The setting `known`, once it is read."""
+
+    components: Indices
+    """For each row of the table, the component that it is known to come from, or -1."""
+    names: tuple[str, ...] = ()
+    """The label of each of the first components. Points that are labelled in the lab have only numbers."""
+    column: str | None = None
+    notes: tuple[Message, ...] = ()
+
+    @property
+    def least_k(self) -> int:
+        return max(len(self.names), int(self.components.max(initial=0)) + 1)
+
+    def cluster_names(self, k: int) -> list[str] | None:
+        """Name all k components, if the labels have names. Those that no label names go by their numbers."""
+        further = (f"component {at + 1}" for at in range(len(self.names), k))
+        return (
+            [name or f"component {at + 1}" for at, name in enumerate(self.names)] + [*further] if self.names else None
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """Rows of positive weight, as `(point - origin) / scale`. All fields from `x` to `spread` are in those units."""
 
@@ -81,6 +104,8 @@ class Dataset:
     """If columns of the user's table were left out: which of them all are here."""
     timeline: "Timeline | None" = None
     """The order of the rows, for a model in which it counts."""
+    labelling: KnownLabels | None = None
+    """The known labels of all of `points`, with their names."""
     memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @property
@@ -95,6 +120,11 @@ class Dataset:
     def noise_bounds(self) -> Array:
         """(2, d): the low and the high corner of the box that a noise component fills."""
         return np.array([self.low, self.high]) if self.bulk is None else self.bulk
+
+    @property
+    def given_known(self) -> "Indices | None":
+        """`known` for all of `points`."""
+        return None if self.labelling is None else self.labelling.components
 
     @property
     def covariance(self) -> Array:
@@ -171,6 +201,19 @@ class Dataset:
         known = None if self.known is None else self.known[indices]
         taken = replace(self, kept=kept, x=x, weights=weights, copies=copies, gaps=gaps, known=known, memo={})
         return taken if self.timeline is None else replace(taken, timeline=self.timeline.taken(indices, weights))
+
+    def sampled(self, indices: Indices, weights: Array) -> "Dataset":
+        """`take` a random sample. Where known rows are few, it has them all, since each can decide a fit."""
+        if self.known is None or np.count_nonzero(self.known >= 0) > len(indices):
+            return self.take(indices, weights)
+        is_known = self.known >= 0
+        joined = np.zeros(self.n)
+        joined[indices] = weights
+        joined[is_known] = 0.0
+        joined *= self.row_weights[~is_known].sum() / (joined.sum() or 1.0)
+        joined[is_known] = self.row_weights[is_known]
+        rows = np.flatnonzero(joined)
+        return self.take(rows, joined[rows])
 
 
 def make_dataset(

@@ -16,6 +16,7 @@ NUDGE = 1e-5
 """The step of a finite difference."""
 LONGEST_STEP = 4.0
 MOST_TRIALS = 14
+MOST_CLIMBS = 8
 IMPOSSIBLE = -1e280
 """Stands for the logarithm of a density of 0."""
 EDGE = 1e-12
@@ -76,6 +77,20 @@ def climb(log_density: Callable[[Entries], Array], coordinates: Coordinates, wei
         return coordinates.at(still)
     farthest = 2 * LONGEST_STEP / float(np.abs(direction).max())
     return coordinates.at(direction * _best_length(lambda length: gain(length * direction), promised, farthest))
+
+
+def summit(
+    log_density: Callable[[Entries], Array],
+    coordinates: Callable[[Entries], Coordinates],
+    free: Entries,
+    weights: Array,
+) -> Entries:
+    """Climb from the entries `free` until no step gains."""
+    for _ in range(MOST_CLIMBS):
+        before, free = free, climb(log_density, coordinates(free), weights)
+        if all(np.allclose(free[name], before[name], rtol=1e-7, atol=0) for name in free):
+            break
+    return free
 
 
 def _best_length(gain: Callable[[float], float], slope: float, farthest: float) -> float:

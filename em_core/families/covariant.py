@@ -11,15 +11,16 @@ from em_core.data import sampling
 from em_core.data.arrays import Array, Indices, Mask
 from em_core.data.checks import WIDE
 from em_core.data.dataset import Scaling
-from em_core.families.bound import BoundFamily, ModelSettings
+from em_core.families.bound import ModelSettings
 from em_core.families.covariance import Covariances, as_covariances
 from em_core.families.degeneracy import FLATNESS, NEAR_LIMIT, singular
+from em_core.families.holding import HoldsParts
 from em_core.families.moments import Moments, counts_of, weighted_moments
 
 M = TypeVar("M", bound=Moments)
 
 
-class WithCovariances(BoundFamily[M]):
+class WithCovariances(HoldsParts[M]):
     record: ClassVar[type[Moments]] = Moments
     """The class `M`."""
 

@@ -1,6 +1,6 @@
 """How a family that is declared by its density is fitted. It works in the user's own units."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from random import Random
@@ -12,12 +12,13 @@ from em_core.data import sampling
 from em_core.data.arrays import Array, Indices, Mask
 from em_core.data.dataset import spaced_rows
 from em_core.data.scores import normalize
-from em_core.families.climbing import IMPOSSIBLE, Coordinates, climb
+from em_core.families.climbing import IMPOSSIBLE, Coordinates, climb, summit
 from em_core.families.covariance import Variances
 from em_core.families.declaration import BoundDeclaration
 from em_core.families.density_notes import IMPOSSIBLE_ROWS, impossible_rows, total_notes
 from em_core.families.family import Entries, Family
 from em_core.families.guessing import guesses
+from em_core.families.holding import HoldsParts
 from em_core.families.integration import integrated_moments
 from em_core.families.moments import Moments, weighted_moments
 from em_core.families.parameters import NamedArrays
@@ -40,7 +41,7 @@ WRONG_DENSITY_SHAPE = Template(
 WRONG_SAMPLE_SHAPE = Template('sample of the family "{family}" returned the shape {found}. Return the shape {shape}.')
 
 
-class BoundDensity(BoundDeclaration):
+class BoundDensity(BoundDeclaration, HoldsParts[NamedArrays]):
     """A missing cell of `x` is NaN. Where the family's columns are independent, it is simply left out of the sums."""
 
     def log_density(self, x: Array, components: NamedArrays) -> Array:
@@ -72,6 +73,33 @@ class BoundDensity(BoundDeclaration):
                     for name, value in self._refit(cells, weights, entries, limit[column]).items():
                         entries[name][...] = value
         return found
+
+    def needs_rows_to_hold(self, held: Mapping[str, Mask]) -> bool:
+        return bool(held)
+
+    def maximize_given(self, shares: Array, previous: NamedArrays, held: Mapping[str, Mask]) -> NamedArrays:
+        """The family's own M-step knows nothing of pins, so the free parameters beside them are found numerically."""
+        partly = np.array([*held.values()]).any(axis=0)
+        found = previous.where(partly, self.maximize(shares, previous)).map(np.copy)
+        for at in np.flatnonzero(partly).tolist():
+            free = [name for name in self.declared.parameters if name not in held or not held[name][at]]
+            for column, seen, cells in self._parts():
+                weights = shares[at, seen] + self._prior_shares(seen)
+                if weights.sum() > 0:
+                    self._refit_some(cells, weights / weights.sum(), _of_column(found[at, ...], column), free)
+        return found
+
+    def _refit_some(self, rows: Array, weights: Array, entries: Entries, free: list[str]) -> None:
+        """Change the `free` ones of one component's entries, in place."""
+        with np.errstate(all="ignore"):
+            best = summit(
+                lambda trial: self.evaluate(rows, {**entries, **trial}),
+                lambda trial: self._coordinates({**entries, **trial}, free),
+                {name: entries[name] for name in free},
+                weights,
+            )
+        for name, value in best.items():
+            entries[name][...] = value
 
     def _reaching(self, shares: Array, components: NamedArrays) -> NamedArrays | None:
         """Components so much wider that no row is impossible, if some were. A density of 0 has no slope to climb."""
@@ -123,11 +151,11 @@ class BoundDensity(BoundDeclaration):
         """One numerical step, with no floor."""
         return climb(lambda trial: self.evaluate(rows, trial), self._coordinates(entries), weights)
 
-    def _coordinates(self, entries: Entries) -> Coordinates:
+    def _coordinates(self, entries: Entries, free: Sequence[str] | None = None) -> Coordinates:
         width = None if self.declared.relative_width else self._width(entries)
-        return Coordinates(
-            self.declared.parameters, entries, float(np.mean(self.data.spread if width is None else width))
-        )
+        moving = entries if free is None else {name: entries[name] for name in free}
+        unit = float(np.mean(self.data.spread if width is None else width))
+        return Coordinates(self.declared.parameters, moving, unit)
 
     @property
     def prior_rows(self) -> float:

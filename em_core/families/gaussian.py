@@ -5,6 +5,7 @@ observed ones, and adds the variance that is left, so that the gaps do not make 
 """
 
 import math
+from collections.abc import Mapping
 from random import Random
 
 import numpy as np
@@ -34,6 +35,17 @@ class BoundGaussian(Elliptical[Moments], Quadratic[Moments]):
 
     def from_moments(self, moments: Moments) -> Moments:
         return moments
+
+    def about_held(
+        self, free: Moments, previous: Moments, held: Mapping[str, Mask], rows: Array, mean_rows: Array
+    ) -> Moments:
+        """The scatter about a pinned mean is that about the rows' own mean, plus the square of the offset."""
+        if "means" not in held:
+            return free
+        means = np.where(held["means"][:, None], previous.means, free.means)
+        own = free.covariances
+        added = own.like(own.outer(means - free.means)).times(mean_rows / rows)
+        return self.constrain(Moments(means, own.like(own.values + added.values)), rows)
 
     def sample(self, components: Moments, labels: Indices, rng: Random) -> Array:
         return components.means[labels] + self.normal_offsets(components, labels, rng)

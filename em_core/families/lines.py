@@ -15,7 +15,7 @@ from em_core.families.covariant import Quadratic
 from em_core.families.degeneracy import FLATNESS, least_variance, twins
 from em_core.families.family import Family
 from em_core.families.gaussian import LOG_TWO_PI
-from em_core.families.moments import Moments
+from em_core.families.moments import Moments, weighted_moments
 from em_core.families.parameters import Parameter
 from em_core.messages import Template, refusal
 
@@ -62,6 +62,30 @@ class BoundLines(Quadratic[Regressions]):
         for _ in range(3):  # Each round takes out most of the error that adding `rounding` made.
             left = scatter[..., :-1, -1:] - scatter[..., :-1, :-1] @ slopes[..., None]
             slopes += (root.swapaxes(-1, -2) @ (root @ left))[..., 0]
+        return self._with_slopes(moments, slopes)
+
+    def field_of(self, name: str) -> str | None:
+        # An intercept is at the user's 0, and `means` are at the data's origin.
+        return {"slopes": "slopes", "variances": "covariances"}.get(name)
+
+    def needs_rows_to_hold(self, held: Mapping[str, Mask]) -> bool:
+        return "intercepts" in held or "slopes" in held
+
+    def maximize_given(self, shares: Array, previous: Regressions, held: Mapping[str, Mask]) -> Regressions:
+        """A line with a pinned intercept turns about that point, and not about the mean of its rows."""
+        found = weighted_moments(self.data.x, shares)
+        if "intercepts" in held:
+            zeros = np.tile(self.data.inward(np.zeros(self.data.d))[:-1], (len(shares), 1))
+            heights = previous.means + (previous.slopes * zeros).sum(axis=1, keepdims=True)
+            found = found.about(np.hstack([zeros, heights]), held["intercepts"])
+        slopes = self.from_moments(found).slopes
+        if "slopes" in held:
+            slopes = np.where(held["slopes"][:, None], previous.slopes, slopes)
+        return self._with_slopes(found, slopes)
+
+    def _with_slopes(self, moments: Moments, slopes: Array) -> Regressions:
+        """Make the lines through the means that have these slopes."""
+        scatter = moments.covariances.matrices
         normals = Regressions(moments.means[..., -1:], moments.covariances, slopes).normals
         variances = np.einsum("...i,...ij,...j->...", normals, scatter, normals)
         intercepts = (normals * moments.means).sum(axis=-1)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from em_core.data.arrays import Array, Record, accumulate, along, chunks
+from em_core.data.arrays import Array, Mask, Record, accumulate, along, chunks
 from em_core.data.checks import WIDE
 from em_core.data.dataset import Dataset
 from em_core.families.covariance import Covariances, Matrices, Variances, symmetric
@@ -35,6 +35,12 @@ class Moments(Record):
             del whitened  # Or it would be one more copy of the rows while the next is made.
         # A row that is too far for its distance to be a number is equally far from every component.
         return np.fmin(squares, 1e290, out=squares)
+
+    def about(self, centres: Array, which: Mask) -> Self:
+        """Take the second moments of some components (K,) about other `centres`, which become their means."""
+        means = np.where(which[:, None], centres, self.means)
+        values = self.covariances.values + self.covariances.outer(means - self.means)
+        return self.but(means=means, covariances=self.covariances.like(values))
 
     def outward(self, data: Dataset) -> Self:
         """In the user's units."""

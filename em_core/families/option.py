@@ -27,7 +27,7 @@ class Choice(NamedTuple):
 
 
 class Option(NamedTuple):
-    """One setting. `type` is choice, integer, number, boolean, bounds, weights or covariance.
+    """One setting. `type` is choice, integer, number, boolean, bounds, weights, covariance, labels or pins.
 
     A covariance is a matrix, a number within `range` that stands for a multiple of the identity, or one of `choices`.
 

@@ -5,6 +5,7 @@ the M-step counts each row by its expected u. That is why an outlier hardly move
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from random import Random
@@ -67,6 +68,13 @@ class BoundStudentT(Elliptical[StudentComponents]):
     def maximize(self, shares: Array, previous: StudentComponents) -> StudentComponents:
         found, u, log_u = self.sums(shares, previous)
         return self.from_sums(found, counts_of(shares), u, log_u, previous)
+
+    def needs_rows_to_hold(self, held: Mapping[str, Mask]) -> bool:
+        return "means" in held
+
+    def maximize_given(self, shares: Array, previous: StudentComponents, held: Mapping[str, Mask]) -> StudentComponents:
+        found, u, log_u = self.sums(shares, previous)
+        return self.from_sums(found.about(previous.means, held["means"]), counts_of(shares), u, log_u, previous)
 
     def sums(self, shares: Array, previous: StudentComponents) -> tuple[Moments, Array, Array]:
         """The moments weighted by u, and each component's sums of u and ln u."""

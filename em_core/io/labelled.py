@@ -39,6 +39,7 @@ def labelled_csv(
     log_densities: "Array | None" = None,
     stability: "Array | None" = None,
     predicted: "Mapping[str, Array] | None" = None,
+    cluster_names: Sequence[str] | None = None,
 ) -> Iterator[str]:
     """Every row of the table, then its cluster (from 1) and responsibilities; blank where dropped.
 
@@ -57,6 +58,7 @@ def labelled_csv(
         names, added = _with_imputed(names, added, picked.points, columns, imputed)
     if separator == ";":
         added = (text.replace(",", ";").replace(".", ",") for text in added)
+    names, added = _with_names(names, added, labels, cluster_names, separator)
     kept = np.zeros(len(table), bool)
     kept[picked.rows] = True
     blank = separator * (len(names) - 1)
@@ -81,6 +83,7 @@ def points_csv(
     dropped: "Mask | None" = None,
     log_densities: "Array | None" = None,
     stability: "Array | None" = None,
+    cluster_names: Sequence[str] | None = None,
 ) -> Iterator[str]:
     """The same for (N, d) points that came from no file. With no `labels`, only the points and any `weights`."""
     lines: Iterable[str] = (",".join(map(repr, row)).replace("nan", "") for row in _rows(points))
@@ -93,6 +96,7 @@ def points_csv(
         more, added = _with_scores(more, added, log_density=log_densities, stability=stability)
         if imputed is not None:
             more, added = _with_imputed(more, added, points, columns, imputed)
+        more, added = _with_names(more, added, labels, cluster_names, ",")
         names += more
         lines = map(",".join, zip(lines, added, strict=True))
     return _pieces([*columns, *names], lines, ",", not all(map(str.isascii, columns)))
@@ -148,6 +152,18 @@ def _added_cells(
         names[-1] = "responsibility_noise"
     rows = zip(clusters, shares, left_out, strict=True)
     return names, ("," * k if out else template % (label, *row) for label, row, out in rows)
+
+
+def _with_names(
+    names: list[str], added: Iterator[str], labels: ArrayLike, clusters: Sequence[str] | None, separator: str
+) -> tuple[list[str], Iterator[str]]:
+    """Put each cluster's name beside its number, which is the first added cell."""
+    if not clusters:
+        return names, added
+    cells = [*(spreadsheet_cell(name, separator) for name in clusters), ""]
+    rows = zip((text.partition(separator) for text in added), np.asarray(labels).tolist(), strict=True)
+    named = (f"{number}{separator}{cells[label]}{between}{rest}" for (number, between, rest), label in rows)
+    return [names[0], "cluster_name", *names[1:]], named
 
 
 def _with_scores(names: list[str], added: Iterator[str], **scores: "Array | None") -> tuple[list[str], Iterator[str]]:

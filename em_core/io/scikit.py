@@ -180,7 +180,8 @@ def _obstacle(settings: Settings, first: State[Any], last: State[Any]) -> str | 
         "a component was restarted, which scikit-learn does differently or not at all": last.reseeds > 0,
         "a component is empty": any(fault.kind == "empty" for fault in last.degenerate),
         "GaussianMixture takes no row weights": mixture and settings.sample_weight is not None,
-        "GaussianMixture cannot hold parameters fixed": settings.fix_weights or settings.fix_covariances,
+        "GaussianMixture cannot hold parameters fixed": settings.held.weights.any() or bool(settings.held.parameters),
+        "GaussianMixture takes no known labels": settings.known is not None,
         f"GaussianMixture has no structure {settings.covariance}": settings.covariance not in COVARIANCE_TYPES,
         "the components are round only in standardised units": _structure(settings) != settings.covariance,
     }

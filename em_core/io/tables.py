@@ -156,6 +156,7 @@ class Table:
         weights: ColumnKey | None = None,
         truth: ColumnKey | None = None,
         given: ColumnKey | None = None,
+        beside: Sequence[ColumnKey] = (),
         keep_gaps: bool = False,
         largest_count: float | None = None,
         known: "Array | None" = None,
@@ -165,15 +166,17 @@ class Table:
         The columns of `weights` and of true labels, `truth`, are not among the default ones. With `keep_gaps`, a row
         needs only one of the `columns`, and has NaN in the others. `largest_count` says that the model is for counts.
         A column that is `given`, such as each row's trials, comes last whether or not it is among the `columns`.
+        The columns `beside` have another use, and are never fitted.
         If the points are the same as `known`, that array stands for them, which saves a copy.
         """
         weighting, grouping = (None if key is None else self.columns[self.index(key)] for key in (weights, truth))
         notes = list(self.notes)
         last = [] if given is None else [self.columns[self.index(given)]]
-        free = [column for column in self.columns if column not in (weighting, grouping, *last)]
+        others = [self.columns[self.index(key)] for key in beside]
+        free = [column for column in self.columns if column not in (weighting, grouping, *last, *others)]
         doubted = [it for it in free if largest_count and hides_counts(it, largest_count, weighting is not None)]
         chosen = self._suggested(free, doubted, notes) if columns is None else self._named(columns)
-        chosen = [column for column in chosen if column not in last] + last
+        chosen = [column for column in chosen if column not in (*last, *others)] + last
         needed = [*chosen, weighting] if weighting else chosen
         for column in needed:
             if column.problem:

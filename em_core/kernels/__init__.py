@@ -21,7 +21,9 @@ from em_core.kernels.two_columns import MOST_COMPONENTS, TwoColumnKernel
 def kernel_for(family: BoundFamily[Any], k: int, hard: bool) -> Kernel:
     """The quickest kernel for k components of a family."""
     if family.data.known is not None:
-        return Kernel(family, hard)
+        from em_core.kernels.known import kernel_with_known
+
+        return kernel_with_known(_quickest(family, k, hard), family, hard)
     return _quickest(family, k, hard)(family, hard)
 
 

@@ -76,6 +76,7 @@ class IncompleteKernel(FeatureKernel):
                 data,
                 x=data.x[:, rows] * observed[:, None],
                 weights=data.weights if data.weights is None else data.weights[rows],
+                known=data.known if data.known is None else data.known[rows],
                 memo={},
             )
             for observed, rows in found

@@ -3,7 +3,7 @@
 import numpy as np
 
 from em_core.data.arrays import accumulate, combine, weighted_sum
-from em_core.data.scores import normalize
+from em_core.data.scores import keep_to_known, normalize
 from em_core.families.moments import LEAST_WEIGHT
 from em_core.families.student_t import BoundStudentT
 from em_core.kernels.base import Expectation
@@ -41,11 +41,12 @@ class StudentKernel(FeatureKernel):
                 logs = np.log(stretch)
                 shares = logs * powers
                 shares += peaks
+                keep_to_known(shares, data.known, rows)
                 totals = np.exp(shares, out=shares).sum(axis=-2)
                 if totals.min() > LEAST_DENSITY and totals.max() < 1 / LEAST_DENSITY:
                     evidence = np.log(totals)
                 else:
-                    shares = logs * powers + peaks
+                    shares = keep_to_known(logs * powers + peaks, data.known, rows)
                     evidence = normalize(shares)
                     totals[...] = 1.0
                 shares *= np.divide(1.0 if weights is None else weights, totals, out=totals)[..., None, :]

@@ -33,6 +33,9 @@ class Remedy:
     """Whether it changes components that are healthy."""
     rows = 0.0
     """How many rows its prior counts for, in each component's covariance."""
+    shrinkage = 0.0
+    """The same, in each component's mean."""
+    has_floor = False
 
     def __init__(self, family: BoundFamily[Any], settings: Settings) -> None:
         self.family = family
@@ -124,6 +127,8 @@ class Limited(Remedy):
 
 class Floor(Limited):
     """Raise each component's variances to the floor. That is the exact M-step under this constraint."""
+
+    has_floor = True
 
     def unit(self) -> Array:
         return self.family.spread()
@@ -242,13 +247,6 @@ class Wrapper(Remedy):
         return self.chosen.log_prior(components)
 
 
-class HeldCovariances(Wrapper):
-    """Covariances that cannot change cannot collapse, so only the means are the chosen remedy's."""
-
-    def adjust(self, components: Moments, counts: Array, previous: Moments) -> Any:
-        return self.chosen.adjust(components, counts, previous).but(covariances=previous.covariances)
-
-
 class Restructured(Wrapper):
     """Fits a structure that is not linear, to the free covariances that the chosen remedy leaves.
 
@@ -260,7 +258,7 @@ class Restructured(Wrapper):
         super().__init__(chosen)
         self.limit = chosen.limit
         self.structure = self.settings.structure
-        self.has_floor = isinstance(chosen, Floor)
+        self.has_floor = chosen.has_floor
 
     def adjust(self, components: Moments, counts: Array, previous: Moments) -> Any:
         free = self.chosen.adjust(components, counts, previous)
@@ -314,8 +312,12 @@ REMEDIES: dict[str, type[Remedy]] = {"none": Remedy, "floor": Floor, "ridge": Ri
 
 def remedy_for(family: BoundFamily[Any], settings: Settings) -> Remedy:
     if settings.remedy == "prior" and not settings.family.has_covariances:
-        return FamilyPrior(family, settings)
-    remedy = (REMEDIES[settings.remedy] if settings.family.width_name else Unneeded)(family, settings)
-    if settings.fix_covariances:
-        return HeldCovariances(remedy)
-    return remedy if settings.structure.linear else Restructured(remedy)
+        remedy: Remedy = FamilyPrior(family, settings)
+    else:
+        remedy = (REMEDIES[settings.remedy] if settings.family.width_name else Unneeded)(family, settings)
+    if settings.held.parameters:
+        from em_core.models.pinning import Holding
+
+        remedy = Holding(remedy)
+    is_fitted = settings.structure.linear or settings.held.widths.all() or not settings.family.has_covariances
+    return remedy if is_fitted else Restructured(remedy)

@@ -18,7 +18,7 @@ from em_core.families.degeneracy import Degeneracy
 from em_core.messages import Message, Template, plural, refusal
 from em_core.results.axes import Separation
 from em_core.results.prediction import Forecast, Predictor, predictor_for
-from em_core.results.printing import chain_table, component_table, figure, table_lines
+from em_core.results.printing import chain_table, component_table, figure, table_lines, what_was_given
 from em_core.results.summary import described_clusters
 from em_core.runs.beginning import algorithm_for
 from em_core.runs.history import History
@@ -143,6 +143,12 @@ class Fitted:
         return [snapshot(self._run.data, state) for state in self._run.states()]
 
     @property
+    def cluster_names(self) -> list[str] | None:
+        """A name for each component, if the fit had known labels."""
+        names = self._own.get("cluster_names")
+        return None if names is None else list(names)
+
+    @property
     def columns(self) -> tuple[str, ...] | None:
         """The names of the columns, if they were given."""
         return self._run.data.names
@@ -251,6 +257,7 @@ class Fitted:
         return [
             f"{title}, k = {self.k}{shape}, n = {self.n:,.10g}: {ending}",
             ", ".join(f"{name} {figure(value)}" for name, value in figures.items() if value is not None),
+            *what_was_given(self._run.data, self._run.settings),
         ]
 
 

@@ -124,7 +124,8 @@ def doubts(em: EM, mixture: Mixture) -> list[int]:
         return []
     if settings.traits.variational or not settings.family.width_name:
         return []
-    return em.family.doubtful(mixture.weights, components, _support(em, mixture))
+    found = em.family.doubtful(mixture.weights, components, _support(em, mixture))
+    return [component for component in found if not (settings.held.widths | settings.held.weights)[component]]
 
 
 def _mixture_notes(em: EM, state: State[MixtureFit]) -> Iterator[Message]:
@@ -140,7 +141,7 @@ def _mixture_notes(em: EM, state: State[MixtureFit]) -> Iterator[Message]:
         yield from em.family.notes(mixture.components)
     if state.status in ("converged", "max_iter") and not faulty:
         yield from _unseen(em, mixture)
-        if state.iteration and em.settings.remedy in PENALISING_REMEDIES and not em.settings.fix_covariances:
+        if state.iteration and em.settings.remedy in PENALISING_REMEDIES and not em.settings.held.parameters:
             yield from _widened(em, mixture)
     if state.status in ("converged", "max_iter") and state.iteration and not em.settings.is_chain:
         yield from skew_notes(em, mixture)

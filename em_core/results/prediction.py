@@ -79,6 +79,7 @@ class Predictor(NamedTuple):
         for name in by_row:
             if given is None or name != given.setting or points is None:
                 raise refusal(NOT_BY_ROW, name=name)
+        points = self._without_labels(points)
         if points is not None and (self.settings.family.categories or data.used):
             return self._coded(points)
         if given is None or points is None:
@@ -95,6 +96,16 @@ class Predictor(NamedTuple):
             raise refusal(NEEDS_ROW_VALUES, setting=given.setting, columns=data.d - 1)
         check_order(names and names[:-1], data.names and data.names[:-1])
         return table
+
+    def _without_labels(self, points: Any) -> Any:
+        """Leave out the column that had the fit's known labels. New rows are judged by their values alone."""
+        column = None if self.data.labelling is None else self.data.labelling.column
+        names = names_of(points) or ()
+        if column not in names or column in (self.data.names or ()):
+            return points
+        from em_core.data.known import split_column
+
+        return split_column(points, names.index(column))[1]
 
     def _coded(self, points: Any) -> Array:
         """Code new rows as the fitted ones were. The warnings are for the user's code, which is three calls up."""
@@ -175,7 +186,7 @@ class Predictor(NamedTuple):
         if self.missing != "keep" or (points is None and self.settings.missing != "keep"):
             raise refusal(NOTHING_TO_IMPUTE)
         table = self.data.points if table is None else table
-        return filled(self._algorithm(table), self.fit, table)
+        return filled(self._algorithm(table), self.fit, table, self.data.given_known if points is None else None)
 
     def sample(self, n: int, seed: int, predictors: "str | Array" = "rows") -> tuple[Array, Indices]:
         """A conditional family's `predictors` are drawn from the "rows", the "box" or a "normal", or are (n, d)."""

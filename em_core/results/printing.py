@@ -1,13 +1,17 @@
 """Tables of numbers as text for a terminal."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from em_core.data.arrays import Array
+from em_core.data.dataset import Dataset
 from em_core.families.family import Family
+from em_core.messages import listed, plural
+from em_core.settings.checked import Settings
 
 WIDTH = 100
+LONGEST_NAME = 24
 
 
 def figure(value: float) -> str:
@@ -34,6 +38,8 @@ def with_deviations(means: Array, deviations: Array) -> list[str]:
 def component_table(result: Any, family: Family, names: Sequence[str]) -> list[list[str]]:
     """A result's parameters, as columns of text with their titles. `names` are those of the data's columns."""
     table = [["", *map(str, range(1, result.k + 1))], ["weight", *(f"{weight:.3f}" for weight in result.weights)]]
+    if result.cluster_names:
+        table.insert(1, ["label", *map(_brief, result.cluster_names)])
     if family.takes_covariance:
         block = [names[column] for column in family.parameters["means"].columns or range(len(names))]
         for name, means, spreads in zip(block, result.means.T, result.deviations.T, strict=True):
@@ -59,6 +65,20 @@ def chain_table(result: Any) -> list[list[str]]:
     stays = [f"{stay:,.1f}" if math.isfinite(stay) else "for ever" for stay in result.expected_stays]
     shown = ([title, *(f"{chance:.4f}" for chance in column)] for title, column in chances.items())
     return [["from", *states], *shown, ["expected stay", *stays]]
+
+
+def what_was_given(data: Dataset, settings: Settings) -> Iterator[str]:
+    """Say how many labels were known, and what was pinned. The figures of a fit mean little without that."""
+    if data.known is not None:
+        yield f"Known labels: {int((data.known >= 0).sum()):,} of {plural(data.n, 'row')}"
+    if settings.pins is not None:
+        nouns = {name: it.noun for name, it in settings.family.parameters.items()} | {"weights": "weight"}
+        pinned = settings.pins.values.items()
+        yield "Pinned: " + "; ".join(f"{nouns[name]} of {listed(str(at + 1) for at in ats)}" for name, ats in pinned)
+
+
+def _brief(name: str) -> str:
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 3]}..."
 
 
 def padded(cells: Sequence[str], justify: Callable[[str, int], str]) -> list[str]:

@@ -11,7 +11,7 @@ from em_core.algorithms.em import EM, MixtureFit
 from em_core.algorithms.loop import State
 from em_core.data.arrays import Array, Indices
 from em_core.data.checks import WIDE
-from em_core.data.scores import normalize
+from em_core.data.scores import keep_to_known, normalize
 from em_core.families.covariance import Covariances, Matrices, Variances
 from em_core.families.moments import Moments, weighted_moments
 from em_core.messages import Message, Template
@@ -65,6 +65,10 @@ def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = Fa
     if settings.family.made_for_table:
         summary["levels"] = [levels and list(levels) for levels in settings.family.column_levels]
         summary["column_families"] = list(settings.family.column_families)
+    if data.labelling is not None and data.labelling.names:
+        summary["cluster_names"] = data.labelling.cluster_names(settings.k)
+    if settings.pins is not None:
+        summary["pins"] = settings.pins.as_json(settings.family)
     if isinstance(algorithm, EM) and not settings.traits.variational:
         count = algorithm.n_parameters(state.fit)
         summary |= algorithm.model_figures(state.fit)
@@ -77,7 +81,7 @@ def summarize(algorithm: Clustering[Any], state: State[Any], *, quick: bool = Fa
     total = data.total * float(data.column_variances @ units)
     if not quick:
         members, certainty, summary["entropy"] = _memberships(algorithm, state)
-        x = data.x if data.gaps is None else imputed(algorithm, state.fit, data.observed)
+        x = data.x if data.gaps is None else imputed(algorithm, state.fit, data.observed, data.known)
         has_own_covariances = settings.is_mixture and settings.family.takes_covariance
         diagonal = data.d > WIDE or has_own_covariances
         counts, clusters = _clusters(x, data.row_weights, members, settings.k, diagonal)
@@ -141,11 +145,11 @@ def _entropies(responsibilities: Array) -> Array:
     return entropies
 
 
-def imputed(algorithm: Any, fit: MixtureFit, x: Array) -> Array:
+def imputed(algorithm: Any, fit: MixtureFit, x: Array, known: "Indices | None" = None) -> Array:
     """(d, n) with each NaN replaced by its expected value. Noise expects the middle of its box."""
     data, k, blocks = algorithm.data, len(fit.weights), []
     for rows, shares in algorithm.kernel.log_joint(x, fit.mixture):
-        normalize(shares)
+        normalize(keep_to_known(shares, known, rows))
         largest = algorithm.family.declared.largest_by_row(x[:, rows])
         middle = data.noise_bounds.mean(axis=0)[:, None] if largest is None else largest / 2
         noise = shares[k:].sum(axis=0) * middle
@@ -154,16 +158,16 @@ def imputed(algorithm: Any, fit: MixtureFit, x: Array) -> Array:
     return np.where(np.isnan(x), np.concatenate(blocks, axis=1), x)
 
 
-def filled(algorithm: Clustering[Any], fit: MixtureFit, points: Array) -> Array:
+def filled(algorithm: Clustering[Any], fit: MixtureFit, points: Array, known: "Indices | None" = None) -> Array:
     """The same for rows (n, d) in the user's units. Observed cells keep every digit."""
-    expected = algorithm.data.outward(imputed(algorithm, fit, algorithm.data.coordinates_of(points)).T)
+    expected = algorithm.data.outward(imputed(algorithm, fit, algorithm.data.coordinates_of(points), known).T)
     return np.where(np.isnan(points), expected, points)
 
 
 def described_clusters(algorithm: Clustering[Any], state: State[Any], diagonal: bool) -> Covariances:
     """The covariances of the rows that have each label, in the user's units."""
     data = algorithm.data
-    x = data.x if data.gaps is None else imputed(algorithm, state.fit, data.observed)
+    x = data.x if data.gaps is None else imputed(algorithm, state.fit, data.observed, data.known)
     members = _memberships(algorithm, state).labels
     return _clusters(x, data.row_weights, members, algorithm.settings.k, diagonal)[1].outward(data).covariances
 

@@ -128,6 +128,11 @@ def settle(
         from em_core.runs.chain_preparation import without_order
 
         points, columns, raw = without_order(points, columns, raw)
+    if raw.get("known") is not None:
+        from em_core.data.known import split_known
+
+        points, known, columns = split_known(points, raw["known"], columns)
+        raw = {**raw, "known": known}
     family = None if raw.get("family") is None else check_family(raw["family"])
     if family is None or not family.needs_table:
         return points, make_settings(k, **raw), columns
@@ -142,6 +147,11 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
     if isinstance(columns, str):
         columns = ()  # One text is no list of names, and is refused below.
     columns = names_of(points) if columns is None else [str(name) for name in columns]
+    labels = None
+    if settings.known is not None:
+        from em_core.data.known import split_known
+
+        points, labels, columns = split_known(points, settings.known, columns)
     coded = points if isinstance(points, Coded) else Coded(points, ())
     if any(levels is not None for levels in coded.levels) and not settings.family.categories:
         raise refusal(CODES_AS_NUMBERS, family=settings.family.name)
@@ -179,6 +189,11 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
         data = replace(data, dropped=left_out)
     if settings.noise and settings.noise_box == "bulk" and not (given_column or settings.family.categories):
         data = replace(data, bulk=bulk_of(data))
+    label_notes: list[Message] = []
+    if labels is not None:
+        from em_core.runs.known_rows import with_known
+
+        data, label_notes = with_known(data, labels, settings)
     if settings.is_mixture:
         _check_family(data, settings)
         _check_units(data, settings)
@@ -189,7 +204,7 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
         notes = (*_row_notes(data, settings), *_part_notes(data, settings))
     else:
         notes = (*_column_notes(data, settings), *_row_notes(data, settings), *_awkward_rows(data, settings))
-    data = replace(data, notes=(*coded.notes, *notes), used=coded.used, memo={})
+    data = replace(data, notes=(*coded.notes, *label_notes, *notes), used=coded.used, memo={})
     if settings.is_chain:
         from em_core.runs.chain_preparation import with_timeline
 
@@ -222,6 +237,10 @@ def _check_family(data: Dataset, settings: Settings) -> None:
     family.check(data.points, data.names)
     if type(family) is BoundDensity and not is_built_in(settings.family):
         check_own_family(family)
+    if settings.pins is not None:
+        from em_core.models.pinning import check_can_hold
+
+        check_can_hold(family, settings)
 
 
 def rows_left_out(gaps: Mask, settings: Settings) -> Mask:

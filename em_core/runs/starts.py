@@ -1,6 +1,7 @@
 """Where a run begins: the named starts, and explicit ones put into the data set's coordinates."""
 
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from em_core.data.dataset import Dataset
 from em_core.data.inspection import count_distinct
 from em_core.data.scores import harden
 from em_core.families import bind
+from em_core.families.bound import BoundFamily
 from em_core.families.covariance import Covariances, Variances, as_covariances
 from em_core.families.degeneracy import singular
 from em_core.families.moments import LEAST_WEIGHT, Moments, counts_of, weighted_moments
@@ -85,7 +87,17 @@ def start_mixture(data: Dataset, settings: Settings) -> Mixture:
     if settings.noise:
         left = start.noise_weight if isinstance(start, Start) and start.noise_weight is not None else FIRST_NOISE
         weights = weights if abs(weights.sum() + left - 1) < 1e-14 else weights * (1 - left) / weights.sum()
-    return Mixture(weights, family.within_limits(components))
+    return suited(family, settings, Mixture(weights, family.within_limits(components)), isinstance(start, str))
+
+
+def suited(family: BoundFamily[Any], settings: Settings, start: Mixture, is_drawn: bool = True) -> Mixture:
+    """Make a start keep to any pins. One that is drawn also has its components matched with the known labels."""
+    if settings.pins is None and (family.data.known is None or not is_drawn):
+        return start
+    from em_core.models.pinning import with_pins
+    from em_core.runs.anchors import arranged
+
+    return (arranged if is_drawn else with_pins)(family, settings, start)
 
 
 def start_medoids(data: Dataset, settings: Settings) -> tuple[int, ...]:
@@ -103,7 +115,7 @@ def subsample(data: Dataset, most: int, settings: Settings) -> Dataset:
         return data
     rng = sampling.stream(settings.seed, 1)
     if data.timeline is None:
-        sample = data.take(*sampling.sample(rng, data.n, data.weights, most))
+        sample = data.sampled(*sampling.sample(rng, data.n, data.weights, most))
     else:
         sample = data.take(*data.timeline.sample(rng, data.row_weights, most))
     return sample if count_distinct(sample.x, settings.k) == settings.k else data

@@ -77,6 +77,7 @@ NEED_WHOLE = Template("be a whole number from 1")
 NEED_OBJECT = Template("be a JSON object")
 NEED_SETTING = Template("be among the settings, as one word or number")
 NEED_NAMES = Template("be null, or {count:plural different name}")
+NEED_CLUSTER_NAMES = Template("be {count:plural name}, one for each component")
 NEED_WIDTH = Template("have a number for each column")
 NEED_NUMBER = Template("be a number")
 NEED_NUMBERS = Template("be an array of {shape} numbers")
@@ -119,6 +120,7 @@ def model_text(result: Fitted, note: str = "") -> str:
         "version": VERSION,
         **({"note": note} if note else {}),
         "columns": data.names,
+        **({"cluster_names": result.cluster_names} if result.cluster_names else {}),
         "settings": _effective(settings),
         **({} if is_built_in(settings.family) else {"own_family": _declaration(settings.family)}),
         "scaling": _scaling(data, settings),
@@ -162,7 +164,7 @@ def _parameters(settings: Settings) -> Mapping[str, Parameter]:
 def _effective(settings: Settings) -> dict[str, Any]:
     """Without those that hold rows or parameters: the weights, the bounds, a matrix and an explicit start."""
     values = settings.values()
-    named = values | settings.family.option_values() | {"family": settings.family.name}
+    named = values | {"known": None} | settings.family.option_values() | {"family": settings.family.name}
     plain = {name: value for name, value in named.items() if isinstance(value, str | int | float)}
     return {name: value for name, value in plain.items() if not obstacle(name, values)}
 
@@ -242,7 +244,16 @@ def _model(content: Mapping[str, Any], family: Any) -> Model:
     if settings.is_mixture and not np.isfinite(predictor.fit.moments.covariances.precisions).all():
         raise _fault("covariances", NEED_DEFINITE)
     usual = float(_numbers(fit, "log_likelihood", ())) / outline.n if settings.is_mixture else None
-    return Model(predictor.data.names, dict(chosen), shown, _predictor=predictor, _usual=usual)
+    return Model(
+        predictor.data.names, dict(chosen), shown, _cluster_names(content, k), _predictor=predictor, _usual=usual
+    )
+
+
+def _cluster_names(content: Mapping[str, Any], k: int) -> list[str] | None:
+    names = content.get("cluster_names")
+    if names is not None and not (isinstance(names, list) and [type(it) for it in names] == [str] * k):
+        raise _fault("cluster_names", NEED_CLUSTER_NAMES, count=k)
+    return names
 
 
 def _outline(scaling: Mapping[str, Any], settings: Settings) -> Outline:

@@ -26,6 +26,8 @@ class Model:
     """Those of the fit that had an effect, with `k`."""
     parameters: Mapping[str, Any]
     """With the keys of a result, in the units of the data."""
+    cluster_names: list[str] | None = None
+    """A name for each component, if the fit had known labels."""
     _predictor: Predictor = field(kw_only=True)
     _usual: float | None = field(kw_only=True)
     """The mean log density of the rows that it was fitted to."""

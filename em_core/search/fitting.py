@@ -27,6 +27,7 @@ def fit(
     - The priors of variational Bayes: `concentration`, `mean_precision_prior` and `covariance_prior`.
     - The distance of k-medoids: `metric`.
     - The rows and columns: `missing`, `standardize`, `sample_weight` and `relative_weights`.
+    - What is known beforehand: `known` labels of some rows, and `pins` on single components.
     - The start: `start`, `start_spread`, `bounds`, `restarts` and `seed`.
     - Against collapse: `remedy` and `strength`.
     - When to stop: `max_iter` and `tol`.

@@ -39,7 +39,7 @@ def fresh_starts(em: EM, rng: Random) -> Iterator[Mixture]:
         if kind == "k-means":
             centres = _merged_centres(view, settings, rng)
         elif kind == "far apart":
-            centres = kmeans.plus_plus(view, k, rng, 1)
+            centres = _on_known_rows(view, kmeans.plus_plus(view, k, rng, 1))
         else:
             centres = view.x[:, sampling.pick(rng, view.row_weights, k)].T
         scores = -nearest.squared_distances(centres.T, view.x)
@@ -49,6 +49,18 @@ def fresh_starts(em: EM, rng: Random) -> Iterator[Mixture]:
         else:
             harden(scores)
         yield from_shares(em, scores)
+
+
+def _on_known_rows(view: Dataset, centres: Array) -> Array:
+    """For each known label in turn, move the nearest of the other centres (K, d) to the mean of its rows."""
+    if view.known is None:
+        return centres
+    free = list(range(len(centres)))
+    for label in np.flatnonzero(np.bincount(view.known + 1)[1:]).tolist():
+        rows = view.known == label
+        mean = np.average(view.x[:, rows], axis=1, weights=view.row_weights[rows])
+        centres[free.pop(int(((centres[free] - mean) ** 2).sum(axis=1).argmin()))] = mean
+    return centres
 
 
 def _beside_noise(em: EM, view: Dataset, rng: Random) -> Iterator[Mixture]:
@@ -126,4 +138,5 @@ def from_shares(
     if settings.noise:
         weights = weights * (1 - starts.FIRST_NOISE if settings.fix_weights else counts.sum() / data.total)
     start = em.family.start(moments) if fitted is None else em.family.start_beside(moments, fitted.components)
-    return em.from_sharing(Mixture(weights, em.family.start_from_shares(shares, start)), shares)
+    mixture = em.from_sharing(Mixture(weights, em.family.start_from_shares(shares, start)), shares)
+    return starts.suited(em.family, settings, mixture)

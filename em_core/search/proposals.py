@@ -14,6 +14,7 @@ from em_core.families.covariance import Covariances
 from em_core.families.moments import Moments, counts_of
 from em_core.models.mixture import Mixture, log_joint
 from em_core.results.notes import doubts
+from em_core.runs.starts import suited
 from em_core.search.fresh import from_shares
 from em_core.settings.checked import Settings
 
@@ -122,9 +123,8 @@ def repaired(em: EM, mixture: Mixture, rng: Random) -> Mixture | None:
         covariances[gone] = covariances[host]
         means[host] -= offset
         weights[gone] = weights[host] = weights[host] / 2
-    return Mixture(
-        weights / weights.sum() * whole, em.family.start(Moments(means, moments.covariances.like(covariances)))
-    )
+    components = em.family.start(Moments(means, moments.covariances.like(covariances)))
+    return suited(em.family, settings, Mixture(weights / weights.sum() * whole, components))
 
 
 def _misfits(data: Dataset, weights: Array, moments: Moments, shares: Array, rng: Random) -> tuple[Array, Array]:

@@ -28,7 +28,7 @@ def tiers(data: Dataset, settings: Settings) -> list[Dataset]:
     for size in sizes:
         chances = _importance(data, far, size)
         rows, draws = sampling.sample(sampling.stream(settings.seed, 4 + len(samples)), data.n, chances, size)
-        samples.append(data.take(rows, draws * data.row_weights[rows] / chances[rows]))
+        samples.append(data.sampled(rows, draws * data.row_weights[rows] / chances[rows]))
     return [*(sample for sample in samples if count_distinct(sample.x, 2 * settings.k) == 2 * settings.k), data]
 
 

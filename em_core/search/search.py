@@ -10,7 +10,7 @@ import numpy as np
 from em_core.algorithms import kmedoids
 from em_core.algorithms.em import EM
 from em_core.algorithms.loop import State, iterate
-from em_core.data.arrays import Array
+from em_core.data.arrays import Array, Mask
 from em_core.data.dataset import Dataset
 from em_core.data.inspection import is_sparse
 from em_core.data.work import Work, part
@@ -19,6 +19,7 @@ from em_core.messages import Message, Template
 from em_core.models.mixture import Mixture
 from em_core.result import Result, make_result
 from em_core.results.notes import doubts
+from em_core.runs.anchors import anchored
 from em_core.runs.beginning import algorithm_for, first_state
 from em_core.runs.history import History
 from em_core.runs.starts import subsample
@@ -208,7 +209,7 @@ def _mixture(data: Dataset, settings: Settings, notes: list[Message]) -> Work[tu
     mostly_lost = budget.lost > 0.5 * budget.starts
     for attempt in attempts:
         lowered = _with_lower_floor(em, attempt.mixture)
-        order = _order(em.family.moments(attempt.mixture.components).means)
+        order = _order(em.family.moments(attempt.mixture.components).means, anchored(data, settings))
         for start, plan in _routes(data, attempt, lowered):
             run = yield from part(_follow(data, plan, start[order], budget.starts), 0.9, 1.0)
             last = run.last
@@ -246,6 +247,9 @@ def _routes(data: Dataset, attempt: Attempt, settings: Settings) -> Iterator[tup
     yield attempt.mixture, _bounded(settings, cost_of(data, settings))
 
 
-def _order(means: Array) -> list[int]:
-    """Components from left to right, so that their numbers do not depend on which start won."""
-    return sorted(range(len(means)), key=lambda component: means[component].round(6).tolist())
+def _order(means: Array, staying: "Mask | None" = None) -> list[int]:
+    """Components from left to right, so that their numbers do not depend on which start won. Some may be `staying`."""
+    order = np.arange(len(means))
+    free = order.copy() if staying is None else np.flatnonzero(~staying)
+    order[free] = sorted(free.tolist(), key=lambda component: means[component].round(6).tolist())
+    return [int(component) for component in order]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from em_core.data.arrays import Array
 from em_core.data.checks import as_numbers, names_of
+from em_core.data.dataset import KnownLabels
 from em_core.families import FAMILIES, is_built_in
 from em_core.families.covariance import factorize
 from em_core.families.family import Family
@@ -18,11 +20,15 @@ from em_core.families.units import with_true_units
 from em_core.messages import Message, Template, listed, refusal
 from em_core.settings.applicability import applicable, describe_options, obstacle
 from em_core.settings.explicit_start import Start, read_start
+from em_core.settings.held import Held, held_of
 from em_core.settings.options import OPTIONS, TABLE_FAMILIES
 from em_core.settings.traits import TRAITS, Traits
 
 if TYPE_CHECKING:
     from em_core.data.order import RowValues
+
+if TYPE_CHECKING:
+    from em_core.settings.pins import Pins
 
 __all__ = ["OPTIONS", "Metric", "Settings", "applicable", "describe_options", "make_settings"]
 
@@ -110,6 +116,9 @@ class Settings:
     fix_covariances: bool
     sequences: "RowValues | None"
     time: "RowValues | None"
+    pins: "Pins | None"
+    known: KnownLabels | str | None
+    """The labels, or the name of the column that has them. A prepared data set has them as `labelling`."""
     sample_weight: "Array | None"
     relative_weights: bool
     chosen: frozenset[str]
@@ -135,6 +144,16 @@ class Settings:
     def structure(self) -> Structure:
         """That of the whole rows. Where a Gaussian block is only a part of them, `covariance` is that block's."""
         return STRUCTURES[self.family.structure or self.covariance]
+
+    @cached_property
+    def held(self) -> Held:
+        pinned = self.pins.values if self.pins else {}
+        return held_of(self.k, self.family, pinned, self.fix_weights, self.fix_covariances)
+
+    @property
+    def least_k(self) -> int:
+        """The fewest components that leave one for each known label and each pin."""
+        return max(it.least_k if it and not isinstance(it, str) else 1 for it in (self.known, self.pins))
 
     def values(self) -> dict[str, Any]:
         """The value of every setting, as `make_settings` takes it."""
@@ -166,6 +185,8 @@ def make_settings(k: Any, **raw: Any) -> Settings:
             values[name] = check_family(option.default if value is None else value)
         elif name == "start" and not isinstance(value, str | None):
             values[name] = value  # It is read below, since the family's options can change its shapes.
+        elif name == "pins":
+            values[name] = value  # It is read below too.
         elif name == "metric" and value is not None:
             values[name] = check_metric(value)
         elif name != "k":
@@ -203,6 +224,7 @@ def make_settings(k: Any, **raw: Any) -> Settings:
     values["family"] = values["family"].configured(own | columns)
     if not values["family"].takes_covariance:
         values["covariance"] = values["family"].structure
+    values["pins"] = _pins(values["pins"], values["family"], values["start"])
     values["strength"] = _strength(values["remedy"], values["strength"])
     return Settings(**values, chosen=frozenset(name for name in raw if raw[name] is not None), notes=tuple(notes))
 
@@ -217,6 +239,8 @@ def check_value(option: Option, value: Any) -> Any:
         from em_core.data.order import as_row_values
 
         return as_row_values(name, value)
+    if option.type == "labels":
+        return _known(value)
     if option.type == "covariance":
         return _covariance(option, value)
     if option.type == "choice":
@@ -323,6 +347,22 @@ def _covariance(option: Option, value: Any) -> Any:
     if not (is_symmetric and np.isfinite(factorize(matrix).precisions).all()):
         raise refusal(PRIOR_NOT_DEFINITE)
     return (matrix + matrix.T) / 2
+
+
+def _known(value: Any) -> KnownLabels | str:
+    if isinstance(value, KnownLabels | str):
+        return value
+    from em_core.data.known import read_known
+
+    return read_known(value)
+
+
+def _pins(value: Any, family: Family, start: str | Start) -> "Pins | None":
+    if value is None or family.needs_table:  # Such a family has no parameters yet.
+        return None
+    from em_core.settings.pins import read_pins
+
+    return read_pins(value, family, start)
 
 
 def _bounds(value: Any) -> Array:

@@ -12,6 +12,7 @@ from em_core.algorithms.clustering import Clustering, snapshot
 from em_core.algorithms.loop import State, iterate
 from em_core.data import sampling
 from em_core.data.arrays import Array, first_largest
+from em_core.data.assignment import best_matching
 from em_core.data.dataset import Dataset
 from em_core.data.inspection import count_distinct
 from em_core.data.work import Progress, Work, drain
@@ -20,12 +21,12 @@ from em_core.result import Result
 from em_core.results.fitted import NOT_A_RESULT, run_of
 from em_core.results.notes import why_unidentified
 from em_core.results.printing import padded, table_lines
+from em_core.runs.anchors import anchored
 from em_core.runs.beginning import algorithm_for, first_state
 from em_core.settings.checked import Settings, check_value
 from em_core.settings.explicit_start import read_start
 from em_core.settings.options import OPTIONS
 from em_core.studies.intervals import Interval, Line, interval_of, lines_of
-from em_core.studies.matching import best_matching
 
 RESAMPLES = OPTIONS["restarts"]._replace(name="resamples", range=(50, 10_000))
 LEVEL = OPTIONS["tol"]._replace(name="level", range=(0.5, 0.999))
@@ -184,7 +185,7 @@ def run_bootstrap(
     notes = [Message(BOOTSTRAP_UNCONVERGED)] * (state.status != "converged")
     notes += [Message(REFITS_FAILED, failed=failed, resamples=resamples)] * bool(failed)
     notes += [Message(REFITS_UNFINISHED, count=unfinished)] * (unfinished > resamples / 10)
-    notes += [Message(HELD_PARAMETERS)] * (settings.fix_weights or settings.fix_covariances)
+    notes += [Message(HELD_PARAMETERS)] * bool(settings.held.weights.any() or settings.held.parameters)
     if settings.is_mixture and (small := np.flatnonzero(fitted["weights"] * _rows(data, settings) < 30).tolist()):
         notes.append(Message(SMALL_COMPONENTS, components=small, count=len(small)))
     if cause := why_unidentified(algorithm):
@@ -228,5 +229,7 @@ def _matched(refit: Clustering[Any], last: State[Any], shares: Any) -> tuple[lis
     for rows, block in refit.responsibilities(last.fit):
         overlaps += shares[:k, rows] @ block[:k].T
         labels.append(first_largest(block))
+    # A component that a known label or a pin ties to its number keeps it.
+    overlaps += np.diag(anchored(refit.data, refit.settings)) * overlaps.sum()
     order = [component or 0 for component in best_matching(overlaps)]
     return order, np.append(np.argsort(order), -1)[np.concatenate(labels)]

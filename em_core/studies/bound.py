@@ -44,9 +44,11 @@ def _part(parameters: Any, name: str) -> Any:
 
 
 def bound(em: EM, before: Mixture, at: Mixture) -> float:
-    total, x = 0.0, em.data.observed
-    for (rows, shares), (_, joint) in zip(em.kernel.log_joint(x, before), em.kernel.log_joint(x, at), strict=True):
+    total = 0.0
+    for (rows, shares), (_, joint) in zip(em.kernel.own_scores(before), em.kernel.own_scores(at), strict=True):
         logs = shares.copy()
         logs -= normalize(shares)
-        total += float((shares * (joint - logs)).sum(axis=0) @ em.data.row_weights[rows])
+        # A component that a known label rules out has no share, and adds nothing.
+        gaps = np.subtract(joint, logs, out=np.zeros(logs.shape), where=shares > 0)
+        total += float((shares * gaps).sum(axis=0) @ em.data.row_weights[rows])
     return total

@@ -9,6 +9,7 @@ import numpy as np
 from em_core.data.arrays import Array, Indices
 from em_core.data.checks import as_points, names_of
 from em_core.data.dataset import Dataset
+from em_core.data.known import split_known
 from em_core.data.work import Progress, Work, drain, part
 from em_core.families.binomial import NOT_IDENTIFIED
 from em_core.families.density_notes import IMPOSSIBLE_ROWS, TOTAL_ABOVE_ONE
@@ -33,6 +34,7 @@ RULING = 0.9
 NO_K = Template("k is empty. Give the numbers of components to compare, such as range(1, 9).")
 START_IS_FOR_ONE_K = Template("start: an explicit start is for one k only. Name a start, or leave it out.")
 K_LEFT_OUT = Template("k above {count} was left out: the data have only {count:plural distinct row}.")
+LOW_K_LEFT_OUT = Template("k below {least} was left out: each known label and each pin needs its component.")
 SAMPLED_SILHOUETTE = Template("The silhouette is that of a random sample of {count:,} rows.")
 ONE_COLUMN_RULES = Template(
     "The column {column:quoted} has {all:if over |}{share:.1%} of the variance, so "
@@ -66,6 +68,8 @@ def select(
         raise refusal(NO_K)
     if not isinstance(settings.get("start"), str | None):
         raise refusal(START_IS_FOR_ONE_K)
+    if settings.get("known") is not None:
+        points, settings["known"], columns = split_known(points, settings["known"], columns)
     return drain(compare(points, models_of(ks[0], family, covariance, settings), ks, labels, columns), progress)
 
 
@@ -107,6 +111,10 @@ def _plan_fits(
     plans: list[Settings] = []
     notes: list[Message] = []
     refused: dict[Settings, InputError] = {}
+    least = max(model.least_k for model in models)
+    if min(ks) < least <= max(ks):
+        ks = [k for k in ks if k >= least]
+        notes.append(Message(LOW_K_LEFT_OUT, least=least))
     for model in models:
         try:
             data = prepare(table, replace(model, k=min(ks)), columns)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import em_core
-from em_core.studies.matching import best_matching
+from em_core.data.assignment import best_matching
 
 TRUTHS = {
     "gaussian": ({"means": [[9, 0], [0, 0]], "covariances": [[[1, 0.5], [0.5, 2]], [[2, 0], [0, 1]]]}, {}),

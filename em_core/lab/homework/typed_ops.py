@@ -6,6 +6,7 @@ import numpy as np
 
 from em_core.algorithms.em import EM
 from em_core.data.arrays import diagonals
+from em_core.data.assignment import best_matching
 from em_core.data.checks import LARGEST_VALUE
 from em_core.families.parameters import Parameter
 from em_core.lab.call import Call, snapshot_of
@@ -16,7 +17,7 @@ from em_core.results.summary import softened
 from em_core.runs.beginning import algorithm_for, first_state
 from em_core.saved import typed
 from em_core.settings.checked import check_family
-from em_core.studies.matching import best_matching, overlaps
+from em_core.studies.matching import overlaps
 
 TAILS = 1, 100
 """The degrees of freedom that a scene's true shapes may have."""

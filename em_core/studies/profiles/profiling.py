@@ -65,6 +65,7 @@ def profile(
         weights = check_value(OPTIONS["sample_weight"], sample_weight)
         if len(weights) != len(labels):
             raise refusal(WRONG_WEIGHT_COUNT, count=len(weights), n=len(labels))
+    names = fit.cluster_names if names is None else names
     if names is not None and (isinstance(names, str) or not isinstance(names, Collection) or len(names) != settings.k):
         raise refusal(WRONG_NAMES, k=settings.k)
     grouping, notes = grouping_of(labels, dropped, weights, settings)
