@@ -15,7 +15,7 @@ FIRST = ("tables.receive", "tables.read", "models.save", "selection.fit")
 """Later ops need what these leave or give."""
 OPS = {name: request for name, request, _ in bridge_operations()}
 ORDER = [*FIRST, *(name for name in OPS if name not in (*FIRST, *LAST)), *LAST]
-SLOW = {"landscape.basins", "landscape.relief", "landscape.held"}
+SLOW = {"landscape.basins", "landscape.relief", "landscape.held", "ratio.run"}
 """Only the first slices of these are asked for."""
 
 
@@ -25,6 +25,7 @@ def may_refuse(op, page):
     return {
         "binomial.expected": True,  # It is for one column, and has tests of its own.
         "exports.script": page.family.name != "gaussian" or page.settings.keys() & {"covariance", "remedy"},
+        "ratio.run": page.settings.get("algorithm", "em") != "em",
         "explain.widths": not page.family.width_name,
         "typed.generate": is_own and page.family.name != "BellWithFormulas",
         # A model file holds no code, so it cannot bring a family that the page lacks.
@@ -47,6 +48,7 @@ def fields_for(page):
     file |= {"options": {}, "most_rows": 100, "columns": [0, 1], "truth": None, "weights": None, "take": True}
     exports = {"job": 1, "source": "rows", "rows_file": "rows.txt", "keep_gaps": "missing" in page.settings}
     studies = {"count": 2, "resamples": 20, "censuses": [[[0, "optimum", -1.0]]], "rows": [0, 3]}
+    studies |= {"replicates": 19, "gains": [], "failed": 0}
     truth = {"origins": memoryview(GROUPS.astype(np.int32).tobytes()), "typed": typed, "n": 9, "seed": 0}
     return page.session | run | frame | plane | file | exports | studies | truth
 

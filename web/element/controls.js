@@ -19,6 +19,7 @@ const GROUPS = {
   "why-basins": ["why", "why-landscape", "why-basins"],
   "why-ridges": ["why", "why-landscape", "why-ridges"],
   "why-speed": ["why", "why-speed"],
+  "ratio-test": ["choose-k", "ratio-test"],
   model: MODEL,
   files: ["open", "share", "export"],
 };

@@ -26,6 +26,8 @@ OP_MODULES = {
     "exports": "export.ops",
     "landscape": "why.landscape_ops",
     "models": "label.ops",
+    "profiles": "profiles.ops",
+    "ratio": "choose_k.ratio_ops",
     "restarts": "restarts.ops",
     "selection": "choose_k.ops",
     "tables": "open.ops",

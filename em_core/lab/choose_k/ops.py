@@ -30,6 +30,8 @@ class Criteria(TypedDict):
     silhouette: float | None
     ari: float | None
     evidence: float | None
+    sabic: float | None
+    entropy: float | None
 
 
 class CandidateRow(Criteria):

@@ -13,10 +13,7 @@ from em_core.lab.kit import held_file
 from em_core.lab.kit.text_slices import Job, TextSlice, next_slice
 from em_core.lab.protocol import FloatBuffer, Integers, Nothing, SessionRequest, Snapshot, StateRequest
 from em_core.lab.user_steps import ReportedFit
-from em_core.messages import Template, refusal
 from em_core.results.prediction import Predictor
-
-FILE_CHANGED = Template("The points are no longer the rows of {name}. Open the file again.")
 
 
 class TextRequest(SessionRequest, Job):
@@ -101,8 +98,5 @@ def _labelled_rows(call: Call[LabelledRequest]) -> Iterable[str | bytes]:
         more["stability"] = np.frombuffer(args["stability"])
     if args["file"] is None:
         return points_csv(slot.points, slot.columns, *added, weights=slot.weights, **more)
-    has_gaps = bool(np.isnan(slot.points).any())
-    picked = held_file.rows_of(args["file"], args["columns"], args.get("weights"), has_gaps, known=slot.points)
-    if picked.points is not slot.points and not np.array_equal(picked.points, slot.points, equal_nan=True):
-        raise refusal(FILE_CHANGED, name=picked.table.name)
+    picked = held_file.rows_of_points(args["file"], args["columns"], args.get("weights"), slot.points)
     return map(picked.table.encode, labelled_csv(picked, *added, **more))

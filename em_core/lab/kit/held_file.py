@@ -27,6 +27,7 @@ TOO_LONG_FOR_PAGE = Template(
     "The em-lab command and the Python library take more."
 )
 WEIGHTLESS_ROWS = Template("Dropped {count:plural row} of weight 0: {lines:lines}.")
+FILE_CHANGED = Template("The points are no longer the rows of {name}. Open the file again.")
 NO_WEIGHT = Template("Column {column:quoted} gives no row any weight. Pick another column for the weights, or none.")
 
 
@@ -98,6 +99,14 @@ def rows_of(
     note = Message(WEIGHTLESS_ROWS, count=int((~kept).sum()), lines=picked.lines[~kept])
     arrays = {name: getattr(picked, name)[kept] for name in ("points", "rows", "lines", "weights")}
     return replace(picked, notes=[*picked.notes, note], **arrays)
+
+
+def rows_of_points(number: int, columns: list[int], weights: int | None, points: Array) -> PickedRows:
+    """Find the rows of the file that the page's `points` were taken from."""
+    picked = rows_of(number, columns, weights, bool(np.isnan(points).any()), known=points)
+    if picked.points is not points and not np.array_equal(picked.points, points, equal_nan=True):
+        raise refusal(FILE_CHANGED, name=picked.table.name)
+    return picked
 
 
 def release(number: int) -> None:

@@ -61,7 +61,7 @@ function contenders(rows, measure) {
 function linesOf(search, { id, measure }, theme, { leading, prominent }) {
   const { ks, models, rows } = search;
   // A collapsed fit has no say in the axis of BIC and its kin, as its likelihood is running to infinity.
-  const bounded = !["bic", "aic", "icl", "evidence"].includes(id);
+  const bounded = !["bic", "aic", "icl", "sabic", "evidence"].includes(id);
   const ofLeading = rows.filter((row) => leading.some((model) => sameModel(row, model)));
   const range = rangeOf(
     (bounded ? rows : contenders(ofLeading, id === "evidence" ? null : measure)).map((row) => row[measure]),

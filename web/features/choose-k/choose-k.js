@@ -1,4 +1,4 @@
-/** How many clusters: the elbow, information criteria and the silhouette against k. */
+/** How many clusters: the elbow, information criteria and the silhouette against k, or a test. */
 /** @import {Lab} from "../../shell/lab.js" */
 /** @import {Settings} from "../../state/types.js" */
 /** @import {Row} from "./k-search.js" */
@@ -21,12 +21,14 @@ import styles from "./choose-k.css";
 import { absences, bestModel, caveats, criteriaOf, doubts, finding, unitsWarning } from "./criteria.js";
 import { KSearch, modelKey, SEED } from "./k-search.js";
 import { ModelPicker } from "./model-picker.js";
+import { RatioTest } from "./ratio-test.js";
 import { table } from "./table.js";
 
 /** @type {[string, string][]} */
 const VIEWS = [
   ["charts", "Charts"],
   ["table", "Table"],
+  ["test", "Test"],
 ];
 
 const VARIATIONAL = { algorithm: "variational", covariance: "full" };
@@ -40,7 +42,7 @@ const suitsVariational = (settings) =>
   );
 
 export default class ChooseK {
-  /** `view` matters where only one fits. */
+  /** The charts and the table are shown together where both fit. */
   #choices = { low: 1, high: 8, view: "charts" };
   /** @type {Row | null} */
   #pointed = null;
@@ -53,6 +55,7 @@ export default class ChooseK {
     this.picker = new ModelPicker(lab);
     /** @type {Schedule<KSearch>} */
     this.job = new Schedule(lab, (search) => finding(search).join(" "));
+    this.test = new RatioTest(lab);
     this.#choices.high = Math.min(LIMITS.k, Math.max(this.#choices.high, lab.doc.settings.k + 2));
     lab.adopt(common);
     lab.adopt(styles);
@@ -60,15 +63,40 @@ export default class ChooseK {
 
   hide() {
     this.job.hide();
+    this.test.job.hide();
     this.#pointed = null;
   }
 
   render() {
+    const { lab } = this;
+    const body = this.#testing ? this.test.render(this.#onlyTest ? nothing : this.#views()) : this.#criteria();
+    return html`
+      <div class="study choose-k" data-view=${this.#choices.view}>${libraryNote(lab, "These runs use")} ${body}</div>
+    `;
+  }
+
+  get #onlyTest() {
+    return this.lab.shows("ratio-test");
+  }
+
+  get #testing() {
+    return this.#onlyTest || this.#choices.view === "test";
+  }
+
+  #views() {
+    const show = (/** @type {string} */ view) => {
+      (view === "test" ? this.job : this.test.job).hide();
+      this.#choose({ view });
+    };
+    return html`<div class="views">${segments("Show as", VIEWS, this.#choices.view, show)}</div>`;
+  }
+
+  #criteria() {
     const { lab, job } = this;
     const { data, settings: present } = lab.doc;
     const lowered = present.remedy === "floor" && this.#floor.to && present.strength === this.#floor.to;
     const settings = lowered ? changed(present, { strength: this.#floor.from }) : present;
-    const { low, high, view } = this.#choices;
+    const { low, high } = this.#choices;
     const { models } = this.picker.ticked;
     const search = job.follow([data, modelKey(settings, models), low, high, JSON.stringify(models)], (previous) => {
       const ks = Array.from({ length: high - low + 1 }, (_, i) => low + i);
@@ -90,40 +118,37 @@ export default class ChooseK {
     const standardise = () => lab.doc.configure({ standardize: true });
     const fading = `Variational Bayes begins with ${high} components, and lets the spare ones fade.`;
     return html`
-      <div class="study choose-k" data-view=${view}>
-        ${libraryNote(lab, "These runs use")}
-        <div class="top">
-          <p class="finding">
-            ${k ? html`<b>${k}</b> ${by} <span class="muted">${others}</span>` : "How many clusters do these points hold?"}
-          </p>
-          <div class="range" role="group" aria-label="Range of k">
-            <span class="muted">k</span>
-            ${numberInput(lab, "Lowest k", low, (to) => this.#choose({ low: to, high: Math.max(to, high) }), { low: 1, high: LIMITS.k })}
-            <span class="muted">to</span>
-            ${numberInput(lab, "Highest k", high, (to) => this.#choose({ low: Math.min(to, low), high: to }), { low: 1, high: LIMITS.k })}
-          </div>
-          ${this.picker.renderUsual()} ${jobControls(job, "Fits made")}
+      <div class="top">
+        <p class="finding">
+          ${k ? html`<b>${k}</b> ${by} <span class="muted">${others}</span>` : "How many clusters do these points hold?"}
+        </p>
+        <div class="range" role="group" aria-label="Range of k">
+          <span class="muted">k</span>
+          ${numberInput(lab, "Lowest k", low, (to) => this.#choose({ low: to, high: Math.max(to, high) }), { low: 1, high: LIMITS.k })}
+          <span class="muted">to</span>
+          ${numberInput(lab, "Highest k", high, (to) => this.#choose({ low: Math.min(to, low), high: to }), { low: 1, high: LIMITS.k })}
         </div>
-        ${this.picker.renderMore()}
-        ${bestWords ? html`<p class="best-model">${bestWords}</p>` : nothing}
-        ${doubt ? html`<div class="warning"><p>${doubt}</p></div>` : nothing}
-        ${warning ? html`<div class="warning"><p>${warning}</p>${button("Standardise", standardise, { help: OPTIONS.standardize.help })}</div>` : nothing}
-        <div class="results">
-          <div class="panes" ?inert=${job.stale}>${this.#panes(search)}</div>
-          ${overlay(job)}
-        </div>
-        <div class="bottom">
-          <p class="foot">${job.stale || !search.begun ? nothing : this.#foot(search)}</p>
-          <div class="views">${segments("Show as", VIEWS, view, (to) => this.#choose({ view: to }))}</div>
-          ${suitsVariational(settings) ? button("Let spares fade", fade, { off: !!lab.run.problem, help: fading }) : nothing}
-          ${button(`Best fit for k = ${settings.k}`, best, { off: !!lab.run.problem, help: "Searches many starts with the model's present settings." })}
-        </div>
+        ${this.picker.renderUsual()} ${jobControls(job, "Fits made")}
+      </div>
+      ${this.picker.renderMore()}
+      ${bestWords ? html`<p class="best-model">${bestWords}</p>` : nothing}
+      ${doubt ? html`<div class="warning"><p>${doubt}</p></div>` : nothing}
+      ${warning ? html`<div class="warning"><p>${warning}</p>${button("Standardise", standardise, { help: OPTIONS.standardize.help })}</div>` : nothing}
+      <div class="results">
+        <div class="panes" ?inert=${job.stale}>${this.#panes(search)}</div>
+        ${overlay(job)}
+      </div>
+      <div class="bottom">
+        <p class="foot">${job.stale || !search.begun ? nothing : this.#foot(search)}</p>
+        ${this.#views()}
+        ${suitsVariational(settings) ? button("Let spares fade", fade, { off: !!lab.run.problem, help: fading }) : nothing}
+        ${button(`Best fit for k = ${settings.k}`, best, { off: !!lab.run.problem, help: "Searches many starts with the model's present settings." })}
       </div>
     `;
   }
 
   drawn() {
-    this.job.drawn(/** @type {Element} */ (this.lab.root.querySelector(".choose-k")));
+    (this.#testing ? this.test.job : this.job).drawn(/** @type {Element} */ (this.lab.root.querySelector(".choose-k")));
   }
 
   /** @param {object} changes */

@@ -39,6 +39,11 @@ const LIKELIHOOD = [
   criterion("aic", "AIC", "Lowest wins. Its price is milder, so it tends to pick more.", tenths),
   criterion("icl", "ICL", "Lowest wins: BIC, plus a price on clusters that overlap.", tenths),
 ];
+/** They have no vote in the headline: one lies between BIC and AIC, and the other does not measure fit. */
+const OF_LATENT_CLASSES = [
+  criterion("sabic", "SABIC", "Lowest wins: BIC adjusted for the sample's size, with a milder price.", tenths),
+  criterion("entropy", "Entropy", "Near 1 if rows are sure of their cluster. It does not measure fit.", thousandths),
+];
 const VARIATIONAL = [
   criterion("evidence", "Evidence", "Highest wins: a lower bound on the log evidence.", tenths),
   criterion("used", "In use", "Components that did not fade. Look for where it levels off.", String),
@@ -69,7 +74,11 @@ function whyNoDistances({ data, settings }) {
 export function criteriaOf(search) {
   const { settings, data, rows } = search;
   const truth = rows.length ? rows.some(({ ari }) => ari !== null) : !!data.origins;
-  const own = traitsOf(settings).variational ? VARIATIONAL : isMixture(settings) ? LIKELIHOOD : [];
+  const own = traitsOf(settings).variational
+    ? VARIATIONAL
+    : isMixture(settings)
+      ? [...LIKELIHOOD, ...OF_LATENT_CLASSES]
+      : [];
   return [...(whyNoDistances(search) ? own : [ELBOW, ...own, SILHOUETTE]), ...(truth ? [AGREEMENT] : [])];
 }
 
@@ -151,7 +160,8 @@ export function caveats({ candidates, models, rows, ks, best, complete }) {
   return [
     models.length > MANY_MODELS && "The charts bring out BIC's best models. Point at a row to see another.",
     rows.some(({ collapsed }) => collapsed) && "A cross marks a collapsed fit, which never wins.",
-    rows.some(({ status }) => status === "max_iter") && "Fits that ran out of steps may score a little too poorly.",
+    rows.some(({ status }) => status === "max_iter") &&
+      "A star marks a fit that ran out of steps, and may score a little too poorly.",
     rows.some(({ strength }) => strength) && "A cluster is thinner than the floor, so some fits load with a lower one.",
     atEdge && `${best.bic ? "BIC" : "The evidence"} is best at the edge of the range: widen it.`,
     refused && `${unfitted} ${refused.refusal}`,

@@ -9,7 +9,7 @@ import { shortage } from "../../state/shortage.js";
 import { comparableFamilies, withFamily } from "./models.js";
 
 /**
- * @typedef {"variance_explained" | "bic" | "aic" | "icl" | "evidence" | "used" | "silhouette" | "ari"} Measure
+ * @typedef {"variance_explained" | "bic" | "aic" | "icl" | "sabic" | "entropy" | "evidence" | "used" | "silhouette" | "ari"} Measure
  * @typedef {import("../../generated/protocol.js").CandidateRow} Row
  *
  * @typedef {Model & {k: number, row?: Row, refusal?: string}} Candidate

@@ -39,12 +39,13 @@ export function table(search, criteria, { loaded, pointed, point, load }) {
           <td colspan=${criteria.length} title=${refusal ?? nothing}>${refusal ? "cannot be fitted" : "…"}</td>
         </tr>`;
     }
+    // The words would widen the first column, and push the last one out of view.
     const flaw = row.collapsed ? "collapsed" : row.status === "max_iter" ? "out of steps" : "";
     return html`
       <tr aria-current=${row === loaded ? "true" : nothing} ?data-pointed=${row === pointed} ?data-collapsed=${row.collapsed}
         @click=${() => load(row)} @pointerenter=${() => point(row)} @pointerleave=${() => point(null)}>
         <th scope="row">
-          <button type="button" aria-label="Load ${fitName(search, row)}${flaw && `, ${flaw}`}">${name}${flaw ? html` <span class="flaw">${flaw}</span>` : nothing}</button>
+          <button type="button" aria-label="Load ${fitName(search, row)}${flaw && `, ${flaw}`}">${name}${flaw ? html` <span class="flaw" title=${flaw}>${row.collapsed ? "×" : "*"}</span>` : nothing}</button>
         </th>
         ${criteria.map((criterion) => cell(row, criterion))}
       </tr>`;

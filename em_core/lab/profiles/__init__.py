@@ -1,0 +1,1 @@
+"""The dialog "Cluster profiles"."""
