@@ -1,3 +1,4 @@
+import io
 import shutil
 import threading
 from contextlib import ExitStack
@@ -5,12 +6,13 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from selenium.webdriver.support.wait import WebDriverWait
 
 from compat.__main__ import ROOT, WORK
 from compat.browsers import BROWSERS
 from compat.figure import TIMEOUT_SECONDS, Figure
 
-browser_versions = []
+browser_versions = set()
 
 
 class Handler(SimpleHTTPRequestHandler):
@@ -63,12 +65,13 @@ def downloads(tmp_path_factory):
     return tmp_path_factory.mktemp("downloads")
 
 
-@pytest.fixture(scope="session", params=BROWSERS)
+@pytest.fixture(scope="module", params=BROWSERS)
 def driver(request, downloads):
+    """A new browser for each file of tests, since WebKit's list of downloads takes more and more of its window."""
     with BROWSERS[request.param](downloads) as driver:
         driver.set_window_size(1280, 960)
         driver.set_script_timeout(TIMEOUT_SECONDS)
-        browser_versions.append(f"{request.param} {driver.capabilities['browserVersion']}")
+        browser_versions.add(f"{request.param} {driver.capabilities['browserVersion']}")
         yield driver
 
 
@@ -83,6 +86,25 @@ def figure(driver, request):
 
 
 @pytest.fixture
+def save(figure, downloads):
+    """`save(button)` gives the name and the contents of the file that the browser wrote to disk."""
+
+    def finished(_driver):
+        files = list(downloads.iterdir())
+        partial = [file for file in files if file.suffix in (".part", ".wkdownload") or not file.stat().st_size]
+        return not partial and files
+
+    def press(button):
+        figure.press(button)
+        (file,) = WebDriverWait(figure.driver, 20, poll_frequency=0.1).until(finished, f"{button} saved nothing")
+        content = file.read_bytes()
+        file.unlink()
+        return file.name, io.BytesIO(content)
+
+    return press
+
+
+@pytest.fixture
 def visit(figure, serve, tmp_path):
     def open_page(body, headers=()):
         (tmp_path / "index.html").write_text(f"<!doctype html><meta charset=utf-8><title>Host</title>{body}")
@@ -92,4 +114,4 @@ def visit(figure, serve, tmp_path):
 
 
 def pytest_terminal_summary(terminalreporter):
-    terminalreporter.write_line(f"Browsers: {', '.join(browser_versions)}. Screenshots: {WORK / 'screenshots'}")
+    terminalreporter.write_line(f"Browsers: {', '.join(sorted(browser_versions))}. Screenshots: {WORK / 'screenshots'}")

@@ -18,23 +18,15 @@ COLLAPSE_RED = (191, 36, 55)
 
 
 @pytest.fixture
-def export(figure, downloads):
-    """`export(button)` gives the file that the browser wrote to disk."""
+def export(figure, save):
+    """`export(button)` gives the file that the dialog says it has saved."""
 
-    def finished(_driver):
-        files = list(downloads.iterdir())
-        partial = [file for file in files if file.suffix in (".part", ".wkdownload") or not file.stat().st_size]
-        return not partial and files
+    def press(button):
+        name, content = save(button)
+        figure.wait_for(f"{DIALOG}.textContent.includes(arg)", f"Saved {name}")
+        return content
 
-    def save(button):
-        figure.press(button)
-        (file,) = WebDriverWait(figure.driver, 20, poll_frequency=0.1).until(finished, f"{button} saved nothing")
-        content = file.read_bytes()
-        file.unlink()
-        figure.wait_for(f"{DIALOG}.textContent.includes(arg)", f"Saved {file.name}")
-        return io.BytesIO(content)
-
-    return save
+    return press
 
 
 def red_pixels(image):

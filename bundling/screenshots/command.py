@@ -12,7 +12,8 @@ from typing import Literal
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from bundling.browser import launch_browser
-from bundling.screenshots.panels import SCREENS, Panel, list_panels, open_panel, wait_until_drawn
+from bundling.catalogue import Panel, list_panels
+from bundling.screenshots.panels import SCREENS, open_panel, wait_until_drawn
 from bundling.screenshots.sheets import Shot, write_sheets
 from bundling.site import build_site
 from bundling.stages import BUILD, ROOT

@@ -1,41 +1,14 @@
-"""The lab's tabs and dialogs, as its catalogue lists them, and how a reader opens each."""
-
-import json
-import subprocess
-from dataclasses import dataclass
-from typing import Literal
+"""How a reader opens each of the lab's tabs and dialogs."""
 
 from playwright.sync_api import Locator, expect
 
-from bundling.stages import ROOT
-from bundling.tools import node
+from bundling.catalogue import Panel
 
 SCREENS = {"desktop": (1280, 800), "phone": (390, 844)}
 
-CATALOGUE = ROOT / "web" / "shell" / "catalogue.js"
-PRINT_CATALOGUE = """
-const { TABS, DIALOGS } = await import(process.argv[1]);
-const tabs = TABS.map(({ id, label }) => ["tab", id, label]);
-const dialogs = Object.entries(DIALOGS).map(([id, { label }]) => ["dialog", id, label]);
-console.log(JSON.stringify([...tabs, ...dialogs]));
-"""
 TWO_FRAMES = "() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))"
 # Long enough for a tab's first study on a busy machine.
 WORK_TIMEOUT_MS = 90_000
-
-
-@dataclass(frozen=True)
-class Panel:
-    kind: Literal["tab", "dialog"]
-    id: str
-    label: str
-
-
-def list_panels() -> list[Panel]:
-    """Read the catalogue. It imports web/generated, so the site must have been built."""
-    command = [str(node()), "--input-type=module", "--eval", PRINT_CATALOGUE, CATALOGUE.as_uri()]
-    listed = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
-    return [Panel(*entry) for entry in json.loads(listed)]
 
 
 def open_panel(figure: Locator, panel: Panel) -> Locator:
