@@ -3,18 +3,17 @@
 /** @import {Projection} from "./projection.js" */
 /** @import {Theme} from "./theme.js" */
 import { tailRadius } from "../state/brush.js";
-import { rowOf, sourcesWithPoints } from "../state/data.js";
+import { sourcesWithPoints } from "../state/data.js";
 import { groupsOf } from "../state/groups.js";
 import { isMixture } from "../state/settings.js";
-import { dotRadius } from "./dots.js";
 import { drawingOf, drawNames, handlesOf, hasMarks } from "./families/index.js";
 import { drawTags } from "./group-tags.js";
 import { normal, traceBells } from "./histogram.js";
 import { stroke, traceCircle, traceEllipse } from "./pen.js";
+import { drawRings } from "./rings.js";
 import { css, inkOn, mix } from "./theme.js";
 
 const BADGE_RADIUS = 9;
-const MOST_RINGS = 600;
 
 /**
  * @param {CanvasRenderingContext2D} context
@@ -28,32 +27,6 @@ function drawTruth(context, at, { data }, theme) {
     else traceEllipse(context, at.place(mean), at.ellipse(covariance), tailRadius(2, dof));
     stroke(context, css(theme.ink, 0.75), 1.25, [5, 4]);
   }
-}
-
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {Projection} at
- * @param {Picture} picture
- * @param {Theme} theme
- */
-function drawRings(context, at, { data, parameters, expected, highlighted = [], picked }, theme) {
-  const radius = dotRadius(data.n, at);
-  /** @type {(rows: number[], color: string, gap: number) => void} */
-  const ring = (rows, color, gap) => {
-    for (const row of rows.slice(0, MOST_RINGS).filter((row) => row < data.n)) {
-      traceCircle(context, at.place(expected?.means[expected.rows.indexOf(row)] ?? rowOf(data, row)), radius * gap);
-      stroke(context, color, Math.min(1.75, radius / 1.5));
-    }
-  };
-  const collapsed = parameters?.degenerate?.flatMap(({ rows }) => rows) ?? [];
-  const ringed = new Set(collapsed);
-  ring([...ringed], css(theme.danger), 2.3);
-  ring(
-    highlighted.filter((row) => !ringed.has(row)),
-    css(theme.ink, 0.85),
-    2,
-  );
-  if (typeof picked === "number") ring([picked], css(theme.accent), Math.max(3, 9 / radius));
 }
 
 /**
