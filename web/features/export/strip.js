@@ -12,13 +12,13 @@ import { objectiveName } from "../../state/settings.js";
 
 /** More pictures than this go on two rows. */
 const MOST_IN_A_ROW = 6;
-const [MARGIN, HEADING, CREDIT] = [14, 44, 22];
+const [MARGIN, HEADING, CREDIT, SETTINGS] = [14, 44, 22, 16];
 
 /**
  * @param {Capture} capture
  * @param {number} count
  */
-export function layOutStrip({ picture }, count) {
+export function layOutStrip({ picture, inForce }, count) {
   const square = { width: 260, height: 260 };
   const plot = drawingOf(picture).backdrop
     ? { width: 400, height: 300 }
@@ -34,7 +34,8 @@ export function layOutStrip({ picture }, count) {
     top: MARGIN + HEADING + Math.floor(i / columns) * down,
   }));
   // Under one or two pictures, the caption may need a second line.
-  const [bottom, footing] = [MARGIN + rows * down, (columns > 2 ? 20 : 35) + (picture.data.credit ? CREDIT : 0)];
+  const footing = (columns > 2 ? 20 : 35) + (inForce ? SETTINGS : 0) + (picture.data.credit ? CREDIT : 0);
+  const bottom = MARGIN + rows * down;
   return { size: { width: MARGIN + columns * across, height: bottom + footing, zoom: 2 }, frames, bottom };
 }
 
@@ -46,7 +47,7 @@ export function layOutStrip({ picture }, count) {
  * @param {Watch} [watch]
  */
 export async function drawStrip(sheet, capture, iterations, watch) {
-  const { history, settings, theme, title, data } = capture;
+  const { history, settings, theme, title, data, inForce } = capture;
   const { size, frames, bottom } = layOutStrip(capture, iterations.length);
   for (const [i, frame] of frames.entries()) {
     watch?.report(`Picture ${i + 1} of ${frames.length}`, i / frames.length);
@@ -64,6 +65,7 @@ export async function drawStrip(sheet, capture, iterations, watch) {
   }
   const style = { color: theme.muted, width: size.width - 2 * MARGIN, lines: 2 };
   const caption = `${title}. ${methodWords(capture)}, ${dataWords(capture)}.`;
-  const below = write(sheet, caption, MARGIN, bottom + 8, { ...style, size: 12, lines: frames.length > 2 ? 1 : 2 });
+  let below = write(sheet, caption, MARGIN, bottom + 8, { ...style, size: 12, lines: frames.length > 2 ? 1 : 2 });
+  if (inForce) below = write(sheet, inForce, MARGIN, below, { size: 12, weight: 600, width: style.width });
   write(sheet, data.credit, MARGIN, below - 2, { ...style, size: 9 });
 }

@@ -5,6 +5,7 @@
 import { hasNoise, isGaussian } from "../../state/families.js";
 import { pointCount, STATUS_WORDS } from "../../state/format.js";
 import { groupsOf } from "../../state/groups.js";
+import { idleStartSettings, pageDefaults, settingsInForce } from "../../state/in-force.js";
 import { counted } from "../../state/numerals.js";
 import { applies, choiceOf } from "../../state/settings.js";
 
@@ -17,6 +18,16 @@ export function methodWords({ settings, ownCode }) {
     hasNoise(settings) && "with noise",
   ];
   return ownCode ? "Edited code" : model.filter(Boolean).join(", ");
+}
+
+/** @param {import("../../state/document.js").Doc} doc Returns the settings in force that `methodWords` leaves out. */
+export function settingWords(doc) {
+  const inMethod = doc.driver ? [] : ["algorithm", "family", "covariance", "noise"];
+  const unsaid = [...inMethod, ...idleStartSettings(doc)];
+  return settingsInForce(doc.settings, pageDefaults(doc))
+    .filter(({ name }) => !unsaid.includes(name))
+    .map(({ words }) => words)
+    .join(" · ");
 }
 
 /** @param {{picture: Pick<import("../../plot/picture.js").Picture, "data" | "colouring" | "plane">, settings: Capture["settings"]}} capture */

@@ -8,6 +8,7 @@ import { pictureOfColumns, trailTo } from "../../plot/picture.js";
 import { responsibilitiesOf } from "../../state/data.js";
 import { isTraced, plottedColumns } from "../../state/families.js";
 import { PRESETS } from "../../state/presets.js";
+import { settingWords } from "./captions.js";
 
 const LONGEST_STEM = 80;
 
@@ -33,6 +34,7 @@ export class Capture {
     this.history = run.problem ? [] : [...run.history];
     this.entry = run.problem ? undefined : run.entry;
     this.ownCode = !!doc.driver;
+    this.inForce = settingWords(doc);
     this.showField = view.showsField;
     const preset = PRESETS.find(({ id }) => id === doc.intactPreset);
     this.title = preset?.title ?? (this.data.name || (this.data.drawn ? "Painted points" : "Points"));
@@ -50,9 +52,9 @@ export class Capture {
    * @returns {Promise<SlideContent>}
    */
   async content(entry, plot) {
-    const { title, settings, history, ownCode } = this;
+    const { title, settings, history, ownCode, inForce } = this;
     await loadDrawing(settings);
-    if (!entry) return { picture: this.asShown(this.picture), title, settings, history, entry, ownCode };
+    if (!entry) return { picture: this.asShown(this.picture), title, settings, history, entry, ownCode, inForce };
     const { data } = entry.segment;
     const { box, width, height } = projectionOf({ ...this.picture, data }, plot.width, plot.height);
     const viewport = this.showField && data.d === 2 ? { box, width: 2 * width, height: 2 * height } : null;
@@ -74,6 +76,6 @@ export class Capture {
       expected: responsibilities?.expected,
       field: grid && field ? { box, width: grid[0], height: grid[1], k, values: field, edges } : null,
     };
-    return { picture: this.asShown(picture), title, settings, history, entry, ownCode };
+    return { picture: this.asShown(picture), title, settings, history, entry, ownCode, inForce };
   }
 }

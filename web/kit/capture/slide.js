@@ -28,6 +28,7 @@ const MOST_LABELS = 3;
  * @property {Entry[]} history
  * @property {Entry | undefined} entry
  * @property {boolean} ownCode Whether the user's code took the steps.
+ * @property {string} inForce The other settings that are not the defaults.
  */
 
 /** @param {number} width In pixels. */
@@ -56,21 +57,24 @@ export class Slide {
 
   /** @param {SlideContent} content */
   #drawSide(content) {
-    const { title, settings, history, entry } = content;
+    const { title, settings, history, entry, inForce } = content;
     const { muted } = this.theme;
     const x = SIDE.left;
     let y = this.#write(title, x, 32, { size: 18, weight: 600, lines: 2 });
     y = this.#write(methodWords(content), x, y - 2, { size: 12, color: muted, lines: 2 });
-    this.#write(dataWords(content), x, y, { size: 12, color: muted, lines: 2 });
+    y = this.#write(dataWords(content), x, y, { size: 12, color: muted, lines: 2 });
+    if (inForce) y = this.#write(inForce, x, y + 2, { size: 11, weight: 600, lines: 4 });
     if (!entry) return;
 
     const { words: outcome, color } = outcomeOf(entry.state, this.theme);
-    this.#write("Iteration", x, 146, { size: 13, color: muted });
+    // Many settings push the numbers down, at the chart's expense.
+    const top = Math.max(146, y + 8);
+    this.#write("Iteration", x, top, { size: 13, color: muted });
     const number = String(entry.iteration);
-    this.#write(number, x, 177, { size: 30, weight: 600 });
+    this.#write(number, x, top + 31, { size: 30, weight: 600 });
     const after = x + this.context.measureText(number).width + 10;
-    this.#write(outcome, after, 177, { size: 17, weight: 500, color, width: x + SIDE.width - after });
-    y = this.#write(objectiveName(settings), x, 208, { size: 13, color: muted, lines: 2 });
+    this.#write(outcome, after, top + 31, { size: 17, weight: 500, color, width: x + SIDE.width - after });
+    y = this.#write(objectiveName(settings), x, top + 62, { size: 13, color: muted, lines: 2 });
     this.#write(objectiveWords(entry.state), x, y + 12, { size: 26, weight: 600 });
     this.#drawChart(history, entry, y + 32);
   }
