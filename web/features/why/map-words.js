@@ -17,10 +17,17 @@ export const isUnbounded = (settings) =>
 function basinWords(basins) {
   const ends = rankedEnds(basins);
   const [fits, failed] = [ends.filter((it) => it.status === "converged"), ends.find((it) => it.status === "collapsed")];
-  const collapses = failed
-    ? `, and ${failed.share < 0.01 ? "a few" : percent(failed.share)} of the starts collapse`
-    : "";
-  return `Each start is coloured by where it ends. ${plural(basins.runs, "run")} found ${plural(fits.length, "end")}${collapses}.${fits.length > TINTS.length ? " The rarest are left plain." : ""}`;
+  const tinted = Math.min(fits.length, TINTS.length);
+  return [
+    "Each start is coloured by where it ends.",
+    fits.length === 1 && "All that converge end in one place.",
+    fits.length > 1 && `Those that converge end in ${fits.length} different places on this map.`,
+    fits.length > tinted && `Only the ${tinted} commonest have a colour.`,
+    failed && `${failed.share < 0.01 ? "A few" : percent(failed.share)} of the starts collapse.`,
+    `${plural(basins.runs, "start")} were tried.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /**
