@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 from bundling.tools import NODE_MODULES
 
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+# A dialog that is offered in two menus is opened from the first.
+HOLDS_THE_FIRST = "([first], fold) => fold.contains(first ?? null)"
 
 
 @cache
@@ -57,7 +59,7 @@ class Figure:
             folded = self.element.locator("details").get_by_role(role, name=name, exact=True, include_hidden=True)
             found.or_(folded).first.wait_for(state="attached")
             for fold in self.element.locator("details:not([open])").element_handles():
-                if folded.evaluate_all("(all, fold) => all.some((it) => fold.contains(it))", fold):
+                if folded.evaluate_all(HOLDS_THE_FIRST, fold):
                     fold.query_selector("summary").click()
         return found
 

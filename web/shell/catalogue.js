@@ -15,6 +15,7 @@ import { fitsByHand } from "../state/families.js";
  * @property {string} [feature] Its folder in web/features, whose styles then apply. The shell's own panels have none.
  * @property {number} [width] Of a dialog, in pixels.
  * @property {boolean} [grows] Whether a dialog gets taller as it is filled in.
+ * @property {"parameters" | "judging"} [task] Also offers a dialog under the parameters, or once a run has ended.
  */
 
 /** @type {(Listing & {id: string})[]} */
@@ -41,30 +42,35 @@ export const DIALOGS = {
   export: { label: "Export", width: 840, feature: "export", load: () => import("../features/export/export.js") },
   "type-start": {
     label: "Type a start",
+    task: "parameters",
     feature: "homework",
     load: () => import("../features/homework/type-start.js"),
   },
   generate: { label: "Generate points", feature: "homework", load: () => import("../features/homework/generate.js") },
   "by-hand": {
     label: "Work it by hand",
+    task: "parameters",
     width: 900,
     feature: "homework",
     load: () => import("../features/homework/by-hand.js"),
   },
   sure: {
     label: "How sure is the fit?",
+    task: "judging",
     width: 880,
     feature: "bootstrap",
     load: () => import("../features/bootstrap/bootstrap.js"),
   },
   unlikely: {
     label: "Least likely rows",
+    task: "judging",
     width: 540,
     feature: "label",
     load: () => import("../features/label/unlikely.js"),
   },
   label: {
     label: "Label a file",
+    task: "judging",
     width: 660,
     grows: true,
     feature: "label",

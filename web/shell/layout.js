@@ -18,6 +18,7 @@ import { manualLink } from "./manual.js";
 import { Model, SETTINGS } from "./model.js";
 import { playback } from "./playback.js";
 import { stage } from "./stage.js";
+import { parameterTools } from "./task-tools.js";
 import { tools } from "./tools.js";
 
 const DIALOG_WIDTH = 620;
@@ -163,6 +164,7 @@ export class Layout {
       <div class="model">
         ${above} ${this.model.render()} ${this.#when("assumptions", () => assumptions(lab))}
         ${this.#when("chart", () => this.chart.render())} ${this.#when("parameters", () => this.#parameters())}
+        ${parameterTools(lab)}
       </div>
     `;
   }

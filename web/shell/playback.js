@@ -8,6 +8,7 @@ import { capitalised, STATUS_WORDS } from "../state/format.js";
 import { SPEEDS } from "../state/player.js";
 import { isMixture } from "../state/settings.js";
 import { fold } from "./fold.js";
+import { judgingTools } from "./task-tools.js";
 
 const SPEED_CHOICES = SPEEDS.map((speed) => ({
   value: String(speed),
@@ -91,7 +92,7 @@ export function playback(lab) {
         ${counter(lab)}
         <input type="range" aria-label=${words.say("iteration", "Iteration")} min=${run.first} max=${last} .value=${live(String(Math.min(view.goal, last)))}
           @input=${(/** @type {Event} */ event) => player.seek(inputOf(event).valueAsNumber)} />
-        ${status(lab)}
+        ${status(lab)} ${judgingTools(lab)}
       </div>
       ${lab.shows("full") ? fold("Pace", "pace", "pacing", pace(lab)) : lab.shows("speed", "halves") ? pace(lab) : nothing}
     </div>
