@@ -63,14 +63,14 @@ def run(arguments: Namespace) -> int:
         rows = load(arguments, plan)
     settings |= settings_from(rows, arguments)
     if arguments.census is None:
-        return _fit(rows, settings, arguments)
-    _census(rows, settings, arguments)
+        return _fit(rows, rows.for_fit(plan.family), settings, arguments)
+    _census(rows, rows.for_fit(plan.family), settings, arguments)
     return 0
 
 
-def _fit(rows: PickedRows, settings: dict[str, Any], arguments: Namespace) -> int:
+def _fit(rows: PickedRows, points: Any, settings: dict[str, Any], arguments: Namespace) -> int:
     with report.errors_for_terminal(rows), showing("Fitting", arguments.quiet) as progress:
-        result = em_core.fit(rows.points, arguments.k, columns=rows.columns, progress=progress, **settings)
+        result = em_core.fit(points, arguments.k, columns=rows.columns, progress=progress, **settings)
     ari = None
     if rows.truth is not None:
         ari = agreement_with_truth(rows.truth, result.labels, fitted_weights(run_of(result).data))
@@ -129,11 +129,11 @@ def _check_census(arguments: Namespace) -> None:
         raise refusal(CENSUS_CONFLICT, flags=given)
 
 
-def _census(rows: PickedRows, settings: dict[str, Any], arguments: Namespace) -> None:
+def _census(rows: PickedRows, points: Any, settings: dict[str, Any], arguments: Namespace) -> None:
     start = settings.setdefault("start", "random")
     with report.errors_for_terminal(rows), showing("Running starts", arguments.quiet) as progress:
         census = em_core.census(
-            rows.points, arguments.k, arguments.census, columns=rows.columns, progress=progress, **settings
+            points, arguments.k, arguments.census, columns=rows.columns, progress=progress, **settings
         )
     checked = make_settings(arguments.k, **settings)
 

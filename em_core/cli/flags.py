@@ -9,12 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from em_core.cli.column_families import COLUMN_FAMILIES_HELP
 from em_core.cli.formatter import flag_of
 from em_core.cli.own_family import OWN_FAMILY_HELP, read_family
 from em_core.families.option import Option
 from em_core.io.parser.separators import SEPARATORS
 from em_core.messages import Message, Template, refusal
-from em_core.settings.options import OPTIONS
+from em_core.settings.options import OPTIONS, TABLE_FAMILIES
 
 MAX_START_BYTES = 200_000_000
 
@@ -159,7 +160,8 @@ def _described(option: Option) -> dict[str, Any]:
     if option.default is not None:
         words += f" Default: {option.default}."
     if option.name == "family":
-        return {"type": read_family, "metavar": "|".join(choices_of("family")), "help": f"{words} {OWN_FAMILY_HELP}"}
+        metavar = "|".join([*choices_of("family"), *TABLE_FAMILIES])
+        return {"type": read_family, "metavar": metavar, "help": f"{words} {COLUMN_FAMILIES_HELP} {OWN_FAMILY_HELP}"}
     if option.type == "choice":
         return {"type": partial(spelled, option.name), "metavar": "|".join(choices_of(option.name)), "help": words}
     if option.type == "covariance":

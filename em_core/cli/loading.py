@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 
 from em_core.cli.progress import showing
+from em_core.io.kinds import for_family
 from em_core.io.known_column import known_in
 from em_core.io.parser.text import MAX_BYTES, check_size
 from em_core.io.reading import read_table
-from em_core.io.tables import DROPPED_ROWS, NO_COMPLETE_ROW, PickedRows, Table
+from em_core.io.tables import BAD_CELL, DROPPED_ROWS, NO_COMPLETE_ROW, NOTHING_TO_FIT, PickedRows, Table
 from em_core.messages import InputError, Message, Template, message_of, refusal
 from em_core.saved.columns import largest_count
 from em_core.settings.applicability import can_keep_gaps
@@ -22,6 +23,7 @@ from em_core.settings.checked import Settings
 
 NOTHING_PIPED = Template("Nothing is piped to standard input. Name a file, or pipe a table in.")
 COULD_KEEP_ROWS = Template("{note} To fit them too, add --missing keep.")
+COULD_FIT_TEXT = Template("{cause} To fit text as categories, add --family auto.")
 VALUE_MISSING = Template(
     "{name}, line {line}, column {column:quoted}: the value is missing. "
     "Fill it in, or give --missing drop{keep:if  or --missing keep|}."
@@ -53,6 +55,8 @@ def column_names(arguments: Namespace, table: Table) -> list[str] | None:
 def load(arguments: Namespace, settings: Settings) -> PickedRows:
     table, can_keep = read(arguments), _can_keep(settings)
     given = settings.family.given_column
+    if settings.family.needs_table:
+        table = for_family(table, settings.family, (arguments.sample_weight, arguments.truth, arguments.known))
     try:
         rows = table.select(
             column_names(arguments, table),
@@ -68,6 +72,8 @@ def load(arguments: Namespace, settings: Settings) -> PickedRows:
         is_mended = cause.template == NO_COMPLETE_ROW and len(cause.parameters["columns"]) > 1
         if is_mended and can_keep and arguments.missing is None:
             raise refusal(COULD_KEEP_ROWS, note=cause) from None
+        if _is_about_text(cause, table, settings):
+            raise refusal(COULD_FIT_TEXT, cause=cause) from None
         raise
     if arguments.missing == "refuse":
         refuse_gaps(rows, arguments.sample_weight, settings)
@@ -78,6 +84,15 @@ def settings_from(rows: PickedRows, arguments: Namespace) -> dict[str, Any]:
     """Give the settings whose values are columns of the table."""
     known = None if arguments.known is None else known_in(rows.table, arguments.known, rows.rows)
     return {"sample_weight": rows.weights, "known": known}
+
+
+def _is_about_text(cause: Message, table: Table, settings: Settings) -> bool:
+    """Tell whether a refusal is due to a column that could be fitted as a category."""
+    texts = [column for column in table.columns if column.kind == "text" and column.levels is None]
+    if not texts or not settings.is_mixture:
+        return False
+    faulty = cause.parameters.get("column") if cause.template == BAD_CELL else None
+    return cause.template == NOTHING_TO_FIT or any(column.name == faulty for column in texts)
 
 
 def pointing_to_keep(rows: PickedRows, settings: Settings, way_out: Template) -> PickedRows:

@@ -3,6 +3,7 @@
 import runpy
 from argparse import ArgumentTypeError
 
+from em_core.cli.column_families import read_column_families
 from em_core.families.family import Family
 from em_core.messages import Message, Template
 
@@ -13,11 +14,11 @@ NO_SUCH_CLASS = Template(
 )
 
 
-def read_family(text: str) -> str | Family:
+def read_family(text: str) -> str | dict[str, str] | Family:
     """Only a file that is named here is ever run. A saved model holds no code, and no path."""
     path, _, name = (text, "", "") if text.endswith(".py") else text.rpartition(":")
     if not path.endswith(".py"):
-        return text.lower()
+        return read_column_families(text) if "=" in text else text.lower()
     try:
         defined = runpy.run_path(path, run_name="own_family")
     except Exception as error:

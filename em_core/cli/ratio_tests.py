@@ -26,11 +26,12 @@ def run_tests(
 ) -> list[RatioTest]:
     """Test each k in turn while it is rejected. A test that fails or is stopped is a note, and costs no fit."""
     tests = []
+    points = rows.coded if any(rows.levels) else rows.points
     for k in ks:
         try:
             with showing(f"Testing {k} against {k + 1}", arguments.quiet) as progress:
                 test = likelihood_ratio_test(
-                    rows.points, k, arguments.ratio_test, columns=rows.columns, progress=progress, **settings
+                    points, k, arguments.ratio_test, columns=rows.columns, progress=progress, **settings
                 )
         except InputError as error:
             extras.notes.append(Message(NO_TEST, k=k, cause=message_of(error)))

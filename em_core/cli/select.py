@@ -88,11 +88,12 @@ def run(arguments: Namespace) -> int:
         for model in models:
             products.check_products(arguments, model)
         criterion = _criterion(arguments, models[0])
-        rows = load(arguments, max(models, key=_breadth))
+        broadest = max(models, key=_breadth)
+        rows = load(arguments, broadest)
     settings |= settings_from(rows, arguments)
     with report.errors_for_terminal(rows), showing("Fitting", arguments.quiet) as progress:
         comparison = em_core.select(
-            rows.points,
+            rows.for_fit(broadest.family),
             arguments.k,
             family=arguments.family,
             covariance=arguments.covariance,
@@ -153,10 +154,10 @@ def _test_model(
     return fits.get(ratio_tests.kept_k(tests) or 0)
 
 
-def _breadth(model: Settings) -> tuple[bool, bool, float]:
+def _breadth(model: Settings) -> tuple[bool, bool, bool, float]:
     """The file is read as for the family that takes the most columns, and then the most values."""
     family = model.family
-    return family.given_column is not None, not family.discrete, family.largest
+    return family.needs_table, family.given_column is not None, not family.discrete, family.largest
 
 
 def _model_words(winner: Candidate, comparison: Selection) -> str:
@@ -199,5 +200,7 @@ def _structures(text: str) -> list[str]:
     return [flags.spelled("covariance", name) for name in text.split(",")]
 
 
-def _families(text: str) -> list[str | Family]:
+def _families(text: str) -> list[str | dict[str, str] | Family]:
+    if "=" in text:  # Its commas part columns, not families.
+        return [read_family(text)]
     return [read_family(name.strip()) for name in text.split(",")]

@@ -18,6 +18,10 @@ CATEGORY_TYPES = ("category", "categorical", "enum", "bool")
 WRONG_LEVELS = Template(
     "levels must have an entry for each of the {d:plural column}: None, or a list of levels that all differ."
 )
+LEVELS_UNSEEN = Template(
+    "In {column}, the fit never saw {levels:names}. {count:one That cell counts|Those cells count} as missing: "
+    "{rows:rows}."
+)
 NOT_A_CODE = Template("points, {rows:rows}, {column}: {value:g} is not a code. Give 0 to {last}, or NaN if missing.")
 STRAY_TEXT = Template(
     "points, {rows:rows}, {column}: {cell:quoted} is not a number, though most of the column is. "
@@ -61,9 +65,13 @@ class AnyColumn(NamedTuple):
         is_text = np.array([bool(text.strip()) and not _is_number(text) for text in cells.values])
         if is_text.any():
             row = int(is_text[cells.places].argmax())
-            template = STRAY_TEXT if self.share_of_numbers() > 0.5 else NEEDS_NUMBERS
+            template = STRAY_TEXT if self.share_of_numbers() >= 0.5 else NEEDS_NUMBERS
             raise refusal(template, rows=[row], column=column, cell=cells.values[cells.places[row]])
         return np.array([float(text.strip() or "nan") for text in cells.values])[cells.places]
+
+
+class Columns(tuple[AnyColumn, ...]):
+    """Columns that were picked from a table, as a table."""
 
 
 def _is_number(text: str) -> bool:
@@ -73,6 +81,8 @@ def _is_number(text: str) -> bool:
 def columns_of(points: Any) -> list[AnyColumn]:
     """Split any table into its columns."""
     names_of(points)  # It refuses a lazy frame.
+    if isinstance(points, Columns):
+        return list(points)
     if isinstance(points, Coded):
         return _coded_columns(points)
     if is_frame(points):
@@ -139,7 +149,12 @@ def coded_like(
     points = np.empty((len(columns[0].cells), len(columns)))
     for at, (column, known) in enumerate(zip(columns, levels, strict=True)):
         name = column_name(at, names)
-        points[:, at] = column.numbers(name) if known is None else recoded(column.category(), known, name, notes)
+        if known is None:
+            points[:, at] = column.numbers(name)
+            continue
+        points[:, at], rows, unseen = recoded(column.category(), known)
+        if rows:
+            notes.append(Message(LEVELS_UNSEEN, column=name, levels=unseen, rows=rows, count=len(rows)))
     return Coded(points, levels, names, notes=notes)
 
 
@@ -151,5 +166,5 @@ def fitted_columns(points: Any, names: Sequence[str] | None, used: Sequence[bool
         places = np.flatnonzero(used).tolist()
         columns = [columns[at] for at in places]
         own_names = own_names and tuple(own_names[at] for at in places)
-    check_order(own_names, names, depth=6)
+    check_order(own_names, names, depth=7)
     return columns

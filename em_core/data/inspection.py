@@ -152,12 +152,12 @@ def beyond_the_tail(data: Dataset, rows: Indices) -> Indices:
     return rows[is_far[rows]]
 
 
-def common_value(data: Dataset, rows: Sequence[int]) -> tuple[int, float, float] | None:
-    """Find a column in which these `rows` of the table have a value that is common: its index, the value, its share."""
+def common_value(data: Dataset, rows: Sequence[int], columns: Sequence[int]) -> tuple[int, float, float] | None:
+    """Find among `columns` one in which these `rows` have a value that is common: its index, the value, its share."""
     found = None
     most = COMMON
     members = np.array(rows, dtype=np.intp)
-    for column in np.flatnonzero(data.high > data.low).tolist():
+    for column in (it for it in columns if data.high[it] > data.low[it]):
         own = data.points[members, column]
         own = np.sort(own[~np.isnan(own)])
         if not len(own):

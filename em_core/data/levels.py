@@ -23,10 +23,6 @@ NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
 LEVELS_MERGED = Template(
     "In {column}, spellings that differ only in letter case or spaces are one level: {levels:names}."
 )
-LEVELS_UNSEEN = Template(
-    "In {column}, the fit never saw {levels:names}. {count:one That cell counts|Those cells count} as missing: "
-    "{rows:rows}."
-)
 ALL_DIFFERENT = Template("nearly every row has its own value, as identifiers do")
 MANY_LEVELS = Template("it has {count:,} levels, and a category may have {limit}")
 
@@ -122,16 +118,13 @@ def why_no_category(category: Category) -> Message | None:
     return Message(MANY_LEVELS, count=count, limit=MOST_LEVELS) if count > MOST_LEVELS else None
 
 
-def recoded(category: Category, levels: Sequence[str], column: Message, notes: list[Message]) -> Array:
-    """Give a column the codes of a fit's `levels`. Any other level is missing, and adds to the `notes`."""
+def recoded(category: Category, levels: Sequence[str]) -> tuple[Array, list[int], list[str]]:
+    """Give a column the codes of a fit's `levels`. Any other level is missing: its rows and its name are returned."""
     known = {key_of(level): code for code, level in enumerate(levels)}
     table = np.array([*(known.get(key_of(level), np.nan) for level in category.levels), np.nan])
     codes: Array = table[np.nan_to_num(category.codes, nan=-1).astype(np.intp)]
     rows = np.flatnonzero(np.isnan(codes) & ~np.isnan(category.codes)).tolist()
-    if rows:
-        unseen = [level for level in category.levels if key_of(level) not in known]
-        notes.append(Message(LEVELS_UNSEEN, column=column, levels=unseen, rows=rows, count=len(rows)))
-    return codes
+    return codes, rows, [level for level in category.levels if key_of(level) not in known]
 
 
 def decoded(points: Array, levels: Sequence[Sequence[str] | None]) -> Any:

@@ -102,11 +102,11 @@ class BoundCategorical(BoundDeclaration):
             return None
         return self._normalised(np.where(unseen, PRIOR_COUNT / (rows[:, None] + 1), probabilities))
 
-    def cell_log_densities(self, x: Array, components: NamedArrays, labels: Indices) -> Array:
-        """Give the log probability (n, d) of each cell of `x` (d, n) in the component of its label. A gap has 0."""
-        logs = np.log(np.maximum(probabilities_of(components), LEAST))
-        places = self.firsts[:, None] + np.nan_to_num(x).astype(np.intp)
-        return np.where(np.isnan(x), 0.0, logs[labels, places]).T
+    def cell_distances(self, rows: Array, components: NamedArrays, labels: Indices) -> Array:
+        """Levels have no mean. So give the distance at which a Gaussian's density has fallen to their probability."""
+        logs = np.log(np.clip(probabilities_of(components), LEAST, 1))
+        places = self.firsts + np.nan_to_num(rows).astype(np.intp)
+        return np.where(np.isnan(rows), np.nan, np.sqrt(-2 * logs[labels[:, None], places]))
 
     def twins(self, components: NamedArrays) -> tuple[int, int] | None:
         probabilities = probabilities_of(components)

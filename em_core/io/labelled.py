@@ -53,11 +53,11 @@ def labelled_csv(
     separator = ";" if table.decimal == "," else ","
     names, added = _added_cells(picked.points, labels, responsibilities, noise, dropped)
     names, added = _with_scores(names, added, log_density=log_densities, stability=stability, **(predicted or {}))
-    if imputed is not None:
-        columns = [spelled.get(it, it) for it in picked.columns]  # The table may lack a response.
-        names, added = _with_imputed(names, added, picked.points, columns, imputed)
+    columns = [spelled.get(it, it) for it in picked.columns]  # The table may lack a response.
     if separator == ";":
         added = (text.replace(",", ";").replace(".", ",") for text in added)
+    if imputed is not None:
+        names, added = _with_imputed(names, added, picked.points, columns, imputed, picked.levels, separator)
     names, added = _with_names(names, added, labels, cluster_names, separator)
     kept = np.zeros(len(table), bool)
     kept[picked.rows] = True
@@ -95,7 +95,7 @@ def points_csv(
         more, added = _added_cells(points, labels, responsibilities, noise, dropped)
         more, added = _with_scores(more, added, log_density=log_densities, stability=stability)
         if imputed is not None:
-            more, added = _with_imputed(more, added, points, columns, imputed)
+            more, added = _with_imputed(more, added, points, columns, imputed, [None] * len(columns))
         more, added = _with_names(more, added, labels, cluster_names, ",")
         names += more
         lines = map(",".join, zip(lines, added, strict=True))
@@ -175,23 +175,34 @@ def _with_scores(names: list[str], added: Iterator[str], **scores: "Array | None
 
 
 def _with_imputed(
-    names: list[str], added: Iterator[str], points: Array, columns: Sequence[str], imputed: Array
+    names: list[str],
+    added: Iterator[str],
+    points: Array,
+    columns: Sequence[str],
+    imputed: Array,
+    levels: Sequence[Sequence[str] | None],
+    separator: str = ",",
 ) -> tuple[list[str], Iterator[str]]:
     """A column that has gaps keeps them. It gets a filled copy, and a column with 1 where the value is an estimate."""
     gaps = np.isnan(points)
     lacking = np.flatnonzero(gaps.any(axis=0)).tolist()
     values, marks = (_rows(table[:, lacking]) for table in (imputed, gaps))
+    written = [[spreadsheet_cell(level, separator) for level in levels[at] or ()] for at in lacking]
     cells = (
-        text + "".join(_filled_cell(value, is_gap) for value, is_gap in zip(*row, strict=True))
+        text + "".join(_filled_cell(*cell, separator) for cell in zip(*row, written, strict=True))
         for text, *row in zip(added, values, marks, strict=True)
     )
     return names + [f"{columns[at]}_{ending}" for at in lacking for ending in ("filled", "is_imputed")], cells
 
 
-def _filled_cell(value: float, is_gap: bool) -> str:
-    if not is_gap:
-        return f",{value!r},0"
-    return ",,0" if np.isnan(value) else f",{value:.10g},1"  # A model expects nothing of a column that it is given.
+def _filled_cell(value: float, is_gap: bool, levels: Sequence[str], separator: str) -> str:
+    if np.isnan(value):  # A model expects nothing of a column that it is given.
+        return f"{separator}{separator}0"
+    if levels:
+        cell = levels[int(value)]
+    else:
+        cell = (f"{value:.10g}" if is_gap else repr(value)).replace(".", "," if separator == ";" else ".")
+    return f"{separator}{cell}{separator}{is_gap:d}"
 
 
 def _pieces(names: list[str], lines: Iterable[str], separator: str, with_mark: bool) -> Iterator[str]:

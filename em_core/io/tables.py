@@ -8,6 +8,8 @@ from itertools import groupby, islice
 import numpy as np
 
 from em_core.data.arrays import Array, Indices
+from em_core.data.coded import Coded
+from em_core.families.family import Family
 from em_core.io.parser.body import Body
 from em_core.io.parser.columns import Column, hides_counts
 from em_core.io.parser.header import Layout, tidy_name
@@ -49,6 +51,16 @@ class PickedRows:
     weights: "Array | None"  # (N,)
     truth: "Indices | None"  # (N,) true labels as codes from 0, and -1 where the label is missing
     table: "Table" = field(repr=False)
+
+    @property
+    def levels(self) -> list[tuple[str, ...] | None]:
+        """For each column its levels, if its cells are their codes."""
+        found = {column.name: column.levels for column in self.table.columns}
+        return [found.get(name) for name in self.columns]
+
+    def for_fit(self, family: Family) -> "Array | Coded":
+        """Give the points as a fit of this family takes them."""
+        return Coded(self.points, self.levels, self.columns) if family.made_for_table else self.points
 
 
 @dataclass(frozen=True, eq=False)

@@ -311,6 +311,10 @@ REMEDIES: dict[str, type[Remedy]] = {"none": Remedy, "floor": Floor, "ridge": Ri
 
 
 def remedy_for(family: BoundFamily[Any], settings: Settings) -> Remedy:
+    if len(family.parts()) > 1:
+        from em_core.models.part_remedies import PartRemedies
+
+        return PartRemedies(family, settings)
     if settings.remedy == "prior" and not settings.family.has_covariances:
         remedy: Remedy = FamilyPrior(family, settings)
     else:

@@ -46,7 +46,8 @@ def notes_on_added_rows(
     with_prior, without = (
         unpenalised.moments_given(np.tile(data.mean, (len(every), 1)), it, every)[1][judged] for it in (components, own)
     )
-    slack = COUNT_SLACK * unpenalised.declared.discrete
+    slack = COUNT_SLACK * unpenalised.declared.whole_numbers
+    with_prior[:, unpenalised.declared.categories] = 0.0  # Levels have no width.
     yield from _much_wider(judged, np.sqrt((with_prior + slack) / (without + slack)).max(axis=1), cure)
 
 

@@ -49,7 +49,9 @@ class Drawing(ABC):
         self.is_sparse = len(self.shown) <= 2_000
         palette, is_mixture = to_rgba_array(self.palette), self.run.settings.is_mixture
         shares = (
-            result.predict_proba(self.points[self.shown]) if is_mixture else np.eye(result.k)[self.labels[self.shown]]
+            self.run.predictor.predict_proba(self.points[self.shown])
+            if is_mixture
+            else np.eye(result.k)[self.labels[self.shown]]
         )
         self.colours = np.clip(shares @ palette, 0, 1)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from em_core.families.family import Family
 from em_core.messages import Template, refusal
+from em_core.pictures.categories import Categories
 from em_core.pictures.counts import Counts
 from em_core.pictures.densities import Densities
 from em_core.pictures.drawing import Drawing
@@ -47,6 +48,8 @@ def fit_picture(result: Fitted, columns: Sequence[str | int] | None = None, view
 
 
 def _drawing_for(family: Family) -> type[Drawing]:
+    if family.made_for_table:
+        return Categories
     if family.conditional:
         return Lines if family.is_regression else RowTrials
     if family.discrete:

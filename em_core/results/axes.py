@@ -91,6 +91,8 @@ class Separation:
         self._n = len(rows)
         self.shares = _shares_between(z, seen, shares)
         """For each column, the share of its variance that lies between the clusters: the correlation ratio, squared."""
+        for column in predictor.settings.family.categories:
+            self.shares[column] = _share_of_levels(data.observed[column, rows], shares)
 
     @cached_property
     def _columns(self) -> Standardised:
@@ -145,6 +147,16 @@ def _shares_between(z: Array, seen: Array, shares: Array) -> Array:
     of_the_mean = sums.sum(axis=0) ** 2 / counts.sum(axis=0)
     between, total = (sums**2 / counts).sum(axis=0) - of_the_mean, z**2 @ shares.sum(axis=0) - of_the_mean
     return np.asarray(np.clip(between / np.where(total > NEGLIGIBLE, total, np.inf), 0.0, 1.0))
+
+
+def _share_of_levels(codes: Array, shares: Array) -> float:
+    """Give the same share for a category, over the indicators of all its levels: Goodman and Kruskal's tau."""
+    seen = ~np.isnan(codes)
+    table = np.array([np.bincount(codes[seen].astype(np.intp), own[seen], 1) for own in shares])
+    table = table / max(table.sum(), LEAST_WEIGHT)
+    by_chance = (table.sum(axis=0) ** 2).sum()
+    by_cluster = ((table**2).sum(axis=1) / counts_of(table)).sum()
+    return float(max(by_cluster - by_chance, 0.0) / (1 - by_chance)) if 1 - by_chance > NEGLIGIBLE else 0.0
 
 
 def _check_width(data: Dataset) -> None:

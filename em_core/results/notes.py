@@ -70,8 +70,9 @@ COLUMNS_UNSEEN = Template(
 )
 COMMON_VALUE = Template(
     "In {column}, {share:.0%} of the rows have the one value {value:.10g}, and a component collapses onto it. "
-    "Leave that column out, or fit the rows with {value:.10g} and the other rows separately."
+    "Leave that column out, or fit the rows with {value:.10g} and the other rows separately.{offer}"
 )
+OFFER_SPIKE = Template(' To model it as that value or else its family, give the column the `family` "{spelling}".')
 NOT_CONVERGED = Template("The run had not converged after {iterations:plural iteration}. Raise `max_iter` to go on.")
 RIDGE_FELL = Template("The objective fell in the last iteration. A ridge can do that; a floor or a prior cannot.")
 COLUMNS_STANDARDISED = Template(
@@ -84,7 +85,7 @@ def notes_on(algorithm: Clustering[Any], state: State[Any]) -> Iterator[Message]
     data, settings = algorithm.data, algorithm.settings
     yield from (*settings.notes, *data.notes)
     yield from (_fault_note(algorithm, fault, state) for fault in state.degenerate)
-    yield from _common_values(data, state.degenerate)
+    yield from _common_values(data, settings, state.degenerate)
     if unidentified := why_unidentified(algorithm):
         yield unidentified
     if isinstance(algorithm, EM) and not settings.traits.variational:
@@ -105,11 +106,22 @@ def why_unidentified(algorithm: Clustering[Any]) -> Message | None:
     return algorithm.unidentified() if isinstance(algorithm, EM) else None
 
 
-def _common_values(data: Dataset, faults: Sequence[Degeneracy]) -> Iterator[Message]:
+def _common_values(data: Dataset, settings: Settings, faults: Sequence[Degeneracy]) -> Iterator[Message]:
     """Name each value that many rows have in a column, and that a component has collapsed onto."""
-    found = (common_value(data, fault.rows) for fault in faults)
+    family = settings.family
+    spellings = family.column_families or [family.name] * data.d
+    # No collapse is due to counts or levels beside the other columns, or to a spike that is modelled.
+    is_harmless = np.broadcast_to(family.made_for_table and family.whole_numbers, data.d)
+    suspects = [column for column in range(data.d) if not is_harmless[column] and " or " not in spellings[column]]
+    found = (common_value(data, fault.rows, suspects) for fault in faults)
     for column, value, share in dict.fromkeys(filter(None, found)):
-        yield Message(COMMON_VALUE, column=column_name(column, data.names), value=value, share=min(share, 0.99))
+        from em_core.families.by_column import PART_NAMES  # The page's first step does without this.
+
+        offer: Message | str = ""
+        if settings.is_mixture and spellings[column] in PART_NAMES:
+            offer = Message(OFFER_SPIKE, spelling=f"{repr(value).removesuffix('.0')} or {spellings[column]}")
+        name = column_name(column, data.names)
+        yield Message(COMMON_VALUE, column=name, value=value, share=min(share, 0.99), offer=offer)
 
 
 def is_held(settings: Settings, state: State[Any]) -> bool:

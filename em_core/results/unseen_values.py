@@ -11,9 +11,10 @@ from em_core.models.mixture import Mixture, log_joint
 CLEAR_MARGIN = 2.0
 """The log odds by which a component must win, once the value is allowed, for its exclusion to be worth a note."""
 
+A_LEVEL = Template("{level:quoted}")
 LABEL_VETOED = Template(
     "An unseen value decided the label of {rows:rows}. {count:one It|The first} fits component {component:component} "
-    "best, but has {value:.10g} in {column}, which no fitted row of that component had. "
+    "best, but has {value} in {column}, which no fitted row of that component had. "
     'That alone rules the component out. To leave such values a small chance, fit with the remedy "prior".'
 )
 
@@ -35,12 +36,17 @@ def veto_notes(em: EM, mixture: Mixture, points: Array, left_out: Mask) -> list[
         rivals, each = scores[:k].argmax(axis=0), np.arange(len(labels))
         means = family.moments_given(x[:, block].T, components, rivals)[0]
         vetoes = unseen[rivals] & (np.abs(x[modelled, block].T - means) > 0.5)
+        if levelled := family.declared.categories:
+            before, after = (family.cell_distances(x[:, block].T, it, rivals) for it in (components, allowing))
+            vetoes[:, levelled] = (before > after + 0.1)[:, levelled]
         would_win = scores[rivals, each] > scores[labels, each] + CLEAR_MARGIN
         found = np.flatnonzero(vetoes.any(axis=1) & would_win & ~left_out[block])
         if len(found) and not rows:
             row = int(found[0])
             column = range(data.d)[modelled][int(vetoes[row].argmax())]
-            value = float(points[block][row, column])
+            cell = float(points[block][row, column])
+            levels = family.declared.column_levels[column] if column in levelled else None
+            value = Message(A_LEVEL, level=levels[int(cell)]) if levels else f"{cell:.10g}"
             first = {"component": int(rivals[row]), "column": column_name(column, data.names), "value": value}
         rows += (block.start + found).tolist()
     return [Message(LABEL_VETOED, rows=rows, count=len(rows), **first)] if rows else []

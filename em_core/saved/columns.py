@@ -8,7 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from em_core.data.coded import Levels
 from em_core.families.family import LARGEST_COUNT
+from em_core.io.kinds import with_levels
 from em_core.io.parser.columns import unique_names
 from em_core.io.tables import NO_COMPLETE_ROW, ColumnKey, PickedRows, Table
 from em_core.messages import InputError, Message, Template, message_of, refusal
@@ -70,7 +72,7 @@ def find_columns(wanted: Sequence[str], names: Sequence[str], source: str, way_o
 
 def largest_count(settings: Settings) -> int | None:
     """None if the model is not for counts."""
-    if not settings.family.discrete:
+    if not settings.family.discrete or settings.family.made_for_table:
         return None
     return int(min(LARGEST_COUNT, settings.family.largest))
 
@@ -84,17 +86,21 @@ def pick_rows(
     truth: str | None = None,
     keep_gaps: bool = False,
     largest_count: float | None = None,
+    levels: Sequence[Levels | None] = (),
 ) -> PickedRows:
     """The rows of a table for a model of `d` columns with the names `wanted`, in the model's order.
 
     `chosen` names the table's columns that stand for the model's; a None among them is found as usual. The rest is as
-    for `Table.select`.
+    for `Table.select`, but for the `levels` of each of the model's columns, by which they are coded.
     """
     places: list[int] | None = None
     if chosen is not None:
         places = _chosen(table, wanted, d, chosen)
     elif wanted is not None:
         places = _by_name(table, wanted, range(d))
+    if any(levels):
+        places = _by_position(table, d, truth) if places is None else places
+        table = with_levels(table, {at: known for at, known in zip(places, levels, strict=True) if known})
     try:
         rows = table.select(places, truth=truth, keep_gaps=keep_gaps, largest_count=largest_count)
     except InputError as error:
@@ -108,6 +114,15 @@ def pick_rows(
     if wanted is not None and (pairs := _renamed(rows.columns, wanted)):
         return replace(rows, notes=[*rows.notes, Message(TAKEN_FOR_OTHERS, pairs=pairs)])
     return rows
+
+
+def _by_position(table: Table, d: int, truth: str | None) -> list[int]:
+    """Take all the columns for those of a model without names. Text does not show which could be left out."""
+    places = [at for at in range(len(table.columns)) if truth is None or at != table.index(truth)]
+    if len(places) != d:
+        names = [table.columns[at].name for at in places]
+        raise refusal(UNNAMED_WIDTH, source=table.name, columns=names, count=len(names), d=d)
+    return places
 
 
 def pick_for_regression(

@@ -29,6 +29,7 @@ from em_core.runs.beginning import algorithm_for
 from em_core.runs.preparation import check_size
 from em_core.saved.model import Model
 from em_core.saved.parameters import Outline, predictor_of
+from em_core.saved.table_family import read_table_family, written_table
 from em_core.settings.applicability import obstacle
 from em_core.settings.checked import OPTIONS, Settings, check_family, make_settings
 from em_core.settings.explicit_start import MOMENTS
@@ -123,6 +124,7 @@ def model_text(result: Fitted, note: str = "") -> str:
         **({"cluster_names": result.cluster_names} if result.cluster_names else {}),
         "settings": _effective(settings),
         **({} if is_built_in(settings.family) else {"own_family": _declaration(settings.family)}),
+        **({"table": written_table(settings.family)} if settings.family.made_for_table else {}),
         "scaling": _scaling(data, settings),
         "parameters": {name: entry[name] for name in names},
         "fit": {name: getattr(result, name) for name in ("n", "iterations", "status", "log_likelihood")},
@@ -216,7 +218,12 @@ def _model(content: Mapping[str, Any], family: Any) -> Model:
         if not isinstance(value, str | int | float):
             raise _fault(name, NEED_SETTING)
     chosen = chosen | ({"family": family} if "own_family" in content else {})
+    if "table" in content:
+        width = len(_numbers(scaling, "origin").ravel())
+        chosen["family"] = read_table_family(content["table"], str(chosen.get("family")), width)
     settings = make_settings(**chosen)
+    if settings.family.needs_table:
+        raise _fault("table", NEED_OBJECT)
     if settings.traits.variational and settings.mean_precision_prior is None:
         chosen = {**chosen, "mean_precision_prior": UNSTATED_MEAN_PRECISION}
         settings = make_settings(**chosen)
@@ -232,12 +239,16 @@ def _model(content: Mapping[str, Any], family: Any) -> Model:
 
     parameters = {"weights": _numbers(given, "weights", (k,), 0.0, 1.0 + 1e-9)}
     for name, parameter in _parameters(settings).items():
-        values = read_entries("parameters", name, _numbers(given, name), k)
+        written = given.get(name) if parameter.levels else _numbers(given, name)
+        values = read_entries("parameters", name, written, k, parameter)
         parameters[name] = check_parameter("parameters", name, parameter, values, d)
     noise = {"noise_weight": float(_numbers(given, "noise_weight", (), 0.0, 1.0))} if settings.noise else {}
     if abs(parameters["weights"].sum() + sum(noise.values()) - 1) > 1e-6:
         raise _fault("weights", NEED_SHARES)
-    shown = {name: value.copy() for name, value in parameters.items()} | noise
+    shown: dict[str, Any] = {name: value.copy() for name, value in parameters.items()} | noise
+    for name, parameter in _parameters(settings).items():
+        if parameter.levels:
+            shown[name] = [np.array(table) for table in parameter.as_lists(parameters[name])]
     parameters["weights"] = np.maximum(parameters["weights"], SMALLEST)
     iteration = int(_numbers(fit, "iterations", (), 0))
     predictor = predictor_of(parameters, settings, outline._replace(names=names), iteration)
@@ -268,6 +279,8 @@ def _outline(scaling: Mapping[str, Any], settings: Settings) -> Outline:
         and bound_class(settings.family).scaling(settings) == "none"
         and (origin.any() or (scale != 1).any())
     ):
+        raise _fault("scaling", NEED_UNSCALED)
+    if origin[settings.family.unscaled].any() or (scale[settings.family.unscaled] != 1).any():
         raise _fault("scaling", NEED_UNSCALED)
     box = _numbers(scaling, "box", (d, 2)) if settings.noise else None
     if box is not None and (box[:, 0] > box[:, 1]).any():

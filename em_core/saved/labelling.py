@@ -58,7 +58,7 @@ class Labelling(NamedTuple):
 def keeps_by_default(model: Model) -> bool:
     """Whether rows with gaps are read unless the user says otherwise. A regression needs them, to predict."""
     settings = predictor_in(model).settings
-    return settings.missing == "keep" or settings.family.is_regression
+    return settings.missing == "keep" or settings.family.is_regression or bool(settings.family.categories)
 
 
 def rows_for(
@@ -69,7 +69,16 @@ def rows_for(
     if settings.family.is_regression and missing == "keep":
         return pick_for_regression(table, model.columns, data.d, chosen, truth=truth)
     most = largest_count(settings)
-    return pick_rows(table, model.columns, data.d, chosen, truth=truth, keep_gaps=missing != "drop", largest_count=most)
+    return pick_rows(
+        table,
+        model.columns,
+        data.d,
+        chosen,
+        truth=truth,
+        keep_gaps=missing != "drop",
+        largest_count=most,
+        levels=settings.family.column_levels,
+    )
 
 
 def label_rows(predictor: Predictor, rows: PickedRows) -> Labelling:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from em_core.data import any_table
 from em_core.data.arrays import Array, Indices
 from em_core.data.checks import as_points, is_frame, names_of
 from em_core.data.frames import cells_of, columns_of
@@ -52,7 +53,7 @@ class Model:
 
     def impute(self, points: Any, **by_row: Any) -> Array:
         """The points with each missing cell replaced by its expected value, in the order of `columns`."""
-        return self._predictor.impute(self._table(points, by_row))
+        return self._predictor.decoded(self._predictor.impute(self._table(points, by_row)))
 
     def predict_response(self, points: Any) -> Forecast:
         """For lines: the response to be expected at these predictors, as the mixture's `mean` and on each line."""
@@ -61,12 +62,20 @@ class Model:
 
     def sample(self, n: int = 1, seed: int = 0) -> tuple[Array, Indices]:
         """Draw `n` points (n, d). Returns them with the component that each came from."""
-        return self._predictor.sample(n, seed, predictors="normal")
+        points, labels = self._predictor.sample(n, seed, predictors="normal")
+        return self._predictor.decoded(points), labels
+
+    @property
+    def levels(self) -> list[list[str] | None] | None:
+        """Each column's levels, or None for one of numbers, if the model has a family for each column."""
+        return [None if it is None else list(it) for it in self._predictor.settings.family.column_levels] or None
 
     def _table(self, points: Any, by_row: Mapping[str, Any]) -> Array:
         is_apart = by_row and self._predictor.settings.family.given_column
         wanted = self.columns[:-1] if self.columns and is_apart else self.columns
-        table = self._predictor.table_of(_by_name(points, wanted), by_row)
+        table = self._predictor.table_of(
+            _by_name(points, wanted, bool(self._predictor.settings.family.categories)), by_row
+        )
         return as_points(table, self.columns, self._predictor.missing != "refuse")
 
     def __repr__(self) -> str:
@@ -75,13 +84,16 @@ class Model:
         return f"<Model: {settings.algorithm}{family}, k={settings.k}, {plural(data.d, 'column')}>"
 
 
-def _by_name(points: Any, wanted: Sequence[str] | None) -> Any:
+def _by_name(points: Any, wanted: Sequence[str] | None, has_text: bool = False) -> Any:
     """Pick the `wanted` columns of a table that has names."""
     names = names_of(points)
     # A frame without names numbers its columns.
     if not names or not wanted or (names == tuple(map(str, range(len(names)))) and not set(wanted) <= set(names)):
         return points
     places = find_columns(wanted, names, "points", Message(RENAME_THE_COLUMNS))
+    if has_text:
+        every = any_table.columns_of(points)
+        return any_table.Columns(every[at] for at in places)
     if not is_frame(points):
         return np.asarray(points)[:, places]
     columns = columns_of(points)

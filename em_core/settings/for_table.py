@@ -45,7 +45,7 @@ def settle_columns(points: Any, names: Sequence[str] | None, asked: Family) -> t
     found: dict[int, tuple[ColumnFamily, Array, Levels | None]] = {}
     for at, column in enumerate(columns):
         name = column_name(at, names)
-        outcome = _settle(column, name, named.get(at, asked.others), at in named, notes)
+        outcome = _settle(column, name, named.get(at, asked.others), at in named, notes, isinstance(points, Coded))
         if isinstance(outcome, Message):
             notes.append(Message(LEFT_OUT, column=name, reason=outcome))
         else:
@@ -54,6 +54,7 @@ def settle_columns(points: Any, names: Sequence[str] | None, asked: Family) -> t
         raise refusal(NOTHING_LEFT, notes=notes[:5])
     families, cells, levels = zip(*found.values(), strict=True)
     used = None if len(found) == len(columns) else tuple(at in found for at in range(len(columns)))
+    used = points.used if isinstance(points, Coded) else used
     table = Coded(np.column_stack(cells), levels, names and [names[at] for at in found], notes=notes, used=used)
     return table, family_of_columns(families, levels, asked.name)
 
@@ -74,28 +75,32 @@ def _places(asked: ByColumn, names: Sequence[str] | None, d: int) -> dict[int, C
 
 
 def _settle(
-    column: AnyColumn, name: Message, family: ColumnFamily, is_named: bool, notes: list[Message]
+    column: AnyColumn, name: Message, family: ColumnFamily, is_named: bool, notes: list[Message], is_coded: bool
 ) -> tuple[ColumnFamily, Array, Levels | None] | Message:
-    """Give one column's family, numbers and levels, or the reason to leave it out."""
+    """Give one column's family, numbers and levels, or the reason to leave it out.
+
+    In a table that `is_coded`, the columns were picked already.
+    """
+    is_picked = is_named or is_coded
     if column.is_time and not is_named:
         return Message(HOLDS_TIMES)
     share = column.share_of_numbers()
-    if family.name == CATEGORICAL or (family.name == AUTO and share <= 0.5):
+    if family.name == CATEGORICAL or (family.name == AUTO and share < 0.5):
         category = column.category()
         if np.isnan(category.codes).all():
             raise refusal(NO_CELLS, column=name)
-        if not is_named and (reason := why_no_category(category)):
+        if not is_picked and (reason := why_no_category(category)):
             return reason
         if len(category.levels) > LEVEL_LIMIT:
             raise refusal(TOO_MANY_LEVELS, column=name, count=len(category.levels), limit=LEVEL_LIMIT)
         notes += category.notes(name)
-        if not is_named and (strays := category.strays()):
+        if not is_picked and (strays := category.strays()):
             notes.append(Message(MOSTLY_NUMBERS, column=name, levels=strays))
         return ColumnFamily(CATEGORICAL), category.codes, category.levels
     numbers = column.numbers(name)
     if family.name == AUTO:
         is_counter = len(numbers) >= FEWEST_IDS and (np.diff(numbers) == 1).all()
-        return Message(COUNTS_ROWS) if is_counter and not is_named else (ColumnFamily("gaussian"), numbers, None)
+        return Message(COUNTS_ROWS) if is_counter and not is_picked else (ColumnFamily("gaussian"), numbers, None)
     if family.spike is not None:
         on_spike = numbers == family.spike
         if on_spike.any() and (on_spike | np.isnan(numbers)).all():

@@ -16,6 +16,7 @@ from em_core.data.assignment import best_matching
 from em_core.data.dataset import Dataset
 from em_core.data.inspection import count_distinct
 from em_core.data.work import Progress, Work, drain
+from em_core.families.parameters import WEIGHTS
 from em_core.messages import Message, Template, plural, refusal
 from em_core.result import Result
 from em_core.results.fitted import NOT_A_RESULT, run_of
@@ -89,7 +90,10 @@ class Bootstrap:
             "resamples": self.resamples,
             "failed": self.failed,
             "intervals": {
-                name: {key: values.tolist() for key, values in it._asdict().items()}
+                name: {
+                    key: [table.tolist() for table in values] if isinstance(values, list) else values.tolist()
+                    for key, values in it._asdict().items()
+                }
                 for name, it in self.intervals.items()
             },
             "stability": [None if math.isnan(share) else share for share in self.stability.tolist()],
@@ -191,6 +195,11 @@ def run_bootstrap(
     if cause := why_unidentified(algorithm):
         notes.insert(0, Message(BOOTSTRAP_UNIDENTIFIED, **cause.parameters))
     lines = lines_of(intervals, data, settings)
+    for name, parameter in settings.family.parameters.items():
+        if parameter.levels:
+            intervals[name] = Interval._make(
+                [np.array(it) for it in parameter.as_lists(part)] for part in intervals[name]
+            )
     words = [str(note) for note in notes]
     return Bootstrap(level, resamples, failed, intervals, stayed / len(refits), words, _lines=lines, _messages=notes)
 
@@ -216,7 +225,8 @@ def _rows(data: Dataset, settings: Settings) -> float:
 
 def _parameters(entry: Mapping[str, Any], settings: Settings) -> dict[str, Array]:
     names = ("weights", *settings.family.parameters, "noise_weight") if settings.is_mixture else ("weights", "means")
-    return {name: np.array(entry[name], dtype=np.float64) for name in names if name in entry}
+    declared = settings.family.parameters
+    return {name: declared.get(name, WEIGHTS).as_array(entry[name]) for name in names if name in entry}
 
 
 def _matched(refit: Clustering[Any], last: State[Any], shares: Any) -> tuple[list[int], Any]:

@@ -9,9 +9,8 @@ from em_core.data.checks import check_order
 from em_core.data.scores import normalize
 from em_core.messages import Template, refusal
 from em_core.models.mixture import Mixture
-from em_core.runs.preparation import prepare
+from em_core.runs.preparation import prepare, settle
 from em_core.runs.starts import start_mixture
-from em_core.settings.checked import make_settings
 
 NOT_PARAMETERS = Template('before and at must be parameters, such as {{"weights": ..., "means": ...}}.')
 OTHER_MODEL = Template("before or at comes from another model than the settings describe. Add {name}={value}.")
@@ -26,7 +25,10 @@ def lower_bound(points: Any, before: Any, at: Any, **settings: Any) -> float:
     weights: Any = _part(before, "weights")
     if np.ndim(weights) != 1 or isinstance(at, str | None):
         raise refusal(NOT_PARAMETERS)
-    first, second = (make_settings(**{**settings, "k": len(weights), "start": it}) for it in (before, at))
+    others = {name: value for name, value in settings.items() if name != "k"}
+    (table, first, _), (_, second, _) = (
+        settle(points, len(weights), None, others | {"start": it}) for it in (before, at)
+    )
     if not first.traits.soft or first.traits.variational:
         raise refusal(BOUND_NEEDS_EM, algorithm=first.algorithm)
     for given in (before, at):
@@ -34,7 +36,7 @@ def lower_bound(points: Any, before: Any, at: Any, **settings: Any) -> float:
             raise refusal(OTHER_MODEL, name="family", value=f'"{family}"')
         if _part(given, "noise_weight") is not None and not first.noise:
             raise refusal(OTHER_MODEL, name="noise", value=True)
-    data = prepare(points, first)
+    data = prepare(table, first)
     check_order(data.names, _part(at, "columns"))
     return bound(EM(data, first), start_mixture(data, first), start_mixture(data, second))
 

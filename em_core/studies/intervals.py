@@ -13,7 +13,7 @@ from em_core.settings.checked import Settings
 
 
 class Interval(NamedTuple):
-    """Four arrays with the shape of the parameter."""
+    """Four arrays with the shape of the parameter. For levels, four lists of a table for each column."""
 
     estimate: Array
     low: Array
@@ -65,7 +65,7 @@ def lines_of(intervals: Mapping[str, Interval], data: Dataset, settings: Setting
             nouns = {"weights": "weight" if settings.is_mixture else "share", "means": settings.traits.centre}
             parameter = parameter._replace(noun=nouns[key])
         elif parameter.role == "covariance":
-            parameter = Parameter("scale", "d", settings.family.deviation_name)
+            parameter = Parameter("scale", "d", settings.family.deviation_name, columns=parameter.columns)
             values = np.sqrt(diagonals(values) if values.ndim == 4 else values)
         numbers = values.reshape(3, -1, len(titles := parameter.titles(names))).T.tolist()
         lines += map(Line, titles, numbers)

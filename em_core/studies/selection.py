@@ -8,6 +8,7 @@ import numpy as np
 
 from em_core.data.arrays import Array, Indices
 from em_core.data.checks import as_points, names_of
+from em_core.data.coded import Coded
 from em_core.data.dataset import Dataset
 from em_core.data.known import split_known
 from em_core.data.work import Progress, Work, drain, part
@@ -22,7 +23,7 @@ from em_core.runs.preparation import check_size, count_distinct, prepare, weight
 from em_core.search.search import search
 from em_core.settings.checked import OPTIONS, Settings, check_value
 from em_core.studies.agreement import WRONG_LABEL_COUNT, agreement_with_truth, mean_silhouette, true_groups
-from em_core.studies.selection_models import check_comparable, left_out_notes, models_of
+from em_core.studies.selection_models import check_comparable, for_table, left_out_notes, models_of
 from em_core.studies.selection_result import Candidate, Selection, conclude
 
 SILHOUETTE_ROWS = 3_000
@@ -70,6 +71,7 @@ def select(
         raise refusal(START_IS_FOR_ONE_K)
     if settings.get("known") is not None:
         points, settings["known"], columns = split_known(points, settings["known"], columns)
+    points, family, columns = for_table(points, family, columns)
     return drain(compare(points, models_of(ks[0], family, covariance, settings), ks, labels, columns), progress)
 
 
@@ -82,7 +84,7 @@ def compare(
 ) -> Generator[Candidate | float | None, None, Selection]:
     """`select` as work. Yields each Candidate when it is ready, and fractions or None in between."""
     columns = names_of(points) if columns is None else columns
-    table = as_points(points, columns, models[0].missing != "refuse")
+    table = points if isinstance(points, Coded) else as_points(points, columns, models[0].missing != "refuse")
     truth = None if labels is None else true_groups(labels)
     if truth is not None and len(truth) != len(table):
         raise refusal(WRONG_LABEL_COUNT, count=len(truth), n=len(table))
@@ -105,7 +107,7 @@ def compare(
 
 
 def _plan_fits(
-    table: Array, models: Sequence[Settings], ks: Sequence[int], columns: Sequence[str] | None
+    table: "Array | Coded", models: Sequence[Settings], ks: Sequence[int], columns: Sequence[str] | None
 ) -> tuple[list[Settings], list[Message]]:
     """List the settings of every fit that the data allow, with notes on the data and on what was left out."""
     plans: list[Settings] = []
@@ -128,7 +130,7 @@ def _plan_fits(
         notes += [*model.notes, *data.notes, *weights_note(data, model, comparing=True)]
         if distinct < max(ks):
             notes.append(Message(K_LEFT_OUT, count=distinct))
-        if data.n > SILHOUETTE_ROWS:
+        if data.n > SILHOUETTE_ROWS and not model.family.categories:
             notes.append(Message(SAMPLED_SILHOUETTE, count=SILHOUETTE_ROWS))
     if not plans:
         raise refused[models[0]]
@@ -169,9 +171,11 @@ def _candidate(data: Dataset, settings: Settings, truth: "Indices | None") -> Wo
     fit = yield from part(search(data, settings), 0.0, 0.9)
     counted = slice(None) if data.kept is None else data.kept
     if data.gaps is not None:  # Distances need whole rows.
-        data = replace(data, points=fit.impute(), memo={})
+        data = replace(data, points=run_of(fit).predictor.impute(None), memo={})
     space, members = space_of(data, settings.metric, settings.standardize), fit.labels[counted]
-    width = yield from part(mean_silhouette(space, members, SILHOUETTE_ROWS, settings.seed), 0.9, 1.0)
+    width = None
+    if not settings.family.categories:  # There is no distance between codes.
+        width = yield from part(mean_silhouette(space, members, SILHOUETTE_ROWS, settings.seed), 0.9, 1.0)
     ari = None if truth is None else agreement_with_truth(truth[counted], members, data.weights)
     criteria = fit.variance_explained, fit.bic, fit.aic, fit.icl, width, ari
     return Candidate(

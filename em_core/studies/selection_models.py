@@ -20,6 +20,7 @@ NOT_COMPARABLE = Template(
     "`family`: {first} gives {first_kind}, and {second} gives {second_kind}. BIC cannot rank one against the other. "
     "Compare each kind by itself."
 )
+OTHER_CATEGORIES = Template("`family`: these families take different columns for categories. Compare each by itself.")
 FAMILY_LEFT_OUT = Template("The family {family} was left out. {cause}")
 STRUCTURES_LEFT_OUT = Template(
     "The {count:one covariance|covariances} {structures:and} {count:one was|were} left out{family}. {cause}"
@@ -34,19 +35,36 @@ def models_of(k: int, family: Any, covariance: Any, settings: Mapping[str, Any])
     families = _distinct_families(_as_list(family))
     structures = [name for given in _as_list(covariance) for name in _expanded(given)]
     own_settings = {name for it in families for name in it.option_values()}
-    some_choose = any(it.chooses_structure for it in families)
+    some_choose = any(it.takes_covariance for it in families)
     models: dict[tuple[str, str], Settings] = {}
     for it in families:
         others = own_settings - it.option_values().keys()
         given = {name: value for name, value in settings.items() if name not in others}
-        for structure in structures if it.chooses_structure or not some_choose else [None]:
+        for structure in structures if it.takes_covariance or not some_choose else [None]:
             model = make_settings(k, family=it, covariance=structure, **given)
             models.setdefault((model.family.name, model.covariance), model)
     return list(models.values())
 
 
+def for_table(points: Any, family: Any, columns: Sequence[str] | None) -> tuple[Any, Any, Sequence[str] | None]:
+    """Make the families that need a table. All are fitted to the columns that the first of them keeps."""
+    families = _distinct_families(_as_list(family))
+    if not any(it.needs_table for it in families):
+        return points, family, columns
+    from em_core.settings.for_table import settle_columns
+
+    table = None
+    for place, asked in enumerate(families):
+        if asked.needs_table:
+            own, families[place] = settle_columns(points if table is None else table, columns, asked)
+            if table is not None and own.levels != table.levels:
+                raise refusal(OTHER_CATEGORIES)
+            table, columns = own, own.columns
+    return table, families, columns
+
+
 def _as_list(given: Any) -> list[Any]:
-    if isinstance(given, str) or not isinstance(given, Iterable):
+    if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
         return [given]
     return list(given) or [None]
 

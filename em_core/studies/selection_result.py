@@ -33,7 +33,7 @@ class Candidate:
     """The family's name. k-means and k-medoids have none."""
     covariance: str | None
     collapsed: bool
-    variance_explained: float
+    variance_explained: float | None
     bic: float | None
     aic: float | None
     icl: float | None
@@ -174,9 +174,10 @@ def _fit_name(row: Candidate, rows: Sequence[Candidate]) -> str:
 
 def elbow(rows: Sequence[Candidate]) -> Candidate | None:
     """The row whose variance explained lies farthest above the straight line from the first row to the last."""
-    if len(rows) < 3:
+    shares = {row.k: row.variance_explained for row in rows if row.variance_explained is not None}
+    if len(rows) < 3 or not shares:
         return None
     first, *inner, last = sorted(rows, key=lambda row: row.k)
-    slope = (last.variance_explained - first.variance_explained) / (last.k - first.k)
-    heights = [row.variance_explained - first.variance_explained - slope * (row.k - first.k) for row in inner]
+    slope = (shares[last.k] - shares[first.k]) / (last.k - first.k)
+    heights = [shares[row.k] - shares[first.k] - slope * (row.k - first.k) for row in inner]
     return inner[heights.index(max(heights))] if max(heights) > 0 else None

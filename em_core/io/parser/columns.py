@@ -62,6 +62,7 @@ class Column:
     mark: str  # Their decimal mark, if they have one.
     position: int  # Among the cells of a record.
     scan: Scan
+    levels: tuple[str, ...] | None = None  # If `scan` holds their codes.
 
 
 def judge(name: str, scan: Scan) -> tuple[Kind, Message | None]:

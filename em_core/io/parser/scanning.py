@@ -32,6 +32,17 @@ class Scan:
         self.examples: dict[Spelling, Example] = {}
         self.mark: str | None = None  # Once settled: in ambiguous cells, the other mark separates thousands.
 
+    @classmethod
+    def of(cls, values: Array) -> "Scan":
+        """Make the column that has these plain numbers. NaN is a missing cell."""
+        scan = cls([])
+        spelled = np.where(np.isnan(values), 0, scan._ids.setdefault(interpret(shapes_of(["1"])[0])[0], 2))
+        scan._size = len(values)
+        scan._numbers = [(values, 1.0)]
+        scan._spelled = [spelled.astype(np.uint8)]
+        scan._counts = np.bincount(spelled, minlength=MOST_SPELLINGS)
+        return scan
+
     def add(self, cells: Sequence[str], lines: Indices, places: Indices) -> None:
         """Add a row for each of `lines`. The rows at `places` have the `cells`, and the others are too short to."""
         for code in self._codes:
