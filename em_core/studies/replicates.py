@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from em_core.data.arrays import Array
+from em_core.data.arrays import Array, Mask
 from em_core.data.checks import MAX_CELLS
 from em_core.data.dataset import Dataset
+from em_core.data.order import RowValues
+from em_core.data.timeline import Timeline
 from em_core.data.work import Work
 from em_core.messages import Template, refusal
 from em_core.result import Result
@@ -43,6 +45,8 @@ class Design:
     settings: Settings
     tallied: bool
     """Whether equal rows are fitted as one row with a count. That is quicker for a table of frequencies."""
+    firsts: "Mask | None" = None
+    """For a chain, the rows that begin a sequence. It keeps the rows that were not observed, with weight 0."""
 
     def fit(self, table: Array, k: int) -> Work[Result]:
         """Fit the observed table or a replicate, by the same steps."""
@@ -54,7 +58,12 @@ class Design:
 
     def draw(self, fit: Result, seed: int) -> Array:
         """Draw a replicate from `fit`. It has the observed table's gaps, and the columns that the family is given."""
-        table = run_of(fit).predictor.sample(len(self.observed), seed, predictors=self.observed)[0]
+        predictor = run_of(fit).predictor
+        if self.firsts is not None:
+            predictor = predictor.in_order(self.observed, {"sequences": self.firsts.cumsum()})[0]
+        # A row that lacks what the family is given says nothing, so any value will do to draw it.
+        given = np.where(np.isnan(self.observed), np.nanmax(self.observed, axis=0), self.observed)
+        table = predictor.sample(len(self.observed), seed, predictors=given)[0]
         table[np.isnan(self.observed)] = np.nan
         return table
 
@@ -69,10 +78,24 @@ def design_of(points: Any, settings: Settings, columns: Sequence[str] | None) ->
         raise refusal(NOT_COUNTS, relative=settings.relative_weights)
     if data.total * data.d > MOST_CELLS:
         raise refusal(TOO_LARGE_TO_DRAW, count=data.total * data.d, limit=MOST_CELLS)
+    if data.timeline is not None:
+        return _design_of_chain(data, data.timeline, settings)
     rows = np.repeat(data.row_numbers(np.arange(data.n)), counts.astype(np.intp))
     plain = replace(settings, sample_weight=None, relative_weights=False, row_values={})
     tallied = settings.family.discrete and len(rows) > data.n
     return Design(data.points[rows], _names(data, settings), plain, tallied)
+
+
+def _design_of_chain(data: Dataset, timeline: Timeline, settings: Settings) -> Design:
+    """Repeat each sequence as many times as its weight."""
+    copies = timeline.weights[timeline.starts].astype(np.intp)
+    starts, lengths = np.repeat(timeline.starts, copies), np.repeat(timeline.lengths, copies)
+    ids = np.repeat(np.arange(len(starts)), lengths)
+    rows = starts[ids] + np.arange(len(ids)) - ids.searchsorted(ids)
+    is_observed = timeline.at_steps(np.ones(data.n))[rows]
+    weights = None if is_observed.all() else is_observed
+    plain = replace(settings, sample_weight=weights, sequences=RowValues(None, ids), time=None, row_values={})
+    return Design(data.points[rows], _names(data, settings), plain, False, timeline.firsts[rows])
 
 
 def _names(data: Dataset, settings: Settings) -> list[str]:

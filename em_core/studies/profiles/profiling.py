@@ -9,7 +9,7 @@ import numpy as np
 from em_core.data.any_table import AnyColumn
 from em_core.data.arrays import Array, Indices, Mask
 from em_core.data.coded import Coded
-from em_core.data.dataset import Dataset
+from em_core.data.dataset import Dataset, KnownLabels
 from em_core.data.work import Progress, Work, drain
 from em_core.io.tables import COLUMN_LEFT_OUT, COLUMNS_LEFT_OUT, PickedRows
 from em_core.messages import Message, Template, refusal
@@ -140,7 +140,7 @@ def _new_rows(model: Model, table: Any) -> Labelled:
     points = np.array([columns[name].cells for name in names], dtype=object).T if isinstance(table, Mapping) else table
     rows = model._table(points, {})
     fitted = fitted_columns(names, predictor.settings)
-    return Labelled(columns, fitted, predictor.predict(rows), predictor.left_out(rows), predictor.settings)
+    return Labelled(columns, fitted, model.predict(points), predictor.left_out(rows), predictor.settings)
 
 
 def grouping_of(
@@ -149,6 +149,8 @@ def grouping_of(
     """Make noise a last cluster, and give no weight to the `dropped` rows. Returns a note on those too."""
     weights = np.ones(len(labels)) if weights is None else weights
     notes = []
+    if dropped is not None:
+        dropped = dropped & (labels < 0)  # A chain gives such a row a state, from its neighbours.
     if dropped is not None and dropped.any():
         weights = weights * ~dropped
         notes.append(Message(ROWS_WITHOUT_CLUSTER, count=int(dropped.sum())))
@@ -159,8 +161,9 @@ def grouping_of(
 
 
 def names_of_clusters(settings: Settings, names: Iterable[Any] | None = None) -> dict[int, str]:
-    """Name each label. A cluster whose name is blank is called by its number."""
-    given = dict(enumerate(() if names is None else names))
+    """Name each label. A cluster whose name is blank is called by its known label, or else by its number."""
+    given = dict(enumerate(settings.known.names if isinstance(settings.known, KnownLabels) else ()))
+    given |= {label: name for label, name in enumerate(() if names is None else names) if name}
     named = {label: str(given.get(label) or "").strip() or f"Cluster {label + 1}" for label in range(settings.k)}
     return named | ({-1: "Noise"} if settings.noise else {})
 

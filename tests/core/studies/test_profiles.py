@@ -105,3 +105,9 @@ def test_codes_that_were_fitted_as_a_category_are_levels_and_spellings_are_merge
         assert counts.to_dict() == {"1": 60, "2": 50, "3": 40, "Oslo": 110, "Rome": 40}
     with pytest.raises(em_core.InputError, match="not in the order"):
         em_core.profile(fit, table[::-1])
+
+
+def test_known_labels_name_the_clusters():
+    known = np.where(np.arange(150) % 10, None, np.array(["a", "b", None])[GROUP])
+    fit = em_core.fit(X, 3, known=known, start=START)
+    assert [cluster.name for cluster in em_core.profile(fit).clusters[:2]] == ["a", "b"]

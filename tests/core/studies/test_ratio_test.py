@@ -118,3 +118,15 @@ def test_latent_classes_with_gaps_are_tested_as_any_family_is():
     counts = [np.array([(column == level).sum() for level in ("yes", "no")]) for column in answers.T]
     assert test.log_likelihoods[0] == pytest.approx(sum(it @ np.log(it / it.sum()) for it in counts))
     assert test.rejected and not test.failed
+
+
+def test_a_replicate_of_a_chain_keeps_its_sequences_and_its_unobserved_steps():
+    # Each sequence has five low steps and then five high ones, so the fitted chain begins low and never falls.
+    points = np.tile(np.repeat([0.0, 50.0], 5), 3) + RNG.normal(size=30)
+    points[12] = np.nan
+    order = {"sequences": np.arange(30) // 10, "sample_weight": np.repeat([2, 1, 3], 10)}
+    drawn = replicate_of(points, 2, model="hmm", missing="keep", **order).reshape(6, 10)
+    assert np.argwhere(np.isnan(drawn)).tolist() == [[2, 2]]
+    assert (drawn[:, 0] < 25).all() and (drawn[:, -1] > 25).any() and not (np.diff(drawn) < -25).any()
+    test = em_core.likelihood_ratio_test(points, 1, 19, model="hmm", missing="drop", **order, **BRIEF)
+    assert test.rejected and not test.failed
