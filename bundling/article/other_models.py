@@ -7,6 +7,7 @@ import numpy as np
 import em_core
 from bundling.article.drawing import listed, number, score, significant
 from bundling.article.examples import fit, points_of, scenes
+from bundling.article.judging import profiles, ratio_test
 from bundling.article.measurements import Measurements
 from em_core.algorithms.variational import FADED
 from em_core.lab.expected_counts.ops import expected_counts
@@ -14,7 +15,7 @@ from em_core.lab.expected_counts.ops import expected_counts
 
 def run_experiments() -> Measurements:
     found = Measurements()
-    for experiment in (coins, digits, notices, tails, noise, lines, gaps, variational):
+    for experiment in (coins, digits, notices, tails, noise, lines, gaps, variational, ratio_test, profiles):
         experiment(found)
     return found
 

@@ -54,6 +54,13 @@ export const DIALOGS = {
     feature: "homework",
     load: () => import("../features/homework/by-hand.js"),
   },
+  profiles: {
+    label: "Cluster profiles",
+    width: 980,
+    grows: true,
+    feature: "profiles",
+    load: () => import("../features/profiles/profiles.js"),
+  },
   sure: {
     label: "How sure is the fit?",
     task: "judging",

@@ -8,7 +8,7 @@ import { siteLinks } from "./manual.js";
 
 const IN_SIGHT = ["examples", "open", "share"];
 /** In the menu, each of these begins a group: for teaching, for judging a fit, and help. */
-const GROUP_STARTS = ["type-start", "sure", "help"];
+const GROUP_STARTS = ["type-start", "profiles", "help"];
 
 /** @param {Lab} lab */
 export function header(lab) {
