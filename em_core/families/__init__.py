@@ -1,5 +1,6 @@
 """Kinds of component, one file each, and what they are built from."""
 
+from importlib import import_module
 from typing import Any
 
 from em_core.data.dataset import Dataset
@@ -27,11 +28,23 @@ FAMILIES: dict[str, Family] = {family.name: family().configured({}) for family i
 """The families that a name can choose."""
 
 
+def family_named(name: str) -> Family:
+    """Fetch a family of the table, with any methods that were left to be imported when it is chosen."""
+    module, _, subclass = FAMILIES[name].completed_by.partition(":")
+    family: Family = getattr(import_module(module), subclass)().configured({}) if module else FAMILIES[name]
+    return family
+
+
 def is_built_in(family: Family) -> bool:
-    return type(family) in _TABLE or family.made_for_table
+    kind = type(family)
+    return kind in _TABLE or family.made_for_table or family.completed_by == f"{kind.__module__}:{kind.__name__}"
 
 
 def bound_class(family: Family, gaps: bool = False) -> type[BoundFamily[Any]]:
+    if family.has_curves:
+        from em_core.families.regression import BoundRegression
+
+        return BoundRegression
     kind: type[BoundFamily[Any]] = (gaps and family.bound_with_gaps) or family.bound or BoundDensity
     return kind
 

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from random import Random
 from typing import Any
 
 import numpy as np
 
 from em_core.data.arrays import Array, Mask
+from em_core.data.dataset import spaced_rows
 from em_core.families.bound import BoundFamily
 from em_core.families.degeneracy import SMALLNESS, least_amount, least_variance, spread_of_logarithms
 from em_core.families.family import Entries
@@ -126,6 +128,17 @@ class BoundDeclaration(BoundFamily[NamedArrays]):
             return {name: np.array(np.broadcast_to(answer[name], shape), np.float64) for name, shape in shapes.items()}
         except (KeyError, IndexError, TypeError, ValueError):
             raise refusal(WRONG_PARAMETERS_RETURNED, family=self.declared.name, method=method, shapes=shapes) from None
+
+    def _own_start(self, mean: Array, variance: Array, like: Entries) -> Entries | None:
+        """Ask the family for parameters near these moments, if it has a way of its own."""
+        data = self.data
+        # The moments are the seed, in standard units. So a start is the same each time, and in any units.
+        place = ((mean - data.mean) / np.sqrt(data.variance)).round(3) + 0.0
+        drawn = self._ask("start", Random(str(place.tolist())), spaced_rows(data.x).T, mean, variance)
+        if drawn is not None:
+            return self._entries("start", drawn, like)
+        own = self._ask("from_moments", mean, variance)
+        return None if own is None else self._entries("from_moments", own, like)
 
     def _flat(self, components: NamedArrays) -> tuple[NamedArrays, tuple[int, ...]]:
         """The components of a whole batch as those of one mixture, and the shape that they had."""

@@ -268,8 +268,8 @@ class BoundDensity(BoundDeclaration, HoldsParts[NamedArrays]):
         """One component with about these moments. The roles suggest a few, and the best is fitted to made-up rows."""
         suggested = list(guesses(self.declared.parameters, mean, variance))
         with np.errstate(all="ignore"):
-            if (own := self._ask("from_moments", mean, variance)) is not None:
-                return self._entries("from_moments", own, suggested[0])
+            if (own := self._own_start(mean, variance, suggested[0])) is not None:
+                return own
             offsets = sampling.normal(sampling.stream(0), START_ROWS // 2, self.data.d)
             offsets = np.vstack([offsets, -offsets]) * np.sqrt(variance / (offsets**2).mean(axis=0))
             rows = mean + offsets

@@ -11,7 +11,7 @@ from em_core.data.arrays import Array, Mask
 from em_core.data.checks import column_name
 from em_core.data.row_values import GivenColumn
 from em_core.families.option import Option
-from em_core.families.parameters import ROLES, Parameter
+from em_core.families.parameters import ROLES, Length, Parameter
 from em_core.messages import Message, Template, refusal
 
 Support: TypeAlias = Literal["real", "non-negative", "positive", "counts"]
@@ -50,12 +50,16 @@ BAD_PARAMETER_NAME = Template(
 UNKNOWN_ROLE = Template('The family "{family}" gives its parameter "{name}" the role {found!r}. Use {known:or}.')
 BAD_AXES = Template(
     'The family "{family}" gives its parameter "{name}" the axes {found!r}. '
-    'Each must be "d", "p" or a whole number from 1.'
+    'Each must be "d", "p", a whole number from 1, or the name of an attribute that holds one.'
 )
 NO_DENSITY = Template(
     'The family "{family}" has no method log_density. Add one that takes x and each parameter by name.'
 )
-NO_SAMPLER = Template('The family "{family}" has no method sample, so no rows can be drawn from it. Add one.')
+NO_SAMPLER = Template('The family "{family}" has no method {method}, so no rows can be drawn from it. Add one.')
+NO_CURVE = Template(
+    'The family "{family}" predicts the last column, and has no method moments_given. Add one that takes the other '
+    "columns and each parameter by name, and returns the last column's mean and variance."
+)
 
 
 class Family:
@@ -77,9 +81,15 @@ class Family:
     """Whether its width is a share of the value, as a coefficient of variation is, and so has no unit."""
     checks_total = True
     """Whether to refuse it if its density does not add up to 1 over its support."""
+    predicts = False
+    """Whether its density is that of the last column, the response, given the others. It then needs `moments_given`."""
+    climbs = False
+    """Whether its `maximize` only improves the parameters, and may stop short of the likeliest ones."""
 
     # The rest of these are for the library's own families.
 
+    completed_by: ClassVar[str] = ""
+    """The subclass that has its methods, as "module:Class", if that is to be imported only when it is chosen."""
     options: ClassVar[tuple[Option, ...]] = ()
     """Settings that only this family has. Their values become attributes of the same names."""
     structure: ClassVar[str | None] = "diag"
@@ -120,7 +130,7 @@ class Family:
 
     def sample(self, rng: Random, n: int, /, *entries: Any, **parameters: Any) -> Array:
         """`n` random rows (n, d), made with the standard library's generator `rng`."""
-        raise refusal(NO_SAMPLER, family=self.name)
+        raise refusal(NO_SAMPLER, family=self.name, method="sample")
 
     def moments(self, /, *entries: Any, **parameters: Any) -> tuple[Array, Array] | None:
         """The mean and the variance of each column. Without it, they are estimated from the rows that it explains."""
@@ -129,6 +139,21 @@ class Family:
     def from_moments(self, mean: Array, variance: Array, /) -> Entries | None:
         """Parameters with about this mean and variance in each column. Without it, starts come from the roles."""
         return None
+
+    def start(self, rng: Random, x: Array, mean: Array, variance: Array, /) -> Entries | None:
+        """Draw parameters to begin with, near this mean and variance of each column. `x` has rows of the data.
+
+        It takes the place of `from_moments`, where a start needs randomness or the rows.
+        """
+        return None
+
+    def moments_given(self, predictors: Array, /, *entries: Any, **parameters: Any) -> tuple[Array, Array]:
+        """If it `predicts`: give the response's mean and variance at each row of `predictors` (n, d - 1)."""
+        raise refusal(NO_CURVE, family=self.name)
+
+    def sample_given(self, rng: Random, predictors: Array, /, *entries: Any, **parameters: Any) -> Array:
+        """If it `predicts`: draw a response for each row of `predictors`. It takes the place of `sample`."""
+        raise refusal(NO_SAMPLER, family=self.name, method="sample_given")
 
     def width(self, /, *entries: Any, **parameters: Any) -> "Array | None":
         """What goes to 0 when a component collapses onto a point. By default the first parameter that is a scale."""
@@ -158,6 +183,11 @@ class Family:
     def is_regression(self) -> bool:
         """Whether it is conditional, and models only the last column: the response."""
         return self.modelled == slice(-1, None)
+
+    @property
+    def has_curves(self) -> bool:
+        """Whether it is a regression that is known only by its declaration, so that it need not be straight."""
+        return self.is_regression and self.bound is None
 
     @property
     def given_column(self) -> GivenColumn | None:
@@ -240,6 +270,8 @@ class Family:
 
     def check(self, points: Array, names: Sequence[str] | None) -> None:
         """Refuse rows (n, d), in the user's units, that the family cannot have made. A missing cell is NaN."""
+        if self.has_curves:  # The support is that of the response alone.
+            points = np.where(np.arange(points.shape[1]) == points.shape[1] - 1, points, np.nan)
         if self.discrete:
             refuse_cells(NOT_A_COUNT, (points < 0) | (points > np.floor(points)), points, names)
             refuse_cells(COUNT_TOO_LARGE, points > LARGEST_COUNT, points, names, limit=LARGEST_COUNT)
@@ -266,8 +298,10 @@ class Family:
             raise refusal(UNKNOWN_SUPPORT, family=family.name, found=self.support, known=get_args(Support))
         if not isinstance(self.parameters, Mapping) or not self.parameters:
             raise refusal(NO_PARAMETERS, family=family.name)
-        family.parameters = {name: family._declared(name, given) for name, given in self.parameters.items()}
         vars(family).update({option.name: values.get(option.name, option.default) for option in self.options})
+        if self.predicts:
+            vars(family).update(modelled=slice(-1, None), structure="full")
+        family.parameters = {name: family._declared(name, given) for name, given in self.parameters.items()}
         return family
 
     def _declared(self, name: str, given: Any) -> Parameter:
@@ -278,6 +312,8 @@ class Family:
             raise refusal(BAD_PARAMETER_NAME, family=self.name, name=name)
         if parameter.role not in roles:
             raise refusal(UNKNOWN_ROLE, family=self.name, name=name, found=parameter.role, known=roles)
+        if not isinstance(parameter.axes, str):
+            parameter = parameter._replace(axes=tuple(Length.of(axis, self) for axis in parameter.axes))
         if not all(axis in ("d", "p") or (isinstance(axis, int) and axis > 0) for axis in parameter.axes):
             raise refusal(BAD_AXES, family=self.name, name=name, found=parameter.axes)
         return parameter.completed(name)

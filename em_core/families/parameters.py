@@ -44,12 +44,29 @@ PARAMETER_INDEFINITE = Template(
 )
 
 
+class Length(int):
+    """The length of an axis that is named after an attribute of its family, and follows that attribute."""
+
+    attribute: str
+
+    @classmethod
+    def of(cls, axis: str | int, family: object) -> str | int:
+        """Look up an axis that names a whole number of the family. Any other axis stays as it is."""
+        name = axis.attribute if isinstance(axis, Length) else axis
+        if not isinstance(name, str) or name in ("d", "p") or not isinstance(value := getattr(family, name, None), int):
+            return axis
+        length = cls(value)
+        length.attribute = name
+        return length
+
+
 class Parameter(NamedTuple):
     """One key of starts and results. Each component has an entry of it.
 
     `role` is "location" or "scale" for a place or a width in the data's own units, and otherwise "positive",
     "probability" or "real". `axes` is the shape of an entry: "d" runs over the columns, "p" over all but the last,
     and a whole number is a length. So "" is one number, and ("d", 4) is four numbers for each column.
+    In a list of axes, a length may also be the name of an attribute of the family, as in ["p", "hidden_units"].
     """
 
     role: str
@@ -62,6 +79,8 @@ class Parameter(NamedTuple):
     """These two narrow the range of its role."""
     held_by: str | None = None
     """The setting that keeps the M-step from changing it."""
+    listed: bool = True
+    """False for numbers that mean nothing one by one, as a network's weights. Tables and intervals leave them out."""
     columns: tuple[int, ...] | None = None
     """The table's columns that it is for, if not all. "d" then runs over these."""
     levels: tuple[tuple[str, ...], ...] = ()

@@ -5,9 +5,12 @@ import numpy as np
 from em_core.data.arrays import Array
 from em_core.data.dataset import spaced_rows
 from em_core.families.climbing import IMPOSSIBLE, Coordinates
+from em_core.families.covariance import Variances
 from em_core.families.density import BoundDensity
 from em_core.families.family import Entries
 from em_core.families.guessing import guesses
+from em_core.families.moments import Moments
+from em_core.families.parameters import NamedArrays
 from em_core.messages import InputError, Template, refusal
 
 TOTAL_SLACK = 0.05
@@ -40,10 +43,11 @@ def check_own_family(family: BoundDensity) -> None:
     data, name = family.data, family.declared.name
     rows = spaced_rows(data.x).T
     with np.errstate(all="ignore"):
-        entries = max(
-            guesses(family.declared.parameters, data.mean, data.variance),
-            key=lambda it: family.evaluate(rows, it).sum(),
-        )
+        suggested = list(guesses(family.declared.parameters, data.mean, data.variance))
+        if family.declared.has_curves:
+            suggested = [family.from_moments(Moments(data.mean[None], Variances(data.variance[None])))[0].as_dict()]
+            family.moments_given(rows, NamedArrays.stack([NamedArrays(**suggested[0])]), np.zeros(len(rows), np.intp))
+        entries = max(suggested, key=lambda it: family.evaluate(rows, it).sum())
         if (family.evaluate(rows, entries) <= IMPOSSIBLE).all():
             raise refusal(NO_POSSIBLE_ROW, family=name, entries=_shown(entries))
         # Two parameters can hide a mistake where they are 0 or 1, as the guesses are, so all are moved a little.
@@ -55,19 +59,26 @@ def check_own_family(family: BoundDensity) -> None:
             others = {**moved, parameter: entries[parameter]}
             if (at_moved > IMPOSSIBLE).any() and np.array_equal(family.evaluate(rows, others), at_moved):
                 raise refusal(NO_EFFECT, family=name, name=parameter)
-        if family.declared.checks_total and (data.d == 1 or family.has_independent_columns):
+        if family.declared.checks_total and (
+            data.d == 1 or family.has_independent_columns or family.declared.has_curves
+        ):
             _check_total(family, entries)
             _check_total(family, moved)
         _check_maximize(family, rows, entries)
 
 
 def _check_total(family: BoundDensity, entries: Entries) -> None:
-    """Add up the density of the first column. One that does not die away, such as that of an angle, is let pass."""
-    if family.data.d > 1:
+    """Add up the density of the first column, or of the response at the first row's predictors.
+
+    One that does not die away, such as that of an angle, is let pass.
+    """
+    column = family.data.d - 1 if family.declared.has_curves else 0
+    if family.data.d > 1 and not column:
         entries = {name: values[:1] for name, values in entries.items()}
-    values, widths = _grid(family)
+    values, widths = _grid(family, column)
+    rows = np.column_stack([np.tile(family.data.x[:column, 0], (len(values), 1)), values])
     try:
-        masses = np.exp(family.evaluate(values[:, None], entries)) * widths
+        masses = np.exp(family.evaluate(rows, entries)) * widths
     except InputError:  # It was not written for values far beyond the data.
         return
     total, tenth = float(masses.sum()), len(masses) // 10
@@ -76,14 +87,14 @@ def _check_total(family: BoundDensity, entries: Entries) -> None:
         raise refusal(WRONG_TOTAL, family=family.declared.name, total=total, entries=_shown(entries))
 
 
-def _grid(family: BoundDensity) -> tuple[Array, Array]:
+def _grid(family: BoundDensity, column: int) -> tuple[Array, Array]:
     """Values that cover the support, densest around the data, and the stretch that each stands for."""
     data, support = family.data, family.declared.support
     if support == "counts":
-        values = np.arange(min(MOST_COUNTS, 1_000 + 20 * data.high[0]))
+        values = np.arange(min(MOST_COUNTS, 1_000 + 20 * data.high[column]))
         return values, np.ones(len(values))
-    steps, deviation = np.linspace(-25, 25, 20_001), np.sqrt(data.variance[0])
-    values = data.mean[0] + deviation * np.sinh(steps) if support == "real" else deviation * np.exp(2 * steps)
+    steps, deviation = np.linspace(-25, 25, 20_001), np.sqrt(data.variance[column])
+    values = data.mean[column] + deviation * np.sinh(steps) if support == "real" else deviation * np.exp(2 * steps)
     return values, np.gradient(values)
 
 

@@ -41,6 +41,7 @@ COMPONENT_COLLAPSED = Template(
 PLACE_OF_COLLAPSE = Template("{shape}, {count:plural row} in all: {rows:rows}")
 ONE_POINT = Template("one point")
 A_LINE = Template("a line")
+A_CURVE = Template("a curve")
 A_LINE_OR_PLANE = Template("a line or plane")
 RECOVERED_FROM_FLOOR = Template(
     "The floor held up component {components:and component} on the way, but no longer does."
@@ -213,7 +214,8 @@ def _fault_note(algorithm: Clustering[Any], fault: Degeneracy, state: State[Any]
         return Message(STATE_NEVER_VISITED, state=fault.component)
     if fault.kind == "empty":
         return Message(COMPONENT_EMPTY, group=settings.traits.group, component=fault.component)
-    shape = Message(ONE_POINT if fault.kind == "point" else A_LINE if algorithm.data.d == 2 else A_LINE_OR_PLANE)
+    flat = A_CURVE if settings.family.has_curves else A_LINE if algorithm.data.d == 2 else A_LINE_OR_PLANE
+    shape = Message(ONE_POINT if fault.kind == "point" else flat)
     place = Message(PLACE_OF_COLLAPSE, shape=shape, count=len(fault.rows), rows=fault.rows)
     if is_held(settings, state):
         return Message(COMPONENT_HELD, component=fault.component, remedy=settings.remedy, place=place)

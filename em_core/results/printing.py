@@ -45,7 +45,7 @@ def component_table(result: Any, family: Family, names: Sequence[str]) -> list[l
         for name, means, spreads in zip(block, result.means.T, result.deviations.T, strict=True):
             table.append([f"{name} ({family.deviation_name})", *with_deviations(means, spreads)])
     for key, parameter in family.parameters.items():
-        if key in ("means", "covariances"):
+        if key in ("means", "covariances") or not parameter.listed:
             continue
         values, vanishes = parameter.as_array(getattr(result, key)).reshape(result.k, -1), parameter.low == 0
         if parameter.levels:

@@ -235,7 +235,7 @@ def _check_units(data: Dataset, settings: Settings) -> None:
 def _check_family(data: Dataset, settings: Settings) -> None:
     family = bind(data, settings)
     family.check(data.points, data.names)
-    if type(family) is BoundDensity and not is_built_in(settings.family):
+    if isinstance(family, BoundDensity) and not settings.family.bound and not is_built_in(settings.family):
         check_own_family(family)
     if settings.pins is not None:
         from em_core.models.pinning import check_can_hold

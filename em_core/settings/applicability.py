@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from em_core.data.checks import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 from em_core.families import FAMILIES
 from em_core.families.family import Family
+from em_core.families.parameters import Length
 from em_core.families.structures import STRUCTURES
 from em_core.settings.options import (
     DEFAULTS_BEFORE_3,
@@ -72,6 +73,8 @@ def describe_options() -> dict[str, Any]:
     """As strict JSON: the `options`, traits of `algorithms`, `families` and `remedies`, `limits` and `scenes`."""
 
     def plain(value: Any) -> Any:
+        if isinstance(value, Length):  # The page looks the setting up.
+            return value.attribute
         value = value._asdict() if hasattr(value, "_asdict") else value
         if isinstance(value, Mapping):
             return {name: plain(item) for name, item in value.items()}

@@ -11,7 +11,7 @@ import numpy as np
 from em_core.data.arrays import Array
 from em_core.data.checks import as_numbers, names_of
 from em_core.data.dataset import KnownLabels
-from em_core.families import FAMILIES, is_built_in
+from em_core.families import FAMILIES, family_named, is_built_in
 from em_core.families.covariance import factorize
 from em_core.families.family import Family
 from em_core.families.option import Option
@@ -274,7 +274,7 @@ def check_family(value: Any) -> Family:
     if not isinstance(value, Family):
         if not (isinstance(value, str) and value in FAMILIES):
             raise refusal(NOT_A_CHOICE, name="family", shown=repr(value)[:60], choices=[*FAMILIES, *TABLE_FAMILIES])
-        return FAMILIES[value]
+        return family_named(value)
     family = value.configured({})
     if is_built_in(family):
         return family

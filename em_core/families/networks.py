@@ -1,0 +1,120 @@
+"""Small neural networks as components: y = c + v'tanh(W'x + b), plus Gaussian noise with the deviation sigma.
+
+It uses only what `em_core.Family` offers to any user, so it is also the manual's example of a larger family.
+"""
+
+from collections.abc import Iterator
+from random import Random
+
+import numpy as np
+
+from em_core.data.arrays import Array
+from em_core.families.family import Entries
+from em_core.families.network_declaration import NetworkDeclaration
+
+DAMPINGS = 1e-2 * 8.0 ** np.arange(9)
+"""As multiples of the squared error. The more damping, the shorter and safer the step."""
+STEEPNESS = 1.25
+"""Over a predictor's range, a unit's input may change by this times the number of units.
+
+A network that can turn a sharp corner fits two curves that touch and turn back as well as two that cross.
+"""
+LEAST_GAIN = 1e-4
+"""A step must lower the squared error by this share. Weights can otherwise drift for ever, for almost nothing."""
+BLOCK_ROWS = 4_096
+
+
+class Networks(NetworkDeclaration):
+    def log_density(self, x: Array, /, **network: Array) -> Array:
+        z = (x[:, -1] - curve(x[:, :-1], network)) / network["sigmas"]
+        return np.asarray(-0.5 * (z**2 + np.log(2 * np.pi)) - np.log(network["sigmas"]))
+
+    def moments_given(self, predictors: Array, /, **network: Array) -> tuple[Array, Array]:
+        return curve(predictors, network), network["sigmas"] ** 2
+
+    def sample_given(self, rng: Random, predictors: Array, /, **network: Array) -> Array:
+        return curve(predictors, network) + network["sigmas"] * normal(rng, len(predictors))
+
+    def start(self, rng: Random, x: Array, mean: Array, variance: Array, /) -> Entries:
+        """Draw a curve that sweeps through the data, around the height `mean[-1]`. Each unit bends at a random row."""
+        predictors, units = x[:, :-1], self.hidden_units
+        p = predictors.shape[1]
+        shares = np.tanh(normal(rng, p * units).reshape(p, units)) / np.sqrt(p)
+        input_weights = shares * steepest(predictors, units)
+        bends = predictors[rng.choices(range(len(x)), k=units)]
+        network = {
+            "levels": np.zeros(()),
+            "output_weights": normal(rng, units),
+            "input_weights": input_weights,
+            "biases": -(bends.T * input_weights).sum(axis=0),
+            "sigmas": np.sqrt(variance[-1]),
+        }
+        heights = curve(predictors, network)
+        size = 1.5 * x[:, -1].std() / (heights.std() or np.inf)
+        network["output_weights"] *= size
+        return network | {"levels": mean[-1] - size * heights.mean()}
+
+    def maximize(self, x: Array, weights: Array, /, **network: Array) -> Entries:
+        """Take the first step that lowers the weighted squared error, and set sigma to the error that is left."""
+
+        def error(trial: Entries) -> Array:
+            return np.asarray(weights @ (x[:, -1] - curve(x[:, :-1], trial)) ** 2)
+
+        enough = (1 - LEAST_GAIN) * error(network)
+        better = next((trial for trial in steps(x, weights, network) if error(trial) < enough), network)
+        return {**better, "sigmas": np.sqrt(error(better))}
+
+
+def hidden_layer(predictors: Array, network: Entries) -> Array:
+    return np.asarray(np.tanh(predictors @ network["input_weights"] + network["biases"]))
+
+
+def curve(predictors: Array, network: Entries) -> Array:
+    return network["levels"] + hidden_layer(predictors, network) @ network["output_weights"]
+
+
+def steepest(predictors: Array, units: int) -> Array:
+    """Give the limit (p, 1) on the input weights of each predictor."""
+    ranges = np.ptp(predictors, axis=0)
+    return STEEPNESS * units / np.where(ranges > 0, ranges, np.inf)[:, None]
+
+
+def steps(x: Array, weights: Array, network: Entries) -> Iterator[Entries]:
+    """Yield the network after one Gauss-Newton step, with ever more damping (Levenberg, 1944)."""
+    # The step is found in standard units, so that the damping means the same whatever the data's own are.
+    centre = weights @ x
+    spread = np.maximum(np.sqrt(weights @ (x - centre) ** 2), 1e-6 * np.ptp(x, axis=0))
+    spread[spread == 0] = 1.0
+    residuals = (x[:, -1] - curve(x[:, :-1], network)) / spread[-1]
+    units = len(network["biases"])
+    size = 1 + units * (1 + x.shape[1])
+    curvature, gradient = np.zeros((size, size)), np.zeros(size)
+    for first in range(0, len(x), BLOCK_ROWS):
+        rows = slice(first, first + BLOCK_ROWS)
+        hidden = hidden_layer(x[rows, :-1], network)
+        by_bias = (1 - hidden**2) * network["output_weights"] / spread[-1]
+        by_input = [column[:, None] * by_bias for column in ((x[rows] - centre) / spread).T[:-1]]
+        jacobian = np.column_stack([np.ones(len(hidden)), hidden, by_bias, *by_input])
+        curvature += (jacobian.T * weights[rows]) @ jacobian
+        gradient += (weights[rows] * residuals[rows]) @ jacobian
+
+    # An input weight that presses against its limit takes no part in the step.
+    old, limit = network["input_weights"], steepest(x[:, :-1], units)
+    pressing = (np.abs(old) >= limit) & (old * gradient[-old.size :].reshape(old.shape) > 0)
+    free = np.concatenate([np.ones(1 + 2 * units), ~pressing.ravel()])
+    curvature, gradient, limit = curvature * np.outer(free, free), gradient * free, np.maximum(limit, np.abs(old))
+
+    for damping in DAMPINGS * max(weights @ residuals**2, 1e-10):
+        step = np.linalg.solve(curvature + damping * np.eye(size), gradient)
+        by_unit = step[1:].reshape(-1, units)
+        new = np.clip(old + by_unit[2:] / spread[:-1, None], -limit, limit)
+        yield {
+            "levels": network["levels"] + step[0] * spread[-1],
+            "output_weights": network["output_weights"] + by_unit[0] * spread[-1],
+            "input_weights": new,
+            "biases": network["biases"] + by_unit[1] - centre[:-1] @ (new - old),
+        }
+
+
+def normal(rng: Random, n: int) -> Array:
+    return np.array([rng.gauss(0.0, 1.0) for _ in range(n)])
