@@ -18,12 +18,12 @@ def profiles(found: Measurements) -> None:
     result = fit("faithful", columns=scenes()["faithful"]["columns"])
     medians = {(row["cluster"], row["column"]): row["median"] for row in em_core.profile(result).to_dict()["rows"]}
     short, long = (result.means[:, 0].argsort() + 1).tolist()
-    waiting = scenes()["faithful"]["columns"][1]
+    length = scenes()["faithful"]["columns"][0]
     found.quote(
         profile_rows=len(points_of("faithful")),
         profile_short=int(np.sum(result.labels == short - 1)),
-        profile_short_wait=f"{medians[short, waiting]:g}",
-        profile_long_wait=f"{medians[long, waiting]:g}",
+        profile_short_length=number(medians[short, length], 2),
+        profile_long_length=number(medians[long, length], 2),
         profile_entropy=number(result.entropy or 0.0, 3),
     )
     found.claim("hardly a row is in doubt", (result.predict_proba().max(axis=1) < 0.9).mean() < 0.02)

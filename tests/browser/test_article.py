@@ -109,6 +109,17 @@ def test_every_figure_starts_in_its_place_on_one_worker_with_the_controls_that_t
     assert page.evaluate("complaints") == []
 
 
+def see_the_statistic(figure):
+    figure.press("Run")
+    expect(figure.element.get_by_text("Twice the gain in log-likelihood is")).to_be_visible()
+    figure.press("Stop")
+
+
+def see_the_profiles(figure):
+    figure.press("Cluster profiles")
+    expect(figure.element.get_by_role("region", name="Cluster 2")).to_be_visible()
+
+
 def test_each_figure_of_the_second_article_shows_the_numbers_that_its_prose_quotes(new_page, site):
     page = new_page(reduced_motion=True)
     page.goto(site + "beyond.html")
@@ -120,6 +131,8 @@ def test_each_figure_of_the_second_article_shows_the_numbers_that_its_prose_quot
         "tails": lambda it: it.choose("Family", "Gaussian"),
         "clutter": lambda it: it.element.get_by_text("Noise").first.click(),
         "gaps": lambda it: it.choose("Empty cells", "Drop the row"),
+        "chance": see_the_statistic,
+        "described": see_the_profiles,
     }
     for place in page.locator("figure").all():
         place.scroll_into_view_if_needed()
@@ -134,7 +147,8 @@ def test_each_figure_of_the_second_article_shows_the_numbers_that_its_prose_quot
         shown += frame.inner_text()
         asks.get(place.get_attribute("id"), Figure.ready)(figure)
         figure.ready()
-        shown += frame.inner_text()
+        shown += frame.inner_text() + "".join(place.locator("dialog[open]").all_inner_texts())
+        page.keyboard.press("Escape")
         quoted = re.findall(r"−?\d+\.\d+|\d[\d,]*(?=\siterations)", prose.inner_text())
         assert quoted
         assert [number for number in quoted if number.replace(",", "") not in shown] == []

@@ -56,6 +56,7 @@ export const DIALOGS = {
   },
   profiles: {
     label: "Cluster profiles",
+    task: "judging",
     width: 980,
     grows: true,
     feature: "profiles",
