@@ -17,6 +17,7 @@ PARTS = (
     "native",
     "search",
     "families",
+    "latent_classes",
     "wide",
     "scale",
     "large_file",
@@ -24,7 +25,7 @@ PARTS = (
     "coverage",
     "ratio_test",
 )
-WITHOUT_A_BROWSER = ("native", "search", "families", "wide", "coverage", "ratio_test")
+WITHOUT_A_BROWSER = ("native", "search", "families", "latent_classes", "wide", "coverage", "ratio_test")
 
 
 def main() -> None:

@@ -26,6 +26,8 @@ class ModelSettings(Protocol):
     @property
     def structure(self) -> Structure: ...
     @property
+    def covariance(self) -> str: ...
+    @property
     def standardize(self) -> bool: ...
     @property
     def fix_covariances(self) -> bool: ...
@@ -199,6 +201,11 @@ class BoundFamily(ABC, Generic[C]):
         """The means and variances (n, m) of each row's modelled cells, under the component of its label."""
         moments = self.moments(components)
         return moments.means[labels], moments.covariances.variances[labels]
+
+    def cell_distances(self, rows: Array, components: C, labels: Indices) -> Array:
+        """Measure how many deviations each modelled cell lies from the mean of its row's component, as (n, m)."""
+        means, variances = self.moments_given(rows, components, labels)
+        return np.asarray(np.abs(rows[:, self.declared.modelled] - means) / np.sqrt(variances))
 
     def means_given(self, rows: Array, components: C) -> Array:
         """(K, n, m): the same means under every component."""

@@ -34,8 +34,7 @@ def least_likely(
     data, settings, fit = predictor
     components = predictor.predict_proba(points[rows])[:, : settings.k].argmax(axis=1)
     x, modelled = data.inward(points[rows]), settings.family.modelled
-    means, variances = fit.family.moments_given(x, fit.mixture.components, components)
-    distances = np.nan_to_num(np.abs(x[:, modelled] - means) / np.sqrt(variances), nan=-1.0)
+    distances = np.nan_to_num(fit.family.cell_distances(x, fit.mixture.components, components), nan=-1.0)
     columns = np.arange(data.d)[modelled][distances.argmax(axis=1)]
     return [
         {
