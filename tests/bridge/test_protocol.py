@@ -1,14 +1,10 @@
 """mypy and tsc check the protocol. These tests cover what they cannot: the dicts that the library makes."""
 
-from dataclasses import fields
-
 import pytest
 
 from bundling.protocol import declarations
 from em_core.families import FAMILIES
-from em_core.lab.choose_k.ops import Criteria
 from em_core.lab.protocol import Degeneracy, Event, Snapshot
-from em_core.studies.selection_result import Candidate
 from tests.bridge.study_line import NARROW, Line, three_clusters
 
 
@@ -25,10 +21,6 @@ def test_the_snapshots_of_all_algorithms_have_between_them_exactly_the_declared_
         assert set.intersection(*map(set, found)) == kind.__required_keys__
 
 
-def test_the_criteria_are_the_fields_of_a_candidate():
-    assert {*Criteria.__annotations__, "fit"} == {field.name for field in fields(Candidate)}
-
-
 @pytest.mark.parametrize(
     "line",
     [
@@ -38,6 +30,7 @@ def test_the_criteria_are_the_fields_of_a_candidate():
         'kind: "point" | "flat" | "empty";',
         "censuses: Array<Array<[number, string, number]>>;",
         "start_spread?: number;",
+        "silhouette: number | null;",
     ],
 )
 def test_annotations_are_written_in_typescript(line):

@@ -76,7 +76,7 @@ def test_collapsed_fits_never_win_and_large_data_wait_for_a_press(new_page, site
     expect(figure.button("Load k = 3, collapsed")).to_be_visible()
     assert number_in(rows.nth(2), 1) < number_in(rows.nth(0), 1)
     expect(panel.locator(".finding")).to_have_text("k = 1 by BIC, AIC and ICL")
-    expect(panel.locator(".warning")).to_contain_text("k = 1 wins only by default")
+    expect(panel.locator(".note")).to_contain_text("k = 1 wins only by default")
     expect(rows.nth(3)).to_contain_text("cannot be fitted")
     expect(panel).to_contain_text("only 3 distinct rows")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390

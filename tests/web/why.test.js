@@ -3,8 +3,8 @@ import { test } from "node:test";
 import { gapMarks } from "../../web/features/why/gap-marks.js";
 import { groundOf, mapMarks } from "../../web/features/why/map-marks.js";
 import { mapWords } from "../../web/features/why/map-words.js";
-import { widthOf } from "../../web/features/why/sketch.js";
 import { boundWords, gapWords, termsOf } from "../../web/features/why/words.js";
+import { widthOf } from "../../web/kit/charts/sketch.js";
 import { makeData } from "../../web/state/data.js";
 import { PAGE_SETTINGS } from "../../web/state/settings.js";
 

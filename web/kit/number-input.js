@@ -57,7 +57,12 @@ export const numberField = (label, text, { low, high, whole = true, blank }, cha
  * @param {Range} range
  */
 export const numberInput = (lab, label, value, change, range) =>
-  numberField(label, String(value), range, (input) => acceptNumber(lab, input, String(value)) && change(input.valueAsNumber));
+  numberField(
+    label,
+    String(value),
+    range,
+    (input) => acceptNumber(lab, input, String(value)) && change(input.valueAsNumber),
+  );
 
 /**
  * A number in a form. One that is out of range stays as it was typed, for the form to refuse.

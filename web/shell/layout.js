@@ -11,9 +11,9 @@ import { caption } from "./caption.js";
 import { AXES, DIALOGS, DIVIDER, GUIDE, PRESENTING, panelUnderPlot, TABS, TRUE_PARAMETERS } from "./catalogue.js";
 import { Chart } from "./chart.js";
 import { axisPickers, Display } from "./display.js";
-import { FeaturePanels } from "./feature-panels.js";
 import { dismissFolds } from "./fold.js";
 import { header } from "./header.js";
+import { LazyPanels } from "./lazy-panels.js";
 import { manualLink } from "./manual.js";
 import { Model, SETTINGS } from "./model.js";
 import { playback } from "./playback.js";
@@ -30,15 +30,15 @@ export class Layout {
     this.display = new Display(lab);
     this.model = new Model(lab);
     this.chart = new Chart(lab);
-    this.truth = new FeaturePanels(lab);
-    this.axes = new FeaturePanels(lab);
-    this.underPlot = new FeaturePanels(lab);
-    this.tabs = new FeaturePanels(lab);
-    this.dialogs = new FeaturePanels(lab);
-    this.examples = new FeaturePanels(lab);
-    this.guide = new FeaturePanels(lab);
-    this.presenting = new FeaturePanels(lab);
-    this.divider = new FeaturePanels(lab);
+    this.truth = new LazyPanels(lab);
+    this.axes = new LazyPanels(lab);
+    this.underPlot = new LazyPanels(lab);
+    this.tabs = new LazyPanels(lab);
+    this.dialogs = new LazyPanels(lab);
+    this.examples = new LazyPanels(lab);
+    this.guide = new LazyPanels(lab);
+    this.presenting = new LazyPanels(lab);
+    this.divider = new LazyPanels(lab);
     dismissFolds(lab.root);
   }
 

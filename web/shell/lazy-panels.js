@@ -33,7 +33,9 @@ export class LazyPanels {
       this.#shown = { panel, payload };
       panel.show?.(payload);
     }
-    return keyed(panel, panel.render());
+    const body = keyed(panel, panel.render());
+    // The build confines a feature's styles to this wrapper, and keeps the shell's out of it.
+    return listing.feature ? html`<div data-feature=${listing.feature}>${body}</div>` : body;
   }
 
   /** Whether the panel that was last asked for has arrived. */

@@ -1,7 +1,7 @@
 """Choosing k. The page asks for one fit at a time and keeps the rows, so a wider range costs only the new fits."""
 
 from dataclasses import fields
-from typing import NotRequired, TypedDict, cast
+from typing import NotRequired, TypedDict, cast, get_type_hints
 
 import numpy as np
 
@@ -15,23 +15,9 @@ from em_core.studies.agreement import adjusted_rand_index, fitted_weights
 from em_core.studies.selection import ONE_COLUMN_RULES, compare, model_doubt
 from em_core.studies.selection_result import Candidate, by_default, conclude
 
-
-class Criteria(TypedDict):
-    """The fields of a Candidate, apart from its fit."""
-
-    k: int
-    family: str | None
-    covariance: str | None
-    collapsed: bool
-    variance_explained: float
-    bic: float | None
-    aic: float | None
-    icl: float | None
-    silhouette: float | None
-    ari: float | None
-    evidence: float | None
-    sabic: float | None
-    entropy: float | None
+CRITERIA = {name: kind for name, kind in get_type_hints(Candidate).items() if name != "fit"}
+"""The fields of a Candidate that travel. A criterion that the library gains reaches the page's types by itself."""
+Criteria = TypedDict("Criteria", CRITERIA)  # type: ignore[misc]
 
 
 class CandidateRow(Criteria):
@@ -72,8 +58,17 @@ def fit(call: Call[FitRequest]) -> FitReply:
         return {**work.standing}
     (candidate,) = work.result.rows
     run = run_of(candidate.fit)
+    criteria = {name: getattr(candidate, name) for name in CRITERIA}
+    if "origins" in call.args:
+        origins = np.frombuffer(call.args["origins"], dtype=np.int32)
+        weights = fitted_weights(run.data)
+        known = (origins >= 0) & (weights > 0)
+        if known.any() and np.ptp(origins[known]):
+            criteria["ari"] = adjusted_rand_index(
+                origins[known], candidate.fit.labels[known], sample_weight=weights[known]
+            )
     row: CandidateRow = {
-        **cast(Criteria, {name: getattr(candidate, name) for name in Criteria.__annotations__}),
+        **cast(Criteria, criteria),
         "strength": run.settings.strength,
         "ruled": " ".join(
             DialogFormatter().say(note) for note in work.result._messages if note.template == ONE_COLUMN_RULES
@@ -88,12 +83,6 @@ def fit(call: Call[FitRequest]) -> FitReply:
     }
     if row["strength"] == settings.strength:
         del row["strength"]
-    if "origins" in call.args:
-        origins = np.frombuffer(call.args["origins"], dtype=np.int32)
-        weights = fitted_weights(run.data)
-        known = (origins >= 0) & (weights > 0)
-        if known.any() and np.ptp(origins[known]):
-            row["ari"] = adjusted_rand_index(origins[known], candidate.fit.labels[known], sample_weight=weights[known])
     return {**work.standing, "row": row}
 
 

@@ -132,8 +132,8 @@ export default class ChooseK {
       </div>
       ${this.picker.renderMore()}
       ${bestWords ? html`<p class="best-model">${bestWords}</p>` : nothing}
-      ${doubt ? html`<div class="warning"><p>${doubt}</p></div>` : nothing}
-      ${warning ? html`<div class="warning"><p>${warning}</p>${button("Standardise", standardise, { help: OPTIONS.standardize.help })}</div>` : nothing}
+      ${doubt ? html`<div class="note"><p>${doubt}</p></div>` : nothing}
+      ${warning ? html`<div class="note"><p>${warning}</p>${button("Standardise", standardise, { help: OPTIONS.standardize.help })}</div>` : nothing}
       <div class="results">
         <div class="panes" ?inert=${job.stale}>${this.#panes(search)}</div>
         ${overlay(job)}

@@ -1,10 +1,11 @@
 /** The basins on the map: their tints, where their names fit, and the key to them. */
 /** @import {Basins, End} from "../../generated/protocol.js" */
 /** @import {Rgb, Theme} from "../../plot/theme.js" */
-/** @import {Point, Sketch} from "./sketch.js" */
+/** @import {Point, Sketch} from "../../kit/charts/sketch.js" */
 import { blur2, range, sort } from "d3-array";
+import { widthOf } from "../../kit/charts/sketch.js";
 import { css } from "../../plot/theme.js";
-import { outline, widthOf } from "./sketch.js";
+import { outline } from "./shapes.js";
 import { scoreWords } from "./words.js";
 
 /**

@@ -1,13 +1,15 @@
 /** The objective along a slice, with the bound under it. `phase` is 0 before the E-step, 1 after it, and 2 after the M-step. */
 /** @import {StepPicture} from "../../generated/protocol.js" */
 /** @import {Theme} from "../../plot/theme.js" */
-/** @import {Point, Size} from "./sketch.js" */
+/** @import {Point, Size} from "../../kit/charts/sketch.js" */
 /** @import {Terms} from "./words.js" */
 import { max, maxIndex, median } from "d3-array";
 import { scaleLinear } from "d3-scale";
+import { ticksOf } from "../../kit/charts/axes.js";
+import { Sketch, trace } from "../../kit/charts/sketch.js";
 import { css } from "../../plot/theme.js";
 import { score, significant } from "../../state/format.js";
-import { Sketch, ticksOf, trace, warm } from "./sketch.js";
+import { warm } from "./shapes.js";
 
 /**
  * @typedef {StepPicture & {terms: Terms, iteration: number, first: boolean}} Shown

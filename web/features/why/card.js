@@ -2,7 +2,7 @@
 /** @import {Mark} from "../../kit/charts/marks.js" */
 /** @import {Task} from "../../kit/task.js" */
 /** @import {Lab} from "../../shell/lab.js" */
-/** @import {Size} from "./sketch.js" */
+/** @import {Size} from "../../kit/charts/sketch.js" */
 
 import { html, nothing, render } from "lit-html";
 import { Directive, directive } from "lit-html/directive.js";

@@ -1,11 +1,12 @@
 /** The objective as the bound plus the gap: a bar before the E-step, after it, and after the M-step. */
 /** @import {Theme} from "../../plot/theme.js" */
 /** @import {Shown} from "./bound-marks.js" */
-/** @import {Size} from "./sketch.js" */
+/** @import {Size} from "../../kit/charts/sketch.js" */
 import { extent } from "d3-array";
 import { scaleLinear } from "d3-scale";
+import { Sketch, widthOf } from "../../kit/charts/sketch.js";
 import { css } from "../../plot/theme.js";
-import { Sketch, warm, widthOf } from "./sketch.js";
+import { warm } from "./shapes.js";
 import { scaleOf, splitOf } from "./words.js";
 
 const HEAD = 30;

@@ -3,7 +3,7 @@
 /** @import {Data, Entry, Settings, Snapshot} from "../../state/types.js" */
 /** @import {ArgsOf} from "../../transport/ops.js" */
 /** @import {Lab} from "../../shell/lab.js" */
-/** @import {Size} from "./sketch.js" */
+/** @import {Size} from "../../kit/charts/sketch.js" */
 import { html, nothing } from "lit-html";
 import { explainableEntry } from "../../kit/narrating.js";
 import { settingsKey } from "../../kit/studies/inputs.js";

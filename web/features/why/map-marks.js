@@ -1,12 +1,14 @@
 /** The landscape as marks: the ground, which is costly and seldom changes, and the paths and labels on it. */
 /** @import {Basins, Relief} from "../../generated/protocol.js" */
 /** @import {Theme} from "../../plot/theme.js" */
-/** @import {Point, Size} from "./sketch.js" */
+/** @import {Point, Size} from "../../kit/charts/sketch.js" */
 import { scaleLinear } from "d3-scale";
+import { ticksOf } from "../../kit/charts/axes.js";
 import { circle } from "../../kit/charts/marks.js";
+import { Sketch, trace } from "../../kit/charts/sketch.js";
 import { css, mix } from "../../plot/theme.js";
 import { drawBasins, drawKey, KEY_LINE, layOutKey, tintedBasins } from "./basin-marks.js";
-import { outline, Sketch, ticksOf, trace, warm } from "./sketch.js";
+import { outline, warm } from "./shapes.js";
 import { scoreWords } from "./words.js";
 
 /**

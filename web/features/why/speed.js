@@ -1,17 +1,19 @@
 /** The distance from the run's limit, on a log scale. Earlier runs stay in grey, to compare with. */
 /** @import {Theme} from "../../plot/theme.js" */
 /** @import {Lab} from "../../shell/lab.js" */
-/** @import {Point, Size} from "./sketch.js" */
+/** @import {Point, Size} from "../../kit/charts/sketch.js" */
 /** @import {Terms} from "./words.js" */
 import { extent, max, range } from "d3-array";
 import { scaleLinear, scaleLog } from "d3-scale";
+import { ticksOf } from "../../kit/charts/axes.js";
+import { Sketch } from "../../kit/charts/sketch.js";
 import { explainableEntry } from "../../kit/narrating.js";
 import { Task } from "../../kit/task.js";
 import { css } from "../../plot/theme.js";
 import { plural, score, significant } from "../../state/format.js";
 import { traitsOf } from "../../state/settings.js";
 import { renderCard } from "./card.js";
-import { Sketch, ticksOf, warm } from "./sketch.js";
+import { warm } from "./shapes.js";
 import { termsOf } from "./words.js";
 
 /** @typedef {import("../../generated/protocol.js").Speed & {terms: Terms, first: number, soft: boolean}} Approach */

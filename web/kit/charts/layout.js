@@ -4,9 +4,9 @@
 /** @import {Area, Mark} from "./marks.js" */
 import { extent, tickStep, ticks } from "d3-array";
 import { scaleLinear, scaleLog } from "d3-scale";
-import { css } from "../../plot/theme.js";
-import { beside, significant } from "../../state/format.js";
+import { significant } from "../../state/format.js";
 import { counted } from "../../state/numerals.js";
+import { axisMarks, tickLabel } from "./axes.js";
 import { circle } from "./marks.js";
 
 /**
@@ -36,10 +36,6 @@ const MOST_DOTS = 30;
 /** The room for a line that leaves, as a share of the other values' range. */
 const HEADROOM = 0.6;
 
-/** @type {NonNullable<Lines["format"]>} */
-const tickLabel = (value, step) =>
-  Math.abs(value) >= 1e7 && step >= 1e5 ? significant(value) : beside(value, 100 * step);
-
 /**
  * The chart with its axes.
  * @param {Lines} lines
@@ -49,7 +45,7 @@ const tickLabel = (value, step) =>
  */
 export function layOut(lines, { width, height }, theme) {
   const { xRange, log, tickCounts, format = tickLabel, gutter = 4, rightMargin = 19 } = lines;
-  const [top, bottom, fill] = [8, Math.max(8, height - 18), css(theme.muted)];
+  const [top, bottom] = [8, Math.max(8, height - 18)];
   const yLimits = limitsOf(lines);
   const yCount = tickCounts?.[1] ?? Math.max(2, (bottom - top) / 28);
   const blank = !lines.yRange && lines.series.every(({ values }) => values.every((value) => value === null));
@@ -61,11 +57,9 @@ export function layOut(lines, { width, height }, theme) {
   const xs = ticks(...xRange, Math.min(xRange[1] - xRange[0], tickCounts?.[0] ?? (right - left) / 56));
   const layout = layOutLines(lines, { left, top, right, bottom }, yLimits);
   const { toX, toY, marks } = layout;
-  marks.unshift(
-    { path: ys.map((y) => `M${left} ${Math.round(toY(y)) + 0.5}H${right}`).join(""), stroke: css(theme.ink, 0.08) },
-    ...ys.map((y, i) => /** @type {Mark} */ ({ text: labels[i], x: left - 4, y: toY(y) + 3.5, fill, align: "end" })),
-    ...xs.map((x) => /** @type {Mark} */ ({ text: counted(x), x: toX(x), y: bottom + 12, fill, align: "middle" })),
-  );
+  const xTicks = xs.map((x) => ({ at: toX(x), text: counted(x) }));
+  const yTicks = ys.map((y, i) => ({ at: toY(y), text: labels[i] }));
+  marks.unshift(...axisMarks(layout, xTicks, yTicks, theme, { size: 10 }));
   return layout;
 }
 

@@ -1,15 +1,15 @@
-/** What the four figures are drawn with: lines, dots, arrows, axes, and labels that keep clear of all those. */
+/** A chart that is drawn freely: lines, dots, arrows, axes, and labels that keep clear of all those. */
 /** @import {Rgb, Theme} from "../../plot/theme.js" */
-/** @import {Area, Label, Mark, Shape} from "../../kit/charts/marks.js" */
-import { contours } from "d3-contour";
-import { circle } from "../../kit/charts/marks.js";
+/** @import {Area, Label, Mark, Shape} from "./marks.js" */
+/** @import {AxisStyle, Tick} from "./axes.js" */
+
 import { css } from "../../plot/theme.js";
-import { beside } from "../../state/format.js";
+import { axisMarks } from "./axes.js";
+import { circle } from "./marks.js";
 
 /**
  * @typedef {{width: number, height: number}} Size
  * @typedef {[number, number]} Point In pixels. One with a NaN breaks a line.
- * @typedef {{at: number, text: string}} Tick
  */
 
 const TYPE = 12;
@@ -18,9 +18,6 @@ const SIDES = { n: [0, -1], ne: [1, -1], e: [1, 0], se: [1, 1], s: [0, 1], sw: [
 /** How far from it, in turn. Past the first, a line leads to the point. */
 const REACHES = [1, 3, 5];
 const STRAY = 1e4;
-
-/** @type {(theme: Theme) => Rgb} The colour of the gap. As text it has a contrast of 4.5 on the paper. */
-export const warm = ({ dark }) => (dark ? [255, 171, 112] : [184, 74, 0]);
 
 /** @type {(text: string, weight: number) => number} A generous guess, so that layout needs no DOM. */
 export const widthOf = (text, weight) =>
@@ -34,33 +31,6 @@ export function trace(points) {
   return points
     .map((it, i) => (drawable(it) ? (drawable(points[i - 1]) ? "L" : "M") + it.map(near).join(" ") : ""))
     .join("");
-}
-
-/**
- * The outline of the cells of a grid that reach a level, as a path.
- * @param {number[]} values
- * @param {number} level
- * @param {number[]} xs The pixel of each column, and in `ys` of each row.
- * @param {number[]} ys
- */
-export function outline(values, level, xs, ys) {
-  // d3 puts a grid's values at the middles of cells. The half cell that is left at each edge falls outside the map.
-  const pixel = (/** @type {number[]} */ lines, /** @type {number} */ at) => {
-    const i = Math.max(0, Math.min(lines.length - 2, Math.floor(at - 0.5)));
-    return lines[i] + (lines[i + 1] - lines[i]) * (at - 0.5 - i);
-  };
-  const rings = contours().size([xs.length, ys.length]).contour(values, level).coordinates.flat();
-  return rings.map((ring) => `${trace(ring.map(([x, y]) => [pixel(xs, x), pixel(ys, y)]))}Z`).join("");
-}
-
-/**
- * @param {{ticks: (count: number) => number[]} & ((value: number) => number)} scale
- * @param {number} count
- * @returns {Tick[]}
- */
-export function ticksOf(scale, count) {
-  const values = scale.ticks(Math.max(3, count));
-  return values.map((value) => ({ at: scale(value), text: beside(value, 100.1 * Math.abs(values[1] - values[0])) }));
 }
 
 export class Sketch {
@@ -192,22 +162,10 @@ export class Sketch {
   /**
    * @param {Tick[]} xs
    * @param {Tick[]} ys
-   * @param {{x?: string, y?: string, grid?: boolean}} titles
+   * @param {AxisStyle} style
    */
-  axes(xs, ys, { x = "", y = "", grid = true }) {
-    const { left, top, right, bottom } = this.area;
-    const { ink } = this.theme;
-    const rules = ys.map(({ at }) => `M${left - 3} ${Math.round(at) + 0.5}H${grid ? right : left}`).join("");
-    const stubs = xs.map(({ at }) => `M${Math.round(at) + 0.5} ${bottom}v4`).join("");
-    this.marks.push(
-      { path: rules, stroke: css(ink, grid ? 0.07 : 0.4) },
-      { path: `M${left} ${bottom + 0.5}H${right}${stubs}`, stroke: css(ink, 0.4) },
-    );
-    for (const { at, text } of ys) this.text(text, left - 6, at + 4, { align: "end" });
-    for (const { at, text } of xs) this.text(text, at, bottom + 16, { align: "middle" });
-    const title = { size: TYPE, fill: css(ink) };
-    if (x) this.text(x, (left + right) / 2, bottom + 32, { ...title, align: "middle" });
-    if (y) this.text(y, 0, top - 9, title);
+  axes(xs, ys, style) {
+    this.marks.push(...axisMarks(this.area, xs, ys, this.theme, style));
   }
 
   /**
