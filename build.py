@@ -30,7 +30,7 @@ GROUPS = {
     "run": ["site"],
     "test": ["site", "dev"],
     "lint": ["site", "dev"],
-    "bench": ["site", "dev"],
+    "bench": ["site", "dev", "bench"],
     "screenshots": ["site", "dev"],
 }
 

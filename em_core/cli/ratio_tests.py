@@ -7,6 +7,7 @@ from typing import Any
 from em_core.cli import report
 from em_core.cli.extra_reports import ExtraReports
 from em_core.cli.progress import showing
+from em_core.data.coded import Coded
 from em_core.io.tables import PickedRows
 from em_core.messages import InputError, Message, Template, message_of
 from em_core.results.printing import table_lines
@@ -26,7 +27,7 @@ def run_tests(
 ) -> list[RatioTest]:
     """Test each k in turn while it is rejected. A test that fails or is stopped is a note, and costs no fit."""
     tests = []
-    points = rows.coded if any(rows.levels) else rows.points
+    points = Coded(rows.points, rows.levels, rows.columns) if any(rows.levels) else rows.points
     for k in ks:
         try:
             with showing(f"Testing {k} against {k + 1}", arguments.quiet) as progress:

@@ -92,7 +92,7 @@ def columns_of(points: Any) -> list[AnyColumn]:
         as_numbers(points, "points")  # It says what is wrong with these.
     table = np.asarray(points, dtype=object if isinstance(points, list | tuple) else None)
     if hasattr(points, "filled"):
-        table = np.where(points.mask, None, table)
+        table = np.where(points.mask, np.array(None), table)
     if table.ndim == 1 and any(isinstance(cell, list | tuple | np.ndarray) for cell in table[:1]):
         raise refusal(checks.NOT_NUMBERS, name="points", cause=Message(checks.RAGGED_ROWS))
     table = table[:, None] if table.ndim == 1 else table

@@ -143,7 +143,7 @@ class BoundCategorical(BoundDeclaration):
 
     @cached_property
     def _level_codes(self) -> Array:
-        return np.concatenate([np.arange(float(size)) for size in self.sizes])
+        return np.asarray(np.concatenate([np.arange(size) for size in self.sizes]), dtype=np.float64)
 
     @property
     def _prior_count(self) -> float:

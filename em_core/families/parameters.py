@@ -187,7 +187,7 @@ def read_entries(source: str, name: str, value: Any, k: int, parameter: Paramete
 
 def _joined_tables(source: str, name: str, value: Any, shapes: list[tuple[int, int]]) -> Array:
     """Check a table of probabilities for each column, and put them side by side. Rounded ones are made to add to 1."""
-    is_list = isinstance(value, list | tuple) or getattr(value, "ndim", 0)
+    is_list = isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
     tables = [as_numbers(table, f'{source}, "{name}"') for table in value] if is_list else []
     if [table.shape for table in tables] != shapes:
         raise refusal(WRONG_TABLES, source=source, name=name, shapes=[f"{k} x {size}" for k, size in shapes])

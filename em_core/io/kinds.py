@@ -97,10 +97,10 @@ def for_family(table: Table, family: Family, spared: Sequence[ColumnKey | None] 
         reason = None if at in named else _reason(column, category)
         columns[at] = replace(_coded(column, category.codes, category.levels), reason=reason)
         if reason is None:
-            name = column_name(0, [column.name])
-            notes += category.notes(name)
+            place = column_name(0, [column.name])
+            notes += category.notes(place)
             if at not in named and (strays := category.strays()):
-                notes.append(Message(MOSTLY_NUMBERS, column=name, levels=strays))
+                notes.append(Message(MOSTLY_NUMBERS, column=place, levels=strays))
     return replace(table, columns=columns, notes=notes)
 
 

@@ -1,10 +1,13 @@
 """Families that are made for a table: each component's levels as stacked bars, and its numbers as a mean and spread."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from em_core.data.arrays import Array
 from em_core.messages import plural
 from em_core.pictures.drawing import Drawing
 from em_core.pictures.style import shortened
@@ -58,10 +61,10 @@ class Categories(Drawing):
     def _categories(self) -> list[int]:
         return [column for column in self._drawn if column in self.run.settings.family.categories]
 
-    def _bars(self, axes: Axes, row: int, column: int, table: "np.ndarray") -> None:
+    def _bars(self, axes: Axes, row: int, column: int, table: Array) -> None:
         levels = self.run.settings.family.column_levels[column] or ()
         depths = np.linspace(0.15, 0.85, len(levels))
-        style = {"color": colormaps["Greys"](depths), "edgecolor": "white", "linewidth": 0.6}
+        style: dict[str, Any] = {"color": colormaps["Greys"](depths), "edgecolor": "white", "linewidth": 0.6}
         for component, chances in enumerate(table):
             lefts = 1.06 * component + chances.cumsum() - chances
             axes.barh(row, chances, 0.7, lefts, **style)

@@ -35,6 +35,7 @@ EMPTY_COLUMN = Template("{points}, {column}: every cell is missing. Leave the co
 NO_COMPLETE_ROW = Template(
     'Every row has a missing cell, so none is left. Set `missing` to "keep", or use fewer columns.'
 )
+NEEDS_TABLE = Template('The family "{family}" cannot be used here. Fit it with em_core.fit, or with em-lab fit.')
 CODES_AS_NUMBERS = Template('{points} has categories, and the family "{family}" needs numbers. Set `family` to "auto".')
 FEW_DISTINCT_ROWS = Template(
     "k is {k}, but the data have only {count:plural distinct row}. Lower k to {count}, or add rows."
@@ -155,7 +156,8 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
     coded = points if isinstance(points, Coded) else Coded(points, ())
     if any(levels is not None for levels in coded.levels) and not settings.family.categories:
         raise refusal(CODES_AS_NUMBERS, family=settings.family.name)
-    assert not settings.family.needs_table, "`settle` comes first."
+    if settings.family.needs_table:  # The caller did not `settle` it.
+        raise refusal(NEEDS_TABLE, family=settings.family.name)
     table = as_points(points, columns, settings.missing != "refuse")
     weights = settings.sample_weight
     if given_column := settings.family.given_column:

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from em_core.data.arrays import Array, Indices
-from em_core.data.checks import as_points, names_of
+from em_core.data.checks import WRONG_COLUMN_NAMES, as_points, names_of
 from em_core.messages import Template, refusal
-from em_core.runs.preparation import WRONG_COLUMN_NAMES
 from em_core.widget.source import Source, new_id, source_of
 
 LIMITS = {"rows": 1_000_000, "columns": 64, "cells": 5_000_000, "k": 20, "iterations": 100_000}
