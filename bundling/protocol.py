@@ -19,6 +19,7 @@ OPTION_TYPES = {
     "choice": "string",
     "bounds": "number[][]",
     "weights": "number[]",
+    "column": "string | Array<string | number>",
     "labels": "never",
     "pins": "Record<string, any[]>",
     "covariance": "string | number | number[][]",

@@ -11,6 +11,7 @@ from em_core.data.dataset import Dataset
 from em_core.families.covariance import as_covariances
 from em_core.messages import Message
 from em_core.results.fitted import Fitted, Run
+from em_core.results.printing import chain_table
 from em_core.results.summary import summarize
 from em_core.runs.beginning import algorithm_for
 from em_core.runs.history import History
@@ -35,6 +36,7 @@ class Result(Fitted):
 
         Without `ax` it makes the figure of `em-lab fit --plot`. On `ax` it draws the first two columns, or the
         principal axes of more than five. `view` asks for the "principal" or the "discriminant" axes.
+        A chain is drawn with time along the axis.
         """
         from em_core.pictures.fit import fit_picture
 
@@ -43,7 +45,10 @@ class Result(Fitted):
     def _repr_html_(self) -> str:
         from em_core.pictures.tables import html_table
 
-        return html_table(self._heading(), list(zip(*self._table(), strict=True)), self.notes)
+        columns = self._table()
+        if self._run.settings.is_chain:
+            columns += chain_table(self)[1:]
+        return html_table(self._heading(), list(zip(*columns, strict=True)), self.notes)
 
 
 def make_result(data: Dataset, settings: Settings, history: History, notes: Sequence[Message], starts: int) -> Result:

@@ -18,7 +18,7 @@ from em_core.families.moments import LEAST_WEIGHT
 from em_core.kernels.base import Blocks, Bytes, Expectation, as_bytes
 from em_core.kernels.chain.kernel import ChainKernel
 from em_core.messages import Message, Template
-from em_core.models.chain import LOG_ZERO, Chain, as_probabilities, expected_stays, stationary
+from em_core.models.chain import LOG_ZERO, Chain, as_probabilities, expected_stays, logarithm, stationary
 from em_core.models.mixture import Mixture
 from em_core.settings.explicit_start import Start
 
@@ -134,6 +134,17 @@ class BaumWelch(EM):
     def labels(self, fit: Any, points: "Array | None" = None) -> Indices:
         """Give the Viterbi path. A row that was not observed has a state too."""
         return self.kernel.sequences.path(fit.mixture) if points is None else super().labels(fit, points)
+
+    def own_bound(self, before: Any, at: Any) -> float:
+        """Add to the log-likelihood of `before` what its paths gain, on average, under the parameters `at`."""
+        sequences = self.kernel.sequences
+        timeline = self.kernel.timeline
+        posteriors, moves, log_predictive = (it[0] for it in sequences.smooth(before))
+        new, old = (np.maximum(sequences.log_density(it), LOG_ZERO) for it in (at, before))
+        gains = new - old
+        gains[:, timeline.starts] += (logarithm(at.initial) - logarithm(before.initial))[:, None]
+        of_moves = timeline.heaviest * (moves * (logarithm(at.transitions) - logarithm(before.transitions))).sum()
+        return float((log_predictive + (posteriors * gains).sum(axis=0)) @ timeline.weights + of_moves)
 
     def joint_labels(self, fit: Any) -> tuple[Indices, float]:
         path = self.labels(fit)

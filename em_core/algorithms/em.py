@@ -206,6 +206,10 @@ class EM(Clustering[MixtureFit]):
         others = (fault for fault in state.degenerate if not starved[fault.component])
         return state._replace(degenerate=tuple(sorted((*others, *empty(starved)))))
 
+    def own_bound(self, before: Mixture, at: Mixture) -> float | None:
+        """Give the lower bound from the E-step of `before`, if it is not a sum over independent rows."""
+        return None
+
     def joint_labels(self, fit: MixtureFit) -> tuple[Indices, float] | None:
         """Give the likeliest labels and their log probability, if the rows' labels depend on each other."""
         return None

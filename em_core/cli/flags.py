@@ -169,7 +169,7 @@ def _described(option: Option) -> dict[str, Any]:
         return {"type": _covariance, "metavar": metavar, "help": f"{words} A matrix is written '[[1,0],[0,4]]'."}
     if option.type == "bounds":
         return {"type": _bounds, "metavar": "[LOW,HIGH],...", "help": f"{words} Such as '[0,1],[-5,5]'."}
-    if option.type == "labels":
+    if option.type in ("labels", "column"):
         return {"metavar": "COLUMN", "help": f"A column. {words}"}
     if option.type == "pins":
         example = '{"means": [[0, 0], null], "weights": [null, 0.3]}'

@@ -13,6 +13,7 @@ import numpy as np
 from em_core.cli.progress import showing
 from em_core.io.kinds import for_family
 from em_core.io.known_column import known_in
+from em_core.io.ordering import in_order
 from em_core.io.parser.text import MAX_BYTES, check_size
 from em_core.io.reading import read_table
 from em_core.io.tables import BAD_CELL, DROPPED_ROWS, NO_COMPLETE_ROW, NOTHING_TO_FIT, PickedRows, Table
@@ -55,15 +56,16 @@ def column_names(arguments: Namespace, table: Table) -> list[str] | None:
 def load(arguments: Namespace, settings: Settings) -> PickedRows:
     table, can_keep = read(arguments), _can_keep(settings)
     given = settings.family.given_column
+    beside = [name for name in (arguments.known, arguments.sequences, arguments.time) if name is not None]
     if settings.family.needs_table:
-        table = for_family(table, settings.family, (arguments.sample_weight, arguments.truth, arguments.known))
+        table = for_family(table, settings.family, (arguments.sample_weight, arguments.truth, *beside))
     try:
         rows = table.select(
             column_names(arguments, table),
             weights=arguments.sample_weight,
             truth=arguments.truth,
             given=given and given.name,
-            beside=[] if arguments.known is None else [arguments.known],
+            beside=beside,
             keep_gaps=arguments.missing in ("keep", "refuse"),
             largest_count=largest_count(settings),
         )
@@ -77,13 +79,28 @@ def load(arguments: Namespace, settings: Settings) -> PickedRows:
         raise
     if arguments.missing == "refuse":
         refuse_gaps(rows, arguments.sample_weight, settings)
-    return rows if arguments.missing else pointing_to_keep(rows, settings, COULD_KEEP_ROWS)
+    if not arguments.missing:
+        rows = pointing_to_keep(rows, settings, COULD_KEEP_ROWS)
+    return as_steps(rows, arguments.sequences, arguments.time, arguments.missing) if settings.is_chain else rows
+
+
+def as_steps(rows: PickedRows, sequences: str | None, time: str | None, missing: str | None) -> PickedRows:
+    """Give a chain every row of the file, so that one that is dropped or empty still parts its neighbours."""
+    steps = in_order(rows, sequences, time)
+    if missing == "refuse" and (steps.rows < 0).any():
+        place = {"name": rows.table.name, "line": steps.lines[steps.rows.argmin()], "column": rows.columns[0]}
+        raise refusal(VALUE_MISSING, **place, keep=True)
+    return steps
 
 
 def settings_from(rows: PickedRows, arguments: Namespace) -> dict[str, Any]:
     """Give the settings whose values are columns of the table."""
     known = None if arguments.known is None else known_in(rows.table, arguments.known, rows.rows)
-    return {"sample_weight": rows.weights, "known": known}
+    if known is not None:
+        known.components[rows.rows < 0] = -1
+    settings = {"sample_weight": rows.weights, "known": known, **rows.order}
+    has_dropped_steps = arguments.missing is None and np.isnan(rows.points).any()
+    return settings | {"missing": "drop"} if has_dropped_steps else settings
 
 
 def _is_about_text(cause: Message, table: Table, settings: Settings) -> bool:

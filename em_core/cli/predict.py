@@ -5,16 +5,19 @@ from pathlib import Path
 
 from em_core.cli import flags, outputs, products, report
 from em_core.cli.extra_reports import ExtraReports
-from em_core.cli.loading import column_names, pointing_to_keep, read, refuse_gaps
+from em_core.cli.loading import as_steps, column_names, pointing_to_keep, read, refuse_gaps
 from em_core.cli.own_family import read_family
 from em_core.cli.unlikely import listing
 from em_core.data.arrays import Array
-from em_core.messages import Template
-from em_core.results.prediction import check_response
+from em_core.data.row_values import place_of
+from em_core.io.tables import Table
+from em_core.messages import Template, refusal
+from em_core.results.prediction import Predictor, check_response
 from em_core.results.printing import figure, table_lines
 from em_core.saved.file import load
 from em_core.saved.labelling import Labelling, keeps_by_default, label_rows, rows_for
 from em_core.saved.model import Model, described, keeping_gaps, predictor_in, usual_density
+from em_core.settings.options import OPTIONS, ORDER_SETTINGS
 from em_core.studies.agreement import agreement_with_truth
 
 EXAMPLES = """examples:
@@ -23,6 +26,9 @@ EXAMPLES = """examples:
   em-lab predict model.json iris.csv --least-likely 10 --densities scores.csv"""
 LISTED, PREDICTED = 5, 10
 
+NOT_A_CHAIN = Template(
+    "{path} is no hidden Markov model, so the order has no effect. Leave out --sequences and --time."
+)
 COULD_LABEL = Template("{note} To label them by their other cells, add --missing keep.")
 
 
@@ -39,6 +45,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="|".join(flags.choices_of("missing")),
         help="What to do with a row that lacks a value. Default: keep for lines or if the fit did, or else drop.",
     )
+    for name in ORDER_SETTINGS:
+        add(f"--{name}", metavar="COLUMN", help=f"For a chain. {OPTIONS[name].help} Default: the fit's, if it is here.")
     parser.add_argument(
         "--family",
         type=read_family,
@@ -65,10 +73,16 @@ def run(arguments: Namespace) -> int:
         refuse_gaps(rows, None, settings)
     if arguments.missing is None:
         rows = pointing_to_keep(rows, settings, COULD_LABEL)
+    if settings.is_chain:
+        sequences, time = (_order_column(name, arguments, model, table) for name in ORDER_SETTINGS)
+        rows = as_steps(rows, sequences, time, missing)
+    elif arguments.sequences or arguments.time:
+        raise refusal(NOT_A_CHAIN, path=arguments.model)
     with report.errors_for_terminal(rows):
+        predictor = predictor.in_order(rows.points, rows.order)[0]
         found = label_rows(predictor, rows)
 
-    extras = _reports(model, found, arguments)
+    extras = _reports(model, predictor, found, arguments)
     notes = report.notes_text(rows, extras.notes)
     if arguments.json:
         text = report.json_text(rows, extras.entries | {"notes": []}, extras.notes)
@@ -82,9 +96,16 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _reports(model: Model, found: Labelling, arguments: Namespace) -> ExtraReports:
+def _order_column(name: str, arguments: Namespace, model: Model, table: Table) -> str | None:
+    """Choose the column for `sequences` or `time`: that of the flag, or else one with the name that the fit's had."""
+    fitted: str | None = model.settings.get(name)
+    is_here = fitted is not None and place_of(fitted, [column.name for column in table.columns]) is not None
+    return getattr(arguments, name) or (fitted if is_here else None)
+
+
+def _reports(model: Model, predictor: Predictor, found: Labelling, arguments: Namespace) -> ExtraReports:
     """All that is printed of the rows that have a label, and then of those whose response is predicted."""
-    predictor, rows, labelled = predictor_in(model), found.rows, found.labelled
+    rows, labelled = found.rows, found.labelled
     labels, lines = found.labels[labelled], rows.lines[labelled]
     entries = {"columns": rows.columns, "labels": labels.tolist(), "lines": lines.tolist()}
     entries |= {"cluster_names": model.cluster_names} if model.cluster_names else {}

@@ -14,7 +14,7 @@ from em_core.cli.terminal import is_terminal
 from em_core.data.arrays import Array, Indices
 from em_core.families.gaussian import Gaussian
 from em_core.io.labelled import Responsibilities, labelled_csv
-from em_core.io.scikit import NOT_IN_SCIKIT, scikit_script
+from em_core.io.scikit import NO_CHAINS, NOT_IN_SCIKIT, scikit_script
 from em_core.io.tables import PickedRows
 from em_core.messages import Template, refusal
 from em_core.result import Result
@@ -53,6 +53,8 @@ def check_products(arguments: Namespace, settings: Settings) -> None:
         is_page(arguments.profiles)
     if getattr(arguments, "script", None) is not None and (not isinstance(settings.family, Gaussian) or settings.noise):
         raise refusal(NOT_IN_SCIKIT)
+    if getattr(arguments, "script", None) is not None and settings.is_chain:
+        raise refusal(NO_CHAINS)
     for name in TABLES:
         if (path := getattr(arguments, name, None)) and path.lower().endswith(WORKBOOKS):
             raise refusal(NOT_A_WORKBOOK, flag=name)
@@ -84,9 +86,12 @@ def table_makers(
     predicted: dict[str, Array] | None = None,
     **always: Any,
 ) -> dict[str, Maker]:
-    always["dropped"] = predictor.left_out(rows.points)
-    # Known labels count only for the fit's own rows, which are asked for as None.
-    has_known = predictor.data.known is not None
+    is_chain = predictor.settings.is_chain
+    always["dropped"] = None if is_chain else predictor.left_out(rows.points)  # Every step of a chain has a state.
+    # Known labels and the order count only for the fit's own rows, which are asked for as None.
+    is_own = predictor.data.known is not None or (is_chain and predicted is None)
+    points = None if is_own else rows.points
+    scored = points if is_chain else rows.points
 
     def labelled(flag: str, responsibilities: Responsibilities = None, **more: Any) -> Iterator[str | bytes]:
         is_on_screen = getattr(arguments, flag) == "-" and is_terminal(sys.stdout)
@@ -102,9 +107,9 @@ def table_makers(
     return {
         "labels": lambda: labelled("labels"),
         "responsibilities": lambda: labelled(
-            "responsibilities", predictor.predict_proba(None) if has_known else predictor.predict_proba
+            "responsibilities", predictor.predict_proba(points) if is_own or is_chain else predictor.predict_proba
         ),
-        "imputed": lambda: labelled("imputed", imputed=predictor.impute(None if has_known else rows.points)),
-        "densities": lambda: labelled("densities", log_densities=predictor.score_samples(rows.points)),
+        "imputed": lambda: labelled("imputed", imputed=predictor.impute(points)),
+        "densities": lambda: labelled("densities", log_densities=predictor.score_samples(scored)),
         "predictions": lambda: labelled("predictions", predicted=predicted),
     }

@@ -66,6 +66,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     flags.add_setting_flags(
         parser,
         k={"type": _ks, "default": "1-8", "metavar": "RANGE", "help": k_help},
+        model={"type": _models, "metavar": "A,B", "help": "mixture, hmm, or both between commas. Default: mixture."},
         family={"type": _families, "metavar": "A,B", "help": families_help},
         covariance={"type": _structures, "metavar": "A,B", "help": structures_help},
     )
@@ -88,7 +89,7 @@ def run(arguments: Namespace) -> int:
         for model in models:
             products.check_products(arguments, model)
         criterion = _criterion(arguments, models[0])
-        broadest = max(models, key=_breadth)
+        broadest = max(models, key=lambda model: (model.is_chain, _breadth(model)))
         rows = load(arguments, broadest)
     settings |= settings_from(rows, arguments)
     with report.errors_for_terminal(rows), showing("Fitting", arguments.quiet) as progress:
@@ -149,6 +150,7 @@ def _test_model(
     # Of the flags, only those that reached this model. The strength is the user's, where the search has lowered it.
     given = {name: value for name, value in flags.settings_of(arguments).items() if name in model.chosen}
     given |= {"family": model.family, "covariance": winner.covariance, "sample_weight": rows.weights}
+    given |= {"model": model.model, "missing": model.missing, **(rows.order if model.is_chain else {})}
     tests = ratio_tests.run_tests(tested, rows, list(fits), given, arguments)
     tested.paragraphs.append(ratio_tests.table_of(tests, _model_words(winner, comparison)))
     return fits.get(ratio_tests.kept_k(tests) or 0)
@@ -165,6 +167,8 @@ def _model_words(winner: Candidate, comparison: Selection) -> str:
     parts = []
     if any(row.family != winner.family for row in comparison.rows):
         parts.append(f"the family {winner.family}")
+    if any(row.fit.model != winner.fit.model for row in comparison.rows):
+        parts.insert(0, f"the model {winner.fit.model}")
     if winner.covariance:
         parts.append(f"{winner.covariance} covariance")
     return f" with {' and '.join(parts)}" if parts else ""
@@ -198,6 +202,10 @@ def _ks(text: str) -> list[int]:
 
 def _structures(text: str) -> list[str]:
     return [flags.spelled("covariance", name) for name in text.split(",")]
+
+
+def _models(text: str) -> list[str]:
+    return [flags.spelled("model", name) for name in text.split(",")]
 
 
 def _families(text: str) -> list[str | dict[str, str] | Family]:

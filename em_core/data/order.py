@@ -13,7 +13,7 @@ from em_core.data.coded import Coded
 from em_core.data.conversion import converted
 from em_core.data.frames import columns_of
 from em_core.data.row_values import place_of
-from em_core.messages import Message, Template, refusal
+from em_core.messages import InputError, Message, Template, message_of, refusal
 
 DATE_FORMS = ("%Y-%m", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%d/%m/%y", "%m/%d/%y")
 DATE_FORMS += ("%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %Y", "%B %Y", "")
@@ -39,6 +39,11 @@ NOT_A_TIME = Template(
 TIME_OUT_OF_ORDER = Template(
     "`time`, {rows:rows}: {cell:quoted} is not later than {before:quoted}, which comes before it. "
     "{backwards:if The newest rows come first: reverse them|Sort the rows by time}, "
+    "or give `sequences` if there are several."
+)
+SEEMS_OUT_OF_ORDER = Template(
+    "{name:quoted} looks like a time, and goes back from {before:quoted} to {cell:quoted} at {rows:rows}. A chain "
+    "takes the rows in the order given. {backwards:if The newest come first: reverse them|Sort them by time}, "
     "or give `sequences` if there are several."
 )
 TIME_PAUSES = Template(
@@ -116,7 +121,18 @@ def read_order(n: int, sequences: RowValues | None, time: RowValues | None) -> t
     return firsts, notes
 
 
-def check_times(cells: Any, firsts: Mask) -> list[Message]:
+def doubts_on_order(name: str, cells: Any, firsts: Mask) -> list[Message]:
+    """Say so if what looks like a time goes backwards. It was not named as one, so this refuses nothing."""
+    try:
+        check_times(cells, firsts, may_tie=True)
+    except InputError as error:
+        cause = message_of(error)
+        if cause.template == TIME_OUT_OF_ORDER:
+            return [Message(SEEMS_OUT_OF_ORDER, name=name, **cause.parameters)]
+    return []
+
+
+def check_times(cells: Any, firsts: Mask, may_tie: bool = False) -> list[Message]:
     """Refuse times that do not rise within each sequence, and name the steps that they skip. Some may be missing."""
     rows = np.flatnonzero(~_lacking(cells))
     if len(rows) < 2:
@@ -126,11 +142,14 @@ def check_times(cells: Any, firsts: Mask) -> list[Message]:
     steps = min((np.diff(it)[follows] for it in _readings(cells[rows], rows)), key=lambda it: int((it <= 0).sum()))
     later = rows[1:][follows]
     earlier = rows[:-1][follows]
-    if (steps <= 0).any():
-        at = int((steps <= 0).argmax())
+    faulty = steps < 0 if may_tie else steps <= 0
+    if faulty.any():
+        at = int(faulty.argmax())
         shown = {"cell": _shown(cells[later[at]]), "before": _shown(cells[earlier[at]])}
-        raise refusal(TIME_OUT_OF_ORDER, rows=[int(later[at])], **shown, backwards=bool((steps < 0).all()))
-    if not len(steps):
+        raise refusal(
+            TIME_OUT_OF_ORDER, rows=[int(later[at])], **shown, backwards=bool((steps <= 0).all() and steps.any())
+        )
+    if may_tie or not len(steps):
         return []
     steps = steps / (later - earlier)
     steps /= np.sort(steps)[(len(steps) - 1) // 2]

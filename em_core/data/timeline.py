@@ -12,6 +12,7 @@ from em_core.messages import Template, refusal
 
 STRETCH = 60
 """A sample is made of stretches of at most so many rows, so that it still shows which state follows which."""
+KNOWN_SHARE = 0.3
 
 UNEVEN_WEIGHTS = Template(
     "`sample_weight`, {rows:rows}: {value:g} is not the weight of the other rows of its sequence. A chain counts whole "
@@ -43,6 +44,10 @@ class Timeline:
     @cached_property
     def lengths(self) -> Indices:
         return np.diff(self.starts, append=len(self))
+
+    @cached_property
+    def heaviest(self) -> float:
+        return float(self.weights.max())
 
     def at_steps(self, values: Array) -> Array:
         """Spread the rows' `values` (..., N) over the steps, with 0 where nothing was observed."""
@@ -85,6 +90,9 @@ class Timeline:
         positions = np.arange(len(sequences)) - sequences.searchsorted(sequences)
         stretches = (positions % STRETCH == 0).cumsum() - 1
         totals = np.bincount(stretches, chances)
+        if self.known is not None:  # A few known states must be in the sample, since they say which state is which.
+            labelled = np.bincount(stretches, self.known[self.places] >= 0) > 0
+            totals += KNOWN_SHARE * totals.sum() * labelled / max(1, labelled.sum())
         picks = sampling.pick(rng, totals, max(1, count * len(totals) // len(stretches)))
         draws = np.bincount(picks, minlength=len(totals))
         rows = np.flatnonzero(draws[stretches])

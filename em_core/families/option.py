@@ -29,6 +29,7 @@ class Choice(NamedTuple):
 class Option(NamedTuple):
     """One setting. `type` is choice, integer, number, boolean, bounds, weights, covariance, labels or pins.
 
+    A column is a value of any kind for each row, or the name of the column that has them.
     A covariance is a matrix, a number within `range` that stands for a multiple of the identity, or one of `choices`.
 
     `applies` maps other settings to the values under which this one has an effect; a start may be "explicit".

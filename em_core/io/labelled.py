@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import compress, islice
 from typing import TypeAlias
 
 import numpy as np
@@ -60,7 +60,9 @@ def labelled_csv(
         names, added = _with_imputed(names, added, picked.points, columns, imputed, picked.levels, separator)
     names, added = _with_names(names, added, labels, cluster_names, separator)
     kept = np.zeros(len(table), bool)
-    kept[picked.rows] = True
+    is_of_table = picked.rows >= 0  # A chain also has a step for each empty row.
+    kept[picked.rows[is_of_table]] = True
+    added = compress(added, is_of_table)
     blank = separator * (len(names) - 1)
     empty_row = f"{separator * len(table.columns)}{blank}\n"
     empty_above = np.diff(np.searchsorted(table.empty_lines, table.lines), prepend=0)

@@ -28,6 +28,7 @@ TOO_FAR_TO_SQUARE = 1e5
 """A component's own deviations from 0 at which such sums keep only about five digits of a squared distance."""
 
 NOT_A_MIXTURE = Template('A fit by "{algorithm}" is not a Gaussian mixture. Use scikit_script instead.')
+NO_CHAINS = Template("scikit-learn has no hidden Markov model. Use the result's own methods, or save it as a model.")
 NOT_IN_SCIKIT = Template(
     "scikit-learn has no mixture with other components than Gaussians, with noise, or with missing cells. "
     "Use the result's own methods, or its parameters as JSON."
@@ -162,6 +163,8 @@ def _run(result: Fitted) -> Run:
 
 
 def _check_model(data: Dataset, settings: Settings) -> None:
+    if settings.is_chain:
+        raise refusal(NO_CHAINS)
     if not isinstance(settings.family, Gaussian) or settings.noise or data.gaps is not None:
         raise refusal(NOT_IN_SCIKIT)
 

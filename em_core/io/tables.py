@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, islice
+from typing import Any
 
 import numpy as np
 
@@ -51,6 +52,7 @@ class PickedRows:
     weights: "Array | None"  # (N,)
     truth: "Indices | None"  # (N,) true labels as codes from 0, and -1 where the label is missing
     table: "Table" = field(repr=False)
+    order: dict[str, Any] = field(default_factory=dict, kw_only=True)  # For a chain: `sequences` and `time`.
 
     @property
     def levels(self) -> list[tuple[str, ...] | None]:

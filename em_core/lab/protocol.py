@@ -37,6 +37,8 @@ class Start(TypedDict, total=False):
     covariances: list[list[list[float]]]
     medoids: list[int]
     noise_weight: float
+    initial: list[float]
+    transitions: list[list[float]]
 
 
 class Degeneracy(TypedDict):
@@ -69,6 +71,8 @@ class Snapshot(TypedDict):
     noise_bounds: NotRequired[list[list[float]]]
     means: NotRequired[list[list[float]]]
     covariances: NotRequired[list[list[list[float]]]]
+    initial: NotRequired[list[float]]
+    transitions: NotRequired[list[list[float]]]
     floored: NotRequired[list[int]]
     medoids: NotRequired[list[int]]
     unscored: NotRequired[bool]

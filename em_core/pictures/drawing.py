@@ -47,13 +47,15 @@ class Drawing(ABC):
         # Shuffled, so that no cluster hides another by coming later in the file.
         self.shown = np.random.default_rng(0).permutation(len(self.points))[:MOST_POINTS]
         self.is_sparse = len(self.shown) <= 2_000
-        palette, is_mixture = to_rgba_array(self.palette), self.run.settings.is_mixture
-        shares = (
-            self.run.predictor.predict_proba(self.points[self.shown])
-            if is_mixture
-            else np.eye(result.k)[self.labels[self.shown]]
-        )
-        self.colours = np.clip(shares @ palette, 0, 1)
+        self.colours = np.clip(self.shares_shown() @ to_rgba_array(self.palette), 0, 1)
+
+    def shares_shown(self) -> Array:
+        """Give the responsibilities (n, K) of the rows that are drawn."""
+        if self.run.settings.is_chain:
+            return self.result.predict_proba()[self.kept[self.shown]]
+        if self.run.settings.is_mixture:
+            return self.run.predictor.predict_proba(self.points[self.shown])
+        return np.eye(self.result.k)[self.labels[self.shown]]
 
     @abstractmethod
     def draw(self, figure: Figure) -> Axes:

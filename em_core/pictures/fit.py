@@ -13,6 +13,7 @@ from em_core.pictures.lines import Lines
 from em_core.pictures.pairs import Pairs
 from em_core.pictures.planes import Discriminant, Overview, Principal
 from em_core.pictures.row_trials import RowTrials
+from em_core.pictures.sequences import Sequences
 from em_core.pictures.style import Picture
 from em_core.results.axes import FEW_COLUMNS
 from em_core.results.fitted import Fitted, run_of
@@ -32,6 +33,8 @@ WRONG_COLUMN_COUNT = Template(
 
 def fit_picture(result: Fitted, columns: Sequence[str | int] | None = None, view: str | None = None) -> Picture:
     kind, d = _drawing_for(run_of(result).settings.family), run_of(result).data.d
+    if run_of(result).settings.is_chain and view is None:
+        kind = Sequences
     in_pairs = issubclass(kind, Pairs)
     if view is not None:
         if view not in VIEWS or columns is not None:

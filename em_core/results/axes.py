@@ -76,11 +76,15 @@ class Separation:
         spread = (np.arange(MOST_ROWS) * GOLDEN_RATIO % 1 * data.n).astype(np.intp)
         rows = np.arange(data.n) if data.n <= MOST_ROWS else spread
         x = data.observed[:, rows]
-        points, seen = data.outward(x.T), ~np.isnan(x)
-        shares = predictor.predict_proba(points).T[: predictor.settings.k] * data.row_weights[rows]
+        points: Array | None = data.outward(x.T)
+        seen = ~np.isnan(x)
+        if data.timeline is not None:  # A chain judges its rows only in their order.
+            points = None
+        picked = slice(None) if points is not None else data.row_numbers(rows)
+        shares = predictor.predict_proba(points)[picked].T[: predictor.settings.k] * data.row_weights[rows]
         shares /= max(shares.sum(), LEAST_WEIGHT)
         if not seen.all():
-            x = data.inward(predictor.impute(points)).T
+            x = data.inward(predictor.impute(points)[picked]).T
         weights, counts = shares.sum(axis=0), counts_of(shares)
         mean = x @ weights
         offsets = x - mean[:, None]

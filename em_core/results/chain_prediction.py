@@ -51,6 +51,8 @@ class ChainPredictor(Predictor):
                 given = fitted.name
             if given is not None:
                 points, names, found[setting] = taken_from(points, names, setting, as_row_values(setting, given))
+        if not any(found.values()):
+            return self, points, others
         predictor = ChainPredictor(*self)
         predictor.firsts, notes = read_order(len(points), found["sequences"], found["time"])
         predictor.order_notes = tuple(notes)
@@ -106,6 +108,15 @@ class ChainPredictor(Predictor):
         chain: Chain = self.fit.mixture
         return chain
 
+    def _firsts_of(self, table: Array) -> Mask:
+        """Find which new rows begin a sequence. The fitted rows keep their sequences if they are given again."""
+        if self.firsts is not None:
+            return self.firsts
+        data = self.data
+        rows = slice(None) if data.kept is None else data.kept
+        are_own = table.shape == data.points.shape and np.array_equal(table[rows], data.points[rows], equal_nan=True)
+        return data.timeline.firsts if data.timeline is not None and are_own else np.arange(len(table)) == 0
+
     def _sequences(self, points: Any) -> Sequences:
         table, dropped = self._checked(points)
         em = self._em("predict", table)
@@ -113,8 +124,7 @@ class ChainPredictor(Predictor):
             assert isinstance(em.kernel, ChainKernel)
             return em.kernel.sequences
         observed = np.ones(len(table)) if dropped is None else 1.0 - dropped
-        firsts = np.arange(len(table)) == 0 if self.firsts is None else self.firsts
-        timeline = replace(make_timeline(firsts, observed), weights=np.ones(len(table)))
+        timeline = replace(make_timeline(self._firsts_of(table), observed), weights=np.ones(len(table)))
         x = self.data.coordinates_of(table[timeline.places])
         return Sequences(em.family, x, timeline, Lanes(timeline, self.settings.k))
 

@@ -36,11 +36,7 @@ def without_order(points: Any, columns: Any, raw: Mapping[str, Any]) -> tuple[An
 def with_timeline(data: Dataset, settings: Settings, weights: "Array | None") -> Dataset:
     """Give the data set its order, and the notes on that. `weights` are those of all the given rows."""
     firsts, notes = read_order(len(data.points), settings.sequences, settings.time)
-    known = None
-    if data.known is not None:
-        known = np.full(len(firsts), -1)
-        known[data.row_numbers(np.arange(data.n))] = data.known
     if weights is not None and not weights.all():
         rows = np.flatnonzero(weights == 0).tolist()
         notes.append(Message(UNOBSERVED_ROWS, count=len(rows), rows=rows))
-    return replace(data, timeline=make_timeline(firsts, weights, known), notes=(*data.notes, *notes))
+    return replace(data, timeline=make_timeline(firsts, weights, data.given_known), notes=(*data.notes, *notes))

@@ -32,7 +32,8 @@ from em_core.saved.parameters import Outline, predictor_of
 from em_core.saved.table_family import read_table_family, written_table
 from em_core.settings.applicability import obstacle
 from em_core.settings.checked import OPTIONS, Settings, check_family, make_settings
-from em_core.settings.explicit_start import MOMENTS
+from em_core.settings.explicit_start import CHAIN_KEYS, MOMENTS
+from em_core.settings.options import ORDER_SETTINGS
 
 FORMAT, VERSION = "em-lab-model", 1
 MAX_BYTES = 400_000_000
@@ -116,6 +117,8 @@ def model_text(result: Fitted, note: str = "") -> str:
         settings = replace(settings, mean_precision_prior=algorithm.mean_precision)
     entry = snapshot(data, run_of(result).last)
     names = ["weights", *_parameters(settings), *["noise_weight"] * settings.noise]
+    if settings.is_chain:
+        names += CHAIN_KEYS
     content = {
         "format": FORMAT,
         "version": VERSION,
@@ -167,6 +170,9 @@ def _effective(settings: Settings) -> dict[str, Any]:
     """Without those that hold rows or parameters: the weights, the bounds, a matrix and an explicit start."""
     values = settings.values()
     named = values | {"known": None} | settings.family.option_values() | {"family": settings.family.name}
+    named |= {name: values[name].name for name in ORDER_SETTINGS if values[name]}
+    if not settings.is_chain:  # The first release knows no other model, and can then still read the file.
+        del named["model"]
     plain = {name: value for name, value in named.items() if isinstance(value, str | int | float)}
     return {name: value for name, value in plain.items() if not obstacle(name, values)}
 
@@ -242,6 +248,10 @@ def _model(content: Mapping[str, Any], family: Any) -> Model:
         written = given.get(name) if parameter.levels else _numbers(given, name)
         values = read_entries("parameters", name, written, k, parameter)
         parameters[name] = check_parameter("parameters", name, parameter, values, d)
+    if settings.is_chain:
+        from em_core.settings.chain_start import read_chain
+
+        parameters |= read_chain({name: _numbers(given, name) for name in CHAIN_KEYS}, k, "parameters")
     noise = {"noise_weight": float(_numbers(given, "noise_weight", (), 0.0, 1.0))} if settings.noise else {}
     if abs(parameters["weights"].sum() + sum(noise.values()) - 1) > 1e-6:
         raise _fault("weights", NEED_SHARES)

@@ -88,7 +88,7 @@ def label_rows(predictor: Predictor, rows: PickedRows) -> Labelling:
     forecast = predictor.predict_response(points) if settings.family.is_regression else None
     notes = predictor.notes(points)
     lacks_whole_response = forecast is not None and np.isnan(points[:, -1]).all()  # The table's notes say so.
-    if not labelled.all() and not lacks_whole_response:
+    if not labelled.all() and not lacks_whole_response and not settings.is_chain:
         lines = rows.lines[~labelled]
         notes.append(Message(UNLABELLED, count=len(lines), lack=lack_of(settings.family), lines=lines))
     return Labelling(rows, labels, labelled, densities, forecast, notes)

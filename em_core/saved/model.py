@@ -35,30 +35,33 @@ class Model:
 
     def predict(self, points: Any, **by_row: Any) -> Indices:
         """The best component for each point, counting from 0. Noise and dropped rows get -1."""
-        table = self._table(points, by_row)
-        labels = self._predictor.predict(table)
-        self._predictor.warn(table)
+        predictor, table = self._asked(points, by_row)
+        labels = predictor.predict(table)
+        predictor.warn(table)
         return labels
 
     def predict_proba(self, points: Any, **by_row: Any) -> Array:
         """(n, K): each component's probability. A noise component adds a last column."""
-        table = self._table(points, by_row)
-        probabilities = self._predictor.predict_proba(table)
-        self._predictor.warn(table)
+        predictor, table = self._asked(points, by_row)
+        probabilities = predictor.predict_proba(table)
+        predictor.warn(table)
         return probabilities
 
     def score_samples(self, points: Any, **by_row: Any) -> Array:
         """The natural logarithm of the mixture's density at each point."""
-        return self._predictor.score_samples(self._table(points, by_row))
+        predictor, table = self._asked(points, by_row)
+        return predictor.score_samples(table)
 
     def impute(self, points: Any, **by_row: Any) -> Array:
         """The points with each missing cell replaced by its expected value, in the order of `columns`."""
-        return self._predictor.decoded(self._predictor.impute(self._table(points, by_row)))
+        predictor, table = self._asked(points, by_row)
+        return predictor.decoded(predictor.impute(table))
 
     def predict_response(self, points: Any) -> Forecast:
         """For lines: the response to be expected at these predictors, as the mixture's `mean` and on each line."""
         check_response(self._predictor.settings)
-        return self._predictor.predict_response(_by_name(points, self.columns and self.columns[:-1]))
+        predictor, points, _ = self._predictor.in_order(points, {})
+        return predictor.predict_response(_by_name(points, self.columns and self.columns[:-1]))
 
     def sample(self, n: int = 1, seed: int = 0) -> tuple[Array, Indices]:
         """Draw `n` points (n, d). Returns them with the component that each came from."""
@@ -69,6 +72,10 @@ class Model:
     def levels(self) -> list[list[str] | None] | None:
         """Each column's levels, or None for one of numbers, if the model has a family for each column."""
         return [None if it is None else list(it) for it in self._predictor.settings.family.column_levels] or None
+
+    def _asked(self, points: Any, by_row: Mapping[str, Any]) -> tuple[Predictor, Array]:
+        predictor, points, by_row = self._predictor.in_order(points, by_row)
+        return predictor, self._table(points, by_row)
 
     def _table(self, points: Any, by_row: Mapping[str, Any]) -> Array:
         is_apart = by_row and self._predictor.settings.family.given_column
@@ -112,6 +119,8 @@ def described(model: Model) -> str:
     data, settings, _ = model._predictor
     parts = [settings.traits.label, *[f"family {settings.family.name}"] * (not settings.has_default_family)]
     parts += [f"k = {settings.k}", *[f"{settings.covariance} covariance"] * ("covariance" in model.settings)]
+    if settings.is_chain:
+        parts.insert(1, "hidden Markov model")
     parts += ["with noise"] * settings.noise + ["standardised"] * settings.standardize
     return f"{', '.join(parts)}, fitted to {plural(round(data.total), 'row')}"
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset, Scatter
-from em_core.results.prediction import Predictor
+from em_core.results.prediction import Predictor, predictor_for
 from em_core.runs.beginning import algorithm_for
 from em_core.settings.checked import Settings
 
@@ -52,10 +52,14 @@ def predictor_of(
         spread=np.ones(d),
         names=None if outline.names is None else tuple(outline.names),
     )
+    if settings.is_chain:
+        from em_core.data.timeline import make_timeline
+
+        data = replace(data, timeline=make_timeline(np.ones(1, dtype=bool), None))
     settings = replace(settings, remedy="none")  # It takes no more steps.
     entry: dict[str, Any] = {"iteration": iteration, "objective": 0.0, "log_likelihood": 0.0}
     entry |= {**parameters, "medoids": list(range(settings.k))}
-    return Predictor(data, settings, algorithm_for(data, settings).restore(entry))
+    return predictor_for(data, settings, algorithm_for(data, settings).restore(entry))
 
 
 def _stand_in(settings: Settings, outline: Outline) -> Array:

@@ -43,6 +43,7 @@ def generate(
 
     It needs all the parameters of its family; the weights are equal unless given. `bounds` has a low and a high for
     each column. Noise is uniform within them, and so are the predictors of lines.
+    With `transitions`, and `initial` if it is not the weights, the points are one sequence of a hidden Markov model.
     """
     settings, parameters = typed_mixture(mixture, family=family, trials=trials, dof=dof)
     if given := settings.family.given_column:
@@ -76,6 +77,8 @@ def typed_mixture(mixture: Mapping[str, Any], **model: Any) -> tuple[Settings, d
     k = next(iter(as_numbers(mixture[first], f'mixture, "{first}"').shape), 0)
     if not k:
         raise refusal(NOT_A_LIST, name=first)
+    if mixture.get("transitions") is not None:
+        model["model"] = "hmm"
     settings = make_settings(k, noise=mixture.get("noise_weight") is not None, **model)
     for note in settings.notes:  # There is no result to carry a note on what was ignored.
         raise refusal(MEANINGLESS_SETTING, name=note.parameters["name"], family=family)
@@ -91,6 +94,8 @@ def typed_mixture(mixture: Mapping[str, Any], **model: Any) -> tuple[Settings, d
     parameters = {name: given[name] for name in needed}
     check_size(settings, _width(parameters, settings))
     weights = given.get("weights", np.full(k, 1 / k))
+    if settings.is_chain:
+        parameters |= {"initial": weights, **start.chain}
     return settings, {"weights": weights * (1 - (start.noise_weight or 0.0)) / weights.sum(), **parameters}
 
 

@@ -32,7 +32,11 @@ def least_likely(
     if not len(rows):
         return []
     data, settings, fit = predictor
-    components = predictor.predict_proba(points[rows])[:, : settings.k].argmax(axis=1)
+    if settings.is_chain:  # A row's state depends on its neighbours.
+        labels = components = predictor.predict(points)[rows]
+    else:
+        labels = predictor.predict(points[rows])
+        components = predictor.predict_proba(points[rows])[:, : settings.k].argmax(axis=1)
     x, modelled = data.inward(points[rows]), settings.family.modelled
     distances = np.nan_to_num(fit.family.cell_distances(x, fit.mixture.components, components), nan=-1.0)
     columns = np.arange(data.d)[modelled][distances.argmax(axis=1)]
@@ -45,7 +49,7 @@ def least_likely(
             "column": names[column],
             "value": float(points[row, column]),
         }
-        for row, label, column in zip(rows, predictor.predict(points[rows]), columns, strict=True)
+        for row, label, column in zip(rows, labels, columns, strict=True)
     ]
 
 
@@ -59,7 +63,11 @@ def _entropy_of_gaps(predictor: Predictor, points: Array) -> Array:
     incomplete = np.flatnonzero(np.isnan(points).any(axis=1) & ~predictor.left_out(points))
     if not len(incomplete):
         return entropies
-    shares = predictor.predict_proba(points[incomplete])
+    shares = (
+        predictor.predict_proba(points)[incomplete]
+        if settings.is_chain
+        else predictor.predict_proba(points[incomplete])
+    )
     if settings.family.discrete:
         entropies[incomplete] = _entropy_of_counts(predictor, points[incomplete], shares)
         return entropies

@@ -26,7 +26,7 @@ def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
     data = em.data
     settings = em.settings
     moments = em.family.moments(mixture.components)
-    joint = log_joint(em.family, data.observed, mixture)
+    joint = np.concatenate([block for _, block in em.kernel.own_scores(mixture)], axis=1)
     k = settings.k
     covariances = moments.covariances.each()
     current = joint.copy()
@@ -124,7 +124,7 @@ def repaired(em: EM, mixture: Mixture, rng: Random) -> Mixture | None:
         means[host] -= offset
         weights[gone] = weights[host] = weights[host] / 2
     components = em.family.start(Moments(means, moments.covariances.like(covariances)))
-    return suited(em.family, settings, Mixture(weights / weights.sum() * whole, components))
+    return suited(em.family, settings, em.from_sharing(Mixture(weights / weights.sum() * whole, components)))
 
 
 def _misfits(data: Dataset, weights: Array, moments: Moments, shares: Array, rng: Random) -> tuple[Array, Array]:

@@ -27,8 +27,12 @@ def tiers(data: Dataset, settings: Settings) -> list[Dataset]:
     samples: list[Dataset] = []
     for size in sizes:
         chances = _importance(data, far, size)
-        rows, draws = sampling.sample(sampling.stream(settings.seed, 4 + len(samples)), data.n, chances, size)
-        samples.append(data.sampled(rows, draws * data.row_weights[rows] / chances[rows]))
+        rng = sampling.stream(settings.seed, 4 + len(samples))
+        if data.timeline is None:
+            rows, draws = sampling.sample(rng, data.n, chances, size)
+            samples.append(data.sampled(rows, draws * data.row_weights[rows] / chances[rows]))
+        else:
+            samples.append(data.take(*data.timeline.sample(rng, chances, size)))
     return [*(sample for sample in samples if count_distinct(sample.x, 2 * settings.k) == 2 * settings.k), data]
 
 

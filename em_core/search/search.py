@@ -20,7 +20,7 @@ from em_core.models.mixture import Mixture
 from em_core.result import Result, make_result
 from em_core.results.notes import doubts
 from em_core.runs.anchors import anchored
-from em_core.runs.beginning import algorithm_for, first_state
+from em_core.runs.beginning import algorithm_for, em_for, first_state
 from em_core.runs.history import History
 from em_core.runs.starts import subsample
 from em_core.search.budget import cost_of, exact_cost_of, kmeans_cost_of
@@ -106,7 +106,7 @@ def _merit(data: Dataset, state: State[Any], settings: Settings) -> tuple[int, f
         faults = tuple(fault for fault in faults if fault.kind != "flat" or len(fault.rows) < FLAT_ROWS)
     if faults:
         return -1 - len(faults), state.objective
-    return -bool(doubts(EM(data, settings), state.fit.mixture)), state.objective
+    return -bool(doubts(em_for(data, settings), state.fit.mixture)), state.objective
 
 
 def _expects_flats(data: Dataset, settings: Settings) -> bool:
@@ -205,13 +205,13 @@ def _variational(data: Dataset, settings: Settings) -> Work[Followed]:
 def _mixture(data: Dataset, settings: Settings, notes: list[Message]) -> Work[tuple[Followed, Settings]]:
     """The winning run, and the settings that replay it."""
     attempts, budget = yield from part(best_attempts(data, settings), 0.0, 0.9)
-    em = EM(data, settings)
+    em = em_for(data, settings)
     mostly_lost = budget.lost > 0.5 * budget.starts
     for attempt in attempts:
         lowered = _with_lower_floor(em, attempt.mixture)
         order = _order(em.family.moments(attempt.mixture.components).means, anchored(data, settings))
         for start, plan in _routes(data, attempt, lowered):
-            run = yield from part(_follow(data, plan, start[order], budget.starts), 0.9, 1.0)
+            run = yield from part(_follow(data, plan, start.reordered(order), budget.starts), 0.9, 1.0)
             last = run.last
             arrived = last.status == "converged" and last.objective > attempt.objective - 1e-6 * data.total
             if start is attempt.start and not arrived:

@@ -153,6 +153,12 @@ def run_bootstrap(
     if state.degenerate:
         raise refusal(BOOTSTRAP_DEGENERATE)
     fitted = _parameters(entry, settings)
+    in_order = None
+    if settings.is_chain:
+        from em_core.studies.chain_resampling import ChainResampling
+
+        in_order = ChainResampling(algorithm, state)
+        fitted |= in_order.parameters(state.fit.mixture)
     if (size := sum(values.size for values in fitted.values())) * resamples > MOST_NUMBERS:
         raise refusal(TOO_MANY_NUMBERS, count=size, most=MOST_NUMBERS // size)
     # A medoid may not be among the resampled rows, so its nearest row is taken.
@@ -164,7 +170,7 @@ def run_bootstrap(
     stayed, unfinished = np.zeros(len(labels)), 0
     for done in range(resamples):
         yield done / resamples
-        sample = resample(data, settings, rng)
+        sample = in_order.resample(rng) if in_order else resample(data, settings, rng)
         if count_distinct(sample.x, settings.k) < settings.k:
             continue
         refit = algorithm_for(sample, plan)
@@ -172,9 +178,11 @@ def run_bootstrap(
             yield None
         if last.degenerate:
             continue
-        order, found = _matched(refit, last, shares)
+        order, found = in_order.matched(last.fit) if in_order else _matched(refit, last, shares)
         parameters = _parameters(snapshot(sample, last), settings)
         refits.append({name: values[order] if values.ndim else values for name, values in parameters.items()})
+        if in_order:
+            refits[-1] |= in_order.parameters(last.fit.mixture, order)
         stayed += found == labels
         unfinished += last.status == "max_iter"
 
@@ -192,6 +200,8 @@ def run_bootstrap(
     notes += [Message(HELD_PARAMETERS)] * bool(settings.held.weights.any() or settings.held.parameters)
     if settings.is_mixture and (small := np.flatnonzero(fitted["weights"] * _rows(data, settings) < 30).tolist()):
         notes.append(Message(SMALL_COMPONENTS, components=small, count=len(small)))
+    if in_order:
+        notes.append(in_order.note)
     if cause := why_unidentified(algorithm):
         notes.insert(0, Message(BOOTSTRAP_UNIDENTIFIED, **cause.parameters))
     lines = lines_of(intervals, data, settings)

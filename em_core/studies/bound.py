@@ -9,6 +9,7 @@ from em_core.data.checks import check_order
 from em_core.data.scores import normalize
 from em_core.messages import Template, refusal
 from em_core.models.mixture import Mixture
+from em_core.runs.beginning import em_for
 from em_core.runs.preparation import prepare, settle
 from em_core.runs.starts import start_mixture
 
@@ -23,6 +24,8 @@ def lower_bound(points: Any, before: Any, at: Any, **settings: Any) -> float:
     It is never above the log-likelihood of `at`, and equals it when `at` is `before`.
     """
     weights: Any = _part(before, "weights")
+    if weights is None:
+        weights = _part(before, "initial")
     if np.ndim(weights) != 1 or isinstance(at, str | None):
         raise refusal(NOT_PARAMETERS)
     others = {name: value for name, value in settings.items() if name != "k"}
@@ -34,11 +37,15 @@ def lower_bound(points: Any, before: Any, at: Any, **settings: Any) -> float:
     for given in (before, at):
         if (family := _part(given, "family")) not in (None, first.family.name):
             raise refusal(OTHER_MODEL, name="family", value=f'"{family}"')
+        if _part(given, "transitions") is not None and not first.is_chain:
+            raise refusal(OTHER_MODEL, name="model", value='"hmm"')
         if _part(given, "noise_weight") is not None and not first.noise:
             raise refusal(OTHER_MODEL, name="noise", value=True)
     data = prepare(table, first)
     check_order(data.names, _part(at, "columns"))
-    return bound(EM(data, first), start_mixture(data, first), start_mixture(data, second))
+    em = em_for(data, first)
+    ends = em.from_start(start_mixture(data, first)), em_for(data, second).from_start(start_mixture(data, second))
+    return bound(em, *ends)
 
 
 def _part(parameters: Any, name: str) -> Any:
@@ -46,6 +53,8 @@ def _part(parameters: Any, name: str) -> Any:
 
 
 def bound(em: EM, before: Mixture, at: Mixture) -> float:
+    if (own := em.own_bound(before, at)) is not None:
+        return own
     total = 0.0
     for (rows, shares), (_, joint) in zip(em.kernel.own_scores(before), em.kernel.own_scores(at), strict=True):
         logs = shares.copy()

@@ -64,6 +64,8 @@ def lines_of(intervals: Mapping[str, Interval], data: Dataset, settings: Setting
         if key in ("weights", "means"):
             nouns = {"weights": "weight" if settings.is_mixture else "share", "means": settings.traits.centre}
             parameter = parameter._replace(noun=nouns[key])
+        elif key == "transitions":
+            parameter = Parameter("probability", (settings.k,), "transition to")
         elif parameter.role == "covariance":
             parameter = Parameter("scale", "d", settings.family.deviation_name, columns=parameter.columns)
             values = np.sqrt(diagonals(values) if values.ndim == 4 else values)

@@ -22,6 +22,7 @@ from em_core.results.notes import COMMON_VALUE
 from em_core.runs.preparation import check_size, count_distinct, prepare, weights_note
 from em_core.search.search import search
 from em_core.settings.checked import OPTIONS, Settings, check_value
+from em_core.settings.options import ORDER_SETTINGS
 from em_core.studies.agreement import WRONG_LABEL_COUNT, agreement_with_truth, mean_silhouette, true_groups
 from em_core.studies.selection_models import check_comparable, for_table, left_out_notes, models_of
 from em_core.studies.selection_result import Candidate, Selection, conclude
@@ -59,7 +60,8 @@ def select(
     """Fit each `k` (a number means 1 up to it) with each `family` and `covariance`, and compare.
 
     Each of those two is one value or a list. `covariance` may also be "usual", for the four structures that
-    scikit-learn has, or "all", for mclust's 14. Other settings are as for `fit`.
+    scikit-learn has, or "all", for mclust's 14. `model` may be ["mixture", "hmm"], to see what the order adds.
+    Other settings are as for `fit`.
     With the true `labels`, each row also gets its adjusted Rand index. A label that is None or NaN is left out.
     """
     if not isinstance(k, Iterable):
@@ -69,6 +71,10 @@ def select(
         raise refusal(NO_K)
     if not isinstance(settings.get("start"), str | None):
         raise refusal(START_IS_FOR_ONE_K)
+    if any(settings.get(name) is not None for name in ORDER_SETTINGS):
+        from em_core.runs.chain_preparation import without_order
+
+        points, columns, settings = without_order(points, columns, settings)
     if settings.get("known") is not None:
         points, settings["known"], columns = split_known(points, settings["known"], columns)
     points, family, columns = for_table(points, family, columns)

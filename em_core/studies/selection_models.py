@@ -7,7 +7,8 @@ from em_core.families import is_built_in
 from em_core.families.family import Family
 from em_core.families.structures import STRUCTURES, USUAL_STRUCTURES
 from em_core.messages import InputError, Message, Template, message_of, refusal
-from em_core.settings.checked import OPTIONS, Settings, check_family, make_settings
+from em_core.settings.checked import OPTIONS, Settings, check_family, check_value, make_settings
+from em_core.settings.options import ORDER_SETTINGS
 
 STRUCTURE_SETS = {"usual": USUAL_STRUCTURES, "all": tuple(STRUCTURES)}
 """Words that stand for several structures."""
@@ -28,7 +29,18 @@ STRUCTURES_LEFT_OUT = Template(
 
 
 def models_of(k: int, family: Any, covariance: Any, settings: Mapping[str, Any]) -> list[Settings]:
-    """Make the settings of each model. `family` and `covariance` are each one value or several.
+    """Make the settings of each model. `model` may be several too, and the order then reaches only the chains."""
+    kinds = dict.fromkeys(check_value(OPTIONS["model"], it or "mixture") for it in _as_list(settings.get("model")))
+    models = []
+    for kind in kinds:
+        unused = ORDER_SETTINGS if kind != "hmm" and len(kinds) > 1 else ()
+        own = {name: value for name, value in settings.items() if name not in unused}
+        models += _of_one_kind(k, family, covariance, {**own, "model": kind} if settings.get("model") else own)
+    return models
+
+
+def _of_one_kind(k: int, family: Any, covariance: Any, settings: Mapping[str, Any]) -> list[Settings]:
+    """Make the settings of each mixture, or of each chain. `family` and `covariance` are each one value or several.
 
     A setting that only some of the families have reaches only those.
     """

@@ -46,15 +46,18 @@ class Candidate:
     entropy: float | None = None
 
     @property
-    def model(self) -> tuple[str | None, str | None]:
+    def model(self) -> tuple[str | None, ...]:
         """What it shares with the rows that differ from it only in k."""
-        return self.family, self.covariance
+        parts = (self.family, self.covariance)
+        return parts if self.fit.transitions is None else (*parts, self.fit.model)
 
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON. Its `fit` has the parameters, and can be given as `start`."""
         row = {
             name: value for name, value in vars(self).items() if name != "fit" and (name, value) != ("evidence", None)
         }
+        if self.fit.transitions is not None:
+            row["model"] = self.fit.model
         last = snapshot(run_of(self.fit).data, run_of(self.fit).last)
         return {**row, **{name: getattr(self.fit, name) for name in FROM_FIT}, "notes": self.fit.notes, "fit": last}
 
@@ -124,10 +127,12 @@ class Selection:
         shown |= {"covariance": "", "variance_explained": ".3f", "bic": ".1f", "aic": ".1f", "icl": ".1f"}
         shown |= {"sabic": ".1f", "evidence": ".1f", "entropy": ".3f", "silhouette": ".3f", "ari": ".3f"}
         names = [name for name in shown if any(getattr(row, name) is not None for row in self.rows)]
-        table = [["k", *names, ""]]
+        kinds = ["model"] if len({row.fit.model for row in self.rows}) > 1 else []
+        table = [["k", *kinds, *names, ""]]
         for row in self._tabled_rows():
             cells = ["" if getattr(row, name) is None else format(getattr(row, name), shown[name]) for name in names]
             wins = ", ".join(name for name, winner in self.best.items() if winner is row)
+            cells = [*(str(row.fit.model) for _ in kinds), *cells]
             table.append([str(row.k), *cells, "collapsed" if row.collapsed else wins and f"best: {wins}"])
         return table
 
@@ -135,7 +140,8 @@ class Selection:
 def model_name(row: Candidate, rows: Sequence[Candidate]) -> str:
     """Name a row's model among `rows`: by its family if there are several, and by any structure that it has."""
     family = row.family if any(other.family != row.family for other in rows) else None
-    return " ".join(filter(None, (family, row.covariance)))
+    kind = row.fit.model if any(other.fit.model != row.fit.model for other in rows) else None
+    return " ".join(filter(None, (kind, family, row.covariance)))
 
 
 def by_default(rows: Sequence[Candidate]) -> Message | None:

@@ -4,10 +4,10 @@ Probabilities lose a state whose chance falls below 1e-308. That matters only if
 quick way raises every transition to LEAST_TRANSITION, and counts how often the paths use one that was raised. If they
 never do, its answer is also that for the true transitions.
 
-`log_density` is (B, K, T) for a batch of B chains, with 0 at a step that was not observed.
+A log density is 0 at a step that was not observed. B is the size of a batch of chains.
 """
 
-import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +28,7 @@ class Smoothed(NamedTuple):
     posteriors: Array
     """(B, K, T): each state's probability, given the whole sequence."""
     moves: Array
-    """(B, K, K): the expected number of moves from the row's state to the column's, by `Lanes.move_weights`."""
+    """(B, K, K): the expected number of moves from the row's state to the column's, with the heaviest sequence as 1."""
     log_predictive: Array
     """(B, T): the log density of each step, given the earlier ones. They add up to the log-likelihood."""
 
@@ -51,95 +51,119 @@ class Messages(NamedTuple):
 
 
 def smooth(lanes: Lanes, log_density: Array, initial: Array, transitions: Array) -> Smoothed:
-    """Find what the M-step needs, for a batch."""
-    found, is_right = _in_probabilities(lanes, log_density, initial, transitions)
+    """Find what the M-step needs, from `log_density` (B, K, T)."""
+    found = smooth_cells(lanes, lambda chains: lanes.laid_out(log_density[chains]), initial, transitions)
+    return Smoothed(lanes.in_order(found.posteriors), found.moves, lanes.in_order(found.log_predictive))
+
+
+def smooth_cells(lanes: Lanes, score: Callable[[slice], Array], initial: Array, transitions: Array) -> Smoothed:
+    """Do the same for the cells of the lanes. `score` makes the log densities (B, K, cells) of some of the chains."""
+    found, is_right = _in_probabilities(lanes, score(slice(None)), initial, transitions)
     for chain in np.flatnonzero(~is_right).tolist():
         one = slice(chain, chain + 1)
-        redone = _in_logarithms(lanes, log_density[one], initial[one], transitions[one])
+        redone = _in_logarithms(lanes, score(one), initial[one], transitions[one])
         for whole, part in zip(found, redone, strict=True):
             whole[one] = part
     return found
 
 
 def messages(lanes: Lanes, log_density: Array, initial: Array, transitions: Array) -> Messages:
-    """Find the messages of one chain. Here `log_density` is (K, T)."""
-    arithmetic = Logarithms(transitions[None])
-    evidence, _ = log_evidence(lanes, log_density[None], initial[None])
-    before, filtered, future, _ = _both_sweeps(arithmetic, lanes, evidence)
-    before = before[0].copy()
-    normalize(before)
-    past = transitions.T @ before
-    past[:, lanes.firsts] = initial[:, None]
-    logs = [lanes.in_order(it[0]) for it in (filtered, future, filtered + future)]
+    """Find the messages of one chain, from `log_density` (K, T)."""
+    evidence = lanes.laid_out(log_density[None])
+    to_log_evidence(lanes, evidence, initial[None])
+    forward, future, _ = _both_sweeps(Logarithms(transitions[None]), lanes, evidence)
+    before = lanes.in_order(forward[0, :, : -lanes.width])
+    filtered = lanes.in_order(forward[0, :, lanes.width :])
+    future = lanes.in_order(future[0])
+    posteriors = filtered + future
     present = np.maximum(log_density, LOG_ZERO)
-    for scores in (present, *logs):
+    for scores in (before, present, filtered, future, posteriors):
         normalize(scores)
-    return Messages(lanes.in_order(past), present, *logs)
+    past = transitions.T @ before
+    past[:, lanes.starts] = initial[:, None]
+    return Messages(past, present, filtered, future, posteriors)
 
 
-def log_evidence(lanes: Lanes, log_density: Array, initial: Array) -> tuple[Array, Array]:
-    """Lay out the log densities, less each cell's largest, which is returned too.
+def to_evidence(lanes: Lanes, scores: Array, initial: Array) -> Array:
+    """Take each cell's largest off the log densities (B, K, cells), in place, and return what was taken.
 
     The sweeps begin a sequence with equal chances. So its first step's evidence takes in the `initial` ones.
     """
-    evidence = lanes.laid_out(log_density)
-    evidence[..., lanes.firsts] += logarithm(initial)[..., None] + math.log(initial.shape[-1])
-    np.maximum(evidence, LOG_ZERO, out=evidence)
-    largest = evidence.max(axis=1)
-    evidence -= largest[:, None]
-    return evidence, largest
+    scores[..., lanes.firsts] += logarithm(initial * initial.shape[-1])[..., None]
+    largest: Array = np.maximum.reduce(scores, 1)
+    if largest.min() < LOG_ZERO:  # No state can give this row, so it favours none.
+        np.maximum(scores, LOG_ZERO, out=scores)
+        np.maximum(largest, LOG_ZERO, out=largest)
+    scores -= largest[:, None]
+    return largest
 
 
-def _both_sweeps(arithmetic: Arithmetic, lanes: Lanes, evidence: Array) -> tuple[Array, Array, Array, Array]:
-    """Find the forward messages before and at each cell, the backward ones and the divisors, in the flattened grid."""
+def to_log_evidence(lanes: Lanes, scores: Array, initial: Array) -> Array:
+    """Do the same for a sweep in logarithms, which needs them all finite."""
+    largest = to_evidence(lanes, scores, initial)
+    np.maximum(scores, LOG_ZERO, out=scores)
+    return largest
+
+
+def _both_sweeps(arithmetic: Arithmetic, lanes: Lanes, evidence: Array) -> tuple[Array, Array, Array]:
+    """Find the forward messages, the backward ones and the divisors, flattened. `evidence` takes in the backward ones.
+
+    The forward messages begin with those that enter the lanes, so a cell's own is `lanes.width` further on.
+    """
     batch, k, cells = evidence.shape
     grid = evidence.reshape(batch, k, lanes.length, lanes.width)
     entering, leaving = lane_ends(arithmetic, lanes, grid)
     forward, divisors = sweep_forward(arithmetic, lanes, grid, entering)
-    forward = forward.reshape(batch, k, -1)
-    backward = sweep_backward(arithmetic, lanes, grid, leaving).reshape(evidence.shape)
-    return forward[..., :cells], forward[..., lanes.width :], backward, divisors.reshape(batch, cells)
+    backward = sweep_backward(arithmetic, lanes, grid, leaving)
+    return forward.reshape(batch, k, -1), backward.reshape(batch, k, cells), divisors.reshape(batch, cells)
 
 
-def _in_probabilities(lanes: Lanes, log_density: Array, initial: Array, transitions: Array) -> tuple[Smoothed, Mask]:
+def _in_probabilities(lanes: Lanes, evidence: Array, initial: Array, transitions: Array) -> tuple[Smoothed, Mask]:
     """Take the quick way, and say for which chains it is right."""
-    evidence, largest = log_evidence(lanes, log_density, initial)
+    width = lanes.width
+    largest = to_evidence(lanes, evidence, initial)
     exponentiate(evidence)
     arithmetic = Probabilities(np.maximum(transitions, LEAST_TRANSITION))
-    before, filtered, future, divisors = _both_sweeps(arithmetic, lanes, evidence)
-    log_predictive = np.log(filtered.sum(axis=1) * divisors / before.sum(axis=1)) + largest
+    forward, posteriors, divisors = _both_sweeps(arithmetic, lanes, evidence)
+    sizes = np.add.reduce(forward, 1)
+    log_predictive = np.log(sizes[:, width:] * divisors / sizes[:, :-width]) + largest
 
-    future /= np.einsum("bkn,bkn->bn", filtered, future)[:, None]
-    ahead = np.multiply(evidence, future, out=evidence)
-    ahead *= (lanes.move_weights / divisors)[:, None]
-    pairs = before @ ahead.swapaxes(1, 2) if HAS_BLAS else np.einsum("bin,bjn->bij", before, ahead)
-    future *= filtered
-    del before, filtered, evidence, ahead
-    posteriors = lanes.in_order(future)
+    posteriors *= forward[..., width:]
+    factors = 1 / np.add.reduce(posteriors, 1)
+    posteriors *= factors[:, None]
+    evidence *= (lanes.move_weights * factors / divisors)[:, None]
+    pairs = paired(forward[..., :-width], evidence)
 
     is_right = np.ones(len(initial), dtype=bool)
     raised = transitions < LEAST_TRANSITION
     if raised.any():
         false_moves = LEAST_TRANSITION * (pairs * raised).sum(axis=(1, 2))
         # A state that is hardly visited may owe all its visits to the raised transitions.
-        visits = posteriors.sum(axis=2).min(axis=1)
-        is_right = false_moves <= NEVER * lanes.least_weight * np.minimum(visits, 1.0)
-    return Smoothed(posteriors, pairs * transitions, lanes.in_order(log_predictive)), is_right
+        visits = (posteriors @ lanes.weights).min(axis=1)
+        is_right = false_moves <= NEVER * np.minimum(visits, lanes.least_weight)
+    return Smoothed(posteriors, pairs * transitions, log_predictive), is_right
 
 
-def _in_logarithms(lanes: Lanes, log_density: Array, initial: Array, transitions: Array) -> Smoothed:
+def paired(left: Array, right: Array) -> Array:
+    """Multiply (B, K, n) by the transpose of (B, m, n), for a long n."""
+    products: Array = left @ right.swapaxes(-1, -2) if HAS_BLAS else np.einsum("...in,...jn->...ij", left, right)
+    return products
+
+
+def _in_logarithms(lanes: Lanes, evidence: Array, initial: Array, transitions: Array) -> Smoothed:
     """Take the safe way, for a batch of one."""
     k = initial.shape[1]
-    evidence, largest = log_evidence(lanes, log_density, initial)
+    width = lanes.width
+    largest = to_log_evidence(lanes, evidence, initial)
     arithmetic = Logarithms(transitions)
-    before, filtered, future, divisors = _both_sweeps(arithmetic, lanes, evidence)
-    log_predictive = (arithmetic.total(filtered, 1) - arithmetic.total(before, 1))[:, 0] + divisors + largest
+    forward, posteriors, divisors = _both_sweeps(arithmetic, lanes, evidence)
+    sizes = arithmetic.total(forward, 1)[:, 0]
+    log_predictive = sizes[:, width:] - sizes[:, :-width] + divisors + largest
     moves = np.zeros(k * k)
     for cells in chunks(evidence.shape[-1], k * k):
-        ahead = evidence[0, :, cells] + future[0, :, cells]
-        pairs = (before[0, :, None, cells] + arithmetic.backwards[0, :, :, None] + ahead).reshape(k * k, -1)
-        normalize(pairs)
-        moves += pairs @ lanes.move_weights[cells]
-    future += filtered
-    normalize(future)
-    return Smoothed(lanes.in_order(future), moves.reshape(1, k, k), lanes.in_order(log_predictive))
+        pairs = forward[0, :, None, cells] + arithmetic.backwards[0, :, :, None] + evidence[0, :, cells]
+        normalize(flat := pairs.reshape(k * k, -1))
+        moves += flat @ lanes.move_weights[cells]
+    posteriors += forward[..., width:]
+    normalize(posteriors)
+    return Smoothed(posteriors, moves.reshape(1, k, k), log_predictive)

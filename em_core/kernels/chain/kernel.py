@@ -6,17 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from em_core.data.arrays import Array, Indices, chunks
+from em_core.data.arrays import Array, Indices, Mask, accumulate, chunks, combine
 from em_core.data.scores import keep_to_known
 from em_core.data.timeline import Timeline
 from em_core.families.bound import BoundFamily
 from em_core.families.moments import LEAST_WEIGHT, counts_of
 from em_core.kernels import kernel_for
 from em_core.kernels.base import MOST_CANCELLATION, Blocks, Expectation, Kernel
-from em_core.kernels.chain.forward_backward import Messages, Smoothed, messages, smooth
+from em_core.kernels.chain.forward_backward import Messages, Smoothed, messages, smooth, smooth_cells
 from em_core.kernels.chain.lanes import Lanes
+from em_core.kernels.chain.linear import linear_form
 from em_core.kernels.chain.viterbi import likeliest_path
+from em_core.kernels.features import features
 from em_core.models.chain import LOG_ZERO, Chain, logarithm
+
+CALLS_COST = 50_000
+"""What the sweeps cost however few the rows. A batch shares it."""
 
 
 @dataclass(eq=False)
@@ -75,6 +80,7 @@ class ChainKernel(Kernel):
         assert self.data.timeline is not None
         self.timeline = self.data.timeline
         self.k = k
+        self.form = None if hard else linear_form(family, len(self.timeline))
 
     @cached_property
     def sequences(self) -> Sequences:
@@ -85,8 +91,15 @@ class ChainKernel(Kernel):
     def expect_exactly(self, mixture: Any) -> Expectation:
         return self._expectations([mixture])[0]
 
+    def expect(self, mixture: Any) -> Expectation:
+        return self._by_features(mixture, MOST_CANCELLATION) or self.expect_exactly(mixture)
+
     def expect_many(self, batch: Any, most_cancellation: float = MOST_CANCELLATION) -> Expectation:
-        return Expectation.stack(self._expectations([batch[index] for index in range(len(batch.weights))]))
+        found = self._by_features(batch, most_cancellation)
+        return found or Expectation.stack(self._expectations([batch[index] for index in range(len(batch.weights))]))
+
+    def lost_digits(self, expectation: Expectation, components: Any, most: float = MOST_CANCELLATION) -> Mask:
+        return (self.form or super()).lost_digits(expectation, components, most)
 
     def own_scores(self, mixture: Any) -> Blocks:
         yield slice(0, self.data.n), self.timeline.at_rows(self.sequences.scores(mixture))
@@ -95,11 +108,46 @@ class ChainKernel(Kernel):
         yield slice(0, self.data.n), self.timeline.at_rows(self.sequences.memberships(mixture, self.hard))
 
     def cost(self, k: int) -> float:
-        of_family = kernel_for(self.family, k, self.hard).exact_cost(k)
-        return of_family / 2 + len(self.timeline) * k * (2 + k / 10) * (3 if self.hard else 1) + 50_000 * self.hard
+        return self.form.cost(k) + self._sweeps_cost(k) if self.form else self.exact_cost(k) - CALLS_COST
 
     def exact_cost(self, k: int) -> float:
-        return self.cost(k) + 50_000
+        of_family = kernel_for(self.family, k, self.hard).exact_cost(k)
+        return of_family + (self._sweeps_cost(k) + CALLS_COST) * (3 if self.hard else 1)
+
+    def _sweeps_cost(self, k: int) -> float:
+        return 3_000 + len(self.timeline) * k * (1.5 + k / 10)
+
+    def _by_features(self, chain: Chain, most: float) -> Expectation | None:
+        """Take the pass for one chain or a batch, if the family has a linear form and that keeps its digits."""
+        form = self.form
+        if form is None or (terms := form.terms(chain, most)) is None:
+            return None
+        k = self.k
+        lanes = self.sequences.lanes
+        key = ("features in lanes", k, form.products, self.family.declared.name)
+        table = self.data.remember(
+            key, lambda: lanes.laid_out(self.timeline.at_steps(features(form.table.x, form.products)))
+        )
+        terms = terms.reshape(-1, k, len(table))
+
+        def score(chains: slice) -> Array:
+            scores = combine(terms[chains].reshape(-1, len(table)), table)
+            return keep_to_known(scores.reshape(-1, k, table.shape[1]), lanes.known)
+
+        posteriors, moves, log_predictive = smooth_cells(
+            lanes, score, chain.initial.reshape(-1, k), chain.transitions.reshape(-1, k, k)
+        )
+        if lanes.least_weight < 1:
+            posteriors *= lanes.weights
+        shape = chain.initial.shape
+        heaviest = self.timeline.heaviest
+        sums = heaviest * accumulate(posteriors.reshape(-1, table.shape[1]), table).reshape(*shape, -1)
+        if (refitted := form.refitted(sums, chain.components, most)) is None:
+            return None
+        beginnings = heaviest * (posteriors[..., lanes.firsts] @ np.sign(lanes.weights[lanes.firsts])).reshape(shape)
+        totals = np.maximum(heaviest * (log_predictive @ lanes.weights) + form.base, LOG_ZERO).reshape(shape[:-1])
+        exact = np.zeros(shape[:-1], dtype=bool)
+        return ChainExpectation(*refitted, totals, totals, exact, beginnings, heaviest * moves.reshape(*shape, k))
 
     def _expectations(self, chains: list[Chain]) -> list[Expectation]:
         timeline = self.timeline
@@ -111,7 +159,7 @@ class ChainKernel(Kernel):
         log_likelihoods = np.maximum(found.log_predictive @ timeline.weights, LOG_ZERO)
         expectations: list[Expectation] = []
         for chain, log_density, posteriors, moves, log_likelihood in zip(
-            chains, scores, found.posteriors, found.moves * timeline.weights.max(), log_likelihoods, strict=True
+            chains, scores, found.posteriors, found.moves * timeline.heaviest, log_likelihoods, strict=True
         ):
             objective = log_likelihood
             if self.hard:

@@ -1,6 +1,7 @@
 """The steps of a timeline, cut into lanes that lie side by side."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +37,9 @@ class Lanes:
         self.width = width
         self.cells: Indices = positions * width + lanes
         """(T,): where each step lies in the flattened grid."""
+        self.starts = timeline.starts
         self.firsts = self.cells[timeline.starts]
+        """The steps at which sequences begin, and their cells."""
         self._steps = np.full(length * width, steps)
         self._steps[self.cells] = np.arange(steps)
         self._spare = np.flatnonzero(self._steps == steps)
@@ -53,14 +56,16 @@ class Lanes:
         for step in np.flatnonzero(grid.any(axis=1)).tolist():
             self.breaks[step] = np.flatnonzero(grid[step])
         weights = timeline.weights / (timeline.weights.max() or 1.0)
+        self.weights = self.laid_out(weights)
         self.move_weights = self.laid_out(weights * ~timeline.firsts)
-        """How much the move into each cell counts, beside one of the heaviest sequence."""
+        """How much each cell counts, and how much the move into it does. The heaviest sequence counts as 1."""
+        self.known = None if timeline.known is None else self.laid_out(timeline.known + 1) - 1
         self.least_weight = float(weights.min(initial=1.0, where=weights > 0))
 
-    def laid_out(self, values: Array) -> Array:
+    def laid_out(self, values: Any) -> Any:
         """Put `values` (..., T) into the flattened grid, with 0 in the spare cells."""
         grid = values.take(self._steps, axis=-1, mode="clip")
-        grid[..., self._spare] = 0.0
+        grid[..., self._spare] = 0
         return grid
 
     def in_order(self, grid: Array) -> Array:

@@ -41,18 +41,23 @@ def sweep_forward(arithmetic: Arithmetic, lanes: Lanes, evidence: Array, enterin
 
 
 def sweep_backward(arithmetic: Arithmetic, lanes: Lanes, evidence: Array, leaving: Array) -> Array:
-    """Find the backward messages (B, K, length, width). Each has a scale of its own."""
+    """Find the backward messages (B, K, length, width). Each has a scale of its own.
+
+    `evidence` is multiplied by them on the way, in place.
+    """
     messages = np.empty(evidence.shape)
     messages[:, :, -1] = leaving
     now = leaving
     for step in range(lanes.length - 1, 0, -1):
-        ahead = arithmetic.times(now, evidence[:, :, step])
+        ahead = evidence[:, :, step]
+        arithmetic.times(ahead, now, out=ahead)
         now = messages[:, :, step - 1]
         arithmetic.carry(arithmetic.backwards, ahead, now)
         if (breaks := lanes.breaks[step]) is not None:
             now[..., breaks] = arithmetic.forget(ahead[..., breaks])
         if (lanes.length - step) % arithmetic.interval == 0:
             arithmetic.rescale(now)
+    arithmetic.times(evidence[:, :, 0], now, out=evidence[:, :, 0])
     return messages
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from em_core.data.arrays import Array, Indices
 from em_core.kernels.chain.arithmetic import BestPath
-from em_core.kernels.chain.forward_backward import log_evidence
+from em_core.kernels.chain.forward_backward import to_log_evidence
 from em_core.kernels.chain.lanes import Lanes
 from em_core.kernels.chain.sweeps import lane_ends, sweep_forward
 
@@ -13,7 +13,9 @@ def likeliest_path(lanes: Lanes, log_density: Array, initial: Array, transitions
     """Find the Viterbi path (T,) of one chain, from `log_density` (K, T)."""
     k = len(initial)
     arithmetic = BestPath(transitions[None])
-    evidence = log_evidence(lanes, log_density[None], initial[None])[0].reshape(1, k, lanes.length, lanes.width)
+    evidence = lanes.laid_out(log_density[None])
+    to_log_evidence(lanes, evidence, initial[None])
+    evidence = evidence.reshape(1, k, lanes.length, lanes.width)
     best = sweep_forward(arithmetic, lanes, evidence, lane_ends(arithmetic, lanes, evidence)[0])[0][0]
     del evidence
 
