@@ -24,6 +24,7 @@ from em_core.settings.checked import Settings
 
 NOTHING_PIPED = Template("Nothing is piped to standard input. Name a file, or pipe a table in.")
 COULD_KEEP_ROWS = Template("{note} To fit them too, add --missing keep.")
+COULD_BE_CATEGORY = Template("{cause} If the column is a category, give --family {pair:quoted}.")
 COULD_FIT_TEXT = Template("{cause} To fit text as categories, add --family auto.")
 VALUE_MISSING = Template(
     "{name}, line {line}, column {column:quoted}: the value is missing. "
@@ -74,6 +75,8 @@ def load(arguments: Namespace, settings: Settings) -> PickedRows:
         is_mended = cause.template == NO_COMPLETE_ROW and len(cause.parameters["columns"]) > 1
         if is_mended and can_keep and arguments.missing is None:
             raise refusal(COULD_KEEP_ROWS, note=cause) from None
+        if cause.template == BAD_CELL and settings.family.needs_table:
+            raise refusal(COULD_BE_CATEGORY, cause=cause, pair=f"{cause.parameters['column']}=categorical") from None
         if _is_about_text(cause, table, settings):
             raise refusal(COULD_FIT_TEXT, cause=cause) from None
         raise

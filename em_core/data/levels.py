@@ -23,6 +23,7 @@ NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
 LEVELS_MERGED = Template(
     "In {column}, spellings that differ only in letter case or spaces are one level: {levels:names}."
 )
+LEVELS_ALIKE = Template("In {column}, some levels differ only in punctuation. Check {levels:names} for a typo.")
 ALL_DIFFERENT = Template("nearly every row has its own value, as identifiers do")
 MANY_LEVELS = Template("it has {count:,} levels, and a category may have {limit}")
 
@@ -47,6 +48,13 @@ class Category(NamedTuple):
     def notes(self, column: Message) -> Iterator[Message]:
         if self.merged:
             yield Message(LEVELS_MERGED, column=column, levels=self.merged)
+        alike: dict[str | float, list[str]] = defaultdict(list)
+        for level in self.levels:
+            alike[key_of(level.strip(".,;:'\""))].append(level)
+        if doubtful := [
+            level for levels in alike.values() if len(levels) > 1 for level in levels if isinstance(key_of(level), str)
+        ]:
+            yield Message(LEVELS_ALIKE, column=column, levels=doubtful)
 
     def strays(self) -> list[str]:
         """Find the levels that are text and occur only once or twice, in a column that otherwise holds numbers."""
@@ -85,7 +93,7 @@ def key_of(text: str) -> str | float:
     text = text.strip()
     if NUMBER.fullmatch(text) and abs(float(text)) < 2**53:
         return float(text)
-    return "".join(unicodedata.normalize("NFC", text).casefold().split())
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def category_of(cells: Cells) -> Category:
@@ -99,7 +107,7 @@ def category_of(cells: Cells) -> Category:
     names = {}
     for key, places in spellings.items():
         commonest = min(places, key=lambda place: (-counts[place], texts[place]))
-        names[key] = " ".join(texts[commonest].split())
+        names[key] = " ".join(unicodedata.normalize("NFC", texts[commonest]).split())
     are_numbers = all(isinstance(key, float) for key in names)
     keys = sorted(names, key=float if are_numbers else names.__getitem__)
     codes = np.full(len(texts), np.nan)

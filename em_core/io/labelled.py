@@ -191,7 +191,8 @@ def _with_imputed(
     values, marks = (_rows(table[:, lacking]) for table in (imputed, gaps))
     written = [[spreadsheet_cell(level, separator) for level in levels[at] or ()] for at in lacking]
     cells = (
-        text + "".join(_filled_cell(*cell, separator) for cell in zip(*row, written, strict=True))
+        text
+        + "".join(_filled_cell(value, is_gap, own, separator) for value, is_gap, own in zip(*row, written, strict=True))
         for text, *row in zip(added, values, marks, strict=True)
     )
     return names + [f"{columns[at]}_{ending}" for at in lacking for ending in ("filled", "is_imputed")], cells

@@ -156,7 +156,7 @@ def _shares_between(z: Array, seen: Array, shares: Array) -> Array:
 def _share_of_levels(codes: Array, shares: Array) -> float:
     """Give the same share for a category, over the indicators of all its levels: Goodman and Kruskal's tau."""
     seen = ~np.isnan(codes)
-    table = np.array([np.bincount(codes[seen].astype(np.intp), own[seen], 1) for own in shares])
+    table = np.array([np.bincount(codes[seen].astype(np.intp), own[seen], 1) for own in shares], dtype=np.float64)
     table = table / max(table.sum(), LEAST_WEIGHT)
     by_chance = (table.sum(axis=0) ** 2).sum()
     by_cluster = ((table**2).sum(axis=1) / counts_of(table)).sum()

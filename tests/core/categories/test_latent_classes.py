@@ -106,6 +106,7 @@ def test_every_form_of_a_table_gives_the_same_fit():
     found = [fit(form, max_iter=2).log_likelihood for form in forms]
     assert found == pytest.approx([fit(frame, max_iter=2).log_likelihood] * len(forms))
     assert 'letter case or spaces are one level: "cat", "dog" and "fish"' in fit(messy).notes[0]
+    assert '"no" and "no."' in fit(frame.replace({"yes": "no."})).notes[0]
 
 
 def test_identifiers_are_left_out_and_named_and_new_rows_may_still_have_them():
