@@ -1,5 +1,7 @@
 """How a reader opens each of the lab's tabs and dialogs."""
 
+import re
+
 from playwright.sync_api import Locator, expect
 
 from bundling.catalogue import Panel
@@ -7,6 +9,7 @@ from bundling.catalogue import Panel
 SCREENS = {"desktop": (1280, 800), "phone": (390, 844)}
 
 TWO_FRAMES = "() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))"
+AWAITED = re.compile("Working…|appears once Python")
 # Long enough for a tab's first study on a busy machine.
 WORK_TIMEOUT_MS = 90_000
 
@@ -37,6 +40,8 @@ def wait_until_drawn(figure: Locator) -> None:
     figure.evaluate("(figure) => figure.ready")
     figure.evaluate(TWO_FRAMES)
     stop = figure.get_by_role("button", name="Stop", exact=True, disabled=False)
-    working = figure.locator('[aria-busy="true"]').or_(figure.get_by_text("Working…")).or_(stop)
-    expect(working.filter(visible=True)).to_have_count(0, timeout=WORK_TIMEOUT_MS)
-    figure.evaluate(TWO_FRAMES)
+    working = figure.locator('[aria-busy="true"]').or_(figure.get_by_text(AWAITED)).or_(stop)
+    # One answer may lead to the next question, with an idle frame between them.
+    for _ in range(2):
+        expect(working.filter(visible=True)).to_have_count(0, timeout=WORK_TIMEOUT_MS)
+        figure.evaluate(TWO_FRAMES)

@@ -17,14 +17,12 @@ export const isUnbounded = (settings) =>
 function basinWords(basins) {
   const ends = rankedEnds(basins);
   const [fits, failed] = [ends.filter((it) => it.status === "converged"), ends.find((it) => it.status === "collapsed")];
-  const tinted = Math.min(fits.length, TINTS.length);
   return [
     "Each start is coloured by where it ends.",
-    fits.length === 1 && "All that converge end in one place.",
-    fits.length > 1 && `Those that converge end in ${fits.length} different places on this map.`,
-    fits.length > tinted && `Only the ${tinted} commonest have a colour.`,
+    fits.length &&
+      `The runs converge to ${fits.length === 1 ? "one place" : `${fits.length} different places`} on this map.`,
+    fits.length > TINTS.length && "Only the commonest have a colour.",
     failed && `${failed.share < 0.01 ? "A few" : percent(failed.share)} of the starts collapse.`,
-    `${plural(basins.runs, "start")} were tried.`,
   ]
     .filter(Boolean)
     .join(" ");
