@@ -59,3 +59,9 @@ MAIN_CONTENT = """(panel, selector) => {
     .find(({ width, height }) => width > 30 && height > 30);
   return [Math.min(main.bottom, innerHeight) - Math.max(main.top, 0), main.height];
 }"""
+
+IS_ON_TOP = """(node) => {
+  const { x, y, width, height } = node.getBoundingClientRect();
+  return [[0.1, 0.1], [0.5, 0.5], [0.9, 0.9]].every(([a, b]) =>
+    node.contains(node.getRootNode().elementFromPoint(x + a * width, y + b * height)));
+}"""

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.boxes import IS_ON_TOP
 from tests.browser.figure import axe_violations, open_lab
 
 PHONE = (390, 844)
@@ -14,11 +15,6 @@ CONTROLS = """[document, el.shadowRoot]
   .flatMap((root) => [...root.querySelectorAll("a[href], button, input, select, textarea, summary, [tabindex]")])
   .filter((it) => it.checkVisibility() && it.getBoundingClientRect().top < innerHeight)
   .map((it) => it.ariaLabel ?? it.textContent.trim())"""
-IS_ON_TOP = """(node) => {
-  const { x, y, width, height } = node.getBoundingClientRect();
-  return [[0.1, 0.1], [0.5, 0.5], [0.9, 0.9]].every(([a, b]) =>
-    node.contains(node.getRootNode().elementFromPoint(x + a * width, y + b * height)));
-}"""
 
 
 def test_the_first_screen_has_at_most_thirty_controls_and_the_newest_lines_of_the_log(page, site):

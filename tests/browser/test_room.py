@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.boxes import IS_ON_TOP
 from tests.browser.figure import Figure, axe_violations, open_lab
 from tests.browser.hosting import fragment_of
 
@@ -97,3 +98,34 @@ def test_while_presenting_the_clicker_steps_the_compared_runs(page, site):
     lab.choose("Beside the plot", "Model")
     page.keyboard.press("PageDown")
     assert lab.result["iterations"] == 1
+
+
+def test_the_tools_stand_beside_their_tasks_and_a_picture_names_the_settings(page, site):
+    lab = open_lab(page, site)
+    judge, by_hand = page.get_by_title("Judge the fit"), lab.button("Work it by hand")
+    expect(by_hand).to_have_count(0)
+    lab.ask("el.step(1)")
+    expect(by_hand).to_be_in_viewport(ratio=1)
+    expect(judge).to_have_count(0)
+    lab.button("Type a start").click()
+    expect(page.get_by_role("dialog", name="Type a start")).to_be_visible()
+    lab.press("Close")
+
+    lab.switch("Hold weights")
+    lab.ask("el.step(1000)")
+    scrubber = page.get_by_role("slider", name="Iteration", exact=True)
+    place = scrubber.bounding_box()
+    scrubber.press("Home")
+    expect(judge).to_be_hidden()
+    assert scrubber.bounding_box() == place
+    scrubber.press("End")
+    judge.click()
+    assert lab.button("Label a file").evaluate(IS_ON_TOP)
+    assert axe_violations(page) == []
+    lab.button("Least likely rows").click()
+    expect(page.get_by_role("dialog", name="Least likely rows")).to_be_visible()
+    lab.press("Close")
+    expect(judge).to_be_focused()
+
+    lab.press("Export")
+    assert "Hold\N{NO-BREAK SPACE}weights" in lab.download(lab.button("Picture as SVG")).decode()

@@ -16,7 +16,7 @@ const LEAST_MARGIN = 7;
  * The corners of the convex hull, clockwise on the screen, by Andrew's monotone chain.
  * @param {Iterable<number[]>} places In pixels.
  */
-export function hullOf(places) {
+function hullOf(places) {
   // Only the top and the bottom of a column of pixels can be corners, so little is left to sort.
   /** @type {Map<number, number[][]>} */
   const columns = new Map();

@@ -9,6 +9,8 @@ import { idleStartSettings, pageDefaults, settingsInForce } from "../../state/in
 import { counted } from "../../state/numerals.js";
 import { applies, choiceOf } from "../../state/settings.js";
 
+const NO_BREAK = "\u00a0";
+
 /** @param {Pick<Capture, "settings" | "ownCode">} capture */
 export function methodWords({ settings, ownCode }) {
   const model = [
@@ -24,10 +26,12 @@ export function methodWords({ settings, ownCode }) {
 export function settingWords(doc) {
   const inMethod = doc.driver ? [] : ["algorithm", "family", "covariance", "noise"];
   const unsaid = [...inMethod, ...idleStartSettings(doc)];
-  return settingsInForce(doc.settings, pageDefaults(doc))
+  // A table's default remedy is named too, as a picture has no panel that would name it.
+  const defaults = pageDefaults(doc).map((usual) => ({ ...usual, remedy: "none", strength: undefined }));
+  return settingsInForce(doc.settings, defaults)
     .filter(({ name }) => !unsaid.includes(name))
-    .map(({ words }) => words)
-    .join(" · ");
+    .map(({ words }) => words.replaceAll(" ", NO_BREAK))
+    .join("; ");
 }
 
 /** @param {{picture: Pick<import("../../plot/picture.js").Picture, "data" | "colouring" | "plane">, settings: Capture["settings"]}} capture */

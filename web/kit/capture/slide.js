@@ -63,7 +63,7 @@ export class Slide {
     let y = this.#write(title, x, 32, { size: 18, weight: 600, lines: 2 });
     y = this.#write(methodWords(content), x, y - 2, { size: 12, color: muted, lines: 2 });
     y = this.#write(dataWords(content), x, y, { size: 12, color: muted, lines: 2 });
-    if (inForce) y = this.#write(inForce, x, y + 2, { size: 11, weight: 600, lines: 4 });
+    if (inForce) y = this.#write(inForce, x, y + 2, { size: 12, lines: 4 });
     if (!entry) return;
 
     const { words: outcome, color } = outcomeOf(entry.state, this.theme);
