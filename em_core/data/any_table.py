@@ -1,6 +1,9 @@
 """The columns of a table that may hold text: a data frame, an array, a list of rows, or codes with their levels."""
 
+import sys
+import traceback
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -158,6 +161,12 @@ def coded_like(
     return Coded(points, levels, names, notes=notes)
 
 
+def depth_of_user() -> int:
+    """Count the calls from the user's code to the caller of this, as a warning's `stacklevel` does."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe(1)))
+    return 1 + sum(1 for _ in takewhile(lambda name: name.startswith("em_core."), modules))
+
+
 def fitted_columns(points: Any, names: Sequence[str] | None, used: Sequence[bool] | None) -> list[AnyColumn]:
     """Split new rows into columns, without those that the fit left out."""
     columns = columns_of(points)
@@ -166,5 +175,5 @@ def fitted_columns(points: Any, names: Sequence[str] | None, used: Sequence[bool
         places = np.flatnonzero(used).tolist()
         columns = [columns[at] for at in places]
         own_names = own_names and tuple(own_names[at] for at in places)
-    check_order(own_names, names, depth=7)
+    check_order(own_names, names, depth=depth_of_user() + 1)
     return columns
