@@ -1,6 +1,8 @@
 /** Why EM works: the bound and its gap, the landscape, and the speed. `controls` can ask for some of them alone. */
 /** @import {Lab} from "../../shell/lab.js" */
+
 import { html, nothing } from "lit-html";
+import { explainableEntry } from "../../kit/narrating.js";
 import { Landscape } from "./landscape.js";
 import { Speed } from "./speed.js";
 import { Step } from "./step.js";
@@ -35,13 +37,11 @@ export default class Why {
       const choose = () => lab.view.set({ page: page.id });
       return html`<button type="button" class="button" aria-pressed=${page === open} @click=${choose}>${page.label}</button>`;
     };
-    // Each figure that is drawn takes up its work again.
-    this.hide();
-    const cards = shown.map((name) =>
-      name === "bound" || name === "gap"
-        ? this.step.render(name)
-        : (name === "speed" ? this.speed : this.landscape).render(),
-    );
+    const partOf = (/** @type {string} */ name) =>
+      name === "speed" ? this.speed : name === "landscape" ? this.landscape : this.step;
+    const working = explainableEntry(lab) ? shown.map(partOf) : [];
+    for (const part of [this.step, this.landscape, this.speed]) if (!working.includes(part)) part.pause();
+    const cards = shown.map((name) => partOf(name).render(/** @type {"bound" | "gap"} */ (name)));
     return html`
       <div class="why" ?data-alone=${alone.length}>
         ${alone.length ? nothing : html`<div class="segmented" role="group" aria-label="Figure">${PAGES.map(choice)}</div>`}
