@@ -47,21 +47,35 @@ const cssAsText = {
   },
 };
 
+/** Lists the scripts that are fetched on demand. The engine's are left out, as it can run without the element. */
+async function scriptsOnDemand() {
+  const { metafile } = await esbuild.build({
+    entryPoints: Object.values(plan.modules),
+    outdir: folder,
+    bundle: true,
+    write: false,
+    metafile: true,
+    format: "esm",
+    external: ["*.css"],
+    logLevel: "error",
+  });
+  return Object.values(metafile.inputs)
+    .flatMap(({ imports }) => imports)
+    .filter(({ kind, path: file }) => kind === "dynamic-import" && !file.startsWith("web/transport/"))
+    .map(({ path: file }) => path.resolve(file));
+}
+
 /**
  * esbuild makes a chunk for each set of entries that share code, which would cut the first load into thirty files.
- * So each part that is fetched on demand is made to depend on the whole element, which is there before it anyway.
+ * So each script that is fetched on demand is made to depend on the whole element, which is there before it anyway.
  */
 const elementInOnePiece = {
   name: "element-in-one-piece",
-  setup(build) {
-    build.onLoad(
-      {
-        filter:
-          /web.(features|kit.(studies|capture)|shell.presenting|plot.(name-tags|families.(binomial|poisson|densities))).*\.js$/,
-      },
-      (file) => ({
-        contents: `${readFileSync(file.path, "utf8")}\nimport ${JSON.stringify(path.resolve(plan.modules.element))};`,
-      }),
+  async setup(build) {
+    const onDemand = new Set(await scriptsOnDemand());
+    const element = JSON.stringify(path.resolve(plan.modules.element));
+    build.onLoad({ filter: /\.js$/ }, (file) =>
+      onDemand.has(file.path) ? { contents: `${readFileSync(file.path, "utf8")}\nimport ${element};` } : undefined,
     );
   },
 };
