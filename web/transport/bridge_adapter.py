@@ -4,6 +4,7 @@ import gc
 import traceback
 from typing import Any
 
+from deferred_imports import NotFetched
 from pyodide.ffi import to_js
 
 from em_core.lab.bridge import handle
@@ -19,6 +20,6 @@ def call(request: str, entries: Any) -> Any:
         reply, arrays = handle(request, {name: array.to_memoryview() for name, array in entries})
         # Flat, or to_js would make an array of rows. With no proxies, JavaScript has nothing to free.
         return to_js([reply, [[name, array.reshape(-1)] for name, array in arrays.items()], ""], create_pyproxies=False)
-    except Exception:
+    except (Exception, NotFetched):
         # An exception that reached JavaScript would stay in sys.last_exc, and keep its frames' arrays alive.
         return to_js(["", [], traceback.format_exc()])

@@ -1,8 +1,9 @@
 /** The page's side of one worker, from its start to its end. */
 /** @import {Buffers} from "../state/types.js" */
 
+import { refetch } from "../state/fetch-script.js";
 import { Diagnoser } from "./diagnose.js";
-import { EngineError, failures } from "./errors.js";
+import { EngineError, failures, STALL_SECONDS } from "./errors.js";
 import { watchLiveness } from "./liveness.js";
 import { transferList } from "./messages.js";
 import { spawnWorker, workerScheme } from "./spawn.js";
@@ -17,8 +18,8 @@ import { spawnWorker, workerScheme } from "./spawn.js";
  * @property {(error: EngineError) => void} onEnd The worker failed to start, or died. Nothing follows this.
  */
 
-/** How long a load may go without news. Starting reports only between stages, and a phone may be slow. */
-const STALL_SECONDS = { downloading: 20, starting: 60 };
+/** Whether the last start failed. The browser's cache may then hold a bad answer for one of the scripts. */
+let startFailed = false;
 
 /** @param {import("./messages.js").Failure} failure */
 const revive = ({ code, message, cause }) => new EngineError(code, message, cause);
@@ -30,10 +31,12 @@ export class Connection {
   #life = new AbortController();
   #listener;
   #progress = 0;
+  #isUp = false;
   /** @type {Worker | undefined} */
   #worker;
-  /** Calls in flight, oldest first. @type {{resolve: (answer: Answer) => void, reject: (error: Error) => void}[]} */
-  #pending = [];
+  /** Calls in flight. @type {Map<number, {resolve: (answer: Answer) => void, reject: (error: Error) => void}>} */
+  #pending = new Map();
+  #lastId = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #stallTimer;
 
@@ -56,6 +59,10 @@ export class Connection {
     const { signal } = this.#life;
     const diagnoser = new Diagnoser(signal);
     const explain = async () => this.#end(await whyNoWorker(url, scheme, diagnoser));
+    if (startFailed) {
+      await refetch([url, assets.scripts.pyodide.url, assets.scripts.heartbeat.url]);
+      signal.throwIfAborted();
+    }
     let reachable = { url, assets };
     if (scheme === "data:" && !workerScheme(url)) {
       const { inlineAssets } = await import("./inline-assets.js");
@@ -87,8 +94,9 @@ export class Connection {
   call(request, buffers) {
     return new Promise((resolve, reject) => {
       this.#life.signal.throwIfAborted();
-      this.#worker?.postMessage({ type: "call", request, buffers }, transferList(buffers));
-      this.#pending.push({ resolve, reject });
+      const id = ++this.#lastId;
+      this.#worker?.postMessage({ type: "call", id, request, buffers }, transferList(buffers));
+      this.#pending.set(id, { resolve, reject });
     });
   }
 
@@ -96,7 +104,8 @@ export class Connection {
   close(reason) {
     this.#life.abort(reason);
     clearTimeout(this.#stallTimer);
-    for (const { reject } of this.#pending.splice(0)) reject(reason);
+    for (const { reject } of this.#pending.values()) reject(reason);
+    this.#pending.clear();
   }
 
   /** @param {import("./messages.js").FromWorker} message */
@@ -105,9 +114,9 @@ export class Connection {
     if ("heapBytes" in message) this.heapBytes = message.heapBytes;
     switch (message.type) {
       case "reply":
-        return this.#pending.shift()?.resolve(message);
+        return this.#take(message.id)?.resolve(message);
       case "error":
-        return this.#pending.shift()?.reject(revive(message.failure));
+        return this.#take(message.id)?.reject(revive(message.failure));
       case "progress":
         this.#resetStallTimer(message.downloading);
         // After the page has downloaded the files for it, the worker counts from nothing again.
@@ -119,10 +128,19 @@ export class Connection {
         return watchLiveness(message.liveness, () => this.#end(failures.boot("its worker ended")), this.#life.signal);
       case "ready":
         clearTimeout(this.#stallTimer);
+        this.#isUp = true;
+        startFailed = false;
         return this.#listener.onReady();
       case "fatal":
         return this.#end(revive(message.failure));
     }
+  }
+
+  /** @param {number} id */
+  #take(id) {
+    const call = this.#pending.get(id);
+    this.#pending.delete(id);
+    return call;
   }
 
   /** @param {boolean} downloading */
@@ -135,6 +153,7 @@ export class Connection {
   /** @param {EngineError} error */
   #end(error) {
     if (this.#life.signal.aborted) return;
+    startFailed = !this.#isUp;
     this.close(new EngineError("restarted", "Python stopped in the middle of this work.", error));
     this.#listener.onEnd(error);
   }

@@ -16,6 +16,10 @@ PACKED = ("more_libraries", "more_core")
 """The packages that are not zip files, since zipfile is in one of them. See `packed` in bundling/archives.py."""
 
 
+class NotFetched(BaseException):
+    """A package has not arrived. This is no `Exception`, or a library might catch it and go on without the module."""
+
+
 @cache
 def index(owner: str) -> dict[str, tuple[str, str, str]]:
     """For each module that was left out: its package, its name inside that package, and the folder it belongs in."""
@@ -49,7 +53,10 @@ class DeferredFinder:
 
     def open(self, package: str) -> Any:
         if package not in self.packages:
-            content = self.download(package).to_bytes()
+            fetched = self.download(package)
+            if fetched is None:
+                raise NotFetched(package)
+            content = fetched.to_bytes()
             if package in PACKED:
                 self.packages[package] = marshal.loads(zlib.decompress(content))
             else:
@@ -60,5 +67,5 @@ class DeferredFinder:
 
 
 def install(download: Callable[[str], Any]) -> None:
-    """`download(package)` returns the bytes of that package as a JavaScript typed array."""
+    """`download(package)` returns the bytes of that package as a JavaScript typed array, or nothing as yet."""
     sys.meta_path.append(DeferredFinder(download))

@@ -30,11 +30,12 @@ export class Diagnoser {
     );
   }
 
-  /** Why `fetch(url)` rejected. @param {string} url */
-  async fetchFailure(url) {
+  /** Why `fetch(url)` rejected. @param {string} url @param {AbortSignal} [signal] */
+  async fetchFailure(url, signal) {
     if (await this.blocked(url, "connect-src")) return failures.requestPolicy("connect-src", url);
     /** @param {RequestMode} mode */
-    const answers = (mode) => fetch(url, { mode, method: "HEAD", cache: "no-store" }).then(Boolean, () => false);
+    const answers = (mode) =>
+      fetch(url, { mode, method: "HEAD", cache: "no-store", signal }).then(Boolean, () => false);
     // Asking again with CORS tells a missing header from a connection that dropped just once.
     return (await answers("no-cors")) && !(await answers("cors")) ? failures.cors(url) : failures.network(url);
   }

@@ -2,12 +2,11 @@
 
 import { readArchive } from "./archive.js";
 import { Diagnoser } from "./diagnose.js";
-import { failures } from "./errors.js";
+import { failures, STALL_SECONDS } from "./errors.js";
 
 /** @typedef {import("./assets.js").Asset} Asset */
 
 const EMPTY_WASM = Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
-const PACKAGE_TIMEOUT_MS = 120_000;
 
 /**
  * @param {import("./assets.js").Assets} assets
@@ -50,26 +49,25 @@ export function tally(assets, onProgress) {
   };
 }
 
-/** Fetch a package before Python asks for it. @param {Asset} asset */
-export const downloadAhead = (asset) => download(asset, readBytes, () => {}, new Diagnoser());
-
-/**
- * Fetch a package in the middle of a Python import, which cannot wait for a promise. Workers only.
- * @param {Asset} asset
- */
-export function downloadNow({ url, bytes }) {
-  const request = new XMLHttpRequest();
-  request.open("GET", url, false);
-  request.responseType = "arraybuffer";
-  request.timeout = PACKAGE_TIMEOUT_MS;
+/** Fetches a package for a Python that is already up, and gives up if nothing arrives for long. @param {Asset} asset */
+export async function downloadPackage(asset) {
+  const life = new AbortController();
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let timer;
+  const resetStallTimer = () => {
+    const seconds = STALL_SECONDS.downloading;
+    clearTimeout(timer);
+    timer = setTimeout(() => life.abort(failures.stalled(seconds, true)), seconds * 1000);
+  };
   try {
-    request.send();
-  } catch {
-    throw failures.network(url);
+    resetStallTimer();
+    return await download(asset, readBytes, resetStallTimer, new Diagnoser(life.signal), { signal: life.signal });
+  } catch (error) {
+    throw life.signal.reason ?? error;
+  } finally {
+    clearTimeout(timer);
+    life.abort();
   }
-  if (request.status !== 200) throw failures.http(url, request.status);
-  if (request.response.byteLength !== bytes) throw failures.damaged(url);
-  return new Uint8Array(request.response);
 }
 
 /** @param {string} url @param {Diagnoser} diagnoser */
@@ -100,22 +98,26 @@ function compile(response) {
  * @param {(response: Response) => Promise<T>} read Works on the bytes as they arrive.
  * @param {(bytes: number) => void} onBytes
  * @param {Diagnoser} diagnoser
- * @param {boolean} [isScript] The size of a script is not checked, since Git or a host may change its line ends.
+ * @param {{isScript?: boolean, signal?: AbortSignal, cache?: RequestCache}} [options] The size of a script is not
+ *   checked, since Git or a host may change its line ends.
+ * @returns {Promise<T>}
  */
-export async function download({ url, bytes }, read, onBytes, diagnoser, isScript = false) {
-  const response = await fetch(url).catch(async () => {
-    throw await diagnoser.fetchFailure(url);
+export async function download(asset, read, onBytes, diagnoser, options = {}) {
+  const { url, bytes } = asset;
+  const { isScript, signal, cache } = options;
+  const response = await fetch(url, { signal, cache }).catch(async () => {
+    signal?.throwIfAborted();
+    throw await diagnoser.fetchFailure(url, signal);
   });
+  // A bad answer may have come from the browser's cache, where it would outlast every Retry and reload.
+  const fromServer = () => download(asset, read, onBytes, diagnoser, { ...options, cache: "reload" });
+  if (!response.ok && !cache) return fromServer();
   if (!response.ok) throw failures.http(url, response.status);
 
   const [counted, result] = await Promise.allSettled([count(response.clone(), onBytes), read(response)]);
   if (counted.status === "rejected") throw failures.network(url);
   if ((isScript || counted.value === bytes) && result.status === "fulfilled") return result.value;
-  // Evict the bad copy from the browser's cache, or a retry would read it again.
-  await fetch(url, { cache: "reload" }).then(
-    (fresh) => fresh.body?.cancel(),
-    () => {},
-  );
+  if (!cache) return fromServer();
   // A whole interpreter that does not compile uses features that this browser lacks.
   const reason = result.status === "rejected" ? result.reason : undefined;
   throw counted.value === bytes && reason instanceof WebAssembly.CompileError

@@ -1,5 +1,8 @@
 /** Every way in which Python can fail to start, each told as a cause and a cure. */
 
+/** How long a load may go without news. Starting reports only between stages, and a phone may be slow. */
+export const STALL_SECONDS = { downloading: 20, starting: 60 };
+
 /** An error with a `code` for programs and a message for people. */
 export class EngineError extends Error {
   /**

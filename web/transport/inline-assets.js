@@ -30,7 +30,7 @@ export async function inlineAssets(url, assets, onProgress, signal) {
   const diagnoser = new Diagnoser(signal);
   await Promise.all(
     wanted.map(async (asset) => {
-      const contents = await download(asset, asDataUrl, onBytes, diagnoser, scripts.includes(asset));
+      const contents = await download(asset, asDataUrl, onBytes, diagnoser, { isScript: scripts.includes(asset) });
       // The fragment keeps the file's name, which a wheel needs.
       asset.url = `${contents}#${new URL(asset.url).pathname}`;
     }),

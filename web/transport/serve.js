@@ -1,4 +1,4 @@
-/** The worker's side of the conversation: start once, then answer calls in order. */
+/** The worker's side of the conversation: start once, then answer calls. */
 /** @import {Buffers} from "../state/types.js" */
 
 import { EngineError, failures } from "./errors.js";
@@ -6,8 +6,10 @@ import { signalLiveness } from "./liveness.js";
 import { transferList } from "./messages.js";
 
 /**
+ * @typedef {import("./connection.js").Answer} Answer
+ *
  * @typedef {object} Service
- * @property {(request: string, buffers: Buffers) => {reply: string, buffers: Buffers}} call
+ * @property {(request: string, buffers: Buffers) => Answer | Promise<Answer>} call
  *   An EngineError from it fails that call alone; any other exception is the end of the worker.
  * @property {() => number} heapBytes
  *
@@ -28,7 +30,7 @@ export function serve(start) {
   /** @param {MessageEvent<import("./messages.js").ToWorker>} event */
   self.onmessage = async ({ data }) => {
     try {
-      if (data.type === "call") return answer(service, data.request, data.buffers);
+      if (data.type === "call") return await answer(service, data);
       signalLiveness(data.assets.scripts.heartbeat.url).then(
         (liveness) => post({ type: "liveness", liveness }, liveness.port && [liveness.port]),
         // With neither locks nor nested workers Python still runs; only its silent death would go unnoticed.
@@ -44,13 +46,13 @@ export function serve(start) {
   };
 }
 
-/** @param {Service} service @param {string} request @param {Buffers} buffers */
-function answer(service, request, buffers) {
+/** @param {Service} service @param {{id: number, request: string, buffers: Buffers}} call */
+async function answer(service, { id, request, buffers }) {
   try {
-    const result = service.call(request, buffers);
-    post({ type: "reply", ...result, heapBytes: service.heapBytes() }, transferList(result.buffers));
+    const result = await service.call(request, buffers);
+    post({ type: "reply", id, ...result, heapBytes: service.heapBytes() }, transferList(result.buffers));
   } catch (error) {
     if (!(error instanceof EngineError)) throw error;
-    post({ type: "error", failure: plain(error), heapBytes: service.heapBytes() });
+    post({ type: "error", id, failure: plain(error), heapBytes: service.heapBytes() });
   }
 }

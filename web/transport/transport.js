@@ -15,7 +15,8 @@
  * @property {() => Promise<void>} start Resolves when the stage is "ready". After a failure it rejects, until `retry`.
  * @property {() => unknown} retry
  * @property {import("./ops.js").Call} call
- *   Answers in order, and may empty the caller's buffers. It rejects with an error whose `code` is "input" if Python
+ *   Answers in order, but for a call that has to wait for a part of Python. It may empty the caller's buffers.
+ *   It rejects with an error whose `code` is "input" if Python
  *   refused the request, or "restarted" if the request should be sent again.
  */
 

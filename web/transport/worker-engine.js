@@ -52,7 +52,8 @@ class Engine {
   }
 
   /**
-   * Ask the bridge for something, starting Python if need be. Calls are answered in the order they were made.
+   * Ask the bridge for something, starting Python if need be. Calls are answered in the order they were made, but one
+   * that has to wait for a part of Python lets later ones pass.
    *
    * Rejects with an EngineError. Its code is "input" if the bridge refused (`cause` is the reply's whole error),
    * "internal" if Python raised (`cause` is the traceback), "restarted" if the worker died before it answered,

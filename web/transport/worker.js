@@ -2,15 +2,15 @@
 
 import { siteAssets } from "./assets.js";
 import { bootPython } from "./boot.js";
-import { downloadAhead, downloadNow, downloadPython } from "./download.js";
+import { downloadPython } from "./download.js";
 import { EngineError, lastLine } from "./errors.js";
+import { Packages } from "./packages.js";
 import { serve } from "./serve.js";
 
 /** The share of the progress bar that the download takes. */
 const DOWNLOAD = 0.8;
 
-/** What all but a first step needs. It is fetched ahead once the first step has had time to be taken and drawn. */
-const NEEDED_SOON = ["more_core", "more_libraries"];
+/** The later packages are fetched ahead once the first step has had time to be taken and drawn. */
 const HEAD_START_MS = 1000;
 
 /** @type {import("./serve.js").Report | undefined} */
@@ -42,37 +42,25 @@ serve(async (assets, toPage) => {
   const pyodide = await (begun || startPython(assets));
 
   report(0.9, "Loading NumPy");
-  /** Python wraps whatever JavaScript throws, so a failed download is remembered here. @type {unknown} */
-  let downloadFailure;
-  /** @type {Map<string, Uint8Array>} */
-  const fetched = new Map();
+  const packages = new Packages(assets.packages);
+  /** @type {string[]} The packages that Python asked for, and that have not arrived. */
+  const lacking = [];
   pyodide.pyimport("deferred_imports").install((/** @type {string} */ name) => {
-    try {
-      const bytes = fetched.get(name) ?? downloadNow(assets.packages[name]);
-      if (NEEDED_SOON.includes(name)) fetched.set(name, bytes);
-      return bytes;
-    } catch (error) {
-      downloadFailure = error;
-      throw error;
-    }
+    if (!packages.arrived.has(name)) lacking.push(name);
+    return packages.arrived.get(name);
   });
   const { call } = pyodide.pyimport("bridge_adapter");
-  setTimeout(() => {
-    for (const name of NEEDED_SOON.filter((name) => !fetched.has(name))) {
-      // If this fails, the import that needs the package asks again, and reports why.
-      downloadAhead(assets.packages[name]).then(
-        (bytes) => fetched.set(name, bytes),
-        () => {},
-      );
-    }
-  }, HEAD_START_MS);
+  setTimeout(() => packages.fetchAhead(), HEAD_START_MS);
 
   return {
-    call(request, buffers) {
-      downloadFailure = undefined;
-      const [reply, arrays, traceback] = call(request, Object.entries(buffers));
-      // Even a reply is not to be trusted if a library swallowed the failed import and went on without it.
-      if (downloadFailure) throw downloadFailure;
+    async call(request, buffers) {
+      let answer = call(request, Object.entries(buffers));
+      // An import cannot wait without holding up every figure. So the call gives up, and is made again from its start.
+      while (lacking.length) {
+        await Promise.all(lacking.splice(0).map((name) => packages.fetch(name)));
+        answer = call(request, Object.entries(buffers));
+      }
+      const [reply, arrays, traceback] = answer;
       if (traceback) throw new EngineError("internal", `Python failed: ${lastLine(traceback)}`, traceback);
       return { reply, buffers: Object.fromEntries(arrays) };
     },
