@@ -53,6 +53,13 @@ class KnownLabels:
     """The label of each of the first components. Points that are labelled in the lab have only numbers."""
     column: str | None = None
     notes: tuple[Message, ...] = ()
+    by_rows: bool = False
+    """Whether each component's rows were listed. `components` then ends at the last row that has a label."""
+
+    def as_json(self) -> dict[str, Any]:
+        """Write them as scenes do: the rows of each component, and any names."""
+        rows = [np.flatnonzero(self.components == at).tolist() for at in range(self.least_k)]
+        return {"rows": rows, **({"names": list(self.names)} if self.names else {})}
 
     @property
     def least_k(self) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from em_core.data.checks import is_frame, names_of
+from em_core.data.checks import MAX_ROWS, is_frame, names_of
 from em_core.data.dataset import KnownLabels
 from em_core.data.frames import columns_of
 from em_core.data.row_values import place_of
@@ -19,6 +19,10 @@ MISSING_WORDS = ("na", "n/a", "nan", "<na>", "null", "?", "-")
 KNOWN_NOT_FLAT = Template(
     "`known` must be a flat list with a word or a number for each row, and None where the label is not known. "
     "It may also be the name of a column."
+)
+BAD_KNOWN_ROWS = Template(
+    '`known` as a mapping must have "rows": for each component, a list of its rows, counting from 0, with no row '
+    'twice. It may have "names", a list of texts.'
 )
 NO_KNOWN_COLUMN = Template(
     "`known` is {column:quoted}, and {points} has no column of that name. "
@@ -36,6 +40,8 @@ MINUS_ONE_IS_A_LABEL = Template(
 
 def read_known(values: Any, column: str | None = None) -> KnownLabels:
     """Number the labels in their sorted order: by value if all are numbers, and otherwise by the alphabet."""
+    if isinstance(values, Mapping):
+        return _by_rows(values)
     cells = _cells(values)
     try:
         counts = Counter(cells)
@@ -99,8 +105,24 @@ def split_column(points: Any, place: int) -> tuple[Any, Any]:
     return columns_of(points)[place], points.iloc[:, others] if hasattr(points, "iloc") else points[:, others]
 
 
+def _by_rows(given: Mapping[str, Any]) -> KnownLabels:
+    """Read the form that scenes have, in which any component may be without labels."""
+    lists, names = given.get("rows"), given.get("names") or []
+    if given.keys() - {"rows", "names"} or not isinstance(lists, list) or not isinstance(names, list):
+        raise refusal(BAD_KNOWN_ROWS)
+    if not all(isinstance(it, list) for it in lists) or not all(isinstance(name, str) for name in names):
+        raise refusal(BAD_KNOWN_ROWS)
+    rows = [row for own in lists for row in own]
+    if not all(type(row) is int and 0 <= row < MAX_ROWS for row in rows) or len(set(rows)) < len(rows):
+        raise refusal(BAD_KNOWN_ROWS)
+    components = np.full(max(rows, default=-1) + 1, -1, dtype=np.intp)
+    for component, own in enumerate(lists):
+        components[own] = component
+    return KnownLabels(components, tuple(names), by_rows=True)
+
+
 def _cells(values: Any) -> list[Any]:
-    if isinstance(values, Mapping | set | bytes) or getattr(values, "ndim", 1) != 1:
+    if isinstance(values, set | bytes) or getattr(values, "ndim", 1) != 1:
         raise refusal(KNOWN_NOT_FLAT)
     try:
         cells = values.tolist() if hasattr(values, "tolist") else list(values)

@@ -84,8 +84,8 @@ class Call(Generic[Request]):
 
     def settings_with(self, **changes: Any) -> Settings:
         """The page sends the value of every control. Those that have no effect are dropped, without a note."""
-        weights = self.slot.weights if "slot" in self._session else None
-        return make_settings(**applicable({**self._session["settings"], "sample_weight": weights, **changes}))
+        by_row = {"sample_weight": self.slot.weights, "known": self.slot.known} if "slot" in self._session else {}
+        return make_settings(**applicable({**self._session["settings"], **by_row, **changes}))
 
     @cached_property
     def data(self) -> Dataset:

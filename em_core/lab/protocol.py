@@ -82,10 +82,13 @@ class Snapshot(TypedDict):
 class TableId(TypedDict):
     id: int
     columns: list[str]
+    label_names: NotRequired[list[str]]
 
 
 class SessionRequest(TypedDict):
     """What a session adds to each request. It sends the `points` and any `row_weights` only when the worker lacks them.
+
+    So it does with `row_labels`: the component that each row is known to come from, or -1.
 
     While the user's code takes the steps, `reported` has its (K, N) responsibilities at each of `reported_iterations`.
     """
@@ -95,6 +98,7 @@ class SessionRequest(TypedDict):
     settings: Choices
     points: NotRequired[FloatBuffer]
     row_weights: NotRequired[FloatBuffer]
+    row_labels: NotRequired[IntegerBuffer]
     reported: NotRequired[FloatBuffer]
     reported_iterations: NotRequired[list[int]]
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from em_core.data.arrays import Array
+from em_core.data.dataset import KnownLabels
 from em_core.lab.protocol import SessionRequest
 
 
@@ -21,6 +22,7 @@ class Slot:
     points: Array
     columns: list[str]
     weights: "Array | None"
+    known: KnownLabels | None = None
     cache: dict[str, tuple[object, Any]] = field(default_factory=dict)
     """For each purpose, the latest value and the key that it was made for."""
 
@@ -34,10 +36,17 @@ def find(request: SessionRequest) -> Slot:
     if "points" in request:
         points = np.frombuffer(request["points"], dtype=np.float64).reshape(-1, len(table["columns"]))
         weights = np.frombuffer(request["row_weights"], dtype=np.float64) if "row_weights" in request else None
-        _slots[number] = Slot(table["id"], points, table["columns"], weights)
+        _slots[number] = Slot(table["id"], points, table["columns"], weights, _known(request))
     if number not in _slots or _slots[number].table != table["id"]:
         raise Missing
     return _slots[number]
+
+
+def _known(request: SessionRequest) -> KnownLabels | None:
+    if "row_labels" not in request:
+        return None
+    components = np.frombuffer(request["row_labels"], dtype=np.int32).astype(np.intp)
+    return KnownLabels(components, tuple(request["table"].get("label_names", ())))
 
 
 def release(number: int) -> None:

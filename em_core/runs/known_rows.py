@@ -11,6 +11,7 @@ from em_core.settings.checked import Settings
 WRONG_KNOWN_COUNT = Template(
     "`known` has {count:plural label} for {n:plural row}. Give one a row, and None where it is not known."
 )
+NO_SUCH_KNOWN_ROW = Template("`known`: there is no row {row}. Rows count from 0 to {last}.")
 TOO_MANY_LABELS = Template(
     "There are {count:,} different known labels, {names:names 8}, but k is {k}. Each label needs a component of its "
     "own. Raise k to {count}, or correct the labels.{notes:aside}"
@@ -25,15 +26,27 @@ LABELS_WITHOUT_ROWS = Template(
 )
 
 
+def checked_labels(labels: KnownLabels, n: int, k: int) -> KnownLabels:
+    """Give a label, or -1, for each of n rows. Refuse labels that do not suit those rows or k components."""
+    if labels.by_rows:
+        lacking = n - len(labels.components)
+        if lacking < 0:
+            raise refusal(NO_SUCH_KNOWN_ROW, row=len(labels.components) - 1, last=n - 1)
+        labels = replace(labels, components=np.append(labels.components, np.full(lacking, -1)))
+    components = labels.components
+    if len(components) != n:
+        raise refusal(WRONG_KNOWN_COUNT, count=len(components), n=n)
+    if len(labels.names) > k:
+        raise refusal(TOO_MANY_LABELS, count=len(labels.names), names=labels.names, k=k, notes=labels.notes)
+    if labels.least_k > k:
+        raise refusal(LABEL_BEYOND_K, component=labels.least_k - 1, k=k)
+    return labels
+
+
 def with_known(data: Dataset, labels: KnownLabels, settings: Settings) -> tuple[Dataset, list[Message]]:
     """Add the labels of all the given rows to the data set. Returns it with the notes on them."""
+    labels = checked_labels(labels, len(data.points), settings.k)
     components = labels.components
-    if len(components) != len(data.points):
-        raise refusal(WRONG_KNOWN_COUNT, count=len(components), n=len(data.points))
-    if len(labels.names) > settings.k:
-        raise refusal(TOO_MANY_LABELS, count=len(labels.names), names=labels.names, k=settings.k, notes=labels.notes)
-    if labels.least_k > settings.k:
-        raise refusal(LABEL_BEYOND_K, component=labels.least_k - 1, k=settings.k)
     known = components if data.kept is None else components[data.kept]
     counts = np.bincount(known + 1, minlength=settings.k + 1)[1:]
     if not counts.any():

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from em_core.data.checks import check_order
+from em_core.data.dataset import KnownLabels
 from em_core.families import is_built_in
 from em_core.messages import InputError, Template, refusal
+from em_core.runs.known_rows import checked_labels
 from em_core.settings.checked import applicable, make_settings
 from em_core.settings.explicit_start import Start
 from em_core.settings.options import OPTIONS
@@ -21,6 +23,9 @@ CANVAS_BOUNDS = [[0, 1], [0, 1]]
 
 NOT_THE_LAST_COLUMN = Template(
     "In the lab, {setting:setting} is one number or the name of the last column. Put its column last, and name it."
+)
+KNOWN_BY_NAME = Template(
+    "`known` is {column:quoted}, and the lab's points have no such column. Give a label for each row."
 )
 OWN_METRIC = Template("The lab takes a `metric` only by its name. For a function or a matrix, use em_core.fit.")
 OWN_FAMILY = Template("The lab takes only the built-in families. For your own, use em_core.fit and the result's plot.")
@@ -73,6 +78,9 @@ class Document:
         raw = self.keywords(self.pinned and same_width and "medoids" not in (self.start or ()))
         if len(self.table.points):
             raw.pop("sample_weight", None)
+            raw.pop("known", None)
+        if not same_width:
+            raw.pop("pins", None)
         if "bounds" in raw and (not same_width or (raw["bounds"] == CANVAS_BOUNDS and table.about["axes"] == "free")):
             raw |= {"bounds": None, "start_spread": None}
         return document_of(table, raw)
@@ -113,12 +121,22 @@ def document_of(table: Table, given: Mapping[str, Any]) -> Document:
     if (column := settings.family.given_column) and (settings.row_values or (table.columns or [""])[-1] != column.name):
         raise refusal(NOT_THE_LAST_COLUMN, setting=column.setting)
     names = [name for name in OPTIONS if name in {"k", *settings.chosen} - {"sample_weight", "start"}]
-    controls = {name: np.asarray(settings.values()[name]).tolist() for name in names}
+    controls = {name: np.asarray(settings.values()[name]).tolist() for name in names if name not in ("known", "pins")}
+    if settings.known is not None:
+        controls["known"] = _known_rows(settings.known, table, settings.k)
+    if settings.pins is not None:
+        controls["pins"] = settings.pins.as_json(settings.family)
     document = Document(table.weighted(settings.sample_weight), {**controls, "start": DEFAULTS["start"]})
     if isinstance(settings.start, str):
         return replace(document, controls={**controls, "start": settings.start})
     check_order(table.columns, settings.start.columns)
     return replace(document, start=_plain(settings.start), pinned=True)
+
+
+def _known_rows(known: KnownLabels | str, table: Table, k: int) -> dict[str, Any]:
+    if isinstance(known, str):
+        raise refusal(KNOWN_BY_NAME, column=known)
+    return checked_labels(known, len(table.points), k).as_json()
 
 
 def _plain(start: Start) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from IPython.display import display
 
 from em_core.data.arrays import Indices
 from em_core.data.checks import names_of
+from em_core.data.known import split_known
 from em_core.messages import InputError, Message, Template, plural, refusal
 from em_core.result import Result
 from em_core.results.fitted import run_of
@@ -84,6 +85,8 @@ class Lab(anywidget.AnyWidget):
         self._diagnosed: tuple[str, Result] | None = None
         self._notes: list[str] = []
         points, truth = split_truth(points, truth)
+        if settings.get("known") is not None and not isinstance(points, str | PathLike):
+            points, settings["known"], columns = split_known(points, settings["known"], columns)
         document = _first_document(points, columns, settings if k is None else {**settings, "k": k})
         self._stand_at(document if truth is None else replace(document, table=with_truth(document.table, truth)))
         self._esm = script()
@@ -131,6 +134,18 @@ class Lab(anywidget.AnyWidget):
     def truth(self, truth: Any) -> None:
         with self._changing:
             self._show(replace(self._document, table=with_truth(self._document.table, truth), run=new_id()))
+
+    @property
+    def known(self) -> list[int | str | None]:
+        """Each point's known label: its name if it has one, or else its component from 0. None where it is unknown."""
+        document = self._document
+        given = document.controls.get("known") or {"rows": []}
+        names = given.get("names", [])
+        labels: list[int | str | None] = [None] * len(document.table.points)
+        for component, rows in enumerate(given["rows"]):
+            for row in rows:
+                labels[row] = names[component] if component < len(names) else component
+        return labels
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -120,13 +120,14 @@ def _document_of(scene: Mapping[str, Any]) -> Document:
             settings["remedy"] = OPTIONS["remedy"].default
             settings.pop("strength", None)
     for name, value in settings.items():
-        if name in OPTIONS and name != "start":
+        if name in OPTIONS and name not in ("start", "pins"):
             check_value(OPTIONS[name], value)
     # Settings that have no effect are kept for the controls. These are left in, so that the library refuses them.
     strict = {name: it for name, it in given.items() if name not in OPTIONS or (it and name in ("family", "noise"))}
     document = document_of(table, {**applicable(settings), **strict})
     kept = {name: it for name, it in settings.items() if name in OPTIONS and name != "sample_weight"}
-    controls = {**document.controls, **kept}
+    # Labels may be given in several forms, and the page is sent one.
+    controls = {**document.controls, **kept, **{it: document.controls[it] for it in {"known"} & {*document.controls}}}
     if is_explicit:
         controls["start"] = check_value(OPTIONS["start"], restart.get("start", defaults["start"]))
     first = _whole(position, "first", 0, 10**9)

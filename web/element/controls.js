@@ -35,6 +35,7 @@ GROUPS.full = [
   "display",
   "chart",
   "parameters",
+  "label",
 ].flat();
 
 /**

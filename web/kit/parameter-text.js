@@ -54,6 +54,7 @@ export const listedIndices = (parameter, columns, d) =>
 /**
  * One parameter of a component, for a table.
  * @typedef {object} ParameterText
+ * @property {string} key Its name in a start.
  * @property {string} name
  * @property {string} title Its noun in full, and its symbol.
  * @property {boolean} matrix
@@ -83,6 +84,7 @@ export function parameterTexts(settings, columns, data) {
       return outer.map((a) => inner.map((b) => significant(value[a][b])));
     };
     return {
+      key: name,
       name: noun.length > LONGEST_HEADING ? name : noun,
       title: `${noun}, ${parameter.symbol}`,
       matrix: !!inner,

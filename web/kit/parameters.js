@@ -19,8 +19,9 @@ const weightWords = (weight) =>
 /**
  * @param {Lab} lab
  * @param {(j: number | null, cells: Cells) => unknown} [trueRows] Rows to put under a component, or with null at the end.
+ * @param {(name: string, j: number) => unknown} [pin] What to put after each parameter of a component.
  */
-export function parameters(lab, trueRows) {
+export function parameters(lab, trueRows, pin) {
   const { doc, run, view, theme } = lab;
   const { settings, data } = doc;
   const state = run.problem ? null : run.parameters;
@@ -34,12 +35,16 @@ export function parameters(lab, trueRows) {
   const pam = traitsOf(settings).medoids;
   const stack = (/** @type {string[]} */ lines = ["–"]) =>
     html`<td>${lines.map((line) => html`<div>${line}</div>`)}</td>`;
+  /** @type {(j: number, ...names: string[]) => unknown} */
+  const pins = (j, ...names) => pin && html`<td class="pin-cell">${names.map((name) => pin(name, j))}</td>`;
+  const more = pin ? 1 : 0;
   /** @type {Cells} */
   const cells = (of, j) => html`
     ${stack([weightWords(of.weights?.[j]), ...under.flatMap(({ rows }) => rows(of, j).flat())])}
+    ${pins(j, "weights", ...under.map(({ key }) => key))}
     ${texts.map((text, i) => {
       const rows = text.rows(of, j);
-      return Array.from({ length: spans[i] }, (_, a) => stack(rows[a]));
+      return [Array.from({ length: spans[i] }, (_, a) => stack(rows[a])), pins(j, text.key)];
     })}
     ${pam ? html`<td>${of.medoids ? of.medoids[j] + 1 : "–"}</td>` : nothing}
   `;
@@ -59,8 +64,8 @@ export function parameters(lab, trueRows) {
         <thead>
           <tr>
             <th scope="col"><span class="unseen">Component</span>${editable ? icon("edit") : nothing}</th>
-            <th scope="col"><span class="wide">${[isMixture(settings) ? "weight" : "share", ...under.map(({ name }) => name)].join(", ")}</span></th>
-            ${texts.map(({ name, title }, i) => html`<th scope="col" title=${title} colspan=${spans[i]}>${name}</th>`)}
+            <th scope="col" colspan=${1 + more}><span class="wide">${[isMixture(settings) ? "weight" : "share", ...under.map(({ name }) => name)].join(", ")}</span></th>
+            ${texts.map(({ name, title }, i) => html`<th scope="col" title=${title} colspan=${spans[i] + more}>${name}</th>`)}
             ${pam ? html`<th scope="col">row</th>` : nothing}
           </tr>
         </thead>

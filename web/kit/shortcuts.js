@@ -40,6 +40,12 @@ export const SHORTCUTS = [
       lab.announce(`Tool: ${TOOLS[index]}.`);
     },
   },
+  {
+    keys: ["L"],
+    does: "Label points. On the plot, a digit then chooses the component, and 0 takes labels away",
+    needs: "label",
+    run: ({ view }) => view.set({ tool: "label" }),
+  },
   { keys: ["[", "]"], does: "Brush size (or the wheel)", needs: "brush", run: turn("size") },
   { keys: ["{", "}"], does: "Elongation (or Shift and the wheel)", needs: "brush", run: turn("elongation") },
   { keys: ["(", ")"], does: "Angle (or Alt and the wheel)", needs: "brush", run: turn("angle") },
@@ -55,7 +61,7 @@ export const SHORTCUTS = [
     run: ({ doc }, i) => (i ? doc.redo() : doc.undo()),
   },
   { keys: ["←", "↑", "↓", "→"], does: "On the plot: move the cursor; with Shift, finely" },
-  { keys: ["Enter"], does: "On the plot: hold to paint or erase, or pick the nearest point" },
+  { keys: ["Enter"], does: "On the plot: hold to paint, erase or label, or pick the nearest point" },
   { keys: ["M"], does: "On the plot: take the next mean, for the arrows to move" },
   { keys: ["Esc"], does: "Let go of a mean, or give the wheel back to the page" },
   { keys: ["P"], does: "Present, or stop presenting", needs: "full", run: (lab) => lab.present(!lab.presenting) },

@@ -24,6 +24,7 @@ const PIECE_BYTES = 2 ** 21;
  * @property {Format} format
  * @property {number[]} columns
  * @property {number | null} truth The column of true groups.
+ * @property {number | null} [known] The column of known labels.
  * @property {number | null} weights The column that says how much each row counts.
  * @property {boolean} relative Whether the weights are relative, and not counts.
  * @property {boolean} [keepGaps] Whether rows that lack a value are kept.
@@ -42,12 +43,20 @@ export function carriedOver(picks, before, after) {
   const moved = (/** @type {number | null} */ at) =>
     at === null || before.length === after.length ? at : (places.get(before[at].name) ?? null);
   const [truth, weights] = [moved(picks.truth), moved(picks.weights)];
+  const known = moved(picks.known ?? null);
   const suggested = (/** @type {Column[]} */ columns, /** @type {(number | null)[]} */ ...taken) =>
     columns.flatMap(({ used }, at) => (used && !taken.includes(at) ? [at] : []));
   const kept = picks.columns.flatMap((at) => moved(at) ?? []);
-  const untouched = String(picks.columns) === String(suggested(before, picks.truth, picks.weights));
+  const untouched =
+    String(picks.columns) === String(suggested(before, picks.truth, picks.weights, picks.known ?? null));
   const lost = picks.columns.length > 0 && !kept.length;
-  return { ...picks, truth, weights, columns: untouched || lost ? suggested(after, truth, weights) : kept };
+  return {
+    ...picks,
+    truth,
+    weights,
+    known,
+    columns: untouched || lost ? suggested(after, truth, weights, known) : kept,
+  };
 }
 
 /** @type {WeakMap<Data, Picks>} An edit makes other points, which are no longer the file's rows and have no entry. */

@@ -8,6 +8,7 @@
 /** @import {Lab} from "../shell/lab.js" */
 /** @import {Table} from "./table.js" */
 import { pairFor } from "../state/families.js";
+import { writeKnown } from "../state/known.js";
 import { sceneOf } from "../state/scene.js";
 import { listen } from "../transport/channel.js";
 import { pictureOf } from "./picture.js";
@@ -136,7 +137,8 @@ export class Mirror {
   #open(scene, table) {
     const { doc, view } = this.#lab;
     const contents = contentsOf(scene, table);
-    const same = table === this.#table && this.#data === doc.data;
+    const [before, after] = [doc.data, contents.data].map((data) => JSON.stringify(writeKnown(data)));
+    const same = table === this.#table && this.#data === doc.data && before === after;
     const pair = pairFor(contents.settings, doc.data, view.pair);
     const kept = same && { data: doc.data, pair, view: pair === view.pair ? view.box : undefined };
     this.#lab.open({ ...contents, ...kept }, { undoable: !!this.#table });

@@ -12,6 +12,14 @@ import { pictureOf } from "./picture.js";
 /** A longer wait for a frame is a hidden tab or a stall, and no reason for a burst of points. */
 const LONGEST_FRAME_MS = 250;
 
+/**
+ * @typedef {object} Labeller
+ * @property {number} label
+ * @property {(cursor: number[], press: unknown) => void} apply
+ * @property {() => void} release
+ * @property {(context: CanvasRenderingContext2D, cursor: number[], theme: import("./theme.js").Theme) => void} drawCursor
+ */
+
 export class Gestures {
   /** @type {[number, number] | null} The cursor's place on the plot, in CSS pixels. */
   cursor = null;
@@ -21,6 +29,10 @@ export class Gestures {
   shift = false;
   /** Whether the figure offers the brush at all. */
   mayPaint = false;
+  /** Whether it offers the Label tool. */
+  mayLabel = false;
+  /** @type {Labeller | null} That tool's work, once it has been fetched. */
+  labeller = null;
   /** @type {{stroke: Stroke | null, from: number[], time: number, pointsDue: number} | null} */
   #press = null;
 
@@ -52,6 +64,7 @@ export class Gestures {
   }
 
   get tool() {
+    if (this.view.tool === "label") return this.mayLabel && this.showsPoints ? "label" : "move";
     return this.mayPaint && this.paintable ? this.view.tool : "move";
   }
 
@@ -93,12 +106,15 @@ export class Gestures {
     this.#apply();
     this.#press = null;
     this.player.painting = false;
+    this.labeller?.release();
   }
 
   #apply() {
     const { doc, view } = this;
     const press = this.#press;
-    if (!press || !this.cursor || doc.data.d !== 2) return;
+    if (!press || !this.cursor) return;
+    if (this.tool === "label") return this.labeller?.apply(this.cursor, press);
+    if (doc.data.d !== 2) return;
     const at = this.projection();
     const { from } = press;
     const to = at.invert(...this.cursor);

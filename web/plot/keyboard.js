@@ -77,6 +77,7 @@ export function listenToKeys(plot, announce, signal) {
   function release() {
     if (!gestures.pressed) return;
     gestures.release();
+    if (gestures.tool === "label") return;
     const change = doc.data.n - rowsBefore;
     announce(`${Math.abs(change)} ${change < 0 ? "erased" : "painted"}, ${doc.data.n} points in all.`);
   }

@@ -88,7 +88,7 @@ export class Plane {
     return halves.map((half) => directions.map((direction) => dot(half, direction)));
   };
 
-  #data = remembered((/** @type {Data} */ { values, n, d, sources, origins, weights, name, credit }) => {
+  #data = remembered((/** @type {Data} */ { values, n, d, sources, origins, weights, known, name, credit }) => {
     const { centre, directions, names } = this.report;
     const [across, up] = directions;
     const places = new Float64Array(2 * n);
@@ -102,7 +102,7 @@ export class Plane {
     const shapes = sources.map((it) => ({ ...it, mean: this.#place(it.mean), covariance: this.#shape(it.covariance) }));
     // The true groups are remembered by their buffer, for one table at a time.
     const truth = { sources: shapes, origins: origins?.slice() ?? null };
-    return makeData(places, 2, { columns: names, drawn: false, weights, name, credit, ...truth });
+    return makeData(places, 2, { columns: names, drawn: false, weights, known, name, credit, ...truth });
   });
 
   #parameters = remembered((/** @type {Start} */ parameters) => ({

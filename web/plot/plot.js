@@ -5,7 +5,7 @@
 /** @import {Projection} from "./projection.js" */
 /** @import {Theme} from "./theme.js" */
 import { BRUSH_REACH, tailRadius } from "../state/brush.js";
-import { drawGaps, drawingOf, drawNames, handlesOf, projectionOf } from "./families/index.js";
+import { drawGaps, drawingOf, drawKnown, drawNames, handlesOf, projectionOf } from "./families/index.js";
 import { Gestures } from "./gestures.js";
 import { Painter, sameItems } from "./painter.js";
 import { stroke, traceCircle, traceEllipse } from "./pen.js";
@@ -122,6 +122,8 @@ export class Plot {
       drawingOf(picture),
       drawGaps,
       drawNames,
+      drawKnown,
+      gestures.labeller?.label,
       theme,
       width,
       height,
@@ -159,7 +161,8 @@ export class Plot {
       stroke(context, css(theme.accent), 2);
     } else if (cursor && gestures.showsPoints) {
       const color = css(gestures.tool === "erase" ? theme.danger : theme.accent);
-      if (gestures.tool !== "move") {
+      if (gestures.tool === "label") gestures.labeller?.drawCursor(context, cursor, theme);
+      else if (gestures.tool !== "move") {
         const dof = gestures.tool === "brush" ? this.figure.view.brush.dof : undefined;
         traceEllipse(context, cursor, at.ellipse(gestures.covariance, [0, 1]), tailRadius(BRUSH_REACH, dof));
         context.fillStyle = css(gestures.tool === "erase" ? theme.danger : theme.accent, 0.06);

@@ -110,7 +110,7 @@ export function listenToPointers(plot, signal) {
     const turn = (-(event.deltaY || event.deltaX) * WHEEL_UNITS[event.deltaMode]) / 100;
     const notches = Math.max(-5, Math.min(5, turn));
     gestures.cursor = locate(event);
-    if (event.ctrlKey || event.metaKey || gestures.tool === "move") {
+    if (event.ctrlKey || event.metaKey || ["move", "label"].includes(gestures.tool)) {
       // A trackpad's pinch comes as Ctrl with many small turns.
       gestures.zoom(1.25 ** (event.ctrlKey && Math.abs(turn) < 0.3 ? 4 * turn : notches), gestures.cursor);
     } else {

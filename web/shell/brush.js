@@ -6,6 +6,7 @@ import { icon } from "../kit/icons.js";
 import { button, slider, toggle } from "../kit/widgets.js";
 import { BRUSH_RANGES, HEAVY_TAILS } from "../state/brush.js";
 import { fixed } from "../state/format.js";
+import { closeFold } from "./fold.js";
 import { clearPlot } from "./in-force.js";
 
 /** @type {[Tool, string, string][]} */
@@ -52,6 +53,18 @@ export const toolButtons = ({ view, words }) =>
     `,
   );
 
+/** @param {Lab} lab */
+export const labelButton = ({ view, plot }) =>
+  button(
+    "Label and pin",
+    () => {
+      view.set({ tool: "label" });
+      closeFold(plot.element.closest(".centre")?.querySelector(".fold[open]") ?? null);
+      plot.canvas.focus({ preventScroll: true });
+    },
+    { icon: "label", help: "Give points to a component, or hold a component as it is (L)" },
+  );
+
 /**
  * @param {Lab} lab
  * @param {"clear"} [icon]
@@ -72,6 +85,7 @@ export function brush(lab) {
       <div class="buttons edits">
         ${button(words.say("undo", "Undo"), () => doc.undo(), { icon: "undo", bare: true, off: !doc.canUndo })}
         ${button(words.say("redo", "Redo"), () => doc.redo(), { icon: "redo", bare: true, off: !doc.canRedo })} ${clearButton(lab)}
+        ${lab.shows("label") ? labelButton(lab) : nothing}
       </div>
       ${paintable ? html`<details class="folded-shape"><summary>${words.say("brush_shape", "Brush shape")}</summary>${shape(lab)}</details>` : nothing}
     </div>

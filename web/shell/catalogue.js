@@ -105,6 +105,12 @@ export const TRUE_PARAMETERS = {
   load: () => import("../features/homework/true-parameters.js"),
 };
 
+/** @type {Listing} */
+export const KNOWN = { label: "Label", feature: "known", load: () => import("../features/known/known.js") };
+
+/** @type {Listing} */
+export const PINS = { label: "Pins", feature: "known", load: () => import("../features/known/pin-table.js") };
+
 const EXPECTED = {
   label: "Expected counts",
   feature: "expected-counts",

@@ -104,15 +104,20 @@ export class Lab extends FigureState {
     });
   }
 
+  #loadDrawing() {
+    const { settings, names, data } = this.doc;
+    return loadDrawing(settings, [...names.texts, ...data.knownNames], data.known);
+  }
+
   #fetchDrawing() {
-    const { settings, names } = this.doc;
-    if (sameItems([settings, names], this.#drawable)) return;
-    this.#drawable = [settings, names];
+    const { settings, names, data } = this.doc;
+    if (sameItems([settings, names, data.known], this.#drawable)) return;
+    this.#drawable = [settings, names, data.known];
     const fetchAgain = () => {
       this.#drawable = [];
       this.#fetchDrawing();
     };
-    const loading = loadDrawing(settings, names.texts);
+    const loading = this.#loadDrawing();
     loading?.then(
       () => this.refresh(),
       (error) => this.offerRetry(error, fetchAgain),
@@ -361,7 +366,7 @@ export class Lab extends FigureState {
       if (this.run.recording) this.runner.wake();
     }
     await this.runner.settled();
-    await loadDrawing(this.doc.settings, this.doc.names.texts);
+    await this.#loadDrawing();
     this.flush();
   }
 

@@ -8,7 +8,18 @@ import { namesOf } from "../state/names.js";
 import { assumptions } from "./assumptions.js";
 import { brush } from "./brush.js";
 import { caption } from "./caption.js";
-import { AXES, DIALOGS, DIVIDER, GUIDE, PRESENTING, panelUnderPlot, TABS, TRUE_PARAMETERS } from "./catalogue.js";
+import {
+  AXES,
+  DIALOGS,
+  DIVIDER,
+  GUIDE,
+  KNOWN,
+  PINS,
+  PRESENTING,
+  panelUnderPlot,
+  TABS,
+  TRUE_PARAMETERS,
+} from "./catalogue.js";
 import { Chart } from "./chart.js";
 import { axisPickers, Display } from "./display.js";
 import { dismissFolds } from "./fold.js";
@@ -31,6 +42,7 @@ export class Layout {
     this.model = new Model(lab);
     this.chart = new Chart(lab);
     this.truth = new LazyPanels(lab);
+    this.known = new FeaturePanels(lab);
     this.axes = new LazyPanels(lab);
     this.underPlot = new LazyPanels(lab);
     this.tabs = new LazyPanels(lab);
@@ -96,7 +108,7 @@ export class Layout {
         ${presenting.shown ? bar : header(lab)} ${this.guide.shown ? nothing : this.#awaited(lab.presenting ? bar : guide)}
         <div class="pinned">
           ${this.guide.shown ? guide : nothing}
-          <div class="centre">${tools(lab, this.display.render())} ${stage(lab)}</div>
+          <div class="centre">${tools(lab, this.display.render())} ${this.#stage()}</div>
           ${playback(lab)}
         </div>
         ${this.#underPlot()} ${model} ${this.divider.shown ? divider : nothing} ${this.#tabs(tabs)}
@@ -127,7 +139,7 @@ export class Layout {
       <div class="frame" ?data-side=${lab.shows("chart", "parameters", "model")}>
         ${header(lab)}
         <div class="centre">
-          ${stage(lab)} ${this.#underPlot()} ${caption(lab, lab.shows("presets", "display") ? this.display.verdict() : "")}
+          ${this.#stage()} ${this.#underPlot()} ${caption(lab, lab.shows("presets", "display") ? this.display.verdict() : "")}
         </div>
         ${this.#when("transport", () => playback(lab))} ${lab.shows("presets", "brush", "display") ? data() : nothing}
         ${lab.shows(...SETTINGS, "assumptions", "chart", "parameters") ? this.#model() : nothing}
@@ -142,6 +154,12 @@ export class Layout {
    */
   #when(word, part) {
     return this.lab.shows(word) ? part() : nothing;
+  }
+
+  #stage() {
+    const { lab } = this;
+    const known = this.known.render(lab.plot.gestures.tool === "label" || lab.doc.data.known ? KNOWN : undefined);
+    return stage(lab, this.known.shown ? known : nothing);
   }
 
   #underPlot() {
@@ -170,7 +188,9 @@ export class Layout {
   }
 
   #parameters() {
-    const table = this.truth.render(this.lab.view.showTruth ? TRUE_PARAMETERS : undefined);
+    const { doc, view, plot } = this.lab;
+    const pinning = plot.gestures.tool === "label" || doc.settings.pins;
+    const table = this.truth.render(pinning ? PINS : view.showTruth ? TRUE_PARAMETERS : undefined);
     return this.truth.shown ? table : parameters(this.lab);
   }
 

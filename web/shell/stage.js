@@ -148,8 +148,11 @@ export function viewButtons({ doc, view, plot, words }) {
   `;
 }
 
-/** @param {Lab} lab */
-export function stage(lab) {
+/**
+ * @param {Lab} lab
+ * @param {unknown} known The Label tool's controls.
+ */
+export function stage(lab, known) {
   const { run, plot } = lab;
   const lang = lab.words.lang(lab.theme);
   const keys = `Arrow keys move the cursor. ${plot.gestures.paintable ? "Hold Enter to paint. " : ""}M takes a mean, for the arrows to move.`;
@@ -165,7 +168,7 @@ export function stage(lab) {
           ? nothing
           : html`<div class="corner bottom chip" lang=${lang}>${status(lab)} ${counter(lab)} ${playButton(lab, { bare: true, kind: "quiet" })}</div>`
       }
-      <div class="notices">${notices(lab)}</div>
+      ${known} <div class="notices">${notices(lab)}</div>
       <span id="plot-keys" hidden>
         ${plot.gestures.drawing.about ?? keys} Question mark lists all keys.
       </span>

@@ -2,7 +2,7 @@
 /** @import {Lab} from "./lab.js" */
 import { html, nothing } from "lit-html";
 import { button } from "../kit/widgets.js";
-import { clearButton, shape, toolButtons } from "./brush.js";
+import { clearButton, labelButton, shape, toolButtons } from "./brush.js";
 import { fold } from "./fold.js";
 import { viewButtons } from "./stage.js";
 
@@ -16,7 +16,7 @@ export function tools(lab, switches) {
   const sheet = html`
     ${paintable ? html`<section><h2>Brush shape</h2>${shape(lab)}</section>` : nothing}
     <section><div class="heading"><h2>View</h2>${showsPoints ? viewButtons(lab) : nothing}</div>${switches}</section>
-    ${button("Redo", () => doc.redo(), { icon: "redo", off: !doc.canRedo })}
+    <div class="buttons">${showsPoints ? labelButton(lab) : nothing} ${button("Redo", () => doc.redo(), { icon: "redo", off: !doc.canRedo })}</div>
   `;
   // Undo comes last, so that nothing moves when there is first something to undo.
   return html`

@@ -9,13 +9,13 @@ export const columnNames = (d) => (d <= 2 ? ["x", "y"].slice(0, d) : Array.from(
 /**
  * @param {Float64Array} values
  * @param {number} d
- * @param {Partial<Pick<Data, "columns" | "drawn" | "sources" | "origins" | "groupNames" | "mixture" | "generated" | "weights" | "name" | "credit" | "imported">>} [about]
+ * @param {Partial<Pick<Data, "columns" | "drawn" | "sources" | "origins" | "groupNames" | "mixture" | "generated" | "weights" | "known" | "knownNames" | "name" | "credit" | "imported">>} [about]
  * @returns {Data}
  */
 export function makeData(values, d, about = {}) {
   const id = ++lastId;
   const plain = { columns: columnNames(d), drawn: d === 2, weights: null, name: "", credit: "", imported: false };
-  const truth = { sources: [], origins: null, groupNames: [], mixture: null };
+  const truth = { sources: [], origins: null, groupNames: [], mixture: null, known: null, knownNames: [] };
   const n = values.length / d;
   const identity = { id, lineage: id, rowIds: null, nextRowId: n };
   return { ...plain, ...truth, ...about, ...identity, values, d, n, gaps: gapsIn(values, d) };
@@ -107,6 +107,7 @@ export function withPoints(data, values, origin, sources) {
     nextRowId: data.nextRowId + added,
     origins,
     weights,
+    known: data.known && extended(data.known, new Int32Array(added).fill(-1)),
     sources,
     mixture: null,
   };
@@ -124,6 +125,7 @@ export function withoutPoints(data, shouldRemove) {
   const values = data.values.slice();
   const [origins, weights] = [data.origins?.slice(), data.weights?.slice()];
   const rowIds = rowIdsOf(data);
+  const known = data.known?.slice();
   let n = first;
   for (let row = first + 1; row < data.n; row++) {
     if (shouldRemove(values[2 * row], values[2 * row + 1])) continue;
@@ -132,13 +134,29 @@ export function withoutPoints(data, shouldRemove) {
     rowIds[n] = rowIds[row];
     if (origins) origins[n] = origins[row];
     if (weights) weights[n] = weights[row];
+    if (known) known[n] = known[row];
     n++;
   }
   const kept = { origins: origins?.subarray(0, n) ?? null, weights: weights?.subarray(0, n) ?? null, mixture: null };
   const left = values.subarray(0, 2 * n);
   const gaps = data.gaps.length ? gapsIn(left, 2) : data.gaps;
-  return { ...data, id: ++lastId, n, values: left, rowIds: rowIds.subarray(0, n), gaps, ...kept };
+  return {
+    ...data,
+    id: ++lastId,
+    n,
+    values: left,
+    rowIds: rowIds.subarray(0, n),
+    gaps,
+    ...kept,
+    known: orNone(known?.subarray(0, n)),
+  };
 }
+
+/** @param {Int32Array | undefined} known Returns null if no row has a label. */
+export const orNone = (known) => (known?.some((j) => j >= 0) ? known : null);
+
+/** @type {(data: Data, known?: Int32Array) => Data} The same points, with other known labels. */
+export const revised = (data, known) => ({ ...data, id: ++lastId, known: orNone(known) });
 
 /**
  * The number of distinct rows, counted no further than `enough`.

@@ -7,10 +7,19 @@
 import { Changes } from "./changes.js";
 import { checkpointOf, freshOrigin } from "./checkpoint.js";
 import { blankData } from "./data.js";
-import { familyOf, isTraced, startOf } from "./families.js";
+import { familyOf, isTraced, parametersOf, startOf } from "./families.js";
 import { LIMITS } from "./limits.js";
 import { originAfter } from "./run.js";
 import { CANVAS_SETTINGS, changed, freshSeed, isOnCanvas, needsNewStart } from "./settings.js";
+
+/** @type {(pins: Record<string, any[]>, values: Record<string, any>) => Record<string, any[]>} */
+const pinsAt = (pins, values) =>
+  Object.fromEntries(
+    Object.entries(pins).map(([name, list]) => [
+      name,
+      list.map((it, j) => (it === null ? it : (values[name]?.[j] ?? it))),
+    ]),
+  );
 
 export class Doc {
   data = blankData();
@@ -174,7 +183,10 @@ export class Doc {
       pinned: true,
       ...(!numbered && { names: this.#changes.namesLeft() }),
     };
-    this.#changes.begin({ ...chosen, settings: changed(this.settings, settings) }, position);
+    const next = changed(this.settings, settings);
+    // A pinned parameter that is dragged or typed is held at its new value.
+    if (start && next.pins) next.pins = pinsAt(next.pins, parametersOf(start));
+    this.#changes.begin({ ...chosen, settings: next }, position);
   }
 
   /**

@@ -1,6 +1,7 @@
 /** The settings that shape the fit and are not the page's defaults. They are found in the library's table of settings. */
 /** @import {Doc} from "./document.js" */
 /** @import {Settings} from "./types.js" */
+import { familyOf } from "./families.js";
 import { plainNumber } from "./format.js";
 import {
   applies,
@@ -43,6 +44,13 @@ function wordsFor(name, settings) {
   if (name === "remedy") {
     const { label: remedy, strength } = choiceOf(name, settings);
     return `${label}: ${remedy}${strength ? ` ${plainNumber(settingIn("strength", settings))}` : ""}`;
+  }
+  if (name === "pins") {
+    const each = Object.entries(value).map(([key, list]) => {
+      const numbers = /** @type {unknown[]} */ (list).flatMap((it, j) => (it === null ? [] : j + 1));
+      return `${familyOf(settings).parameters[key]?.noun ?? "weight"} ${numbers.join(", ")}`;
+    });
+    return `Pinned: ${each.join("; ")}`;
   }
   const chosen = choices.find((choice) => choice.value === value);
   if (chosen) return `${label}: ${chosen.label}`;

@@ -6,6 +6,7 @@
 /** @import {Settings, Start} from "./types.js" */
 import { extent } from "./data.js";
 import { leadingParameter, parametersOf } from "./families.js";
+import { applies } from "./settings.js";
 
 /**
  * @typedef {object} Names
@@ -41,7 +42,10 @@ export function located(names, settings, { run: { latest }, view: { poster } }) 
  * @param {Pick<FigureState, "doc" | "run">} figure
  * @param {Start | null} [state]
  */
-export function namesOf({ doc: { names, data }, run }, state = run.parameters) {
+export function namesOf({ doc: { names, data, settings }, run }, state = run.parameters) {
+  // Known labels tie their names to the components' numbers, from any start.
+  if (data.known && data.knownNames.length && !names.texts.some(Boolean) && applies("known", settings))
+    return data.knownNames;
   if (!names.byPlace) return names.texts;
   const known = matched.get(names);
   if (known?.state === state) return known.texts;

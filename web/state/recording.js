@@ -44,7 +44,12 @@ export function keyOf({ data, settings, start }, core) {
   const about = JSON.stringify([core, data.columns, chosen, start ? Object.entries(start).sort() : null]);
   // FNV-1a in 64 bits, as two halves. Web Crypto is missing from pages that are served without TLS.
   let [high, low] = [0xcbf29ce4, 0x84222325];
-  for (const part of [new TextEncoder().encode(about), data.values, data.weights ?? new Uint8Array()]) {
+  for (const part of [
+    new TextEncoder().encode(about),
+    data.values,
+    data.weights ?? new Uint8Array(),
+    data.known ?? new Uint8Array(),
+  ]) {
     for (const byte of bytesOf(part)) {
       const mixed = (low ^ byte) >>> 0;
       high = (high * 0x1b3 + mixed * 0x100 + Math.floor((mixed * 0x1b3) / 2 ** 32)) >>> 0;

@@ -7,6 +7,7 @@ import { BRUSH_RANGES } from "./brush.js";
 import { isCoordinate, isRecord, need, numbers, parameters, setting, text, whole } from "./checks.js";
 import { hasLikeRanges, makeData, rowOf } from "./data.js";
 import { familyOf, leadingParameter, startFor, startOf } from "./families.js";
+import { readKnown, readPins, writeKnown } from "./known.js";
 import { checkSize, LIMITS, Refusal } from "./limits.js";
 import { applies, CANVAS_SETTINGS, OPTIONS, PAGE_SETTINGS, SCENES, traitsOf, withDefaults } from "./settings.js";
 import { readStaging, writeStaging } from "./staging.js";
@@ -30,7 +31,7 @@ export function sceneOf(figure, { packed = false } = {}) {
   const { start, first } = run;
   const weights = data.weights && (packed ? data.weights : Array.from(data.weights));
   const rest = {
-    ...settingsOf(doc.settings, start),
+    ...settingsOf({ ...doc.settings, known: /** @type {never} */ (writeKnown(data)) }, start),
     restart: { start: doc.settings.start, pinned: doc.pinned },
     // The library replays a scene, and would not arrive where the user's code did.
     position: doc.driver ? { first, iteration: first } : positionOf(figure),
@@ -181,6 +182,7 @@ function readData(scene) {
     name: text(scene.name ?? "", '"name"'),
     credit: text(scene.credit ?? "", '"credit"'),
     weights: readWeights(scene.settings?.sample_weight, plain),
+    ...readKnown(scene.settings?.known ?? scene.unused?.known, plain),
     ...(truth && readTruth(truth, plain)),
   });
 }
@@ -205,12 +207,18 @@ function readWeights(weights, { n }) {
 function readSettings({ settings: given = {}, unused = {}, restart, version }, data) {
   need(isRecord(given) && isRecord(unused), '"settings"', "an object");
   const explicit = isRecord(given.start);
-  const named = { ...unused, ...given, start: explicit ? restart?.start : given.start, sample_weight: null };
+  const named = {
+    ...unused,
+    ...given,
+    start: explicit ? restart?.start : given.start,
+    sample_weight: null,
+    known: null,
+  };
   // A scene written by hand gets the canvas's defaults if it lies on the canvas. A saved one says all that it means.
   const onCanvas = !restart && data.drawn && homeBox(data, [0, 1]) === UNIT_SQUARE;
   const checked = Object.entries(named)
     .filter(([, value]) => value !== undefined && value !== null)
-    .map(([name, value]) => [name, setting(name, value, data.d)]);
+    .map(([name, value]) => [name, name === "pins" ? readPins(value) : setting(name, value, data.d)]);
   /** @type {Settings} */
   const settings = { ...(onCanvas ? CANVAS_SETTINGS : PAGE_SETTINGS), ...Object.fromEntries(checked) };
   const isLast = typeof settings.trials !== "string" || (data.d > 1 && settings.trials === data.columns.at(-1));

@@ -75,6 +75,7 @@ export const PLAIN_SETTINGS = {
   remedy: "none",
   dof: undefined,
   noise: undefined,
+  pins: undefined,
   fix_weights: undefined,
   fix_covariances: undefined,
   standardize: undefined,
@@ -139,7 +140,9 @@ export const refusesGaps = ({ gaps }, settings) => gaps.length > 0 && inEffect("
 export function changed(settings, changes) {
   // Each remedy measures its strength in its own units.
   const reset = changes.remedy && changes.remedy !== settings.remedy ? { strength: undefined } : {};
-  const entries = Object.entries({ ...settings, ...reset, ...changes });
+  // Pins are of one family's parameters.
+  const lifted = "family" in changes && changes.family !== settings.family ? { pins: undefined } : {};
+  const entries = Object.entries({ ...settings, ...reset, ...lifted, ...changes });
   return /** @type {Settings} */ (Object.fromEntries(entries.filter(([, value]) => value !== undefined)));
 }
 

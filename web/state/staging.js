@@ -17,7 +17,7 @@ const choicesFor = (data) => ({
   field: [true, false],
   truth: [false, true],
   axes: ["columns", "principal", "discriminant"],
-  tool: data.drawn ? ["brush", "erase", "move"] : ["move", "brush", "erase"],
+  tool: data.drawn ? ["brush", "erase", "move", "label"] : ["move", "brush", "erase", "label"],
   speed: [5, ...SPEEDS.filter((speed) => speed !== 5 && speed < Infinity), "fastest"],
 });
 

@@ -26,6 +26,8 @@
  * @property {(Start & {family: string}) | null} mixture The typed one that all the rows were drawn from, until they are edited.
  * @property {Generated} [generated] How they were drawn from it.
  * @property {Float64Array | null} weights How many times each row counts, above 0. Null if each counts once.
+ * @property {Int32Array | null} known The component that each row is known to come from, or -1. Null if none is.
+ * @property {string[]} knownNames What the file calls each of those labels, if it does.
  * @property {string} name
  * @property {string} credit
  * @property {boolean} imported A table from a file, a paste or a link, or an edit of one. It may be confidential.
@@ -87,7 +89,7 @@
 
 /** @typedef {"fit" | "truth" | "none"} Colouring What the colours of the points stand for. */
 
-/** @typedef {"brush" | "erase" | "move"} Tool */
+/** @typedef {"brush" | "erase" | "move" | "label"} Tool */
 
 /** @typedef {import("./view.js").View["staging"]} Staging The switches that a scene keeps. */
 

@@ -27,11 +27,21 @@ export class Session {
    */
   async call(op, data, settings, args, buffers) {
     /** @type {SessionRequest} */
-    const session = { slot: this.#slot, table: { id: data.id, columns: data.columns }, settings };
+    const session = {
+      slot: this.#slot,
+      table: { id: data.id, columns: data.columns, label_names: data.knownNames },
+      settings,
+    };
     const request = /** @type {any} */ ({ ...args, ...session });
     const ask = (/** @type {boolean} */ withPoints) => {
       /** @type {Binary<SessionRequest>} */
-      const points = withPoints ? { points: data.values, ...(data.weights && { row_weights: data.weights }) } : {};
+      const points = withPoints
+        ? {
+            points: data.values,
+            ...(data.weights && { row_weights: data.weights }),
+            ...(data.known && { row_labels: data.known }),
+          }
+        : {};
       this.#sent = data.id;
       const copies = Object.entries({ ...buffers, ...points }).map(([name, it]) => [name, it.slice()]);
       return this.#transport.call(op, request, Object.fromEntries(copies));

@@ -36,8 +36,9 @@ def frame(algorithm: Clustering[Any], state: State[Any], of_points: bool, viewpo
         if data.gaps is not None:
             lacking = data.row_numbers(np.flatnonzero(data.gaps.any(axis=0)))
             lacking = lacking[:: len(lacking) // MOST_EXPECTED + 1]
+            known = None if data.given_known is None else data.given_known[lacking]
             colours["gap_rows"] = lacking.astype(np.int32)
-            colours["expected"] = filled(algorithm, state.fit, data.points[lacking])
+            colours["expected"] = filled(algorithm, state.fit, data.points[lacking], known)
     if viewport:
         xs, ys = _grid(viewport, k)
         points = np.stack([np.tile(xs, len(ys)), np.repeat(ys, len(xs))], axis=1)

@@ -22,6 +22,10 @@ BAYES_SOFT = Template("Each responsibility is that component's product divided b
 BAYES_HARD = Template(
     "Hard EM gives the whole point to the largest product, that of {noise:if the noise|{j:component}}."
 )
+BAYES_KNOWN = Template(
+    "This point is known to come from {j:component}, which takes all of it. Bayes' rule alone would give it "
+    "{share:digits 2}. The log-likelihood counts that one product, and not the sum."
+)
 BAYES_USER = Template(
     "The last column is from your E-step. By Bayes' rule it would be each product divided by the sum."
 )
@@ -79,10 +83,14 @@ def _by_bayes(products: Array, em: EM, state: State[Any], row: int) -> Working:
     best, priors = int(products.argmax()), np.log([*fit.weights, *[fit.mixture.noise_weight] * settings.noise])
     [(_, plain)] = EM.scores(em, fit, point)
     densities, gaps = plain[:, 0] - priors, products - products[best]
+    known = -1 if em.data.given_known is None else int(em.data.given_known[row])
     discounts = [products - plain[:, 0]] * settings.traits.variational
     excess = math.log(np.exp(gaps).sum())
     if isinstance(fit, ReportedFit):
         shares, rule = np.log(fit.responsibilities[:, row]), Message(BAYES_USER)
+    elif known >= 0:
+        shares = _all_to(known, len(products))
+        rule = Message(BAYES_KNOWN, j=known, share=math.exp(gaps[known] - excess))
     elif settings.traits.soft:
         shares, rule = gaps - excess, Message(BAYES_SOFT)
     else:

@@ -71,10 +71,14 @@ E_STEP_VARIATIONAL = Template(
     "It is Bayes' rule with a discount for components that rest on few points."
 )
 E_STEP_CELLS = Template("It also finds what each component expects of a missing cell, and how uncertain that is.")
+E_STEP_KNOWN = Template("The {n:plural labelled point} {n:one stays|stay} wholly with {n:one its|their} own component.")
 E_STEP_SKIPS = Template("A row with a gap is judged by the cells that it has.")
 E_STEP_NEAREST = Template("The assignment step gives each point to its nearest {centre}.")
 M_STEP_USER = Template("Your M-step comes next.")
 M_STEP_MIXTURE = Template("The M-step then refits each component's {free:and} to the points so assigned.")
+M_STEP_PINNED = Template(
+    "The M-step then refits each component's {free:and} to the points so assigned, but for what is pinned."
+)
 M_STEP_VARIATIONAL = Template(
     "The M-step then updates the distribution of each {free:and}, from the prior and the points."
 )
@@ -227,6 +231,7 @@ def _e_step(facts: Facts) -> Message:
         template = E_STEP_HARD if traits.mixture else E_STEP_NEAREST
     return together(
         Message(template, centre=traits.centre, noise=facts.settings.noise),
+        None if facts.data.known is None else Message(E_STEP_KNOWN, n=int((facts.data.known >= 0).sum())),
         Message(E_STEP_CELLS if _fills_gaps(facts) else E_STEP_SKIPS) if facts.data.gaps is not None else None,
     )
 
@@ -242,6 +247,8 @@ def _m_step(facts: Facts) -> Message:
         free = ["weight", *free]
     if facts.by_user:
         return Message(M_STEP_USER)
+    if facts.traits.mixture and settings.pins is not None:
+        return Message(M_STEP_PINNED, free=free)
     if facts.traits.mixture:
         return Message(M_STEP_VARIATIONAL if facts.traits.variational else M_STEP_MIXTURE, free=free)
     return Message(M_STEP_MEDOIDS if facts.traits.medoids else M_STEP_CENTRES)

@@ -88,12 +88,16 @@ def _labelled_rows(call: Call[LabelledRequest]) -> Iterable[str | bytes]:
         return np.concatenate([block for _, block in algorithm.responsibilities(fit, rows)], axis=1).T
 
     soft = fit.responsibilities.T if isinstance(fit, ReportedFit) else shares
+    if call.data.known is not None:  # Known labels count only for the fit's own rows.
+        soft = np.concatenate([block for _, block in algorithm.responsibilities(fit)], axis=1).T
     added = algorithm.labels(fit), soft if call.settings.traits.soft else None
     imputes = args.get("impute") and call.settings.missing == "keep"
     imputed = Predictor(call.data, call.settings, fit).impute(None) if imputes else None
     more: dict[str, Any] = {"noise": call.settings.noise, "imputed": imputed, "dropped": dropped}
     if call.settings.is_mixture:
         more["log_densities"] = Predictor(call.data, call.settings, fit).score_samples(None)
+    if call.data.labelling is not None:
+        more["cluster_names"] = call.data.labelling.cluster_names(call.settings.k)
     if "stability" in args:
         more["stability"] = np.frombuffer(args["stability"])
     if args["file"] is None:

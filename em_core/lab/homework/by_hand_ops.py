@@ -45,6 +45,11 @@ DENSITY_OF_OBSERVED = Template("A row with a gap has the density of the cells th
 ROWS_ARE_WEIGHTED = Template(
     "A row counts w times{relative:if , with weights that add up to the effective sample size|}."
 )
+KNOWN_ROWS_ARE_CERTAIN = Template("A row with a known label has the product 0 for every other component.")
+PINS_ARE_UNWORKED = Template(
+    "A pin changes the formulas of the parameters beside it, so only the weights are worked out. "
+    "Lift the pins to see the rest."
+)
 UNFITTED_ROWS_UNLISTED = Template("Rows that are not fitted are not listed.")
 STEP_COLLAPSES = Template(
     "This step leaves component{count:one |s} {js:and component} with no width or no rows, so the run ends and keeps "
@@ -105,13 +110,17 @@ def sheet(call: Call[StateRequest]) -> Worksheet:
 
 
 def _kind_of_step(settings: Settings) -> type[MStep]:
-    if settings.traits.medoids:
+    if settings.traits.medoids or _has_pinned_parameters(settings):
         return MStep
     if settings.family.has_covariances:
         return CovariantStep
     if settings.family.given_column:
         return RowTrialsStep
     return StatisticsStep if isinstance(settings.family, ExponentialFamily) else UnworkedStep
+
+
+def _has_pinned_parameters(settings: Settings) -> bool:
+    return settings.pins is not None and bool(settings.pins.values.keys() - {"weights"})
 
 
 def _column(title: str, kind: Any, values: Array, component: int | None = None, summed: bool = False) -> RowColumn:
@@ -163,6 +172,7 @@ def _e_notes(rows: Rows) -> Iterator[str]:
         DENSITY_OF_NOISE: settings.noise,
         MEANING_OF_U: rows.influence is not None,
         DENSITY_OF_OBSERVED: data.gaps is not None,
+        KNOWN_ROWS_ARE_CERTAIN: data.known is not None,
         ROWS_ARE_WEIGHTED: data.weights is not None,
         UNFITTED_ROWS_UNLISTED: data.n < len(data.points),
     }
@@ -183,4 +193,6 @@ def _m_notes(step: MStep, following: loop.State[Any]) -> Iterator[str]:
         swapped = [(old, new) for old, new in zip(step.before["medoids"], after["medoids"], strict=True) if old != new]
         yield words(MEDOIDS_HAVE_NO_SUMS)
         yield from [words(SWAP_MADE, old=old + 1, new=new + 1) for old, new in swapped] or [words(NO_SWAP)]
+    if _has_pinned_parameters(settings):
+        yield words(PINS_ARE_UNWORKED)
     yield from step.notes()

@@ -79,11 +79,18 @@ class MStep:
         return iter(())
 
     def _weights(self) -> None:
+        held = [*self.settings.held.weights.tolist(), self.settings.held.noise_weight]
         for j, count in enumerate(self.counts):
             place = ("weights", j) if j < self.settings.k else ("noise_weight",)
             n = self._constant("n", self.data.total)
-            if self.settings.fix_weights:
+            if held[j]:
                 self._held(j, "π", place)
+            elif any(held):
+                left = self._constant("free weight", 1 - np.dot(self.before["weights"], held[:-1]))
+                rows = self._constant(
+                    "free N", sum(it.value for it, out in zip(self.counts, held, strict=False) if not out)
+                )
+                self._result(j, "π", left * count / rows, place, 1)
             elif self.variational:
                 alpha = self._constant("\N{GREEK SMALL LETTER ALPHA}", self.variational.concentration)
                 self._result(j, "π", (alpha + count) / (self._constant("k", self.settings.k) * alpha + n), place, 1)

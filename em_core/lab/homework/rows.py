@@ -9,6 +9,7 @@ from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.em import EM
 from em_core.algorithms.loop import State
 from em_core.data.arrays import Array
+from em_core.data.scores import keep_to_known
 from em_core.families.covariance import Matrices
 from em_core.families.incomplete import completed
 from em_core.families.moments import Moments
@@ -28,6 +29,7 @@ class Rows:
         self.numbers = self.data.row_numbers(np.arange(self.data.n))
         self.points = self.data.points[self.numbers]
         self.scores = np.hstack([block for _, block in algorithm.scores(state.fit)])[:, self.numbers]
+        keep_to_known(self.scores, self.data.known)
         blocks = [block for _, block in algorithm.responsibilities(state.fit)]
         self.responsibilities = np.hstack(blocks)[:, self.numbers]
         self.is_regression = self.settings.family.is_regression

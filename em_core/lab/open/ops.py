@@ -14,6 +14,7 @@ from em_core.io.tables import PickedRows, Table
 from em_core.lab.call import Call
 from em_core.lab.kit import held_file
 from em_core.lab.kit.formatter import DialogFormatter
+from em_core.lab.open.known import known_of
 from em_core.lab.protocol import ByteBuffer, Choices, Floats, Integers, Nothing, Sliced
 from em_core.lab.sessions import Missing
 from em_core.messages import InputError, Message, Template, message_of, refusal
@@ -78,6 +79,7 @@ class ReadReply(Sliced, total=False):
 class ColumnsRequest(FileRequest):
     columns: list[int]
     truth: int | None
+    known: NotRequired[int | None]
     weights: int | None
     settings: Choices
     take: bool
@@ -97,6 +99,8 @@ class ColumnCheck(TypedDict):
     origins: NotRequired[Integers]
     group_names: NotRequired[list[str]]
     weights: NotRequired[Floats]
+    known: NotRequired[Integers]
+    known_names: NotRequired[list[str]]
 
 
 def receive(call: Call[PieceRequest]) -> Nothing:
@@ -154,6 +158,11 @@ def select(call: Call[ColumnsRequest]) -> ColumnCheck:
         reply["points"], reply["lines"] = picked.points, picked.lines.astype(np.int32)
         if picked.weights is not None:
             reply["weights"] = picked.weights
+    if (column := args.get("known")) is not None:
+        labels, notes = known_of(picked, column)
+        reply["notes"] += map(say, notes)
+        if args["take"] and (labels.components >= 0).any():
+            reply["known"], reply["known_names"] = labels.components.astype(np.int32), list(labels.names)
     if args["truth"] is not None:
         origins = _groups(args["file"], args["truth"])[picked.rows]
         reply["notes"] += map(say, _group_notes(origins, picked.table.columns[args["truth"]].name))

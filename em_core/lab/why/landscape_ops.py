@@ -27,6 +27,7 @@ MOST_AHEAD, AHEAD_COST = 100, 20_000_000
 MOST_HELD_STEPS = 300
 
 ONLY_ONE_PARAMETER = Template("A map needs two parameters, and this model has only one. Raise k.")
+MAP_WITH_PINS = Template("A map starts runs from anywhere on it, which pins do not allow. Lift the pins to see it.")
 
 
 class PlaneRequest(SessionRequest, Timed):
@@ -118,11 +119,14 @@ def _reliefs(call: Call[PlaneRequest]) -> Generator[Relief | None, None, None]:
 
 
 def _sampled(call: Call[PlaneRequest]) -> Surface:
+    if call.settings.pins is not None:
+        raise refusal(MAP_WITH_PINS)
     data, most = call.data, MOST_MEDOID_ROWS if call.settings.traits.medoids else MOST_ROWS
     if data.n > most:
         whole = data
         data = whole.remember(
-            ("map sample", most), lambda: whole.take(*sampling.sample(sampling.stream(0), whole.n, whole.weights, most))
+            ("map sample", most),
+            lambda: whole.sampled(*sampling.sample(sampling.stream(0), whole.n, whole.weights, most)),
         )
     return surface_of(algorithm_for(data, call.settings))
 

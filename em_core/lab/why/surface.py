@@ -17,7 +17,7 @@ from em_core.algorithms.kmedoids import nearest_rows, space_for
 from em_core.algorithms.loop import State
 from em_core.algorithms.variational import Variational
 from em_core.data.arrays import Array, Record
-from em_core.data.scores import harden, normalize
+from em_core.data.scores import harden, keep_to_known, normalize
 from em_core.data.special import digamma, log_gamma
 from em_core.families import bind
 from em_core.families.bound import BoundFamily
@@ -105,7 +105,7 @@ class Surface:
     def e_step(self, batch: Mixture) -> tuple[Array, Array]:
         """Each component's shares of the rows (B, K, n), and the heights."""
         with np.errstate(all="ignore"):
-            shares, weights = self.scores(batch), self.data.row_weights
+            shares, weights = keep_to_known(self.scores(batch), self.data.known), self.data.row_weights
             totals = (normalize if self.settings.traits.soft else harden)(shares) @ weights
             return shares * weights, totals + self._share_of_penalty(batch)
 
@@ -129,7 +129,10 @@ class Surface:
         size = max(400, data.n * SLICE_COST // (mixtures * self.cost))
         for rows in (slice(low, low + size) for low in range(0, data.n, size)):
             piece, gaps = copy(self), None if data.gaps is None else data.gaps[:, rows]
-            piece.data = replace(data, x=data.x[:, rows], weights=data.row_weights[rows], gaps=gaps, memo={})
+            known = None if data.known is None else data.known[rows]
+            piece.data = replace(
+                data, x=data.x[:, rows], weights=data.row_weights[rows], gaps=gaps, known=known, memo={}
+            )
             yield piece
 
     def _share_of_penalty(self, batch: Mixture) -> Array:

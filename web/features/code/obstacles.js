@@ -1,7 +1,7 @@
 /** The models and data that the user's two functions cannot stand for. */
 /** @import {Data, Settings} from "../../state/types.js" */
 /** @import {Lab} from "../../shell/lab.js" */
-import { makeData, rowOf, totalWeight } from "../../state/data.js";
+import { makeData, revised, rowOf, totalWeight } from "../../state/data.js";
 import { familyName, hasNoise, hasRowTrials } from "../../state/families.js";
 import { traitsOf } from "../../state/settings.js";
 import { hasPlainSteps } from "./exercises.js";
@@ -34,6 +34,12 @@ export function obstacleTo({ data, settings }) {
     };
   }
   if (hasRowTrials(settings)) return { why: "These steps take one number of `TRIALS`, and here each row has its own." };
+  if (data.known) {
+    return {
+      why: "Some points have known labels, which `e_step` does not take.",
+      way: { label: "Take the labels away", take: ({ doc }) => doc.edit(revised(doc.data)) },
+    };
+  }
   if (data.weights) {
     const why = "These points have weights, which `e_step` and `m_step` do not take.";
     const counts =

@@ -125,15 +125,21 @@ export default class Open {
     const picks = /** @type {Picks} */ (this.picks);
     const settings = { ...this.#settings, ...changes };
     this.task.run("plot", async (watch) => {
-      const { points, lines, origins, weights } = await this.#try(settings, true, watch);
+      const { points, lines, origins, weights, known } = await this.#try(settings, true, watch);
       if (!points) return;
       const { columns } = /** @type {Table} */ (this.table);
+      const knownNames = (this.check?.known_names ?? []).map((name) => name.slice(0, LONGEST_NAME));
+      // Each label needs a component, and further ones are for the user to ask for.
+      if (knownNames.length > 1) settings.k = knownNames.length;
+      if (known && !applies("known", settings)) settings.algorithm = TABLE_SETTINGS.algorithm;
       const data = makeData(/** @type {Float64Array} */ (points), picks.columns.length, {
         columns: picks.columns.map((at) => columns[at].name.slice(0, LONGEST_NAME)),
         drawn: false,
         origins: origins ?? null,
         groupNames: (this.check?.group_names ?? []).map((name) => name.slice(0, LONGEST_NAME)),
         weights: weights ?? null,
+        known: known ?? null,
+        knownNames,
         name: picks.file.name,
         imported: true,
       });
@@ -201,7 +207,7 @@ export default class Open {
    * @param {Watch} watch
    */
   async #try(settings, take, watch) {
-    const { file, format, columns, truth, weights } = /** @type {Picks} */ (this.picks);
+    const { file, format, columns, truth, weights, known } = /** @type {Picks} */ (this.picks);
     if (!columns.length) {
       this.check = null;
       return {};
@@ -214,7 +220,7 @@ export default class Open {
     const { rows } = await file.read(format, watch);
     // A million rows and a few more may yet come under the limit, once the incomplete ones are dropped.
     checkSize(Math.min(rows, LIMITS.rows), columns.length);
-    const request = { file: file.number, columns, truth, weights, settings, take };
+    const request = { file: file.number, columns, truth, weights, known, settings, take };
     const { reply, buffers } = await watch.wait(this.lab.transport.call("tables.select", request));
     checkSize(reply.n, columns.length);
     this.check = reply;

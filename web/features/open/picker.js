@@ -76,13 +76,13 @@ function columnList(dialog, { columns }, picks) {
         <input type="checkbox" aria-label=${column.name} aria-describedby="remark-${at}" .checked=${live(ticked.has(at))}
           ?disabled=${!fittable(column) && !ticked.has(at)} @change=${changed} />
         <b title=${column.name}>${column.name}</b>
-        <span class="muted small" id="remark-${at}">${remark(column, ticked.has(at), at === picks.truth ? "The true groups" : at === picks.weights ? "The row weights" : "")}</span>
+        <span class="muted small" id="remark-${at}">${remark(column, ticked.has(at), at === picks.truth ? "The true groups" : at === picks.weights ? "The row weights" : at === picks.known ? "The known labels" : "")}</span>
       </label>
     `;
   };
   const shortcuts = html`
     <span class="buttons">
-      ${button("Suggested", () => tick(({ used }, at) => used && at !== picks.truth && at !== picks.weights), { kind: "quiet" })}
+      ${button("Suggested", () => tick(({ used }, at) => used && ![picks.truth, picks.weights, picks.known].includes(at)), { kind: "quiet" })}
       ${button("None", () => tick(() => false), { kind: "quiet" })}
     </span>
   `;
@@ -101,14 +101,14 @@ function columnList(dialog, { columns }, picks) {
  */
 function otherColumns(dialog, { columns }, picks) {
   if (columns.length < 2) return nothing;
-  /** @type {(label: string, role: "truth" | "weights", none: string, suits: (column: Column) => boolean) => unknown} */
+  /** @type {(label: string, role: "truth" | "weights" | "known", none: string, suits: (column: Column) => boolean) => unknown} */
   const menu = (label, role, none, suits) => {
     const choices = columns.flatMap((column, at) =>
       suits(column) || at === picks[role] ? [{ value: String(at), label: column.name }] : [],
     );
     return select(label, [{ value: "", label: none }, ...choices], String(picks[role] ?? ""), (value) => {
       const chosen = value ? Number(value) : null;
-      // Neither is a measurement, so the column is no longer fitted.
+      // None is a measurement, so the column is no longer fitted.
       dialog.pick({ [role]: chosen, columns: (dialog.picks ?? picks).columns.filter((at) => at !== chosen) });
     });
   };
@@ -125,6 +125,10 @@ function otherColumns(dialog, { columns }, picks) {
     <div class="role">
       ${menu("True groups", "truth", "not known", () => true)}
       <span class="muted small">If a column has them, the fit is scored against it.</span>
+    </div>
+    <div class="role">
+      ${menu("Known labels", "known", "none", ({ kind }) => kind !== "empty")}
+      <span class="muted small">If a column has the cluster of some rows, the fit keeps to it.</span>
     </div>
   `;
 }

@@ -54,14 +54,23 @@ const loaded = { gaussian };
 export let drawGaps;
 /** @type {Layer | undefined} Fetched with the first clusters that have names. */
 export let drawNames;
+/** @type {Layer | undefined} Fetched with the first known labels or pins. */
+export let drawKnown;
 
 /**
  * @param {Settings} settings
  * @param {string[]} [names] The clusters'.
+ * @param {unknown} [known] The points' known labels.
  * @returns {Promise<void> | null} Null if there is nothing to wait for.
  */
-export function loadDrawing(settings, names) {
+export function loadDrawing(settings, names, known) {
   const name = drawingName(settings);
+  if ((known || settings.pins) && !drawKnown) {
+    return fetchScript(() => import("../known-marks.js")).then(async (file) => {
+      drawKnown = file.default;
+      await loadDrawing(settings, names);
+    });
+  }
   if (names?.length && !drawNames) {
     return fetchScript(() => import("../name-tags.js")).then(async (file) => {
       drawNames = file.default;
