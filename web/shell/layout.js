@@ -42,7 +42,7 @@ export class Layout {
     this.model = new Model(lab);
     this.chart = new Chart(lab);
     this.truth = new LazyPanels(lab);
-    this.known = new FeaturePanels(lab);
+    this.known = new LazyPanels(lab);
     this.axes = new LazyPanels(lab);
     this.underPlot = new LazyPanels(lab);
     this.tabs = new LazyPanels(lab);
