@@ -7,15 +7,15 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.figure import axe_violations, open_lab
 from tests.browser.dialogs import give, plot
+from tests.browser.figure import axe_violations, open_lab
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
 def saved(figure, button):
     with figure.page.expect_download() as download:
-        figure.button(button).click()
+        figure.element.get_by_role("dialog").get_by_role("button", name=button).click()
     return download.value.path().read_text("utf-8")
 
 

@@ -25,3 +25,10 @@ def test_select_tests_until_a_k_is_kept_and_can_choose_it(em_lab):
     assert [(it["k"], it["rejected"]) for it in json.loads(done.out)["ratio_tests"]] == [(1, True), (2, False)]
     assert json.loads(Path("m.json").read_text())["settings"]["k"] == 2
     assert "maxima of the likelihood" in em_lab("fit faithful.csv -k 2 --algorithm kmeans --ratio-test 99").err
+
+
+def test_an_empty_step_of_a_chain_is_no_row_of_a_profile(em_lab):
+    lines = [f"{10 * (row >= 10) + row % 3},{'dry' if row < 10 else 'wet'}" for row in range(20)]
+    Path("days.csv").write_text("\n".join(["rain,sky", *lines[:5], ",", *lines[5:]]))
+    em_lab("fit days.csv -k 2 --model hmm --profiles p.csv")
+    assert pd.read_csv("p.csv").query("level == 'wet'")["count"].tolist() == [0, 10, 10]

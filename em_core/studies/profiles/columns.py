@@ -9,6 +9,7 @@ from em_core.data.any_table import AnyColumn, columns_of
 from em_core.data.arrays import Array, Indices
 from em_core.data.checks import column_name, names_of
 from em_core.data.levels import why_no_category
+from em_core.io.kinds import propose_columns
 from em_core.io.parser.columns import LOOKS_LIKE_LABELS, unique_names
 from em_core.io.tables import Table
 from em_core.messages import Message, Template, refusal
@@ -51,26 +52,20 @@ def of_numbers(name: str, values: Array) -> Column:
 
 
 def columns_of_file(table: Table, rows: Indices, fitted: Mapping[str, bool]) -> Iterator[Column]:
-    """Read a file's columns in the given `rows`, one at a time. `fitted` says which fitted ones are categories."""
-    for at, column in enumerate(table.columns):
-        name = column.name
-        is_labels = column.reason is not None and column.reason.template == LOOKS_LIKE_LABELS
-        is_category = fitted.get(name, is_labels)
-        if column.kind == "text" or is_category:
-            yield read_column(name, _text_of(table, at, rows), is_category)
-        elif column.problem:
-            yield LeftOut(name, column.problem)
-        elif column.reason and column.kind not in ("number", "constant") and name not in fitted:
-            yield LeftOut(name, column.reason)
+    """Read a file's columns in the given `rows`. `fitted` says which fitted ones are categories."""
+    are_labels = [it.reason is not None and it.reason.template == LOOKS_LIKE_LABELS for it in table.columns]
+    categories = [at for at, it in enumerate(table.columns) if fitted.get(it.name, are_labels[at])]
+    for column, read in zip(table.columns, propose_columns(table, categories), strict=True):
+        # To be constant or mostly missing keeps a column of numbers out of a fit, but not out of a description.
+        is_measured = read.levels is None and column.kind in ("number", "constant")
+        if read.problem:
+            yield LeftOut(read.name, read.problem)
+        elif read.reason and not is_measured and read.name not in fitted:
+            yield LeftOut(read.name, read.reason)
+        elif read.levels is None:
+            yield of_numbers(read.name, read.values[rows])
         else:
-            yield of_numbers(name, column.scan.values[rows])
-
-
-def _text_of(table: Table, at: int, rows: Indices) -> AnyColumn:
-    codes = table.labels(at)[rows]
-    spelled = table.label_names(at, codes, rows)
-    texts = np.array([*(spelled.get(code) for code in range(codes.max() + 1)), None], dtype=object)
-    return AnyColumn(texts[codes], is_declared_category=True)
+            yield read_column(read.name, AnyColumn(read.values[rows], read.levels), is_category=True)
 
 
 def named_columns(table: Any, names: Sequence[str] | None) -> dict[str, AnyColumn]:

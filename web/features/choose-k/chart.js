@@ -156,7 +156,7 @@ export function criterionCard(search, criterion, { loaded, pointed, point, load 
     ? html`<span>${modelName(search.models, pointed)} ${pointed.collapsed ? "collapsed" : typeof value === "number" ? format(value) : ""}</span>`
     : html`<b class="pick" title=${pick}>${pick}</b>`;
   return html`
-    <div class="criterion card" data-criterion=${id}>
+    <div class="criterion card" data-criterion=${id} title=${reading}>
       <div class="name"><h3>${title}</h3>${verdict}</div>
       <div role="img" aria-label="${title} against k. The table has the numbers.">${drawing}</div>
       <p class="muted">${reading}</p>

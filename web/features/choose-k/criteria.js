@@ -28,7 +28,7 @@ const ELBOW = {
   ...criterion(
     "variance_explained",
     "Elbow",
-    "Variance explained. Look for the bend where more k stops paying.",
+    "Variance explained. Look for the bend.",
     (value) => `${tenths(100 * value)}%`,
   ),
   id: "elbow",
@@ -41,7 +41,7 @@ const LIKELIHOOD = [
 ];
 /** They have no vote in the headline: one lies between BIC and AIC, and the other does not measure fit. */
 const OF_LATENT_CLASSES = [
-  criterion("sabic", "SABIC", "Lowest wins: BIC adjusted for the sample's size, with a milder price.", tenths),
+  criterion("sabic", "SABIC", "Lowest wins: the sample-size-adjusted BIC.", tenths),
   criterion("entropy", "Entropy", "Near 1 if rows are sure of their cluster. It does not measure fit.", thousandths),
 ];
 const VARIATIONAL = [

@@ -67,7 +67,15 @@ export function ratioHistogram(answer, theme) {
   return chart({
     theme,
     key: [answer],
-    lines: () => ({ x: [0], series: [], xRange: [0, end], yRange: [0, 1.1 * tallest], format, gutter: 2 }),
+    lines: () => ({
+      x: [0],
+      series: [],
+      xRange: [0, end],
+      yRange: [0, 1.1 * tallest],
+      tickCounts: [8, 4],
+      format,
+      gutter: 2,
+    }),
     overlay,
   });
 }

@@ -6,7 +6,6 @@ import { numberInput } from "../../kit/number-input.js";
 import { jobControls, overlay, statusText } from "../../kit/studies/controls.js";
 import { Schedule } from "../../kit/studies/schedule.js";
 import { select } from "../../kit/widgets.js";
-import { significant } from "../../state/format.js";
 import { LIMITS } from "../../state/limits.js";
 import { ratioHistogram } from "./ratio-histogram.js";
 import { RatioStudy, testKey } from "./ratio-study.js";
@@ -14,7 +13,7 @@ import { RatioStudy, testKey } from "./ratio-study.js";
 const REPLICATES = [19, 99, 199, 999].map((count) => ({ value: `${count}`, label: `${count}` }));
 
 /** @param {number | null} p */
-const pWords = (p) => (p === null ? "" : `p = ${significant(p, 2)}`);
+const pWords = (p) => (p === null ? "" : `p = ${Number(p.toPrecision(3))}`);
 
 export class RatioTest {
   /** @type {number | null} Until the user picks one, it is the model's. */
