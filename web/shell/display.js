@@ -1,18 +1,15 @@
 /** What the plot shows: its pair of columns, its colours, the posterior field, and the truth with the fit's score against it. */
 /** @import {Colouring} from "../state/types.js" */
 /** @import {Lab} from "./lab.js" */
+
 import { html, nothing } from "lit-html";
 import { Task } from "../kit/task.js";
 import { select, toggle } from "../kit/widgets.js";
-import { sourcesWithPoints } from "../state/data.js";
-import { familyOf } from "../state/families.js";
-import { beside, score } from "../state/format.js";
+import { fetchScript } from "../state/fetch-script.js";
 import { groupName, groupsOf, letterOf, MOST_GROUPS } from "../state/groups.js";
 import { counted } from "../state/numerals.js";
 import { isMixture } from "../state/settings.js";
 
-/** More strokes than this are no longer a mixture worth scoring. */
-const MOST_SOURCES = 50;
 /** The caption has room for the names of so many true groups. */
 const MOST_NAMED = 6;
 
@@ -64,7 +61,7 @@ export class Display {
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
-    /** @type {Task<import("../generated/protocol.js").Score>} */
+    /** @type {Task<string>} */
     this.task = new Task(lab);
   }
 
@@ -88,38 +85,14 @@ export class Display {
 
   /** A sentence on how the fit compares with the truth, or "" when that is not asked for. */
   verdict() {
-    const { doc, run, view, runner } = this.lab;
+    const { run, view } = this.lab;
     const { entry } = run;
-    const { settings } = doc;
-    const data = entry?.segment.data;
-    const origins = data?.origins;
+    const origins = entry?.segment.data.origins;
     if (!view.showTruth || !entry || !origins || run.problem) return "";
-    const scores = this.task.follow([entry], async () => {
-      const sources = sourcesWithPoints(data);
-      const total = sources.reduce((sum, { count }) => sum + count, 0);
-      // Lines and counts have likelihoods of another kind, and Python scores only Gaussian shapes.
-      const comparable = isMixture(settings) && familyOf(settings).elliptical && !sources.some(({ dof }) => dof);
-      const scorable = comparable && Math.round(total) === data.n && sources.length <= MOST_SOURCES;
-      const shapes = {
-        weights: sources.map(({ count }) => count / total),
-        means: sources.map(({ mean }) => mean),
-        covariances: sources.map(({ covariance }) => covariance),
-      };
-      return (
-        await runner.session.call(
-          "truth.score",
-          data,
-          settings,
-          { state: entry.state, mixture: scorable ? shapes : null },
-          { origins },
-        )
-      ).reply;
-    });
-    if (typeof scores?.agreement !== "number") return "";
-    const likelihood =
-      scores.log_likelihood === undefined
-        ? ""
-        : ` The true shapes, dashed, have a log-likelihood of ${score(scores.log_likelihood)}.`;
-    return `Agreement with the true groups: ${beside(scores.agreement, 1)} (adjusted Rand index; 1 is perfect, 0 is chance).${likelihood}`;
+    const work = async () => {
+      const { scoreAgainstTruth } = await fetchScript(() => import("./truth-score.js"));
+      return scoreAgainstTruth(this.lab, entry, origins);
+    };
+    return this.task.follow([entry], work) ?? "";
   }
 }

@@ -10,6 +10,21 @@ import { isMixture } from "../state/settings.js";
 import { fold } from "./fold.js";
 import { judgingTools } from "./task-tools.js";
 
+/** The English of each status, by its key in `words`. The keys are public: they stay, whatever the English becomes. */
+const STATUSES = {
+  start: "start",
+  running: STATUS_WORDS.running,
+  paused: "paused",
+  next_e_step: "next: E-step",
+  next_m_step: "next: M-step",
+  converged: STATUS_WORDS.converged,
+  collapsed: STATUS_WORDS.collapsed,
+  out_of_steps: STATUS_WORDS.max_iter,
+  degenerate: "degenerate",
+};
+const NEXT_KEYS = /** @type {const} */ ({ E: "next_e_step", M: "next_m_step" });
+const END_KEYS = /** @type {const} */ ({ converged: "converged", collapsed: "collapsed", max_iter: "out_of_steps" });
+
 const SPEED_CHOICES = SPEEDS.map((speed) => ({
   value: String(speed),
   label: speed === Infinity ? "fastest" : `${speed} a second`,
@@ -30,12 +45,10 @@ export function status(lab) {
   const state = run.problem || view.poster ? undefined : run.entry?.state;
   const flawed = state?.status === "converged" && state.degenerate.length;
   const idle = player.playing ? "running" : run.iteration ? "paused" : "start";
-  const say = (/** @type {string} */ english) => lab.words.say(english.toLowerCase().replace(/\W+/g, "_"), english);
   // The line that says which half is next may be folded away, or left out.
-  const going = view.halves && (lab.shows("full") || !lab.shows("halves")) ? `next: ${view.next}-step` : idle;
-  const words = !state
-    ? ""
-    : say(flawed ? "degenerate" : state.status === "running" ? going : STATUS_WORDS[state.status]);
+  const going = view.halves && (lab.shows("full") || !lab.shows("halves")) ? NEXT_KEYS[view.next] : idle;
+  const key = state && (flawed ? "degenerate" : state.status === "running" ? going : END_KEYS[state.status]);
+  const words = key ? lab.words.say(key, STATUSES[key]) : "";
   return html`<span class="status" data-status=${flawed ? "collapsed" : (state?.status ?? "")}>${words}</span>`;
 }
 
@@ -50,7 +63,7 @@ function halves({ doc, run, view, words, theme }) {
   const change = (/** @type {boolean} */ on) => view.set({ halves: on, next: "E" });
   const moved = !isMixture(doc.settings) ? "centres" : familyOf(doc.settings).elliptical ? "ellipses" : "components";
   const next = view.next === "E" ? "recolours the points" : `moves the ${moved}`;
-  const coming = words.say(`next_${view.next.toLowerCase()}_step`, "") || html`Next: <b>${view.next}</b> ${next}`;
+  const coming = words.say(NEXT_KEYS[view.next], "") || html`Next: <b>${view.next}</b> ${next}`;
   return html`
     <div class="halves" lang=${words.lang(theme)}>
       ${toggle(words.say("halves", "E and M apart"), view.halves, change, words.help("Step takes the E-step and the M-step one at a time."))}

@@ -1,11 +1,12 @@
 /** What a study's results depend on, and roughly what its runs cost. */
 /** @import {Data, Settings, Start} from "../../state/types.js" */
+import costs from "../../generated/costs.json" with { type: "json" };
 import { familyOf, leadingParameter, parametersOf } from "../../state/families.js";
 import { applies, isMixture, OPTIONS, traitsOf } from "../../state/settings.js";
 import { structureOf } from "../../state/structures.js";
 
-/** k-medoids compares all pairs of at most about this many rows. */
-const MEDOID_ROWS = 3_000;
+/** Seconds on a laptop for one unit of the library's cost model. */
+const UNIT_SECONDS = 3e-8;
 
 /**
  * The settings that have an effect, as text that is the same whenever the effect is.
@@ -34,9 +35,9 @@ export const sameStart = (settings, ...starts) =>
 export function runSeconds({ n, d }, settings) {
   const { k, max_iter = Infinity } = settings;
   const passes = (/** @type {number} */ usual) => Math.min(usual, max_iter + 1);
-  if (traitsOf(settings).medoids) return passes(k + 1) * (5e-4 + Math.min(n, MEDOID_ROWS) ** 2 * (8 + d) * 1e-9);
-  if (!isMixture(settings)) return passes(4 + 2 * k) * (2e-4 + k * n * (2 + d) * 2e-9);
+  if (traitsOf(settings).medoids) return passes(k + 1) * (5e-4 + Math.min(n, costs.medoid_rows) ** 2 * (8 + d) * 1e-9);
+  const pass = (/** @type {number[]} */ rowCosts) => k * n * rowCosts[Math.min(d, rowCosts.length) - 1] * UNIT_SECONDS;
+  if (!isMixture(settings)) return passes(4 + 2 * k) * (2e-4 + pass(costs.kmeans));
   const tilted = !familyOf(settings).discrete && structureOf(settings).orientation !== "I";
-  const products = tilted ? (d * (d + 1)) / 2 : d;
-  return passes(4 * k ** 1.8) * (8e-5 + k * n * (0.9 + (d + products) / 50) * 3e-8);
+  return passes(4 * k ** 1.8) * (8e-5 + pass(tilted ? costs.tilted : costs.diagonal));
 }
