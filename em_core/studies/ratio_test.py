@@ -27,6 +27,10 @@ NEEDS_MAXIMUM = Template('The test compares maxima of the likelihood, which {lab
 NOT_NESTED = Template(
     "With held parameters, k components are not a special case of k + 1, so the test does not apply. Free them."
 )
+KNOWN_NOT_DRAWN = Template(
+    "The test cannot draw tables with known labels, since the fit does not say which rows get one. "
+    "Leave `known` out, or compare by BIC."
+)
 OBSERVED_DEGENERATE = Template(
     "The best fit with k = {k} is degenerate, so its likelihood means nothing and there is nothing to test. "
     'Try a simpler model, or the remedy "prior".'
@@ -74,6 +78,8 @@ def check_testable(settings: Settings) -> None:
         raise refusal(START_IS_FOR_ONE_K)
     if settings.fix_weights or settings.fix_covariances:
         raise refusal(NOT_NESTED)
+    if settings.known is not None:
+        raise refusal(KNOWN_NOT_DRAWN)
     check_value(OPTIONS["k"], settings.k + 1)
 
 

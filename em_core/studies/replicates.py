@@ -26,10 +26,6 @@ NOT_COUNTS = Template(
     "{relative:if Relative weights|Fractions} say how rows were sampled, which the fit does not model. "
     "Leave the weights out, or compare by BIC."
 )
-KNOWN_NOT_DRAWN = Template(
-    "The test cannot draw tables with known labels, since the fit does not say which rows get one. "
-    "Leave `known` out, or compare by BIC."
-)
 TOO_LARGE_TO_DRAW = Template(
     "Each simulated table would have {count:,.0f} cells, and the limit is {limit:,}. Test a sample of the rows."
 )
@@ -70,8 +66,6 @@ class Design:
 
 def design_of(points: Any, settings: Settings, columns: Sequence[str] | None) -> Design:
     """Check the data as `fit` does, and refuse those that no draw could stand for."""
-    if settings.known is not None:
-        raise refusal(KNOWN_NOT_DRAWN)
     data = prepare(points, settings, columns)
     counts = data.row_weights
     if settings.sample_weight is not None and (settings.relative_weights or (counts % 1).any()):

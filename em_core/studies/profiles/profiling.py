@@ -172,11 +172,13 @@ def profile_file(
     rows: PickedRows, labels: Indices, dropped: "Mask | None", settings: Settings, names: Iterable[Any] | None = None
 ) -> Work[Profiles]:
     """Profile all the columns of the file that `rows` were picked from."""
-    grouping, notes = grouping_of(labels, dropped, rows.weights, settings)
-    if unpicked := len(rows.table) - len(rows.rows):
+    in_table = rows.rows >= 0  # A chain also has a step for each empty line.
+    weights = None if rows.weights is None else rows.weights[in_table]
+    grouping, notes = grouping_of(labels[in_table], None if dropped is None else dropped[in_table], weights, settings)
+    if unpicked := len(rows.table) - int(in_table.sum()):
         earlier = sum(note.parameters["count"] for note in notes)
         notes = [Message(ROWS_WITHOUT_CLUSTER, count=unpicked + earlier)]
-    columns = columns_of_file(rows.table, rows.rows, fitted_columns(rows.columns, settings))
+    columns = columns_of_file(rows.table, rows.rows[in_table], fitted_columns(rows.columns, settings))
     count = len(rows.table.columns)
     return run_profiles(columns, count, rows.columns, grouping, names_of_clusters(settings, names), notes)
 
@@ -189,7 +191,7 @@ def run_profiles(
     names: Mapping[int, str],
     notes: Sequence[Message],
 ) -> Work[Profiles]:
-    """Profile `count` columns as work. Only one of them is in memory at a time."""
+    """Profile `count` columns as work."""
     measured: list[Measures] = []
     found: list[traits.Trait] = []
     left_out: list[LeftOut] = []
