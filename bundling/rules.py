@@ -9,7 +9,7 @@ from em_core.algorithms.variational import FADED
 from em_core.results.axes import FEW_COLUMNS
 from em_core.runs.preparation import prepare
 from em_core.search.budget import cost_of, kmeans_cost_of
-from em_core.settings.checked import make_settings
+from em_core.settings.checked import describe_options, make_settings
 
 WIDEST = 64
 """The page takes no wider table."""
@@ -17,11 +17,27 @@ ROWS = 200
 
 
 def rule_files() -> dict[str, Any]:
-    """Give the files by name. Only `rules` is part of the first script."""
+    """Give the files by name. Only `options` and `rules` are part of the first script."""
     return {
+        **_options_and_help(),
         "rules": {"faded_rows": FADED, "few_columns": FEW_COLUMNS},
         "costs": {"medoid_rows": EXACT_ROWS, **_row_costs()},
     }
+
+
+def _options_and_help() -> dict[str, Any]:
+    """Part the table of settings from its explanations. Only the algorithm's is on the first screen."""
+    table = describe_options()
+    options, explanations = table["options"], {}
+    for name, option in options.items():
+        choices = {choice["value"]: choice.pop("help") for choice in option["choices"]}
+        explanations[name] = {"help": option.pop("help"), "choices": choices}
+    for remedy in options["remedy"]["choices"]:
+        if remedy["strength"]:
+            explanations["strength"]["choices"][remedy["value"]] = remedy["strength"].pop("help")
+    for name, traits in table["algorithms"].items():
+        traits["help"] = explanations["algorithm"]["choices"][name]
+    return {"options": table, "help": explanations}
 
 
 def _row_costs() -> dict[str, list[float]]:

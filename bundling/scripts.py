@@ -45,9 +45,8 @@ def write_generated() -> None:
         from bundling.rules import rule_files
         from bundling.suggestions import suggestions
         from em_core.lab.code.exercises import describe_exercises
-        from em_core.settings.checked import describe_options
 
-        tables = {"options": describe_options(), "exercises": describe_exercises(), **preset_files(), **rule_files()}
+        tables = {"exercises": describe_exercises(), **preset_files(), **rule_files()}
         tables["suggestions"] = suggestions()
         (folder / "presets").mkdir()
         for name, content in tables.items():

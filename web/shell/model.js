@@ -2,15 +2,27 @@
 /** @import {Lab} from "./lab.js" */
 /** @import {Choice} from "../state/settings.js" */
 /** @import {Settings} from "../state/types.js" */
+
 import { html, nothing } from "lit-html";
 import { bestFit } from "../kit/best-fit.js";
 import { numberInput } from "../kit/number-input.js";
 import { spansOf } from "../kit/parameter-text.js";
+import { Task } from "../kit/task.js";
 import { button, select, slider, toggle } from "../kit/widgets.js";
 import { familyOf, hasRowTrials, heldBy, isGaussian, OWN_OPTIONS } from "../state/families.js";
+import { fetchScript } from "../state/fetch-script.js";
 import { plural, significant } from "../state/format.js";
 import { LIMITS } from "../state/limits.js";
-import { applies, choiceOf, inEffect, isMixture, OPTIONS, PLAIN_SETTINGS, remedyOf } from "../state/settings.js";
+import {
+  applies,
+  choiceOf,
+  inEffect,
+  isMixture,
+  OPTIONS,
+  PLAIN_SETTINGS,
+  remedyOf,
+  traitsOf,
+} from "../state/settings.js";
 import { LazyPanels } from "./lazy-panels.js";
 import { trialsColumn } from "./trials-column.js";
 
@@ -52,6 +64,8 @@ export class Model {
   constructor(lab) {
     this.lab = lab;
     this.structureChoices = new LazyPanels(lab);
+    /** @type {Task<typeof import("../state/help.js")>} Fetched when a setting is first pointed at or focused. */
+    this.explanations = new Task(lab);
   }
 
   /** The settings as the controls show them. A remedy that the family cannot take is none. */
@@ -78,7 +92,7 @@ export class Model {
     // Where distances decide, the columns' units are the first thing to check.
     const [scaling, rareScaling] = isMixture(settings) ? [[], ["standardize"]] : [["standardize"], []];
     const best = button("Best fit", () => bestFit(lab), {
-      help: choiceOf("start", { ...settings, start: "auto" }).help,
+      help: this.explanations.value?.helpOf("start", { start: "auto" }),
     });
     const chosen = ["family", "remedy"]
       .filter((name) => applies(name, settings) && !lab.doc.driver)
@@ -99,7 +113,7 @@ export class Model {
         <details>
           <summary>More settings</summary>
           ${this.#fields([...folded, "start", "start_spread", "remedy", "strength"])}
-          <div class="best">${best}<span class="muted">Tries many starts</span></div>
+          <div class="best" @pointerenter=${() => this.#fetchExplanations()}>${best}<span class="muted">Tries many starts</span></div>
           <details class="rare" @toggle=${unfold}>
             <summary>Constraints and stopping</summary>
             ${this.#fields(["covariance", ...rareScaling, "seed", "fix_weights", "fix_covariances", "max_iter", "tol"])}
@@ -121,11 +135,15 @@ export class Model {
     return html`<div class="fields">${names.map(field)}</div>`;
   }
 
+  #fetchExplanations() {
+    if (this.explanations.error) this.explanations.stop();
+    this.explanations.follow([], () => fetchScript(() => import("../state/help.js")));
+  }
+
   /** @param {string} name */
   #help(name) {
     const [{ driver }, settings] = [this.lab.doc, this.#settings];
     if (driver && name in PLAIN_SETTINGS) return "Your code decides the algorithm, the covariances and any remedy.";
-    if (name === "strength") return choiceOf("remedy", settings).strength?.help ?? "";
     if (name === "start" && this.lab.run.first)
       return "The points changed, and the run continues from there. Restart draws a new start.";
     if (name === "start" && this.lab.doc.pinned) return "This start was chosen, not drawn. Restart draws a new one.";
@@ -134,9 +152,8 @@ export class Model {
     if (name === "start_spread") return "Each component's deviation at the start. Narrow starts often collapse.";
     if (name === "algorithm" && !applies("noise", settings) && (settings.noise || !applies("family", settings)))
       return `${choiceOf(name, settings).label} takes no other family and no noise. Yours come back with EM.`;
-    return OPTIONS[name].type === "choice"
-      ? choiceOf(/** @type {"start"} */ (name), settings).help
-      : OPTIONS[name].help;
+    if (name === "algorithm") return traitsOf(settings).help;
+    return this.explanations.value?.helpOf(name, settings) ?? "";
   }
 
   /** @param {string} name */
@@ -149,6 +166,7 @@ export class Model {
     if (name === "missing" ? !this.lab.doc.data.gaps.length : choicesFor(name, settings).length === 1) return nothing;
     const explain = () => {
       this.#explained = name;
+      this.#fetchExplanations();
       this.lab.refresh();
     };
     const take = () => {

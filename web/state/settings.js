@@ -3,14 +3,13 @@
 import generated from "../generated/options.json" with { type: "json" };
 
 /**
- * @typedef {{default: number, low: number, high: number, help: string}} Strength
+ * @typedef {{default: number, low: number, high: number}} Strength
  * @typedef {Record<string, (string | boolean)[] | undefined>} Applies The values that other settings must have.
- * @typedef {{value: string, aliases: string[], label: string, help: string, strength: Strength | null, applies: Applies}} Choice
+ * @typedef {{value: string, aliases: string[], label: string, strength: Strength | null, applies: Applies}} Choice
  * @typedef {object} Option
  * @property {string} type
  * @property {any} default
  * @property {string} label
- * @property {string} help
  * @property {Choice[]} choices
  * @property {number[] | null} range
  * @property {boolean} by_row It may also be the name of the last column, which then has a value for each row.

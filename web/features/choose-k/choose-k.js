@@ -14,8 +14,9 @@ import { Schedule } from "../../kit/studies/schedule.js";
 import common from "../../kit/studies/studies.css";
 import { button } from "../../kit/widgets.js";
 import { familyName } from "../../state/families.js";
+import { helpOf } from "../../state/help.js";
 import { LIMITS } from "../../state/limits.js";
-import { changed, inEffect, isMixture, OPTIONS, traitsOf } from "../../state/settings.js";
+import { changed, inEffect, isMixture, traitsOf } from "../../state/settings.js";
 import { criterionCard } from "./chart.js";
 import styles from "./choose-k.css";
 import { absences, bestModel, caveats, criteriaOf, doubts, finding, unitsWarning } from "./criteria.js";
@@ -133,7 +134,7 @@ export default class ChooseK {
       ${this.picker.renderMore()}
       ${bestWords ? html`<p class="best-model">${bestWords}</p>` : nothing}
       ${doubt ? html`<div class="note"><p>${doubt}</p></div>` : nothing}
-      ${warning ? html`<div class="note"><p>${warning}</p>${button("Standardise", standardise, { help: OPTIONS.standardize.help })}</div>` : nothing}
+      ${warning ? html`<div class="note"><p>${warning}</p>${button("Standardise", standardise, { help: helpOf("standardize") })}</div>` : nothing}
       <div class="results">
         <div class="panes" ?inert=${job.stale}>${this.#panes(search)}</div>
         ${overlay(job)}

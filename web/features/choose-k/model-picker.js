@@ -3,11 +3,13 @@
 /** @import {Choice} from "../../state/settings.js" */
 /** @import {Ticks} from "./models.js" */
 /** @import {Look} from "./symbols.js" */
+
 import { html, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { asSvg } from "../../kit/charts/marks.js";
 import { button } from "../../kit/widgets.js";
 import { css } from "../../plot/theme.js";
+import { helpOf } from "../../state/help.js";
 import { OPTIONS } from "../../state/settings.js";
 import { STRUCTURES, USUAL_STRUCTURES } from "../../state/structures.js";
 import { comparableFamilies, tickedModels } from "./models.js";
@@ -55,7 +57,7 @@ export class ModelPicker {
       this.#tick({ structures: all ? USUAL_STRUCTURES : STRUCTURES }),
     );
     const familyBoxes = offered.map((family) =>
-      this.#box(choiceNamed("family", family), familyLook(family, offered, this.lab.theme), families, () =>
+      this.#box("family", family, familyLook(family, offered, this.lab.theme), families, () =>
         this.#tick({ families: flipped(offered, families, family) }),
       ),
     );
@@ -94,7 +96,7 @@ export class ModelPicker {
     const box = (/** @type {string} */ name) => {
       const look = structureLook(name, theme);
       const color = families.length > 1 ? css(theme.ink) : look.color;
-      return this.#box(choiceNamed("covariance", name), { ...look, color }, structures, () =>
+      return this.#box("covariance", name, { ...look, color }, structures, () =>
         this.#tick({ structures: flipped(STRUCTURES, structures, name) }),
       );
     };
@@ -102,14 +104,16 @@ export class ModelPicker {
   }
 
   /**
-   * @param {Choice} choice
+   * @param {"family" | "covariance"} setting
+   * @param {string} value
    * @param {Look} look
    * @param {string[]} ticked
    * @param {() => void} flip
    */
-  #box({ value, label, help }, look, ticked, flip) {
+  #box(setting, value, look, ticked, flip) {
+    const { label } = choiceNamed(setting, value);
     return html`
-      <label .style=${`--series: ${look.color}`} title=${help}>
+      <label .style=${`--series: ${look.color}`} title=${helpOf(setting, { [setting]: value })}>
         <input type="checkbox" .checked=${live(ticked.includes(value))} @change=${flip} />
         <svg width="10" height="10" aria-hidden="true">${asSvg(symbol(look, this.lab.theme, 5, 5, 2.8))}</svg>${label}
       </label>`;

@@ -4,10 +4,12 @@
 
 import { html, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
+import rules from "../../generated/rules.json" with { type: "json" };
 import { formatControls, optionsAskedBy } from "../../kit/file-format.js";
 import { failureOf, progressOf } from "../../kit/task-view.js";
 import { button, inputOf, select, toggle } from "../../kit/widgets.js";
 import { plural } from "../../state/format.js";
+import { helpOf } from "../../state/help.js";
 import { counted } from "../../state/numerals.js";
 import { OPTIONS } from "../../state/settings.js";
 import { keepSwitch } from "./recent-work.js";
@@ -112,7 +114,8 @@ function otherColumns(dialog, { columns }, picks) {
       dialog.pick({ [role]: chosen, columns: (dialog.picks ?? picks).columns.filter((at) => at !== chosen) });
     });
   };
-  const { label, help } = OPTIONS.relative_weights;
+  const { label } = OPTIONS.relative_weights;
+  const help = helpOf("relative_weights");
   return html`
     <div class="role">
       ${menu("Row weights", "weights", "none", (column) => fittable(column) && column.kind !== "date")}
@@ -163,7 +166,7 @@ function keeping(dialog) {
 }
 
 /** A table with more columns opens on its principal axes, since it has too many pairs to try. */
-export const MOST_PAIRED_COLUMNS = 5;
+export const MOST_PAIRED_COLUMNS = rules.few_columns;
 
 /** @param {number} d */
 function outlook(d) {
