@@ -19,13 +19,14 @@ PARTS = (
     "families",
     "latent_classes",
     "wide",
+    "chain",
     "scale",
     "large_file",
     "endurance",
     "coverage",
     "ratio_test",
 )
-WITHOUT_A_BROWSER = ("native", "search", "families", "latent_classes", "wide", "coverage", "ratio_test")
+WITHOUT_A_BROWSER = ("native", "search", "families", "latent_classes", "wide", "chain", "coverage", "ratio_test")
 
 
 def main() -> None:

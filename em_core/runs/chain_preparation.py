@@ -9,7 +9,7 @@ import numpy as np
 from em_core.data.arrays import Array
 from em_core.data.checks import names_of
 from em_core.data.dataset import Dataset
-from em_core.data.order import as_row_values, read_order, taken_from
+from em_core.data.order import as_row_values, doubts_on_order, read_order, taken_from
 from em_core.data.timeline import make_timeline
 from em_core.messages import Message, Template
 from em_core.settings.checked import Settings
@@ -33,9 +33,11 @@ def without_order(points: Any, columns: Any, raw: Mapping[str, Any]) -> tuple[An
     return points, names, found
 
 
-def with_timeline(data: Dataset, settings: Settings, weights: "Array | None") -> Dataset:
-    """Give the data set its order, and the notes on that. `weights` are those of all the given rows."""
+def with_timeline(data: Dataset, settings: Settings, weights: "Array | None", index: Any) -> Dataset:
+    """Give the data set its order, and the notes on that. `weights` and a frame's `index` are for all the rows."""
     firsts, notes = read_order(len(data.points), settings.sequences, settings.time)
+    if settings.time is None and str(getattr(index, "dtype", "")).startswith("datetime"):
+        notes += doubts_on_order(str(index.name or "index"), index.to_numpy("datetime64[us]"), firsts)
     if weights is not None and not weights.all():
         rows = np.flatnonzero(weights == 0).tolist()
         notes.append(Message(UNOBSERVED_ROWS, count=len(rows), rows=rows))

@@ -210,7 +210,7 @@ def prepare(points: Any, settings: Settings, columns: Sequence[str] | None = Non
     if settings.is_chain:
         from em_core.runs.chain_preparation import with_timeline
 
-        data = with_timeline(data, settings, weights)
+        data = with_timeline(data, settings, weights, getattr(points, "index", None))
     return data
 
 

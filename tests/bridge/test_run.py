@@ -91,3 +91,17 @@ def test_the_field_of_counts_is_blank_where_there_are_none():
     assert not across[(xs < -0.5) | (xs > 9.5)].any()
     inside = (xs >= 0) & (xs <= 9)
     np.testing.assert_allclose(across[inside], 255 / (1 + np.exp(-4) * 3 ** xs[inside]), atol=0.51)
+
+
+def test_a_chain_begins_from_a_mixtures_start_and_runs_as_in_the_library():
+    settings = {**SETTINGS, "model": "hmm", "sequences": [0] * 50 + [1] * 30}
+    start = ask("run.advance", start=None, steps=0)[0]["start"]
+    reply, _ = ask("run.advance", settings, start=start, steps=4, ms=10_000, compact=True)
+    expected = em_core.fit(POINTS, **{**settings, "start": start}, max_iter=4)
+    assert reply["start"]["transitions"] == [start["weights"]] * 2
+    np.testing.assert_allclose(reply["states"][-1]["transitions"], expected.transitions, atol=1e-12)
+    earlier = reply["states"][1]
+    shown, arrays = ask("run.frame", settings, colour=earlier, summarize=earlier, of_points=True, viewport=VIEWPORT)
+    posteriors = em_core.fit(POINTS, **{**settings, "start": earlier}, max_iter=0).predict_proba()
+    np.testing.assert_allclose(arrays["responsibilities"].reshape(2, -1).T / 255, posteriors, atol=0.003)
+    assert shown["summary"]["n_parameters"] == 13

@@ -34,6 +34,10 @@ class Arithmetic:
         """Multiply `messages` (B, K, n) by `matrices` from the left."""
         out[...] = self.total(matrices[..., None] + messages[:, None], 2)[:, :, 0]
 
+    def product(self, left: Array, right: Array) -> Array:
+        """Multiply each lane's two matrices: (B, i, j, lanes) by (B, j, k, lanes)."""
+        return self.total(self.times(left[:, :, :, None], right[:, None]), 2)[:, :, 0]
+
     def forget(self, messages: Array) -> Array:
         """Carry messages over a break between sequences, where any state may follow any other."""
         return self.total(messages, 1)
@@ -66,6 +70,10 @@ class Probabilities(Arithmetic):
             np.matmul(matrices, messages, out=out)
         else:
             np.einsum("bij,bjn->bin", matrices, messages, out=out)
+
+    def product(self, left: Array, right: Array) -> Array:
+        products: Array = np.einsum("bijn,bjkn->bikn", left, right)
+        return products
 
     def forget(self, messages: Array) -> Array:
         return self.total(messages, 1) / messages.shape[1]

@@ -8,6 +8,7 @@ A log density is 0 at a step that was not observed. B is the size of a batch of 
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +17,12 @@ from em_core.data.arrays import HAS_BLAS, Array, Mask, chunks, exponentiate
 from em_core.data.scores import normalize
 from em_core.kernels.chain.arithmetic import Arithmetic, Logarithms, Probabilities
 from em_core.kernels.chain.lanes import Lanes
-from em_core.kernels.chain.sweeps import lane_ends, sweep_backward, sweep_forward
+from em_core.kernels.chain.sweeps import ends_agree, guessed_ends, lane_ends, sweep_backward, sweep_forward
 from em_core.models.chain import LOG_ZERO, logarithm
 
 LEAST_TRANSITION = 1e-60
+MEMORY = 96
+"""The steps in which a chain usually forgets its state."""
 NEVER = 1e-15
 """An expected number of moves or visits that counts as none."""
 
@@ -50,6 +53,14 @@ class Messages(NamedTuple):
     posteriors: Array
 
 
+class Swept(NamedTuple):
+    forward: Array
+    backward: Array
+    divisors: Array
+    is_linked_up: bool
+    """False if the lanes' ends were guessed wrongly."""
+
+
 def smooth(lanes: Lanes, log_density: Array, initial: Array, transitions: Array) -> Smoothed:
     """Find what the M-step needs, from `log_density` (B, K, T)."""
     found = smooth_cells(lanes, lambda chains: lanes.laid_out(log_density[chains]), initial, transitions)
@@ -58,7 +69,7 @@ def smooth(lanes: Lanes, log_density: Array, initial: Array, transitions: Array)
 
 def smooth_cells(lanes: Lanes, score: Callable[[slice], Array], initial: Array, transitions: Array) -> Smoothed:
     """Do the same for the cells of the lanes. `score` makes the log densities (B, K, cells) of some of the chains."""
-    found, is_right = _in_probabilities(lanes, score(slice(None)), initial, transitions)
+    found, is_right = _in_probabilities(lanes, partial(score, slice(None)), initial, transitions)
     for chain in np.flatnonzero(~is_right).tolist():
         one = slice(chain, chain + 1)
         redone = _in_logarithms(lanes, score(one), initial[one], transitions[one])
@@ -71,7 +82,7 @@ def messages(lanes: Lanes, log_density: Array, initial: Array, transitions: Arra
     """Find the messages of one chain, from `log_density` (K, T)."""
     evidence = lanes.laid_out(log_density[None])
     to_log_evidence(lanes, evidence, initial[None])
-    forward, future, _ = _both_sweeps(Logarithms(transitions[None]), lanes, evidence)
+    forward, future, *_ = _both_sweeps(Logarithms(transitions[None]), lanes, evidence)
     before = lanes.in_order(forward[0, :, : -lanes.width])
     filtered = lanes.in_order(forward[0, :, lanes.width :])
     future = lanes.in_order(future[0])
@@ -105,26 +116,34 @@ def to_log_evidence(lanes: Lanes, scores: Array, initial: Array) -> Array:
     return largest
 
 
-def _both_sweeps(arithmetic: Arithmetic, lanes: Lanes, evidence: Array) -> tuple[Array, Array, Array]:
+def _both_sweeps(arithmetic: Arithmetic, lanes: Lanes, evidence: Array, guess: bool = False) -> Swept:
     """Find the forward messages, the backward ones and the divisors, flattened. `evidence` takes in the backward ones.
 
     The forward messages begin with those that enter the lanes, so a cell's own is `lanes.width` further on.
     """
-    batch, k, cells = evidence.shape
+    batch, k, _ = evidence.shape
     grid = evidence.reshape(batch, k, lanes.length, lanes.width)
-    entering, leaving = lane_ends(arithmetic, lanes, grid)
-    forward, divisors = sweep_forward(arithmetic, lanes, grid, entering)
-    backward = sweep_backward(arithmetic, lanes, grid, leaving)
-    return forward.reshape(batch, k, -1), backward.reshape(batch, k, cells), divisors.reshape(batch, cells)
+    entering, leaving = guessed_ends(arithmetic, lanes, grid, MEMORY) if guess else lane_ends(arithmetic, lanes, grid)
+    forward, divisors = sweep_forward(arithmetic, lanes.breaks, grid, entering)
+    backward = sweep_backward(arithmetic, lanes.breaks, grid, leaving)
+    linked_up = not guess or ends_agree(arithmetic, lanes, forward, backward, grid)
+    return Swept(forward.reshape(batch, k, -1), backward.reshape(batch, k, -1), divisors.reshape(batch, -1), linked_up)
 
 
-def _in_probabilities(lanes: Lanes, evidence: Array, initial: Array, transitions: Array) -> tuple[Smoothed, Mask]:
+def _in_probabilities(
+    lanes: Lanes, score: Callable[[], Array], initial: Array, transitions: Array
+) -> tuple[Smoothed, Mask]:
     """Take the quick way, and say for which chains it is right."""
     width = lanes.width
-    largest = to_evidence(lanes, evidence, initial)
-    exponentiate(evidence)
     arithmetic = Probabilities(np.maximum(transitions, LEAST_TRANSITION))
-    forward, posteriors, divisors = _both_sweeps(arithmetic, lanes, evidence)
+    is_worth_guessing = lanes.linked and lanes.length >= 2 * MEMORY and initial.shape[1] > 2
+    for guess in (is_worth_guessing, False):
+        evidence = score()
+        largest = to_evidence(lanes, evidence, initial)
+        exponentiate(evidence)
+        forward, posteriors, divisors, is_linked_up = _both_sweeps(arithmetic, lanes, evidence, guess)
+        if is_linked_up:
+            break
     sizes = np.add.reduce(forward, 1)
     log_predictive = np.log(sizes[:, width:] * divisors / sizes[:, :-width]) + largest
 
@@ -156,7 +175,7 @@ def _in_logarithms(lanes: Lanes, evidence: Array, initial: Array, transitions: A
     width = lanes.width
     largest = to_log_evidence(lanes, evidence, initial)
     arithmetic = Logarithms(transitions)
-    forward, posteriors, divisors = _both_sweeps(arithmetic, lanes, evidence)
+    forward, posteriors, divisors, _ = _both_sweeps(arithmetic, lanes, evidence)
     sizes = arithmetic.total(forward, 1)[:, 0]
     log_predictive = sizes[:, width:] - sizes[:, :-width] + divisors + largest
     moves = np.zeros(k * k)

@@ -1,7 +1,7 @@
 """The steps of a timeline, cut into lanes that lie side by side."""
 
 import math
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,8 @@ SHORTEST_LANE = 8
 LANE_CELLS = 1 << 15
 """The numbers in one matrix for each lane: few enough to stay in the processor's cache."""
 
+Breaks: TypeAlias = "list[Indices | None]"
+
 
 class Lanes:
     """A grid of `length` steps by `width` lanes. Spare cells are sequences of weight 0, with nothing observed.
@@ -24,7 +26,7 @@ class Lanes:
     def __init__(self, timeline: Timeline, k: int) -> None:
         steps = len(timeline)
         longest = int(timeline.lengths.max())
-        width = 2 ** int(math.log2(max(1, min(steps / SHORTEST_LANE * 1.4, LANE_CELLS / k**2))))
+        width = 2 ** int(math.log2(max(1, min(steps / SHORTEST_LANE, LANE_CELLS / k**2))))
         length = -(-steps // width)
         self.linked = k <= MOST_LINKED_STATES and longest > 2 * length + SHORTEST_LANE
         if self.linked:
@@ -50,7 +52,7 @@ class Lanes:
         begins[self.cells[ends[positions[ends] < length - 1]] + width] = True
         if self.linked and steps < length * width:
             begins[steps % length * width + steps // length] = True
-        self.breaks: list[Indices | None] = [None] * length
+        self.breaks: Breaks = [None] * length
         """For each step, the lanes in which it does not follow from the step before."""
         grid = begins.reshape(length, width)
         for step in np.flatnonzero(grid.any(axis=1)).tolist():

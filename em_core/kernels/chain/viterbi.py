@@ -16,7 +16,7 @@ def likeliest_path(lanes: Lanes, log_density: Array, initial: Array, transitions
     evidence = lanes.laid_out(log_density[None])
     to_log_evidence(lanes, evidence, initial[None])
     evidence = evidence.reshape(1, k, lanes.length, lanes.width)
-    best = sweep_forward(arithmetic, lanes, evidence, lane_ends(arithmetic, lanes, evidence)[0])[0][0]
+    best = sweep_forward(arithmetic, lanes.breaks, evidence, lane_ends(arithmetic, lanes, evidence)[0])[0][0]
     del evidence
 
     # A linked lane's last state depends on the next lane. So it is traced back from each state that it could end in.

@@ -31,7 +31,7 @@ def frame(algorithm: Clustering[Any], state: State[Any], of_points: bool, viewpo
             colours["responsibilities"] = as_bytes(blocks, k, len(data.points))
         else:
             colours["responsibilities"] = algorithm.responsibility_bytes(state.fit)
-        if data.dropped is not None:
+        if data.dropped is not None and not settings.is_chain:  # A step with no value still has a state.
             colours["responsibilities"][:, data.dropped] = 0
         if data.gaps is not None:
             lacking = data.row_numbers(np.flatnonzero(data.gaps.any(axis=0)))

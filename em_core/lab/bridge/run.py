@@ -14,6 +14,7 @@ from em_core.lab.user_steps import STEPS_BY_USER, ReportedEM
 from em_core.messages import Message
 from em_core.results.summary import summarize
 from em_core.runs.beginning import algorithm_for, first_state
+from em_core.settings.explicit_start import CHAIN_KEYS
 
 QUICK_SUMMARY_ROWS = 20_000
 """With more rows than this, the summary of a run that is under way leaves out what costs a pass over them."""
@@ -66,6 +67,8 @@ def advance(call: Call[AdvanceRequest]) -> Advance:
         if start is None and (settings.start == "auto" or settings.restarts):
             return _search(call)
         whole = {"weights", *settings.family.parameters, *["noise_weight"] * settings.noise}
+        if settings.is_chain:
+            whole |= {*CHAIN_KEYS}
         if start is None or (settings.is_mixture and not whole <= start.keys()):
             drawn = settings if start is None else call.settings_with(start=start)
             start = start_of(snapshot_of(data, first_state(algorithm_for(data, drawn))))
