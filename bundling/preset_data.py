@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 DATA = Path(__file__).parent / "data"
+WAVE_NOISE = 0.025
 
 
 class Blob(NamedTuple):
@@ -49,6 +50,18 @@ def scattered(rows: int) -> list[list[float]]:
     """Points from all over the canvas."""
     rng = Random(1)
     return [[round(0.03 + 0.94 * rng.random(), 4) for _ in "xy"] for _ in range(rows)]
+
+
+def waves(rows: int) -> dict[str, Any]:
+    """Two waves that cross twice. The rows take turns, so the first few are a smaller sample of the same waves."""
+    rng = Random(0)
+    points, labels = [], [row % 2 for row in range(rows)]
+    for label in labels:
+        x = 0.05 + 0.9 * rng.random()
+        height = 0.22 * math.sin(6.5 * x + 1.2) if label else -0.25 * math.sin(7 * x + 0.9)
+        noise = math.sqrt(-2 * math.log(1 - rng.random())) * math.cos(2 * math.pi * rng.random())
+        points.append([round(x, 4), round(0.5 + height + WAVE_NOISE * noise, 4)])
+    return {"points": points, "truth": {"labels": labels}}
 
 
 def first_column(scene: dict[str, Any]) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from bundling.preset_data import (
     standardised,
     two_coins,
     waiting_times,
+    waves,
 )
 from em_core.families import bind
 from em_core.families.density import BoundDensity
@@ -34,7 +35,7 @@ CANVAS = {"start": "random", "remedy": "none", "bounds": [[0, 1], [0, 1]], "star
 NARROW = {**CANVAS, "start_spread": 0.02}
 KMEANS = {**CANVAS, "algorithm": "kmeans", "start": "kmeans++"}
 # A caption is shown only while these settings are the example's own.
-CAPTIONED = ("algorithm", "k", "family", "noise", "remedy")
+CAPTIONED = ("algorithm", "k", "family", "hidden_units", "noise", "remedy")
 MEASURED = {"start": "random", "remedy": "floor"}
 IN_THE_SCRIPT = ("three-clusters", "narrow-starts")
 """What a figure shows if it names no scene, without and with `loop`. The first picture must not wait for a request."""
@@ -218,6 +219,25 @@ def build_presets() -> list[dict[str, Any]]:
             k=2,
             family="lines",
             chosen={"weights": [0.5, 0.5], "intercepts": [0.3, 0.85], "slopes": [[0], [0]], "variances": [0.02, 0.02]},
+        ),
+        preset(
+            "crossing-waves",
+            "Crossing waves",
+            "Two small neural networks untangle two waves. Not every start does: see Restarts.",
+            waves(240),
+            **CANVAS,
+            k=2,
+            family="networks",
+        ),
+        preset(
+            "overfitting",
+            "A network overfits",
+            "The same waves, with few points and large networks. One bends through its points exactly, and collapses.",
+            waves(24),
+            **CANVAS,
+            k=2,
+            family="networks",
+            hidden_units=12,
         ),
         preset(
             "variational",

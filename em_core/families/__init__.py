@@ -14,6 +14,7 @@ from em_core.families.family import Family
 from em_core.families.gaussian import Gaussian
 from em_core.families.student_t import StudentT
 from em_core.families.lines import Lines
+from em_core.families.network_declaration import NetworkDeclaration
 from em_core.families.exponential import Exponential
 from em_core.families.gamma import Gamma
 from em_core.families.log_normal import LogNormal

@@ -12,7 +12,7 @@ from em_core.data.arrays import Array
 from em_core.families.family import Entries
 from em_core.families.network_declaration import NetworkDeclaration
 
-DAMPINGS = 1e-2 * 8.0 ** np.arange(9)
+DAMPINGS = 0.2 * 8.0 ** np.arange(7)
 """As multiples of the squared error. The more damping, the shorter and safer the step."""
 STEEPNESS = 1.25
 """Over a predictor's range, a unit's input may change by this times the number of units.
@@ -21,6 +21,8 @@ A network that can turn a sharp corner fits two curves that touch and turn back 
 """
 LEAST_GAIN = 1e-4
 """A step must lower the squared error by this share. Weights can otherwise drift for ever, for almost nothing."""
+SWEEP = 3.0
+"""How many times more than the response a starting curve varies. Level curves tend to end one above the other."""
 BLOCK_ROWS = 4_096
 
 
@@ -50,7 +52,7 @@ class Networks(NetworkDeclaration):
             "sigmas": np.sqrt(variance[-1]),
         }
         heights = curve(predictors, network)
-        size = 1.5 * x[:, -1].std() / (heights.std() or np.inf)
+        size = SWEEP * x[:, -1].std() / (heights.std() or np.inf)
         network["output_weights"] *= size
         return network | {"levels": mean[-1] - size * heights.mean()}
 

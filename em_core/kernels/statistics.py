@@ -25,7 +25,10 @@ class DensityKernel(Kernel):
         return self.exact_cost(k)
 
     def exact_cost(self, k: int) -> float:
-        calls = CALLS_A_PARAMETER * self.family.n_parameters(1) + CALLS_A_STEP * self.data.d
+        count = self.family.n_parameters(1)
+        # A family's own climb knows its slopes, and only has to solve for the step.
+        climb = count / 4 + count**2 / 2_000 if self.family.declared.climbs else CALLS_A_PARAMETER * count
+        calls = climb + CALLS_A_STEP * self.data.d
         return 10_000 + k * calls * (2_000 + 2 * self.data.n)
 
 

@@ -1,12 +1,14 @@
-"""Regression lines with their bands, in a panel for each predictor."""
+"""Regression lines or curves with their bands, in a panel for each predictor."""
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from em_core.data.arrays import Array
 from em_core.pictures.drawing import Drawing
 from em_core.pictures.style import ink
 from em_core.results.colours import colour
+from em_core.results.fitted import run_of
 
 MOST_PREDICTORS = 4
 
@@ -21,7 +23,7 @@ class Lines(Drawing):
         count, has_others = len(self.predictors), len(self.names) > 2
         facts = [self.rows_drawn(), "bands at 2 standard deviations"]
         facts += [f"the first {MOST_PREDICTORS} of {count} predictors"] * (count > MOST_PREDICTORS)
-        return facts + ["each row is moved along its own line to the mean of the other predictors"] * has_others
+        return facts + ["each row is moved along its own component to the mean of the other predictors"] * has_others
 
     def draw(self, figure: Figure) -> Axes:
         count = len(columns := self.predictors[:MOST_PREDICTORS])
@@ -37,15 +39,25 @@ class Lines(Drawing):
         self._panel(axes, self.predictors[0], 1.0)
         axes.set(xlabel=self.names[self.predictors[0]], ylabel=self.names[-1])
 
+    def _responses(self, predictors: Array) -> tuple[Array, Array]:
+        """Give each component's mean and deviation (K, n) of the response, in the user's units."""
+        run = run_of(self.result)
+        data, fit = run.data, run.last.fit
+        rows = data.inward(np.column_stack([predictors, np.zeros(len(predictors))]))
+        each = (np.full(len(rows), component) for component in range(self.result.k))
+        found = np.array([fit.family.moments_given(rows, fit.mixture.components, labels) for labels in each])[..., 0]
+        return found[:, 0] * data.scale[-1] + data.origin[-1], np.sqrt(found[:, 1]) * data.scale[-1]
+
     def _panel(self, axes: Axes, column: int, scale: float) -> None:
-        result, predictors, response = self.result, self.points[:, :-1], self.points[:, -1]
+        predictors, response = self.points[:, :-1], self.points[:, -1]
         centre = np.average(predictors, axis=0, weights=self.row_weights)
-        others = result.slopes * (np.arange(len(centre)) != column)
-        moved = (others[self.labels] * (predictors - centre)).sum(axis=1) * (self.labels >= 0)
+        is_shown = np.arange(len(centre)) == column
+        shifts = self._responses(predictors)[0] - self._responses(np.where(is_shown, predictors, centre))[0]
+        moved = shifts[self.labels, np.arange(len(response))] * (self.labels >= 0)
         self.dots(axes, np.column_stack([predictors[:, column], response - moved]), scale)
         x = np.linspace(*axes.get_xlim(), 101)
-        for component, deviation in enumerate(np.sqrt(result.variances)):
-            y = result.intercepts[component] + others[component] @ centre + result.slopes[component, column] * x
+        heights, deviations = self._responses(np.where(is_shown, x[:, None], centre))
+        for component, (y, deviation) in enumerate(zip(heights, deviations, strict=True)):
             band = y - 2 * deviation, y + 2 * deviation
             axes.fill_between(x, *band, color=colour(component), alpha=0.13, linewidth=0, zorder=0)
             axes.plot(x, y, color=colour(component) if self.is_sparse else ink(axes), linewidth=1.6)

@@ -205,7 +205,7 @@ class Fitted:
         return predictor.decoded(predictor.impute(table))
 
     def predict_response(self, points: Any = None) -> Forecast:
-        """For lines: the response to be expected at these predictors, as the mixture's `mean` and on each line."""
+        """For a regression: the response to be expected at these predictors, as the `mean` and by component."""
         predictor, points, _ = self._run.predictor.in_order(points, {})
         return predictor.predict_response(points)
 

@@ -36,7 +36,7 @@ OTHER_WIDTH = Template(
 )
 NOTHING_TO_IMPUTE = Template('impute needs a fit that keeps missing cells. Fit with `missing` set to "keep".')
 NO_DENSITY = Template('{method} needs a density, and "{algorithm}" has none. Fit with the algorithm "em".')
-NO_RESPONSE = Template('This model has no response to predict. Fit with `family` set to "lines".')
+NO_RESPONSE = Template('This model has no response to predict. Fit with `family` set to "lines" or "networks".')
 NOT_BY_ROW = Template("{name:setting} can be given with new points only if the fit had it for each row. Leave it out.")
 NEEDS_ROW_VALUES = Template(
     "This fit has {setting:setting} for each row. Give {columns:plural column} of counts and {setting}=..., "

@@ -37,15 +37,16 @@ def generate(
     family: str | Family = "gaussian",
     trials: int | None = None,
     dof: float | None = None,
+    hidden_units: int | None = None,
     bounds: Any = None,
 ) -> tuple[Array, Indices]:
     """Draw `n` points (n, d) from `mixture`, which is written like a start. Returns them with their true groups.
 
     It needs all the parameters of its family; the weights are equal unless given. `bounds` has a low and a high for
-    each column. Noise is uniform within them, and so are the predictors of lines.
+    each column. Noise is uniform within them, and so are the predictors of a regression.
     With `transitions`, and `initial` if it is not the weights, the points are one sequence of a hidden Markov model.
     """
-    settings, parameters = typed_mixture(mixture, family=family, trials=trials, dof=dof)
+    settings, parameters = typed_mixture(mixture, family=family, trials=trials, dof=dof, hidden_units=hidden_units)
     if given := settings.family.given_column:
         raise refusal(ONE_FOR_ALL_ROWS, name=given.setting)
     d = _width(parameters, settings)

@@ -15,6 +15,7 @@ from em_core.families.moments import Moments, counts_of
 from em_core.models.mixture import Mixture, log_joint
 from em_core.results.notes import doubts
 from em_core.runs.starts import suited
+from em_core.search.crossings import crossings
 from em_core.search.fresh import from_shares
 from em_core.settings.checked import Settings
 
@@ -25,6 +26,8 @@ def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
     """Endless neighbours of a fit. Most take one component away and put it to use elsewhere (Ueda and others, 2000)."""
     data = em.data
     settings = em.settings
+    if settings.family.has_curves:  # Moments say too little of a curve for the changes below.
+        yield from crossings(em, mixture, rng)
     moments = em.family.moments(mixture.components)
     joint = np.concatenate([block for _, block in em.kernel.own_scores(mixture)], axis=1)
     k = settings.k

@@ -69,6 +69,12 @@ def applicable(raw: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in chosen.items() if name not in OPTIONS or not obstacle(name, raw)}
 
 
+def _sizes(family: Family) -> dict[str, None]:
+    """Name the settings that give the lengths of a family's axes, each once."""
+    axes = (axis for parameter in family.parameters.values() for axis in parameter.axes)
+    return dict.fromkeys(axis.attribute for axis in axes if isinstance(axis, Length))
+
+
 def describe_options() -> dict[str, Any]:
     """As strict JSON: the `options`, traits of `algorithms`, `families` and `remedies`, `limits` and `scenes`."""
 
@@ -89,6 +95,8 @@ def describe_options() -> dict[str, Any]:
             "width": it.width_name,
             "deviation": it.deviation_name,
             "conditional": it.conditional,
+            "curves": it.has_curves,
+            "sizes": tuple(_sizes(it)),
             "likelihood": it.likelihood_kind,
         }
         for name, it in FAMILIES.items()

@@ -62,6 +62,9 @@ REFITS_FAILED = Template(
 )
 REFITS_UNFINISHED = Template("{count:plural refit} reached `max_iter`, so the intervals may be too narrow.")
 HELD_PARAMETERS = Template("Parameters that were held do not move, and the other intervals take them as known.")
+NO_INTERVALS = Template(
+    "A component's {nouns:and} have no intervals: very different values of them can give the same fit."
+)
 SMALL_COMPONENTS = Template(
     "{count:one Component|Components} {components:and component} {count:one has|have} fewer than 30 rows. "
     "Intervals from so few tend to be too narrow."
@@ -202,6 +205,8 @@ def run_bootstrap(
         notes.append(Message(SMALL_COMPONENTS, components=small, count=len(small)))
     if in_order:
         notes.append(in_order.note)
+    if unlisted := [it.noun for it in settings.family.parameters.values() if not it.listed and settings.is_mixture]:
+        notes.append(Message(NO_INTERVALS, nouns=unlisted))
     if cause := why_unidentified(algorithm):
         notes.insert(0, Message(BOOTSTRAP_UNIDENTIFIED, **cause.parameters))
     lines = lines_of(intervals, data, settings)
@@ -234,7 +239,8 @@ def _rows(data: Dataset, settings: Settings) -> float:
 
 
 def _parameters(entry: Mapping[str, Any], settings: Settings) -> dict[str, Array]:
-    names = ("weights", *settings.family.parameters, "noise_weight") if settings.is_mixture else ("weights", "means")
+    listed = [name for name, parameter in settings.family.parameters.items() if parameter.listed]
+    names = ("weights", *listed, "noise_weight") if settings.is_mixture else ("weights", "means")
     declared = settings.family.parameters
     return {name: declared.get(name, WEIGHTS).as_array(entry[name]) for name in names if name in entry}
 

@@ -39,6 +39,7 @@ def rows_for(family, gaps=False):
 def models():
     """Yield a name and the settings of each model: plain, and with the prior and any gaps that it can keep."""
     plain = {name: {"family": name} for name in FAMILIES}
+    plain["networks"] |= {"hidden_units": 1}  # Larger ones overfit so few rows.
     plain["trials by row"] = {"family": "binomial", "trials": "b"}
     plain |= {toy.__name__: {"family": check_family(toy)} for toy in TOYS}
     plain |= {code: {"covariance": code} for code in STRUCTURES}

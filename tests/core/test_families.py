@@ -39,7 +39,8 @@ class Model:
         return self.exact.sample(n, seed)[0]
 
 
-@pytest.fixture(params=FAMILIES)
+# A curve's parameters cannot be recovered one by one, so curves have their own tests, in tests/core/curves.
+@pytest.fixture(params=[name for name, it in FAMILIES.items() if not it.has_curves])
 def model(request):
     return Model(request.param)
 

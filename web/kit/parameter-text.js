@@ -72,7 +72,7 @@ export const listedIndices = (parameter, columns, d) =>
  * @returns {ParameterText[]}
  */
 export function parameterTexts(settings, columns, data) {
-  const declared = Object.entries(familyOf(settings).parameters);
+  const declared = Object.entries(familyOf(settings).parameters).filter(([, { listed }]) => listed !== false);
   return declared.slice(0, traitsOf(settings).mixture ? undefined : 1).map(([name, parameter]) => {
     const [outer, inner] = listedIndices(parameter, columns, data.d);
     const noun = nounOf(name, settings, data.d);

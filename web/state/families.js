@@ -7,15 +7,18 @@ import { applies, inEffect, OPTIONS, traitsOf } from "./settings.js";
 /**
  * A parameter has one entry for each component, with an axis for each of `axes`: "d" runs over the columns, "p" over
  * all but the last, and a number is a length. `held_by` is the setting that keeps it from changing.
- * @typedef {{role: string, axes: string | (string | number)[], noun: string, symbol: string, low: number, high: number, held_by: string | null}} Parameter
+ * Tables leave out one that is not `listed`.
+ * @typedef {{role: string, axes: string | (string | number)[], noun: string, symbol: string, low: number, high: number, held_by: string | null, listed?: boolean}} Parameter
  *
  * @typedef {object} Family
  * @property {Record<string, Parameter>} parameters The first says where a component is.
  * @property {string} deviation What the root of a covariance's diagonal is called.
+ * @property {string[]} sizes The settings that give the lengths of axes.
  * @property {string} support The values that a cell can have: "real", "non-negative", "positive" or "counts".
  * @property {boolean} discrete
  * @property {boolean} elliptical
  * @property {boolean} conditional Its density is of some columns, given the others. The last belongs on the plot.
+ * @property {boolean} curves It predicts the last column by curves, which need not be straight.
  * @property {string} likelihood Its kind. Only likelihoods of one kind can be compared.
  * @property {string | null} width The name of what goes to zero in a collapse, if its components can collapse.
  */
@@ -46,8 +49,25 @@ const WITH_ROW_TRIALS = {
   parameters: { probabilities: { ...FAMILIES.binomial.parameters.probabilities, axes: "p" } },
 };
 
-/** @param {Settings} settings */
-export const familyOf = (settings) => (hasRowTrials(settings) ? WITH_ROW_TRIALS : FAMILIES[familyName(settings)]);
+/** @type {Record<string, Family>} By name and sizes, so that one family of one size is always the same object. */
+const sized = {};
+
+/** @param {Settings} settings An axis that is named after a setting gets its length. */
+export function familyOf(settings) {
+  if (hasRowTrials(settings)) return WITH_ROW_TRIALS;
+  const name = familyName(settings);
+  const family = FAMILIES[name];
+  if (!family.sizes.length) return family;
+  const lengthOf = (/** @type {any} */ axis) => (family.sizes.includes(axis) ? inEffect(axis, settings) : axis);
+  const key = String([name, family.sizes.map(lengthOf)]);
+  sized[key] ??= {
+    ...family,
+    parameters: Object.fromEntries(
+      Object.entries(family.parameters).map(([part, it]) => [part, { ...it, axes: [...it.axes].map(lengthOf) }]),
+    ),
+  };
+  return sized[key];
+}
 
 /** @type {(settings: Settings) => boolean} */
 export const isGaussian = (settings) => familyName(settings) === OPTIONS.family.default;
@@ -86,7 +106,7 @@ export function nounOf(name, settings, d) {
 }
 
 /** The families that have a file of their own in web/plot/families. */
-const OWN_DRAWINGS = ["student-t", "lines", "binomial", "poisson"];
+const OWN_DRAWINGS = ["student-t", "lines", "networks", "binomial", "poisson"];
 
 /** @param {Settings} settings Returns the name of the file that draws its components. */
 export function drawingName(settings) {

@@ -1,5 +1,6 @@
 /** Numbers and outcomes as people read them. */
 /** @import {Degeneracy, Settings, Snapshot} from "./types.js" */
+import { familyOf } from "./families.js";
 import { counted, marked } from "./numerals.js";
 import { holdsUp } from "./settings.js";
 
@@ -94,7 +95,7 @@ export function faultWords({ kind, rows }, state, settings) {
   const flat = (state.means?.[0].length ?? (state.slopes?.[0].length ?? 0) + 1) === 2 ? "a line" : "a line or plane";
   // A run that is under way lists only the first of very many rows.
   const through = state.status === "running" ? "" : ` through ${plural(rows.length, "point")}`;
-  const place = kind === "point" ? "one point" : `${flat}${through}`;
+  const place = kind === "point" ? "one point" : `${familyOf(settings).curves ? "a curve" : flat}${through}`;
   return isHeld(state, settings) ? `sits on ${place}, held up by the ${settings.remedy}` : `collapsed onto ${place}`;
 }
 

@@ -31,7 +31,7 @@ export function readTruth({ sources = [], labels, names = [], mixture, generated
   const origins = Int32Array.from(labels, (label) => whole(label, -1, most, 'each of "labels"'));
   return {
     origins,
-    mixture: mixture ? readMixture(mixture, origins, d) : null,
+    mixture: mixture ? readMixture(mixture, origins, d, generated ? readGenerated(generated, d) : {}) : null,
     ...(mixture && generated && { generated: readGenerated(generated, d) }),
     groupNames: Array.from(names, (name) => text(name, "each group's name")),
     sources: Array.from(sources, (source) => {
@@ -46,8 +46,9 @@ export function readTruth({ sources = [], labels, names = [], mixture, generated
  * @param {Scene} mixture
  * @param {Int32Array} origins
  * @param {number} d
+ * @param {Generated} generated It has the settings that give the sizes of the parameters.
  */
-function readMixture({ family: name = OPTIONS.family.default, ...given }, origins, d) {
+function readMixture({ family: name = OPTIONS.family.default, ...given }, origins, d, generated) {
   const family = String(setting("family", name, d));
   const k = whole(given.weights?.length, 1, LIMITS.k, 'the number of "weights" of the true mixture');
   need(
@@ -57,7 +58,7 @@ function readMixture({ family: name = OPTIONS.family.default, ...given }, origin
   );
   return {
     family,
-    ...parameters(given, { n: origins.length, d }, { ...PAGE_SETTINGS, k, family }, "the true mixture"),
+    ...parameters(given, { n: origins.length, d }, { ...PAGE_SETTINGS, ...generated, k, family }, "the true mixture"),
   };
 }
 

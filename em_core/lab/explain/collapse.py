@@ -18,6 +18,7 @@ ON_ONE_POINT = Template("one point, {rows:rows}")
 ON_ONE_SPOT = Template("one spot shared by {more:if at least |}{n:plural point} ({rows:rows})")
 ON_A_BAND = Template("a narrow band of {more:if at least |}{n:plural point} ({rows:rows})")
 ON_A_FLAT = Template("a line{plane:if  or plane|} through {more:if at least |}{n:plural point} ({rows:rows})")
+ON_A_CURVE = Template("a curve through {more:if at least |}{n:plural point} ({rows:rows})")
 POINTS_WORTH = Template("{count:digits 2} points' worth")
 NO_WORTH = Template("no points' worth")
 EMPTY_COMPONENT = Template("Component {j:component} is empty: it holds {worth} of responsibility.")
@@ -46,6 +47,10 @@ WHY_HARD = Template("Hard EM fits a component to its own points alone, and these
 WHY_DIAGONAL = Template("Here its points share one value in some column.")
 WHY_FEW = Template("It takes {needed} points to give a covariance of {d} columns any volume.")
 WHY_EXACT = Template("A regression passes exactly through any {d} points: it takes {needed} to leave a residual.")
+WHY_OVERFIT = Template(
+    "A curve here has {count} numbers to set, so it can bend through {n:plural point} exactly, noise and all. "
+    "That is overfitting: use smaller components, or more points."
+)
 SINGULARITY = Template(
     "As the width goes to zero, the density there goes to infinity, and the likelihood with it. "
     "That is a singularity of the likelihood: not a local optimum, and not a good fit."
@@ -87,7 +92,8 @@ def present(facts: Facts) -> Iterator[Message]:
         yield Message(WHY_EMPTY, noise=facts.settings.noise)
     elif is_held(facts.settings, state):
         many = any(len(fault.rows) > facts.data.d + 1 for fault in thin)
-        yield Message(FINITE_BUT_DEGENERATE, remedy=facts.settings.remedy, many=many)
+        overfit = _overfitting(facts, thin)
+        yield together(Message(FINITE_BUT_DEGENERATE, remedy=facts.settings.remedy, many=many and not overfit), overfit)
     else:
         yield from (_cause(facts, thin), Message(SINGULARITY))
     if state.status == "collapsed" and state.reseeds >= MAX_RESEEDS:
@@ -132,7 +138,7 @@ def _place(facts: Facts, fault: Degeneracy) -> Message:
     if fault.kind == "point":
         template = ON_ONE_POINT if n == 1 else ON_ONE_SPOT
     else:
-        template = ON_A_BAND if d == 1 else ON_A_FLAT
+        template = ON_A_CURVE if facts.settings.family.has_curves else ON_A_BAND if d == 1 else ON_A_FLAT
     more = n == ROWS_WHILE_RUNNING and facts.state.status == "running"
     return Message(template, rows=fault.rows, n=n, more=more, plane=d > 2)
 
@@ -159,10 +165,21 @@ def _thin(facts: Facts, fault: Degeneracy) -> Message:
     return Message(template, j=j, place=_place(facts, fault), remedy=facts.settings.remedy, **_width(facts, j))
 
 
+def _overfitting(facts: Facts, thin: Sequence[Degeneracy]) -> Message | None:
+    """Say so if a curve has no more points than numbers to fit them with."""
+    if not facts.settings.family.has_curves:
+        return None
+    count = facts.state.fit.family.n_parameters(1) - 1  # One number is its width.
+    few = [len(fault.rows) for fault in thin if 1 < len(fault.rows) <= count]
+    return Message(WHY_OVERFIT, count=count, n=few[0]) if few else None
+
+
 def _cause(facts: Facts, thin: Sequence[Degeneracy]) -> Message:
     structure, d, flats = facts.settings.structure, facts.data.d, [fault for fault in thin if fault.kind == "flat"]
     detail = None
-    if flats and structure.diagonal and not structure.round:
+    if facts.settings.family.has_curves:
+        detail = _overfitting(facts, flats)
+    elif flats and structure.diagonal and not structure.round:
         detail = Message(WHY_DIAGONAL)
     elif flats and structure.free_tilt and all(len(fault.rows) <= d for fault in flats):
         detail = Message(WHY_FEW if not facts.settings.family.conditional else WHY_EXACT, needed=d + 1, d=d)

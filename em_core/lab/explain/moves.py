@@ -14,6 +14,7 @@ MOST_DIGITS = 6
 
 MEDOID_SWAPPED = Template("Medoid {j:component} was swapped from {old:rows} to {new:rows}.")
 CENTRE_MOVED = Template("{centre:capital} {j:component} moved{several:if  furthest,|} by {distance:digits 3}.")
+CURVE_MOVED = Template("Curve {j:component} moved{several:if  furthest,|} by {distance:digits 3} on average.")
 NO_CENTRE_MOVED = Template("No {centre} moved.")
 WEIGHT_CHANGED = Template("Weight {j:component} went from {old:.0%} to {new:.0%}.")
 NOISE_CHANGED = Template("The weight of the noise went from {old:.0%} to {new:.0%}.")
@@ -36,6 +37,12 @@ def moves(facts: Facts, previous: State[Any]) -> Iterator[Message]:
         yield Message(template, centre=facts.traits.centre, j=j, several=facts.settings.k > 1, distance=distances[j])
     if not facts.traits.mixture:
         return
+    if family.has_curves:
+        before, after = (fit.family.curves(fit.mixture.components)[:, 0] for fit in (old, new))
+        distances = np.abs(after - before).mean(axis=1)
+        j = int(distances.argmax())
+        template = CURVE_MOVED if distances[j] > 0 else NO_CENTRE_MOVED
+        yield Message(template, centre="curve", j=j, several=facts.settings.k > 1, distance=distances[j])
     yield from _own_parameters(facts, old, new)
     j = int(np.abs(new.weights - old.weights).argmax())
     if f"{old.weights[j]:.0%}" != f"{new.weights[j]:.0%}":
@@ -66,7 +73,7 @@ def _own_parameters(facts: Facts, *fits: Any) -> Iterator[Message]:
     before, after = (family.describe(fit.mixture.components) for fit in fits)
     for name, parameter in declared.parameters.items():
         is_centre = declared.chooses_structure and parameter.role == "location"
-        if is_centre or parameter.held_by == "fix_covariances":
+        if is_centre or parameter.held_by == "fix_covariances" or not parameter.listed:
             continue
         old, new = (values[name].reshape(facts.settings.k, -1) for values in (before, after))
         j, place = divmod(int(np.abs(new - old).argmax()), old.shape[1])

@@ -79,6 +79,7 @@ M_STEP_MIXTURE = Template("The M-step then refits each component's {free:and} to
 M_STEP_PINNED = Template(
     "The M-step then refits each component's {free:and} to the points so assigned, but for what is pinned."
 )
+M_STEP_CLIMBS = Template("The M-step then moves each component's {free:and} towards the points so assigned.")
 M_STEP_VARIATIONAL = Template(
     "The M-step then updates the distribution of each {free:and}, from the prior and the points."
 )
@@ -243,8 +244,12 @@ def _fills_gaps(facts: Facts) -> bool:
 def _m_step(facts: Facts) -> Message:
     settings = facts.settings
     free = [it.noun for it in settings.family.parameters.values() if not (it.held_by and settings.values()[it.held_by])]
+    if settings.family.has_curves:
+        free = ["curve", *filter(None, [settings.family.width_name])]
     if not settings.fix_weights:
         free = ["weight", *free]
+    if settings.family.climbs and not facts.by_user:
+        return Message(M_STEP_CLIMBS, free=free)
     if facts.by_user:
         return Message(M_STEP_USER)
     if facts.traits.mixture and settings.pins is not None:

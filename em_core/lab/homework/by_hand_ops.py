@@ -37,6 +37,7 @@ DISCOUNTED_PRODUCTS = Template(
     "The discount needs the digamma function, and its working is left out."
 )
 DENSITY_OF_RESPONSE = Template("The density is that of y, with the mean a + b × x.")
+DENSITY_AROUND_CURVE = Template("The density is that of y, whose mean is the component's curve at x.")
 DENSITY_OF_NOISE = Template("The noise has the same density everywhere.")
 MEANING_OF_U = Template(
     "u is (dof + d) / (dof + the squared Mahalanobis distance), in d columns. A far row counts for less."
@@ -168,7 +169,8 @@ def _e_notes(rows: Rows) -> Iterator[str]:
         yield words(SOFT_ASSIGNMENT if traits.soft else HARD_ASSIGNMENT)
         yield words(DISCOUNTED_PRODUCTS if traits.variational and rows.state.iteration else SUMS_GIVE_LIKELIHOOD)
     cases = {
-        DENSITY_OF_RESPONSE: rows.is_regression,
+        DENSITY_OF_RESPONSE: rows.is_regression and not settings.family.has_curves,
+        DENSITY_AROUND_CURVE: settings.family.has_curves,
         DENSITY_OF_NOISE: settings.noise,
         MEANING_OF_U: rows.influence is not None,
         DENSITY_OF_OBSERVED: data.gaps is not None,

@@ -18,6 +18,7 @@ NO_WORKING = Template(
     "The family {family:quoted} has no sums from which its parameters follow, so only their new values are given. "
     "They raise the sum over the rows of r × ln {discrete:if probability|density}{prior:if , plus the log prior|}."
 )
+LEFT_UNLISTED = Template("Each {nouns:and} is left out here. The log's downloads have them all.")
 LIKELIEST_FOR_MEANS = Template("the likeliest for these means")
 GAPS_LEFT_OUT = Template("A column's sums leave out the rows that lack it.")
 PRIOR_ROWS = Template("The prior gives each component ν more rows, which add ν × m to each sum.")
@@ -31,7 +32,7 @@ class UnworkedStep(MStep):
     def _components(self) -> None:
         d = self.data.d
         for name, parameter in self.settings.family.parameters.items():
-            for j, *index in np.ndindex(self.settings.k, *parameter.shape(d)):
+            for j, *index in np.ndindex(self.settings.k, *parameter.shape(d)) if parameter.listed else ():
                 mark = subscript(*index) if np.prod(parameter.shape(d)) > 1 else ""
                 self._taken(j, parameter.symbol + mark, (name, j, *index), TAKEN_FROM_RUN)
 
@@ -41,6 +42,8 @@ class UnworkedStep(MStep):
             yield words(
                 NO_WORKING, family=family.label, discrete=family.discrete, prior=self.settings.remedy == "prior"
             )
+        if self.after and (nouns := [it.noun for it in family.parameters.values() if not it.listed]):
+            yield words(LEFT_UNLISTED, nouns=nouns)
 
 
 class StatisticsStep(MStep):

@@ -92,6 +92,7 @@ class TypedMixture(TypedDict):
     n: int
     seed: int
     trials: NotRequired[int]
+    hidden_units: NotRequired[int]
     decimals: NotRequired[int]
     bounds: NotRequired[list[str]]
 
@@ -105,7 +106,8 @@ class Generated(Reading, total=False):
 def generate(call: Call[TypedMixture]) -> Generated:
     args, reply = call.args, Generated()
     family, columns = args["family"], args["columns"]
-    declared = check_family(family)
+    options: Any = {"trials": args.get("trials"), "hidden_units": args.get("hidden_units")}
+    declared = check_family(family).configured({name: it for name, it in options.items() if it is not None})
     parameters = dict(declared.parameters)
     for name in declared.held_by("dof"):
         parameters[name] = parameters[name]._replace(low=TAILS[0], high=TAILS[1])
@@ -120,9 +122,7 @@ def generate(call: Call[TypedMixture]) -> Generated:
         return cast(Generated, _refused(fault))
     mixture = {name: values.tolist() for name, values in found.items()}
     bounds = [reply["bounds"]] * len(columns) if "bounds" in reply else None
-    points, groups = typed.generate(
-        mixture, args["n"], seed=args["seed"], family=family, trials=args.get("trials"), bounds=bounds
-    )
+    points, groups = typed.generate(mixture, args["n"], seed=args["seed"], family=family, bounds=bounds, **options)
     if not np.abs(points).max() <= LARGEST_VALUE:
         raise refusal(POINTS_TOO_FAR, limit=LARGEST_VALUE)
     if "decimals" in args:

@@ -32,7 +32,7 @@ def axes_of(surface: Surface, mixture: Mixture, plotted: Sequence[int]) -> dict[
     """By id. Of many columns, only the `plotted` ones and the most varied have axes."""
     varied = np.argsort(-surface.data.variance.round(9), kind="stable")[:MOST_COLUMNS].tolist()
     columns = sorted({*varied, *(column for column in plotted if column < surface.data.d)})
-    maker = _AxisMaker(surface, columns)
+    maker = _AxisMaker(surface, columns, mixture)
     found = [*maker.along(mixture)]
     for component in range(surface.settings.k):
         found += maker.places(component)
@@ -43,9 +43,13 @@ def axes_of(surface: Surface, mixture: Mixture, plotted: Sequence[int]) -> dict[
 
 def _places_of(family: Family) -> list[str]:
     """The fields of its components that say where they are. Without a location, one other parameter stands in."""
-    if family.is_regression:
+    if _has_lines(family):
         return ["means", "slopes"]
     return family.named("location") or [*family.named("real"), *family.named("scale"), *family.parameters][:1]
+
+
+def _has_lines(family: Family) -> bool:
+    return family.is_regression and not family.has_curves
 
 
 def _runs_on_logs(parameter: Parameter) -> bool:
@@ -53,13 +57,14 @@ def _runs_on_logs(parameter: Parameter) -> bool:
 
 
 class _AxisMaker:
-    def __init__(self, surface: Surface, columns: list[int]) -> None:
+    def __init__(self, surface: Surface, columns: list[int], mixture: Mixture) -> None:
         self.surface, self.columns = surface, columns
+        self.mixture = mixture
         self.data, self.settings, self.declared = surface.data, surface.settings, surface.settings.family
         self.place_names = _places_of(self.declared)
 
     def places(self, component: int) -> Iterator[Axis]:
-        if self.declared.is_regression:
+        if _has_lines(self.declared):
             yield from self._line(component)
             return
         for name in self.place_names:
@@ -68,11 +73,11 @@ class _AxisMaker:
     def others(self, component: int) -> Iterator[Axis]:
         """The parameters that are neither places nor covariances."""
         declared = self.declared
-        if declared.is_regression:
+        if _has_lines(declared):
             return
         taken = {*self.place_names, *declared.held_by("fix_covariances"), *declared.fixed()}
         for name, parameter in declared.parameters.items():
-            if name not in taken:
+            if name not in taken and parameter.listed:
                 yield from self._entries(name, component, "width" if parameter.noun == declared.width_name else "shape")
 
     def weight(self, component: int) -> Iterator[Axis]:
@@ -122,7 +127,7 @@ class _AxisMaker:
         """Where a place takes several numbers, components 1 and 2 can swap places only on the line through both."""
         places = {name: getattr(mixture.components, name) for name in self.place_names}
         places = {name: values for name, values in places.items() if values.ndim == 2}
-        if self.settings.k < 2 or sum(values[0].size for values in places.values()) < 2:
+        if self.settings.k < 2 or self.declared.has_curves or sum(values[0].size for values in places.values()) < 2:
             return
         is_log = not self.declared.is_regression and all(_runs_on_logs(self.declared.parameters[it]) for it in places)
         if is_log:
@@ -205,6 +210,11 @@ class _AxisMaker:
             common["column"] = index[0] if is_by_column else 0
             if parameter.role == "location" and is_by_column:
                 yield Entry(label=label, is_on_rows=True, **common, **self._within_column(index[0]))
+            elif parameter.role == "location" and self.declared.has_curves:
+                # The other parameters can make up for any level, so only the present one says where the rows are.
+                here = float(getattr(self.mixture.components, name)[component, *index])
+                reach = float(self.data.high[-1] - self.data.low[-1]) / 2
+                yield Entry(label=label, span=(here - reach, here + reach), **common)
             elif parameter.role == "probability":
                 low, high = self._limits(name)
                 yield Entry(label=label, span=(0, 1), limits=(max(low, CHANCES[0]), min(high, CHANCES[1])), **common)

@@ -13,7 +13,7 @@ from em_core.lab.why import step as steps
 from em_core.lab.why.choices import axes_of
 from em_core.lab.why.requests import AxisName, names_of, resume
 from em_core.lab.why.speed import approach, overlap
-from em_core.lab.why.surface import surface_of
+from em_core.lab.why.surface import MixtureSurface, surface_of
 
 
 class StepRequest(StateRequest, Timed):
@@ -29,7 +29,8 @@ class StepPicture(TypedDict):
     """In the objective's own sign. `bounds` are from the E-step before, this one, and the next; null is no value.
 
     `split` has the bound and the objective before the E-step, after it, and after the M-step. `hidden` names what
-    the E-step estimates besides the labels.
+    the E-step estimates besides the labels. If the M-step only climbs, `summit` is the height of this E-step's bound
+    after `repeats` of them.
     """
 
     axes: list[AxisName]
@@ -42,6 +43,8 @@ class StepPicture(TypedDict):
     split: list[list[float | None]]
     outcome: Literal["moves", "stays", "collapses", "reseeds"]
     hidden: list[Literal["scales", "cells"]]
+    summit: float | None
+    repeats: int
 
 
 class StepReply(Sliced):
@@ -75,6 +78,9 @@ def _picture(call: Call[StepRequest]) -> Work[StepPicture]:
         axis = narrowest or next(it for it in [*own, *axes.values()] if it.kind == "place")
     work = steps.along_axis(surface, earlier, old, axis) if axis else steps.along_step(surface, earlier, old, new)
     found = yield from work
+    summit, repeats = None, 0
+    if call.settings.family.climbs and outcome == "moves" and isinstance(surface, MixtureSurface):
+        summit, repeats = yield from steps.summit(surface, old)
 
     def numbers(heights: Any) -> Any:
         values = (surface.sign * heights).astype(object)
@@ -92,6 +98,8 @@ def _picture(call: Call[StepRequest]) -> Work[StepPicture]:
         "split": numbers(split),
         "outcome": outcome,
         "hidden": list(_hidden(call)),
+        "summit": summit,
+        "repeats": repeats,
     }
 
 

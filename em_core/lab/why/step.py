@@ -9,13 +9,14 @@ from em_core.data.arrays import Array
 from em_core.data.work import Work
 from em_core.lab.why.axes import Axis
 from em_core.lab.why.path import between
-from em_core.lab.why.surface import Surface, repeated
-from em_core.models.mixture import Mixture
+from em_core.lab.why.surface import MixtureSurface, Surface, repeated
+from em_core.models.mixture import Mixture, e_step, m_step
 
 FIRST, LAST = -0.8, 2.4
 """How far a slice along a step reaches, in lengths of that step."""
 QUICK_COST = 30_000
 """On a surface that costs more, a slice has fewer points."""
+MOST_REPEATS = 30
 
 
 class Slice(NamedTuple):
@@ -45,6 +46,22 @@ def split(surface: Surface, earlier: Mixture, old: Mixture, new: Mixture) -> Wor
     """(3, 2): the bound and the height before the E-step, after it, and after the M-step."""
     heights, bounds = yield from measure(surface, Mixture.stack([old, new]), [earlier, old])
     return np.array([[bounds[0, 0], heights[0]], [bounds[1, 0], heights[0]], [bounds[1, 1], heights[1]]])
+
+
+def summit(surface: MixtureSurface, old: Mixture) -> Work[tuple[float | None, int]]:
+    """Repeat an M-step that only climbs, with the shares of one E-step. Give the bound's height, and the repeats."""
+    em = surface.algorithm
+    shares = e_step(em.family, old, hard=not surface.settings.traits.soft)[0]
+    reached, repeats = old, MOST_REPEATS if surface.cost < 10 * QUICK_COST else MOST_REPEATS // 6
+    for _ in range(repeats):
+        found = m_step(em.family, shares, reached)
+        components, _, collapsed = em.remedy.enforce(found.components)
+        if collapsed.any():  # The bound has no top.
+            return None, 0
+        reached = Mixture(old.weights if surface.settings.fix_weights else found.weights, components)
+        yield None
+    _, bounds = yield from measure(surface, Mixture.stack([reached]), [old])
+    return (float(bounds[0, 0]), repeats) if np.isfinite(bounds[0, 0]) else (None, 0)
 
 
 def along_step(surface: Surface, earlier: Mixture, old: Mixture, new: Mixture) -> Work[Slice]:

@@ -20,6 +20,7 @@ const TOPICS = Object.entries({
     "collapse-line",
     "narrow-starts",
     "collapse-two-points",
+    "overfitting",
     "local-optimum",
     "likelier-but-worse",
   ],

@@ -29,8 +29,12 @@ const MOST_COLUMNS = 4;
 const REMEMBERED = 8;
 const ROUNDINGS = ["all", ...Array(MOST_DECIMALS + 1).keys()].map(String).map((value) => ({ value, label: value }));
 
-/** @type {Record<string, Record<string, number[]>>} By family and parameter, a number for each component. */
+/** @type {Record<string, Record<string, any[]>>} By family and parameter, an entry for each component. */
 const SUGGESTIONS = suggestions;
+
+/** @type {(values: any, index: number[]) => number | undefined} A list that is too short begins again. */
+const suggestionAt = (values, index) =>
+  index.reduce((part, i) => (Array.isArray(part) ? part[i % part.length] : part), values);
 
 /**
  * A number for a cell that has none yet, such that the components are easy to tell apart.
@@ -180,7 +184,7 @@ export default class Generate {
         .map((it) => it.texts[name])
         .filter((it) => parameter || it?.length === k);
       const suggested = (/** @type {number[]} */ index) =>
-        parameter ? (SUGGESTIONS[family]?.[name][index[0]] ?? suggestedByRole(parameter, index, k)) : 1 / k;
+        parameter ? (suggestionAt(SUGGESTIONS[family]?.[name], index) ?? suggestedByRole(parameter, index, k)) : 1 / k;
       const text = (/** @type {number[]} */ index) =>
         earlier.map((it) => index.reduce((part, i) => part?.[i], it)).find((it) => it !== undefined) ??
         typable(suggested(index));

@@ -20,6 +20,8 @@ import { warm } from "./shapes.js";
 const DEPTH = 0.45;
 /** A slice along a step shows heights up to so many times that step's gain. */
 const REACH = 1.9;
+/** It goes so many times as far to show the top of the bound, where the M-step stops short of that. */
+const SUMMIT_REACH = 5;
 /** Heights that differ by less than this are labelled by their difference from the start of the step. */
 const FINE = 0.05;
 
@@ -27,8 +29,10 @@ const FINE = 0.05;
 function rangeOf({ objective, old, axis, terms: { sign }, ...shown }) {
   const heights = objective.map((value) => sign * (value ?? NaN));
   const [here, gain] = [heights[old], heights[shown.new] - heights[old]];
-  const top = Math.min(max(heights) ?? 0, axis || !(gain > 0) ? Infinity : here + REACH * gain);
-  const deep = here - DEPTH * (top - here);
+  const slice = Math.min(max(heights) ?? 0, axis || !(gain > 0) ? Infinity : here + REACH * gain);
+  const summit = axis ? null : shown.summit;
+  const top = summit === null ? slice : Math.max(slice, Math.min(summit, here + SUMMIT_REACH * gain));
+  const deep = here - DEPTH * (slice - here);
   const low = axis || deep === top ? Math.min(deep, median(heights) ?? deep) : deep;
   const size = top - low || 1;
   return [low - 0.03 * size, top + 0.16 * size].map((value) => sign * value).sort((a, b) => a - b);
@@ -108,6 +112,16 @@ export function boundMarks(shown, phase, size, theme) {
   if (climb === 1) guide(objective[shown.new]);
   const ghost = climb === 1 && shown.new !== old ? next : phase > 0 && phase <= 1 && !first ? earlier : null;
   if (ghost) sketch.line(ghost, { stroke: css(accent, 0.55), width: 1.25, dash: [4, 4], name: "other bound" });
+  // The bound's top is off this slice, so only its height can be drawn. One that is out of reach is put at the edge.
+  const summit = phase >= 1 && !shown.axis && shown.summit !== null ? curve([shown.summit])[0][1] : null;
+  const level = Math.max(summit ?? 0, top + 2);
+  const { left, right } = sketch.area;
+  if (summit === level) {
+    sketch.line(
+      [left, right].map((x) => /** @type {Point} */ ([x, level])),
+      { stroke: css(accent), width: 1.25, dash: [1, 3], name: "summit" },
+    );
+  }
   if (lift || !first) sketch.line(bound, { stroke: css(accent), width: 2, name: "bound" });
   sketch.line(objective, { stroke: css(ink), width: 2.25, name: "objective" });
 
@@ -152,6 +166,11 @@ export function boundMarks(shown, phase, size, theme) {
   if (phase || !first) {
     const places = along(inside(bound), 0.88, 0.8, 0.95, 0.1);
     sketch.label(terms.bound, places, { color: accent, sides: [`${inward}w`, "w"] });
+  }
+  if (summit !== null) {
+    const words = `${summit < level ? "↑ " : ""}bound after ${shown.repeats} M-steps`;
+    const places = [left + 4, (left + right) / 2].map((x) => /** @type {Point} */ ([x, level]));
+    sketch.label(words, places, { color: accent, weight: 400, sides: summit < level ? ["se"] : ["ne", "se"] });
   }
   if (ghost) {
     const places = along(inside(ghost), 0.9, 0.8, 0.7, 0.1);

@@ -1,7 +1,7 @@
 /** What the bound and the gap are called under each algorithm, and what is true of them there. */
 /** @import {Lab} from "../../shell/lab.js" */
 /** @import {Shown} from "./bound-marks.js" */
-import { hasNoise } from "../../state/families.js";
+import { familyOf, hasNoise } from "../../state/families.js";
 import { beside, significant } from "../../state/format.js";
 import { inEffect, isPenalised, objectiveName, remedyOf, traitsOf } from "../../state/settings.js";
 
@@ -77,7 +77,9 @@ function remarksOn({ hidden }, { data, settings, driver }) {
     variational &&
       "Here the upper curve is itself a bound, on the evidence, and a step moves a posterior over the parameters.",
     isPenalised(settings) && "Both curves include the log of the prior. Their gap does not depend on it.",
-    remedy === "floor" && "The slice stays above the floor, and the M-step finds the top among what the floor allows.",
+    remedy === "floor" &&
+      !familyOf(settings).curves &&
+      "The slice stays above the floor, and the M-step finds the top among what the floor allows.",
     remedy === "ridge" &&
       "A ridge widens each component after the M-step, so the step misses the top, and the log-likelihood can fall.",
     hidden.includes("scales") &&
@@ -98,6 +100,16 @@ function missesTop({ axis, bounds: [, bound], old, new: end, terms }) {
   return !axis && Math.max(...heights) - heights[end] > NEAR_TOP * (heights[end] - heights[old]);
 }
 
+/** @param {Shown} shown Says how much of the bound an M-step that only climbs has left, if that is worth a word. */
+function shortfallWords({ summit, repeats, split: [, [touching], [reached]], terms }) {
+  if (summit === null || touching === null || reached === null) return [];
+  const share = (reached - touching) / (summit - touching);
+  if (!(share < 1 - NEAR_TOP)) return [];
+  const whole = `${repeats} such steps on this one bound would raise it by ${significant(summit - touching)}`;
+  const part = `this one took ${share < 0.01 ? "under 1" : Math.round(100 * share)}% of that`;
+  return [`The M-step stopped short: ${whole}, and ${part}. That is enough for the ${terms.short} to rise.`];
+}
+
 /**
  * Returns what the next move does with the bound, and why a run rests.
  * @param {Shown} shown
@@ -110,6 +122,12 @@ function movesOf(shown, { settings, driver }) {
     return {
       next: "go to the bound's top, and the ridge will push it off",
       rest: "The ridge undoes what the M-step gains",
+    };
+  }
+  if (shown.summit !== null || familyOf(settings).curves) {
+    return {
+      next: `climb part of the way to the bound's ${top}. Any gain will do: this is generalised EM`,
+      rest: "No short step up the bound gains enough to be taken",
     };
   }
   const holds = inEffect("fix_weights", settings) || inEffect("fix_covariances", settings);
@@ -156,7 +174,8 @@ export function boundWords(shown, phase, model) {
     `In the ${move} the bound ${change(before, reached)}, and the ${short}, which it never crosses, ${change(before, after)}. The next E-step builds a new bound there.`,
   ][phase];
   const alone = axis && shown.outcome === "moves" && `Only this parameter moves here. The real ${move} moves them all.`;
-  return [(phase && mishap(shown, model)) || lead, ...(alone ? [alone] : []), ...remarksOn(shown, model)];
+  const shortfall = phase === 2 && !axis ? shortfallWords(shown) : [];
+  return [(phase && mishap(shown, model)) || lead, ...shortfall, ...(alone ? [alone] : []), ...remarksOn(shown, model)];
 }
 
 /**

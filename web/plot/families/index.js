@@ -38,6 +38,7 @@ import gaussian from "./gaussian.js";
 const FILES = {
   "student-t": () => import("./student-t.js"),
   lines: () => import("./lines.js"),
+  networks: () => import("./networks.js"),
   binomial: () => import("./binomial.js"),
   "row-trials": () => import("./row-trials.js"),
   poisson: () => import("./poisson.js"),
