@@ -1,4 +1,4 @@
-"""Three hundred actions at random, with Play running, must leave everything in agreement."""
+"""Five hundred actions at random, with Play running, must leave everything in agreement."""
 
 import json
 import random
@@ -9,11 +9,30 @@ from playwright.sync_api import expect
 from scipy.special import softmax
 from scipy.stats import multivariate_normal
 
-from tests.browser.figure import open_lab
+from tests.browser.figure import example_titles, open_lab
 
 BUTTONS = ["Restart", "Back", "Step", "Undo", "Undo", "Redo", "Fit to data"]
 EXAMPLES = ["Three clusters", "Collapse onto a point", "Old Faithful", "An outlier", "One column", "Narrow starts"]
+PLOT_KEYS = [["m", "ArrowLeft", "Enter"], ["b"], ["b"], ["e"], ["v"], ["]"], ["+"], ["-"], ["r"]]
 OKABE_ITO = np.array([[0, 114, 178], [230, 159, 0], [0, 158, 115]])
+
+
+# Where to click for a control: on it, or else on the closed fold that hides it. Null if there is no such control.
+PLACE = """([el, name]) => {
+  const nameOf = (it) => it.ariaLabel ?? it.textContent.trim();
+  const control = [...el.shadowRoot.querySelectorAll("button, label")].find((it) => nameOf(it) === name);
+  if (!control) return null;
+  const target = control.closest("details:not([open])")?.querySelector("summary") ?? control;
+  target.scrollIntoView({ block: "nearest" });
+  const box = target.getBoundingClientRect();
+  const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+  if (!target.contains(el.shadowRoot.elementFromPoint(x, y))) throw new Error(`"${name}" is covered`);
+  return { x, y, folded: target !== control };
+}"""
+PLAY = """(el) => {
+  for (const fold of el.shadowRoot.querySelectorAll(".fold[open]")) fold.open = false;
+  el.play();
+}"""
 
 
 class Walker:
@@ -21,51 +40,50 @@ class Walker:
 
     def __init__(self, lab, seed):
         self.lab, self.page, self.rng = lab, lab.page, random.Random(seed)
+        self.element = lab.element.element_handle()
+
+    def ask(self, expression, argument=None):
+        return self.element.evaluate(f"(el, arg) => {expression}", argument)
 
     def click(self, name):
-        if name in [*EXAMPLES, "Redo", "Fit to data"]:
-            self.lab.control("button", name).click(force=True)
-            expect(self.page.get_by_role("dialog")).to_be_hidden()
-            self.lab.fold_away()
+        place = self.page.evaluate(PLACE, [self.element, name])
+        if not place and name == "Undo":
             return
-        place = self.lab.ask(
-            """{
-                const buttons = [...el.shadowRoot.querySelectorAll("button")];
-                const button = buttons.find((it) => (it.ariaLabel ?? it.textContent.trim()) === arg);
-                if (!button && arg === "Undo") return null;
-                if (!button) throw new Error(`There is no button "${arg}"`);
-                button.scrollIntoView({block: "center"});
-                const box = button.getBoundingClientRect();
-                const place = [box.x + box.width / 2, box.y + box.height / 2];
-                if (!button.contains(el.shadowRoot.elementFromPoint(...place))) throw new Error(`"${arg}" is covered`);
-                return place;
-            }""",
-            name,
+        assert place, f'There is no control "{name}"'
+        self.page.mouse.click(place["x"], place["y"])
+        if place["folded"]:
+            self.click(name)
+
+    def open_example(self):
+        name = self.rng.choice(EXAMPLES)
+        self.click("Examples")
+        self.page.wait_for_function(PLACE, arg=[self.element, name])
+        self.click(name)
+        self.lab.wait_until(
+            "el.scene.preset === arg && !el.shadowRoot.querySelector('dialog').open", example_titles()[name]
         )
-        if place:
-            self.page.mouse.click(*place)
 
     def drag(self):
-        self.page.evaluate("scrollTo(0, 0)")
-        self.page.mouse.move(*self.lab.at(self.rng.uniform(0.1, 0.9), self.rng.uniform(0.1, 0.9)))
+        box = self.ask("(scrollTo(0, 0), el.shadowRoot.querySelector('[part=plot]').getBoundingClientRect().toJSON())")
+        side = min(box["width"], box["height"])
+        centre = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        start, end = ([middle + side * self.rng.uniform(-0.4, 0.4) for middle in centre] for _ in range(2))
+        self.page.mouse.move(*start)
         self.page.mouse.down()
-        self.page.mouse.move(*self.lab.at(self.rng.uniform(0.1, 0.9), self.rng.uniform(0.1, 0.9)), steps=2)
+        self.page.mouse.move(*end, steps=2)
         self.page.mouse.up()
 
     def select(self):
         name = self.rng.choice(["Algorithm", "Algorithm", "Start", "Speed", "its own", "its own"])
         if name == "its own":
-            algorithm = self.lab.ask("el.scene.settings.algorithm")
+            algorithm = self.ask("el.scene.settings.algorithm")
             name = {"kmeans": "Start", "variational": "Start", "kmedoids": "Distance"}.get(algorithm, "Remedy")
-        control = self.page.locator(f'.model select[aria-label="{name}"], .transport select[aria-label="{name}"]')
-        control.wait_for(state="attached")
-        control.select_option(index=self.rng.randrange(control.locator("option").count()), force=True)
+        control = self.page.wait_for_selector(f':is(.model, .transport) select[aria-label="{name}"]', state="attached")
+        control.select_option(index=self.rng.randrange(control.evaluate("(it) => it.length")), force=True)
 
-    def keys(self):
-        self.lab.plot.locator("canvas").focus()
-        for key in self.rng.choice(
-            [["m", "ArrowLeft", "Enter"], ["b"], ["b"], ["e"], ["v"], ["]"], ["+"], ["-"], ["r"]]
-        ):
+    def press(self, selector, keys):
+        self.ask("el.shadowRoot.querySelector(arg).focus()", selector)
+        for key in keys:
             self.page.keyboard.press(key)
 
     def act(self):
@@ -73,17 +91,18 @@ class Walker:
         actions = {
             self.drag: 20,
             self.select: 15,
-            self.keys: 15,
+            lambda: self.press("[part=plot] canvas", choice(PLOT_KEYS)): 15,
             lambda: self.click(choice(BUTTONS)): 24,
-            lambda: self.click(choice([*EXAMPLES, "Clear"])): 6,
+            self.open_example: 5,
+            lambda: self.click("Clear"): 1,
             lambda: self.click(choice(["Log", "Log", "Explain", "Restarts", "Compare", "Choose k"])): 4,
             lambda: self.page.mouse.wheel(0, choice([-100, 100])): 3,
-            lambda: self.lab.switch("E and M apart", choice([True, False])): 3,
-            lambda: self.lab.step_k(choice([-1, 1])): 6,
-            lambda: self.page.get_by_role("slider", name="Iteration", exact=True).first.press("Home"): 4,
+            lambda: self.click("E and M apart"): 3,
+            lambda: self.press(".model .stepper input", [choice(["ArrowUp", "ArrowDown"])]): 6,
+            lambda: self.press(".timeline input", ["Home"]): 4,
         }
         self.rng.choices(list(actions), list(actions.values()))[0]()
-        self.lab.ask("el.play()")
+        self.element.evaluate(PLAY)
 
 
 def joint(points, result):
@@ -117,13 +136,13 @@ def check_agreement(lab):
     lab.press("Undo")
 
 
-def test_a_random_walk_of_300_actions_leaves_plot_log_and_result_in_agreement(new_page, site):
+def test_a_random_walk_of_500_actions_leaves_plot_log_and_result_in_agreement(new_page, site):
     page = new_page(reduced_motion=True)
     lab = open_lab(page, site)
     lab.ask("el.addEventListener('em-error', (event) => (window.errors ??= []).push(event.detail.message))")
     walker = Walker(lab, seed=1)
     for _ in range(5):
-        for _ in range(60):
+        for _ in range(100):
             walker.act()
         check_agreement(lab)
     assert not [message for message in page.evaluate("window.errors ?? []") if "Python failed" in message]
