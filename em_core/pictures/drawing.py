@@ -20,6 +20,9 @@ from em_core.results.colours import NOISE, colour
 from em_core.results.fitted import Fitted, run_of
 
 MOST_POINTS = 20_000
+MOST_RINGED = 12
+HALO = "#f6cfd1"
+"""Lies under the rows of a collapse that are too many to ring. It is opaque, so that it stays pale where rows crowd."""
 FAULTS = {"point": "collapsed onto a point", "flat": "collapsed flat", "empty": "is empty"}
 
 UNKNOWN_COLUMNS = Template("columns must list some of {names:names 20}, by name or by number from 0.")
@@ -109,7 +112,10 @@ class Drawing(ABC):
             axes.scatter(x[open_], y[open_], area, "none", edgecolors=self.colours[rings], **style)
         for fault in self.result.degenerate:
             under = self.kept.searchsorted(fault.rows[:MOST_POINTS])
-            axes.scatter(x[under], y[under], 2.5 * area, "none", edgecolors=ALARM, zorder=4)
+            if len(under) <= MOST_RINGED:
+                axes.scatter(x[under], y[under], 2.5 * area, "none", edgecolors=ALARM, zorder=4)
+            else:
+                axes.scatter(x[under], y[under], 60 + area, HALO, linewidths=0, zorder=0.9, rasterized=True)
         axes.set(xlim=limits(x), ylim=limits(y))
 
     def number(self, axes: Axes, component: int, x: float, y: float, size: float = 9) -> None:
