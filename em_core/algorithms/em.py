@@ -61,7 +61,7 @@ class MixtureFit:
 class EM(Clustering[MixtureFit]):
     """EM for a mixture. Another model changes the kernel, adds to `m_step`, and overrides the methods after it."""
 
-    fit_class = MixtureFit
+    fit_class: type[MixtureFit] = MixtureFit
 
     def __init__(self, data: Dataset, settings: Settings) -> None:
         super().__init__(data, settings)

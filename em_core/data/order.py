@@ -15,8 +15,10 @@ from em_core.data.frames import columns_of
 from em_core.data.row_values import place_of
 from em_core.messages import InputError, Message, Template, message_of, refusal
 
-DATE_FORMS = ("%Y-%m", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%d/%m/%y", "%m/%d/%y")
-DATE_FORMS += ("%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %Y", "%B %Y", "")
+DATE_FORMS = (
+    *("%Y-%m", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%d/%m/%y", "%m/%d/%y"),
+    *("%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %Y", "%B %Y", ""),
+)
 CLOCK_FORMS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 """Beside ISO 8601. A column is read in each form that suits its first cell, so 01/02/2020 may be either day."""
 LONG_PAUSE = 10

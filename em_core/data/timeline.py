@@ -65,7 +65,7 @@ class Timeline:
         """Share the rows (K, N) by cutting each sequence into k equal parts, as suits a left-to-right chain."""
         sequences = self.firsts.cumsum()[self.places] - 1
         progress = (self.places - self.starts[sequences] + 0.5) / self.lengths[sequences]
-        return ((k * progress).astype(np.intp) == np.arange(k)[:, None]).astype(np.float64)
+        return np.asarray((k * progress).astype(np.intp) == np.arange(k)[:, None], dtype=np.float64)
 
     def taken(self, rows: Indices, weights: Array) -> "Timeline":
         """Make the timeline of some rows. A new sequence begins wherever rows were left out, or the weight changes."""
@@ -89,7 +89,7 @@ class Timeline:
         sequences = self.firsts.cumsum()[self.places]
         positions = np.arange(len(sequences)) - sequences.searchsorted(sequences)
         stretches = (positions % STRETCH == 0).cumsum() - 1
-        totals = np.bincount(stretches, chances)
+        totals = np.bincount(stretches, chances).astype(np.float64)
         if self.known is not None:  # A few known states must be in the sample, since they say which state is which.
             labelled = np.bincount(stretches, self.known[self.places] >= 0) > 0
             totals += KNOWN_SHARE * totals.sum() * labelled / max(1, labelled.sum())

@@ -57,7 +57,7 @@ def forward(log_density: Array, initial: Array, transitions: Array) -> Array:
     log_transitions = logarithm(transitions)
     past = np.empty(log_density.shape)
     past[:, 0] = logarithm(initial) + log_density[:, 0]
-    for t in range(1, past.shape[1]):
+    for t in range(1, log_density.shape[1]):
         past[:, t] = np.logaddexp.reduce(past[:, t - 1, None] + log_transitions, axis=0) + log_density[:, t]
     return past
 
@@ -66,7 +66,7 @@ def backward(log_density: Array, transitions: Array) -> Array:
     """Find ln p(the rows after t, given state k at t) for one sequence."""
     log_transitions = logarithm(transitions)
     future = np.zeros(log_density.shape)
-    for t in reversed(range(future.shape[1] - 1)):
+    for t in reversed(range(log_density.shape[1] - 1)):
         future[:, t] = np.logaddexp.reduce(log_transitions + log_density[:, t + 1] + future[:, t + 1], axis=1)
     return future
 
@@ -109,7 +109,7 @@ def stationary(initial: Array, transitions: Array) -> Array:
     for _ in range(64):
         power = power @ power
         power /= power.sum(axis=1, keepdims=True)
-    return initial @ power
+    return np.asarray(initial @ power)
 
 
 def expected_stays(transitions: Array) -> Array:

@@ -1,12 +1,14 @@
 """A chain, with time along the axis: the rows with each state's level, and under them the posteriors and the path."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from em_core.data.arrays import Array
+from em_core.data.arrays import Array, Indices
 from em_core.messages import plural
 from em_core.pictures.drawing import Drawing, limits
 from em_core.pictures.style import ALARM, ink, pale, shortened
@@ -49,14 +51,15 @@ class Sequences(Drawing):
         columns = self.drawn[:MOST_COLUMNS]
         halves = figure.add_gridspec(1, 2, width_ratios=(3.2, 1), wspace=0.04)
         heights = [*[4 / len(columns) ** 0.5] * len(columns), 1, 0.3]
-        *series, ribbon, path = halves[0].subgridspec(len(heights), 1, height_ratios=heights).subplots(sharex=True)
+        panels: Any = halves[0].subgridspec(len(heights), 1, height_ratios=heights).subplots(sharex=True)
+        *series, ribbon, path = panels
         for axes, column in zip(series, columns, strict=True):
             self._series(axes, column)
         self._ribbon(ribbon)
         self._path(path)
-        history, transitions = halves[1].subgridspec(2, 1, hspace=0.08).subplots()
-        self.history(history)
-        self._transitions(transitions)
+        side = halves[1].subgridspec(2, 1, hspace=0.08)
+        self.history(figure.add_subplot(side[0]))
+        self._transitions(figure.add_subplot(side[1]))
         main: Axes = series[0]
         return main
 
@@ -111,7 +114,7 @@ class Sequences(Drawing):
         count = len(self.result.labels)
         return np.linspace(0, count, min(count, MOST_BINS) + 1).round()
 
-    def _binned_path(self) -> tuple[Array, Array]:
+    def _binned_path(self) -> tuple[Array, Indices]:
         edges = self._bins()
         return edges + 0.5, self.result.labels[((edges[:-1] + edges[1:]) // 2).astype(np.intp)]
 

@@ -123,7 +123,7 @@ class ChainPredictor(Predictor):
         if table is None:
             assert isinstance(em.kernel, ChainKernel)
             return em.kernel.sequences
-        observed = np.ones(len(table)) if dropped is None else 1.0 - dropped
+        observed = np.ones(len(table)) if dropped is None else np.where(dropped, 0.0, 1.0)
         timeline = replace(make_timeline(self._firsts_of(table), observed), weights=np.ones(len(table)))
         x = self.data.coordinates_of(table[timeline.places])
         return Sequences(em.family, x, timeline, Lanes(timeline, self.settings.k))

@@ -35,7 +35,7 @@ def chain_starts(em: EM, rng: Random) -> Iterator[Mixture]:
 def _random_transitions(k: int, rng: Random) -> Array:
     """Draw a few likely moves for each state, which finds states that alternate or take turns."""
     draws = sampling.uniform(rng, k, k) ** 4 + 1e-9
-    return draws / draws.sum(axis=1, keepdims=True)
+    return np.asarray(draws / draws.sum(axis=1, keepdims=True))
 
 
 def _by_neighbourhood(em: EM, start: Mixture, rng: Random) -> Array:
@@ -63,4 +63,4 @@ def _by_stretch(em: EM, rng: Random) -> Array:
     k = em.settings.k
     cuts = np.sort(sampling.uniform(rng, k * rng.choice((1, 1, 2, 4)) - 1)) * em.data.n
     states = cuts.searchsorted(np.arange(em.data.n)) % k
-    return (states == np.arange(k)[:, None]).astype(np.float64)
+    return np.asarray(states == np.arange(k)[:, None], dtype=np.float64)

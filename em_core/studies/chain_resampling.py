@@ -10,12 +10,12 @@ from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.loop import State
 from em_core.data import sampling
 from em_core.data.arrays import Array, Indices
+from em_core.data.assignment import best_matching
 from em_core.data.dataset import Dataset
 from em_core.data.timeline import make_timeline
 from em_core.messages import Message, Template, refusal
 from em_core.models.chain import Chain, walk
 from em_core.results.summary import softened
-from em_core.studies.matching import best_matching
 
 ENOUGH_SEQUENCES = 20
 """With fewer, to draw whole sequences gives too few different resamples."""
@@ -68,7 +68,7 @@ class ChainResampling:
 
     def _of_sequences(self, rng: Random) -> Dataset:
         timeline = self.timeline
-        chances = self.weights if self.are_counts else 1.0 * (self.weights > 0)
+        chances = self.weights if self.are_counts else np.sign(self.weights)
         count = int(min(self.count, max(len(chances), 20_000)))
         draws = np.bincount(sampling.pick(rng, chances, count), minlength=len(chances)) * (self.count / count)
         # Fewer draws vary more, by the square root of the ratio.

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from em_core.data.arrays import HAS_BLAS, Array, exponentiate
+from em_core.kernels.chain.scratch import Scratch
 from em_core.models.chain import logarithm
 
 Axes = int | tuple[int, ...]
@@ -21,7 +22,8 @@ class Arithmetic:
     interval = 1
     """After how many steps a message has to be rescaled."""
 
-    def __init__(self, matrices: Array) -> None:
+    def __init__(self, matrices: Array, scratch: Scratch | None = None) -> None:
+        self.scratch = scratch or Scratch()
         self.backwards = matrices
         """(B, K, K), from row to column."""
         self.forwards = np.ascontiguousarray(matrices.swapaxes(1, 2))
@@ -56,8 +58,8 @@ class Probabilities(Arithmetic):
     times = np.multiply
     over = np.divide
 
-    def __init__(self, transitions: Array) -> None:
-        super().__init__(transitions)
+    def __init__(self, transitions: Array, scratch: Scratch | None = None) -> None:
+        super().__init__(transitions, scratch)
         # One step shrinks a message by no more than the least transition.
         self.interval = max(1, int(100 / max(1.0, -math.log10(transitions.min()))))
 
@@ -76,7 +78,7 @@ class Probabilities(Arithmetic):
         return products
 
     def forget(self, messages: Array) -> Array:
-        return self.total(messages, 1) / messages.shape[1]
+        return self.total(messages, 1) / float(messages.shape[1])
 
 
 class Logarithms(Arithmetic):

@@ -17,6 +17,7 @@ from em_core.data.arrays import HAS_BLAS, Array, Mask, chunks, exponentiate
 from em_core.data.scores import normalize
 from em_core.kernels.chain.arithmetic import Arithmetic, Logarithms, Probabilities
 from em_core.kernels.chain.lanes import Lanes
+from em_core.kernels.chain.scratch import Scratch
 from em_core.kernels.chain.sweeps import ends_agree, guessed_ends, lane_ends, sweep_backward, sweep_forward
 from em_core.models.chain import LOG_ZERO, logarithm
 
@@ -63,13 +64,15 @@ class Swept(NamedTuple):
 
 def smooth(lanes: Lanes, log_density: Array, initial: Array, transitions: Array) -> Smoothed:
     """Find what the M-step needs, from `log_density` (B, K, T)."""
-    found = smooth_cells(lanes, lambda chains: lanes.laid_out(log_density[chains]), initial, transitions)
+    found = smooth_cells(lanes, lambda chains: lanes.laid_out(log_density[chains]), initial, transitions, Scratch())
     return Smoothed(lanes.in_order(found.posteriors), found.moves, lanes.in_order(found.log_predictive))
 
 
-def smooth_cells(lanes: Lanes, score: Callable[[slice], Array], initial: Array, transitions: Array) -> Smoothed:
+def smooth_cells(
+    lanes: Lanes, score: Callable[[slice], Array], initial: Array, transitions: Array, scratch: Scratch
+) -> Smoothed:
     """Do the same for the cells of the lanes. `score` makes the log densities (B, K, cells) of some of the chains."""
-    found, is_right = _in_probabilities(lanes, partial(score, slice(None)), initial, transitions)
+    found, is_right = _in_probabilities(lanes, partial(score, slice(None)), initial, transitions, scratch)
     for chain in np.flatnonzero(~is_right).tolist():
         one = slice(chain, chain + 1)
         redone = _in_logarithms(lanes, score(one), initial[one], transitions[one])
@@ -131,11 +134,11 @@ def _both_sweeps(arithmetic: Arithmetic, lanes: Lanes, evidence: Array, guess: b
 
 
 def _in_probabilities(
-    lanes: Lanes, score: Callable[[], Array], initial: Array, transitions: Array
+    lanes: Lanes, score: Callable[[], Array], initial: Array, transitions: Array, scratch: Scratch
 ) -> tuple[Smoothed, Mask]:
     """Take the quick way, and say for which chains it is right."""
     width = lanes.width
-    arithmetic = Probabilities(np.maximum(transitions, LEAST_TRANSITION))
+    arithmetic = Probabilities(np.maximum(transitions, LEAST_TRANSITION), scratch)
     is_worth_guessing = lanes.linked and lanes.length >= 2 * MEMORY and initial.shape[1] > 2
     for guess in (is_worth_guessing, False):
         evidence = score()
@@ -145,12 +148,18 @@ def _in_probabilities(
         if is_linked_up:
             break
     sizes = np.add.reduce(forward, 1)
-    log_predictive = np.log(sizes[:, width:] * divisors / sizes[:, :-width]) + largest
+    log_predictive = sizes[:, width:] / sizes[:, :-width]
+    log_predictive *= divisors
+    np.log(log_predictive, out=log_predictive)
+    log_predictive += largest
 
     posteriors *= forward[..., width:]
-    factors = 1 / np.add.reduce(posteriors, 1)
+    factors = np.add.reduce(posteriors, 1, out=largest)
+    np.divide(1.0, factors, out=factors)
     posteriors *= factors[:, None]
-    evidence *= (lanes.move_weights * factors / divisors)[:, None]
+    factors *= lanes.move_weights
+    factors /= divisors
+    evidence *= factors[:, None]
     pairs = paired(forward[..., :-width], evidence)
 
     is_right = np.ones(len(initial), dtype=bool)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from em_core.data.arrays import Array, Indices, Mask, accumulate, chunks, combine
+from em_core.data.arrays import HAS_BLAS, Array, Indices, Mask, accumulate, chunks
 from em_core.data.scores import keep_to_known
 from em_core.data.timeline import Timeline
 from em_core.families.bound import BoundFamily
@@ -16,6 +16,7 @@ from em_core.kernels.base import MOST_CANCELLATION, Blocks, Expectation, Kernel
 from em_core.kernels.chain.forward_backward import Messages, Smoothed, messages, smooth, smooth_cells
 from em_core.kernels.chain.lanes import Lanes
 from em_core.kernels.chain.linear import linear_form
+from em_core.kernels.chain.scratch import Scratch
 from em_core.kernels.chain.viterbi import likeliest_path
 from em_core.kernels.features import features
 from em_core.models.chain import LOG_ZERO, Chain, logarithm
@@ -80,6 +81,7 @@ class ChainKernel(Kernel):
         assert self.data.timeline is not None
         self.timeline = self.data.timeline
         self.k = k
+        self.scratch = Scratch()
         self.form = None if hard else linear_form(family, len(self.timeline))
 
     @cached_property
@@ -99,7 +101,9 @@ class ChainKernel(Kernel):
         return found or Expectation.stack(self._expectations([batch[index] for index in range(len(batch.weights))]))
 
     def lost_digits(self, expectation: Expectation, components: Any, most: float = MOST_CANCELLATION) -> Mask:
-        return (self.form or super()).lost_digits(expectation, components, most)
+        if self.form is None:
+            return super().lost_digits(expectation, components, most)
+        return self.form.lost_digits(expectation, components, most)
 
     def own_scores(self, mixture: Any) -> Blocks:
         yield slice(0, self.data.n), self.timeline.at_rows(self.sequences.scores(mixture))
@@ -131,11 +135,16 @@ class ChainKernel(Kernel):
         terms = terms.reshape(-1, k, len(table))
 
         def score(chains: slice) -> Array:
-            scores = combine(terms[chains].reshape(-1, len(table)), table)
+            flat = terms[chains].reshape(-1, len(table))
+            scores = self.scratch.empty("scores", len(flat), table.shape[1])
+            if HAS_BLAS:
+                np.matmul(flat, table, out=scores)
+            else:
+                np.einsum("km,mn->kn", flat, table, out=scores)
             return keep_to_known(scores.reshape(-1, k, table.shape[1]), lanes.known)
 
         posteriors, moves, log_predictive = smooth_cells(
-            lanes, score, chain.initial.reshape(-1, k), chain.transitions.reshape(-1, k, k)
+            lanes, score, chain.initial.reshape(-1, k), chain.transitions.reshape(-1, k, k), self.scratch
         )
         if lanes.least_weight < 1:
             posteriors *= lanes.weights
@@ -187,4 +196,4 @@ class ChainKernel(Kernel):
 
 
 def _one_hot(path: Indices, k: int) -> Array:
-    return (path == np.arange(k)[:, None]).astype(np.float64)
+    return np.asarray(path == np.arange(k)[:, None], dtype=np.float64)

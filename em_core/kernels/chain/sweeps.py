@@ -64,7 +64,7 @@ def _before_lanes(arithmetic: Arithmetic, lanes: Lanes, swept: Array) -> Array:
 def sweep_forward(arithmetic: Arithmetic, all_breaks: Breaks, evidence: Array, entering: Array) -> tuple[Array, Array]:
     """Find the forward messages (B, K, 1 + length, width), from `entering` on, and what each step was divided by."""
     batch, k, length, width = evidence.shape
-    messages = np.empty((batch, k, 1 + length, width))
+    messages = arithmetic.scratch.empty(f"forward {length}", batch, k, 1 + length, width)
     divisors = np.full((batch, 1, length, width), arithmetic.one)
     messages[:, :, 0] = entering
     before = entering
@@ -85,7 +85,7 @@ def sweep_backward(arithmetic: Arithmetic, all_breaks: Breaks, evidence: Array, 
 
     `evidence` is multiplied by them on the way, in place.
     """
-    messages = np.empty(evidence.shape)
+    messages = arithmetic.scratch.empty(f"backward {len(all_breaks)}", *evidence.shape)
     messages[:, :, -1] = leaving
     now = leaving
     for step in range(len(all_breaks) - 1, 0, -1):
