@@ -152,7 +152,8 @@ class BoundCategorical(BoundDeclaration):
     @property
     def _all_counts(self) -> Array:
         key = ("level counts", self.declared.column_levels)
-        return self.data.remember(key, lambda: self._counts(self.data.row_weights[None])[0])
+        counts: Array = self.data.remember(key, lambda: self._counts(self.data.row_weights[None])[0])
+        return counts
 
     @property
     def _usual(self) -> Array:

@@ -108,8 +108,8 @@ class Predictor(NamedTuple):
         return split_column(points, names.index(column))[1]
 
     def _coded(self, points: Any) -> Array:
-        """Code new rows as the fitted ones were. The warnings are for the user's code, which is four calls up."""
-        from em_core.data.any_table import coded_like, fitted_columns
+        """Code new rows as the fitted ones were, and warn of levels that those lacked."""
+        from em_core.data.any_table import coded_like, depth_of_user, fitted_columns
 
         data = self.data
         columns = fitted_columns(points, data.names, data.used)
@@ -117,7 +117,7 @@ class Predictor(NamedTuple):
             raise refusal(OTHER_WIDTH, count=len(columns), d=data.d)
         table = coded_like(columns, self.settings.family.column_levels or [None] * data.d, data.names)
         for note in table.notes:
-            warnings.warn(str(note), stacklevel=5)
+            warnings.warn(str(note), stacklevel=depth_of_user())
         return np.asarray(table)
 
     def decoded(self, points: Array) -> Array:

@@ -20,6 +20,7 @@ MIXTURE_LACKS = Template(
 )
 OTHER_FAMILY = Template('mixture is of the family "{found}", and `family` is "{family}". Give the same one.')
 NOT_A_LIST = Template('mixture, "{name}": give a list with an entry for each component.')
+MADE_FOR_TABLE = Template('The family "{family}" takes its columns from a table. Fit one, and sample from the result.')
 MEANINGLESS_SETTING = Template(
     '{name:setting} has no meaning for the family "{family}". Leave it out, or give another `family`.'
 )
@@ -70,6 +71,8 @@ def typed_mixture(mixture: Mapping[str, Any], **model: Any) -> tuple[Settings, d
     """The settings of a typed mixture, and its parameters with the `weights`, checked and shaped as in a result."""
     declared = check_family(model["family"])
     family, needed = declared.name, declared.parameters
+    if declared.needs_table:
+        raise refusal(MADE_FOR_TABLE, family=family)
     first = next(iter(needed))
     if not isinstance(mixture, Mapping) or mixture.get(first) is None:
         raise refusal(MIXTURE_LACKS, names=[first], family=family)
