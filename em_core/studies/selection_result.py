@@ -49,7 +49,8 @@ class Candidate:
     def model(self) -> tuple[str | None, ...]:
         """What it shares with the rows that differ from it only in k."""
         parts = (self.family, self.covariance)
-        return parts if self.fit.transitions is None else (*parts, self.fit.model)
+        # A row that the page sends back has only a snapshot for its fit.
+        return parts if getattr(self.fit, "transitions", None) is None else (*parts, self.fit.model)
 
     def to_dict(self) -> dict[str, Any]:
         """Strict JSON. Its `fit` has the parameters, and can be given as `start`."""
