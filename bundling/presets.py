@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 import em_core
+from bundling.labelled_examples import CLUMPS, STRIPES, one_wrong_label, stuck_on_stripes
 from bundling.preset_data import (
     Blob,
     death_notices,
@@ -340,6 +341,24 @@ def build_presets() -> list[dict[str, Any]]:
             **CANVAS,
             k=2,
             chosen=placed((0.25, 0.6, 0.1), (0.75, 0.4, 0.1)),
+        ),
+        preset(
+            "three-labels",
+            "Three labels",
+            "EM had stopped here, in a local optimum. One known label in each stripe pulls it out.",
+            drawn(*STRIPES),
+            **CANVAS,
+            k=3,
+            **stuck_on_stripes(CANVAS),
+        ),
+        preset(
+            "wrong-label",
+            "A wrong label",
+            "One point at the top is labelled 1. EM cannot doubt a label, so component 1 stretches to reach it.",
+            drawn(*CLUMPS),
+            **CANVAS,
+            k=3,
+            known=one_wrong_label(),
         ),
     ]
 

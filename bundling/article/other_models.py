@@ -8,6 +8,7 @@ import em_core
 from bundling.article.drawing import listed, number, score, significant
 from bundling.article.examples import fit, points_of, scenes
 from bundling.article.judging import profiles, ratio_test
+from bundling.article.known_labels import known_labels
 from bundling.article.measurements import Measurements
 from em_core.algorithms.variational import FADED
 from em_core.lab.expected_counts.ops import expected_counts
@@ -15,7 +16,19 @@ from em_core.lab.expected_counts.ops import expected_counts
 
 def run_experiments() -> Measurements:
     found = Measurements()
-    for experiment in (coins, digits, notices, tails, noise, lines, gaps, variational, ratio_test, profiles):
+    for experiment in (
+        coins,
+        digits,
+        notices,
+        tails,
+        noise,
+        lines,
+        gaps,
+        variational,
+        known_labels,
+        ratio_test,
+        profiles,
+    ):
         experiment(found)
     return found
 

@@ -47,7 +47,8 @@ class Holding(Wrapper):
         raised, floored, collapsed = (self.chosen.enforce if self.can_collapse else super().enforce)(components)
         if raised is not components:
             raised = self._restored(raised, components, floored.shape)
-        return raised, floored & ~self.held.widths, collapsed & ~self.held.widths
+        free = np.resize(~self.held.widths, floored.shape)
+        return raised, floored & free, collapsed & free
 
     def holds(self, components: Any) -> Mask:
         return self.chosen.holds(components) & ~self.held.widths
@@ -59,10 +60,10 @@ class Holding(Wrapper):
         return np.where(self.held.widths, 0.0, self.chosen.pressure(components))
 
     def _restored(self, components: Any, previous: Any, shape: tuple[int, ...]) -> Any:
-        """Take what is held from `previous`. `shape` is (K,) for one mixture, and (B, K) for a batch."""
+        """Take what is held from `previous`. `shape` is (K,) for one mixture, and (B, K) or (B K,) for a batch."""
 
         def where(mask: Mask, old: Any, new: Any) -> Any:
-            which = np.broadcast_to(mask, shape)
+            which = np.resize(mask, shape)
             return old.where(which, new) if isinstance(old, Record) else np.where(along(which, old), old, new)
 
         for name, mask in self.held.parameters.items():

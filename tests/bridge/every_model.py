@@ -52,6 +52,9 @@ def models():
 
 
 MODELS = dict(models())
+# Row 3 is of the first group, so its label is wrong.
+MODELS["known labels"] = {"row_labels": {0: 0, 1: 0, 3: 1, 30: 1, 31: 1}}
+MODELS["pins"] = {"pins": {"means": [[2, 2]], "weights": [0.5]}}
 
 
 class Page:
@@ -59,6 +62,8 @@ class Page:
 
     def __init__(self, model, points=None, start=None):
         self.settings = {"k": 2, "start": "kmeans", "trials": 10, "max_iter": 4, "tol": 0, **model}
+        labels = self.settings.pop("row_labels", None)
+        self.has_labels = labels is not None
         self.family = check_family(self.settings.get("family", "gaussian"))
         self.points = rows_for(self.family, model.get("missing") == "keep") if points is None else points
         if self.settings["trials"] == "b" and points is None:
@@ -66,7 +71,12 @@ class Page:
         self.columns = ["a", "b", "c"][: self.points.shape[1]]
         self.number = next(_numbers)
         self.session = {"slot": self.number, "table": {"id": 1, "columns": self.columns}, "settings": self.settings}
-        run = self.ask("run.advance", points=memoryview(self.points.tobytes()), start=start, steps=2000)
+        rows = {"points": memoryview(self.points.tobytes())}
+        if labels:
+            rows["row_labels"] = memoryview(
+                np.int32([labels.get(row, -1) for row in range(len(self.points))]).tobytes()
+            )
+        run = self.ask("run.advance", **rows, start=start, steps=2000)
         self.start, self.history = run["start"], [run["begun"], *run["states"]]
 
     def ask(self, op, **args):

@@ -21,11 +21,13 @@ SLOW = {"landscape.basins", "landscape.relief", "landscape.held", "ratio.run"}
 
 def may_refuse(op, page):
     """The ops that cannot serve some models, and say so."""
+    if op.startswith("landscape.") and "pins" in page.settings:
+        return True
     is_own = not isinstance(page.settings.get("family", ""), str)
     return {
         "binomial.expected": True,  # It is for one column, and has tests of its own.
         "exports.script": page.family.name != "gaussian" or page.settings.keys() & {"covariance", "remedy"},
-        "ratio.run": page.settings.get("algorithm", "em") != "em",
+        "ratio.run": page.settings.get("algorithm", "em") != "em" or page.has_labels,
         "explain.widths": not page.family.width_name,
         "typed.generate": is_own and page.family.name != "BellWithFormulas",
         # A model file holds no code, so it cannot bring a family that the page lacks.
@@ -64,6 +66,8 @@ def particular(op, page, replies):
     if op == "selection.winners":
         return {"rows": [replies["selection.fit"]["row"]]}
     if op in ("landscape.held", "landscape.start"):
+        if "pins" in page.settings:
+            return {"place": [0, 0]}
         plane = {"first": page.history[0], "anchor": page.history[2], "x": "", "y": "", "ridges": False}
         return {"place": page.ask("landscape.path", plotted=[0, 1], states=page.history[:1], **plane)["places"][0]}
     if op.startswith("models.") and op != "models.save":

@@ -35,7 +35,7 @@ GROUPS.full = [
   "display",
   "chart",
   "parameters",
-  "label",
+  "known",
 ].flat();
 
 /**

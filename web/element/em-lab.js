@@ -102,7 +102,7 @@ class EmLab extends HTMLElement {
     lab.setContext({ controls: readControls(this.dataset.controls ?? this.getAttribute("controls"), lab.player.loop) });
     lab.player.oneRun = lab.shows("replay");
     lab.plot.gestures.mayPaint = lab.shows("brush");
-    lab.plot.gestures.mayLabel = lab.shows("label");
+    lab.plot.gestures.mayLabel = lab.shows("known");
     this.#loader.follow();
     this.#readWords();
     lab.refresh();

@@ -43,7 +43,7 @@ export const SHORTCUTS = [
   {
     keys: ["L"],
     does: "Label points. On the plot, a digit then chooses the component, and 0 takes labels away",
-    needs: "label",
+    needs: "known",
     run: ({ view }) => view.set({ tool: "label" }),
   },
   { keys: ["[", "]"], does: "Brush size (or the wheel)", needs: "brush", run: turn("size") },

@@ -64,8 +64,10 @@ export class Gestures {
   }
 
   get tool() {
-    if (this.view.tool === "label") return this.mayLabel && this.showsPoints ? "label" : "move";
-    return this.mayPaint && this.paintable ? this.view.tool : "move";
+    // In a figure that offers no brush and no tools, labelling is all that there is to do.
+    const labels = this.view.tool === "label" || !this.mayPaint;
+    if (labels) return this.mayLabel && this.showsPoints ? "label" : "move";
+    return this.paintable ? this.view.tool : "move";
   }
 
   get handles() {

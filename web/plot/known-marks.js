@@ -8,7 +8,7 @@ import { stroke, traceCircle } from "./pen.js";
 import { css } from "./theme.js";
 
 /** With more labels than this, the marks are smaller and have no numbers. */
-const FEW = 24;
+const FEW = 12;
 const MOST_MARKS = 1500;
 
 /** @type {WeakMap<Int32Array, number[]>} */

@@ -26,6 +26,6 @@ export function drawUnder(context, at, picture, theme, small, tint = drawTints) 
 /** @type {Layer} */
 export function drawOver(context, at, picture, theme, small) {
   if (picture.data.gaps.length && !drawingOf(picture).backdrop) drawGaps?.(context, at, picture, theme, small);
-  drawComponents(context, at, picture, theme, small);
   drawKnown?.(context, at, picture, theme, small);
+  drawComponents(context, at, picture, theme, small);
 }

@@ -85,7 +85,7 @@ export function brush(lab) {
       <div class="buttons edits">
         ${button(words.say("undo", "Undo"), () => doc.undo(), { icon: "undo", bare: true, off: !doc.canUndo })}
         ${button(words.say("redo", "Redo"), () => doc.redo(), { icon: "redo", bare: true, off: !doc.canRedo })} ${clearButton(lab)}
-        ${lab.shows("label") ? labelButton(lab) : nothing}
+        ${lab.shows("known") ? labelButton(lab) : nothing}
       </div>
       ${paintable ? html`<details class="folded-shape"><summary>${words.say("brush_shape", "Brush shape")}</summary>${shape(lab)}</details>` : nothing}
     </div>

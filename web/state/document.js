@@ -1,7 +1,7 @@
 /** What the user made: points, settings, start and code. Each method is one action, and most can be undone. */
 /** @import {Checkpoint, Position} from "./checkpoint.js" */
 /** @import {Run} from "./run.js" */
-/** @import {Code, Contents, Data, Driver, Settings, Start} from "./types.js" */
+/** @import {Code, Contents, Data, Driver, LogRow, Settings, Start} from "./types.js" */
 /** @import {View} from "./view.js" */
 
 import { Changes } from "./changes.js";
@@ -173,13 +173,13 @@ export class Doc {
   /**
    * Begins a run from given parameters.
    * @param {Start | null} start Null runs again from the present start.
-   * @param {{settings?: Partial<Settings>, first?: number, goal?: number, poster?: Start, gesture?: unknown, numbered?: boolean, moved?: boolean}} [options]
+   * @param {{settings?: Partial<Settings>, first?: number, earlier?: LogRow[], goal?: number, poster?: Start, gesture?: unknown, numbered?: boolean, moved?: boolean}} [options]
    *   `numbered` says that its components are this run's, in their order, and so keep their names.
    */
-  startFrom(start, { settings = {}, first = 0, gesture, numbered, moved, ...position } = {}) {
+  startFrom(start, { settings = {}, first = 0, earlier = [], gesture, numbered, moved, ...position } = {}) {
     this.#changes.recordRerun(gesture);
     const chosen = start && {
-      origin: { start, first, earlier: [], ...(moved && { moved }) },
+      origin: { start, first, earlier, ...(moved && { moved }) },
       pinned: true,
       ...(!numbered && { names: this.#changes.namesLeft() }),
     };

@@ -110,7 +110,7 @@ export default class Examples {
       const view = data.drawn ? zoomed(home, [0.5, 0.5], 1.2) : home;
       const picture = { data, view, responsibilities, parameters: end, densities, settings };
       // If it cannot be fetched, the thumbnail has only its points.
-      await loadDrawing(settings)?.catch(() => {});
+      await loadDrawing(settings, [], data.known)?.catch(() => {});
       new Painter(canvas).draw({ ...picture, pair: [0, 1] }, theme, SURFACE);
     });
   }

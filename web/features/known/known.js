@@ -33,7 +33,7 @@ export default class Known {
 
   render() {
     const { lab } = this;
-    const mayLift = lab.shows("model", "label");
+    const mayLift = lab.shows("model", "known");
     return html`<div class="known" lang="en">${lab.plot.gestures.tool === "label" ? this.#bar() : nothing} ${mayLift ? this.#tag() : nothing}</div>`;
   }
 

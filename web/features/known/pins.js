@@ -3,6 +3,7 @@
 /** @import {Settings} from "../../state/types.js" */
 import { html } from "lit-html";
 import { familyOf, parametersOf, startOf } from "../../state/families.js";
+import { logUpTo, originAfter } from "../../state/run.js";
 import { applies, inEffect } from "../../state/settings.js";
 
 export const pinIcon = html`<svg class="icon" viewBox="0 0 20 20" aria-hidden="true"><path d="M7 3h6M8 3v5l-2.5 3.5h9L12 8V3zM10 11.5V17" /></svg>`;
@@ -30,7 +31,7 @@ export function pin(lab, names, j, on) {
   const { doc, run } = lab;
   if (!run.entry) return;
   const start = startOf(run.entry.state);
-  const resumes = run.ended || lab.player.playing;
+  const resumes = run.ended;
   const lists = { ...doc.settings.pins };
   for (const name of names) {
     const value = on ? parametersOf(start)[name][j] : null;
@@ -38,6 +39,7 @@ export function pin(lab, names, j, on) {
   }
   const kept = Object.entries(lists).filter(([, list]) => list.some((value) => value !== null));
   const pins = kept.length ? Object.fromEntries(kept) : undefined;
-  doc.startFrom(start, { settings: { pins }, first: run.iteration, numbered: true });
+  const { first, earlier } = originAfter(logUpTo(run.entry, run.history), true);
+  doc.startFrom(start, { settings: { pins }, first, earlier, numbered: true });
   if (resumes && !on) lab.showRun();
 }

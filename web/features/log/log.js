@@ -159,8 +159,10 @@ export default class Log {
     const previous = begins || log[index - 1]?.state.unscored ? undefined : log[index - 1];
     const change = previous && state.objective - previous.state.objective;
     const changeWords = change === undefined ? "" : `${change > 0 ? "+" : ""}${significant(change)}`;
+    // Labels and pins change a run too, and leave the points as they are.
+    const changed = log[index - 1]?.n === n ? `edited: still ${n} points` : `points changed: now ${n}`;
     const remarks = [
-      begins && (iteration ? `points changed: now ${n}` : "start"),
+      begins && (iteration ? changed : "start"),
       state.swap && `swap: row ${state.swap[0] + 1} → ${state.swap[1] + 1}`,
       ...(state.status === "collapsed"
         ? state.degenerate.map((fault) => `${fault.component + 1} ${faultWords(fault, state, doc.settings)}`)
