@@ -12,14 +12,14 @@ from em_core.data.arrays import Array
 from em_core.families.family import Entries
 from em_core.families.network_declaration import NetworkDeclaration
 
-DAMPINGS = 0.2 * 8.0 ** np.arange(7)
+DAMPINGS = 0.05 * 8.0 ** np.arange(8)
 """As multiples of the squared error. The more damping, the shorter and safer the step."""
 STEEPNESS = 1.25
 """Over a predictor's range, a unit's input may change by this times the number of units.
 
 A network that can turn a sharp corner fits two curves that touch and turn back as well as two that cross.
 """
-LEAST_GAIN = 1e-4
+LEAST_GAIN = 3e-4
 """A step must lower the squared error by this share. Weights can otherwise drift for ever, for almost nothing."""
 SWEEP = 3.0
 """How many times more than the response a starting curve varies. Level curves tend to end one above the other."""
@@ -38,7 +38,7 @@ class Networks(NetworkDeclaration):
         return curve(predictors, network) + network["sigmas"] * normal(rng, len(predictors))
 
     def start(self, rng: Random, x: Array, mean: Array, variance: Array, /) -> Entries:
-        """Draw a curve that sweeps through the data, around the height `mean[-1]`. Each unit bends at a random row."""
+        """Draw a curve that sweeps through the middle of the data. Each unit bends at a random row."""
         predictors, units = x[:, :-1], self.hidden_units
         p = predictors.shape[1]
         shares = np.tanh(normal(rng, p * units).reshape(p, units)) / np.sqrt(p)
@@ -54,7 +54,7 @@ class Networks(NetworkDeclaration):
         heights = curve(predictors, network)
         size = SWEEP * x[:, -1].std() / (heights.std() or np.inf)
         network["output_weights"] *= size
-        return network | {"levels": mean[-1] - size * heights.mean()}
+        return network | {"levels": x[:, -1].mean() - size * heights.mean()}
 
     def maximize(self, x: Array, weights: Array, /, **network: Array) -> Entries:
         """Take the first step that lowers the weighted squared error, and set sigma to the error that is left."""

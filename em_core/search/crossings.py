@@ -9,7 +9,8 @@ from em_core.algorithms.em import EM
 from em_core.data import sampling
 from em_core.families.covariance import Variances
 from em_core.families.moments import Moments, counts_of
-from em_core.models.mixture import Mixture, e_step
+from em_core.models.mixture import Mixture
+from em_core.runs.starts import suited
 
 REFITS = 12
 """The M-steps that a new curve takes towards the rows that it is given, before EM may share them out again."""
@@ -18,8 +19,9 @@ REFITS = 12
 def crossings(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
     """Yield endless neighbours of a fit. In each, two curves exchange their rows on one side of where they meet."""
     data, family = em.data, em.family
-    current = e_step(family, mixture)[0]
-    responsibilities = current / data.row_weights
+    responsibilities = np.concatenate([block for _, block in em.kernel.responsibilities(mixture)], axis=1)
+    responsibilities = responsibilities[: em.settings.k]
+    current = responsibilities * data.row_weights
     shared = (responsibilities * (1 - responsibilities)).sum(axis=0) * data.row_weights
     while True:
         row = int(sampling.pick(rng, shared + 1e-12, 1)[0])
@@ -39,4 +41,6 @@ def crossings(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
         weights = mixture.weights.copy()
         if not em.settings.fix_weights:
             weights[pair] = weights[pair].sum() * counts_of(shares) / shares.sum()
-        yield Mixture(weights, components)
+        sharing = current.copy()
+        sharing[pair] = shares
+        yield suited(family, em.settings, em.from_sharing(Mixture(weights, components), sharing))
