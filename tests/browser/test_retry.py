@@ -28,6 +28,10 @@ def server(serve, site_files):
     )
 
 
+def alert(figure, words):
+    return figure.element.get_by_role("alert").filter(has_text=words).first
+
+
 def open_post(page, server):
     page.set_viewport_size({"width": 900, "height": 2400})
     page.goto(f"{server.url}post.html")
@@ -39,15 +43,14 @@ def test_retry_passes_the_cache_by_and_brings_back_scripts_python_compare_and_th
     broken = (*parts, "assets/worker-", "assets/python-")
     server.intercept = lambda path, handler: path.startswith(broken) and handler.reply("Gone", 404, CACHED)
     compare, landscape, _ = open_post(page, server)
-    unfetched = compare.element.locator(".failure")
-    expect(unfetched).to_contain_text("A part of EM Lab could not be fetched")
-    expect(landscape.element.locator(".notice")).to_contain_text("The server answered 404")
+    expect(alert(compare, "A part of EM Lab could not be fetched")).to_be_visible()
+    expect(alert(landscape, "404 for")).to_be_visible()
 
     # The first failure goes, and another takes its place while Python is up.
     broken = ("assets/more-",)
-    unfetched.get_by_role("button", name="Retry").click()
+    compare.button("Retry").last.click()
     for figure in (compare, landscape):
-        expect(figure.element.locator(".failure").first).to_contain_text("404 for more-")
+        expect(alert(figure, "404 for more-")).to_be_visible()
 
     server.intercept = None
     for figure in (compare, landscape):
@@ -60,7 +63,7 @@ def test_retry_passes_the_cache_by_and_brings_back_scripts_python_compare_and_th
 def test_a_stalled_package_holds_up_no_other_figure_and_gets_a_message_and_retry(page, server):
     server.intercept = lambda path, handler: path.startswith("assets/more-") and handler.reply("Busy", 503)
     _, landscape, plain = open_post(page, server)
-    failure = landscape.element.locator(".failure")
+    failure = landscape.element.get_by_role("alert")
     expect(failure).to_contain_text("503 for more-")
     (worker,) = (it for it in page.workers if "assets/worker-" in it.url)
     worker.evaluate(HOLD_STALL_TIMERS)

@@ -1,11 +1,14 @@
 /** Puts together the panels that a figure's `controls` ask for. */
 /** @import {Lab} from "./lab.js" */
+
 import { html, nothing, render } from "lit-html";
 import { parameters } from "../kit/parameters.js";
+import { Task } from "../kit/task.js";
+import { failureOf } from "../kit/task-view.js";
 import { button } from "../kit/widgets.js";
+import { fetchScript } from "../state/fetch-script.js";
 import { plural, pointCount } from "../state/format.js";
 import { namesOf } from "../state/names.js";
-import { assumptions } from "./assumptions.js";
 import { brush } from "./brush.js";
 import { caption } from "./caption.js";
 import {
@@ -41,6 +44,8 @@ export class Layout {
     this.display = new Display(lab);
     this.model = new Model(lab);
     this.chart = new Chart(lab);
+    /** @type {Task<typeof import("./assumptions.js")>} */
+    this.assumptions = new Task(lab);
     this.truth = new LazyPanels(lab);
     this.known = new LazyPanels(lab);
     this.axes = new LazyPanels(lab);
@@ -180,11 +185,16 @@ export class Layout {
     const { lab } = this;
     return html`
       <div class="model">
-        ${above} ${this.model.render()} ${this.#when("assumptions", () => assumptions(lab))}
+        ${above} ${this.model.render()} ${this.#when("assumptions", () => this.#assumptions())}
         ${this.#when("chart", () => this.chart.render())} ${this.#when("parameters", () => this.#parameters())}
         ${parameterTools(lab)}
       </div>
     `;
+  }
+
+  #assumptions() {
+    const file = this.assumptions.follow([], () => fetchScript(() => import("./assumptions.js")));
+    return file ? file.assumptions(this.lab) : failureOf(this.assumptions);
   }
 
   #parameters() {

@@ -8,6 +8,7 @@ import { bestFit } from "../kit/best-fit.js";
 import { numberInput } from "../kit/number-input.js";
 import { spansOf } from "../kit/parameter-text.js";
 import { Task } from "../kit/task.js";
+import { failureOf } from "../kit/task-view.js";
 import { button, select, slider, toggle } from "../kit/widgets.js";
 import { familyOf, hasRowTrials, heldBy, isGaussian, OWN_OPTIONS } from "../state/families.js";
 import { fetchScript } from "../state/fetch-script.js";
@@ -24,7 +25,6 @@ import {
   traitsOf,
 } from "../state/settings.js";
 import { LazyPanels } from "./lazy-panels.js";
-import { trialsColumn } from "./trials-column.js";
 
 /** The settings that `controls` can name one by one. */
 export const SETTINGS = ["k", "algorithm", "family", ...OWN_OPTIONS].concat(
@@ -66,6 +66,8 @@ export class Model {
     this.structureChoices = new LazyPanels(lab);
     /** @type {Task<typeof import("../state/help.js")>} Fetched when a setting is first pointed at or focused. */
     this.explanations = new Task(lab);
+    /** @type {Task<typeof import("./trials-column.js")>} */
+    this.trialsColumn = new Task(lab);
   }
 
   /** The settings as the controls show them. A remedy that the family cannot take is none. */
@@ -133,6 +135,12 @@ export class Model {
       return paired && name === "noise" ? nothing : this.#control(name);
     };
     return html`<div class="fields">${names.map(field)}</div>`;
+  }
+
+  /** @param {string} help */
+  #trialsColumn(help) {
+    const file = this.trialsColumn.follow([], () => fetchScript(() => import("./trials-column.js")));
+    return file ? file.trialsColumn(this.lab, help) : failureOf(this.trialsColumn);
   }
 
   #fetchExplanations() {
@@ -247,7 +255,7 @@ export class Model {
     const [low, most] = /** @type {number[]} */ (range);
     const high = name === "k" ? LIMITS.k : name === "max_iter" ? LIMITS.iterations : most;
     const limits = { low, high, whole: type === "integer" };
-    const column = name === "trials" && doc.data.d > 1 ? trialsColumn(this.lab, help) : nothing;
+    const column = name === "trials" && doc.data.d > 1 ? this.#trialsColumn(help) : nothing;
     if (name === "trials" && hasRowTrials(doc.settings)) return column;
     const input = numberInput(this.lab, name === "k" ? "k" : label, value, change, limits);
     if (name !== "k") return html`${column}<label class="field" title=${help}><span>${label}</span>${input}</label>`;

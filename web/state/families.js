@@ -1,6 +1,7 @@
 /** What the library says of each family, and the parameters of any of them. */
 /** @import {Data, Settings, Start} from "./types.js" */
 import generated from "../generated/options.json" with { type: "json" };
+import rules from "../generated/rules.json" with { type: "json" };
 import { totalWeight } from "./data.js";
 import { applies, inEffect, OPTIONS, traitsOf } from "./settings.js";
 
@@ -159,8 +160,8 @@ export const parametersOf = (state) =>
 export const startOf = (state) => (state.means && !state.covariances ? { means: state.means } : parametersOf(state));
 
 /**
- * How far from fading each component of variational Bayes is: 0 with less than half a row, where the library no longer
- * counts it as in use, and 1 with a fair share.
+ * How far from fading each component of variational Bayes is: 0 where the library no longer counts it as in use,
+ * and 1 with a fair share.
  * @param {{parameters: (Start & {unscored?: boolean}) | null, settings: Settings, data: Data}} shown
  * @returns {number[] | undefined} Nothing where none can fade.
  */
@@ -168,9 +169,10 @@ export function presences({ parameters, settings, data }) {
   if (!traitsOf(settings).variational || parameters?.unscored) return undefined;
   const { k, concentration = 1 / k } = settings;
   const total = settings.relative_weights ? data.n : totalWeight(data);
+  const oneRow = Math.min(1, total / data.n);
   return parameters?.weights?.map((weight) => {
     const rows = weight * (k * concentration + total) - concentration;
-    return rows < 0.5 ? 0 : Math.min(1, Math.sqrt(rows / Math.min(20, total / k)));
+    return rows < rules.faded_rows * oneRow ? 0 : Math.min(1, Math.sqrt(rows / Math.min(20, total / k)));
   });
 }
 
