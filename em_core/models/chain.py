@@ -115,7 +115,8 @@ def stationary(initial: Array, transitions: Array) -> Array:
 def expected_stays(transitions: Array) -> Array:
     """Find how many steps a visit to each state lasts, on average. It is infinite for a state that is never left."""
     leaving = (without_traces(transitions) * (1 - np.eye(len(transitions)))).sum(axis=1)
-    return np.divide(1.0, leaving, out=np.full(len(leaving), np.inf), where=leaving > 0)
+    stays: Array = np.divide(1.0, leaving, out=np.full(len(leaving), np.inf), where=leaving > 0)
+    return stays
 
 
 def without_traces(transitions: Array) -> Array:

@@ -49,7 +49,7 @@ class Sequences(Drawing):
 
     def draw(self, figure: Figure) -> Axes:
         columns = self.drawn[:MOST_COLUMNS]
-        halves = figure.add_gridspec(1, 2, width_ratios=(3.2, 1), wspace=0.04)
+        halves = figure.add_gridspec(1, 2, width_ratios=(2.5, 1), wspace=0.04)
         heights = [*[4 / len(columns) ** 0.5] * len(columns), 1, 0.3]
         panels: Any = halves[0].subgridspec(len(heights), 1, height_ratios=heights).subplots(sharex=True)
         *series, ribbon, path = panels

@@ -11,7 +11,7 @@ from tests.bridge.study_line import NARROW, Line, three_clusters
 def test_the_snapshots_of_all_algorithms_have_between_them_exactly_the_declared_fields():
     states = []
     others = [{"algorithm": name} for name in ("kmeans", "kmedoids", "variational")]
-    others.append({"family": "lines"})
+    others += [{"family": "lines"}, {"model": "hmm"}]
     for model in (*others, {"remedy": "floor", "k": 9}, {"noise": True}):
         reply = Line(three_clusters()).ask("run.advance", NARROW | model, steps=50, ms=1e6)
         states += [reply["begun"], *reply["states"]]
