@@ -229,6 +229,7 @@ def build_presets() -> list[dict[str, Any]]:
             **CANVAS,
             k=2,
             family="networks",
+            seed=4,  # The first that untangles them.
         ),
         preset(
             "overfitting",

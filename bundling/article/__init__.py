@@ -14,7 +14,7 @@ HERE = Path(__file__).parent
 LOCK = ROOT / "package-lock.json"
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
 
-ARTICLES = {"learn.html": "experiments", "beyond.html": "other_models"}
+ARTICLES = {"learn.html": "experiments", "beyond.html": "other_models", "networks.html": "networks"}
 """Each article's page, and the module here that runs its experiments."""
 
 

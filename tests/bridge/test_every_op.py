@@ -59,6 +59,7 @@ def particular(op, page, replies):
     """Fields whose value depends on the op."""
     if op == "typed.generate":
         trials = {"trials": 10} if "trials" in page.family.option_values() else {}
+        trials |= {"hidden_units": page.settings["hidden_units"]} if "hidden_units" in page.settings else {}
         bounds = {"bounds": ["0", "9"]} if page.family.conditional else {}
         return {"family": page.settings.get("family", "gaussian"), "columns": page.columns, **trials, **bounds}
     if op == "selection.fit":

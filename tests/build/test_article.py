@@ -17,7 +17,7 @@ from bundling.scripts import WEB
 from bundling.stages import BuildError, build_lock
 from bundling.tools import node
 
-FIRST, SECOND = (pytest.mark.parametrize("article", [name], scope="module") for name in ARTICLES)
+FIRST, SECOND = (pytest.mark.parametrize("article", [name], scope="module") for name in ("learn.html", "beyond.html"))
 BOTH = pytest.mark.parametrize("article", ARTICLES, scope="module")
 
 
@@ -79,7 +79,7 @@ def test_no_rate_is_typed_in_and_no_result_goes_unquoted(findings, source):
 @BOTH
 def test_no_placeholder_or_tex_is_left(page, source):
     assert not re.findall(r"\{\{|\}\}|\\|<merror|temml-error", page)
-    assert page.count("<math") == len(re.findall(r"\\[(\[]", source)) > 25
+    assert page.count("<math") == len(re.findall(r"\\[(\[]", source)) > 10
 
 
 def test_an_unknown_placeholder_stops_the_build():
@@ -105,7 +105,7 @@ def test_links_resolve_and_reach_every_exercise(article, page, site_files):
         return {value for link in links for value in parse_qs(link.fragment).get(name, [])}
 
     exercises = {"learn.html": {"e-step", "m-step", "log-space", "collapse", "k-means"}}
-    assert asked("exercise") == exercises.get(article, {"poisson-m-step"})
+    assert asked("exercise") == (exercises | {"beyond.html": {"poisson-m-step"}}).get(article, set())
     assert asked("preset") <= {it["id"] for it in json.loads((WEB / "generated" / "presets.json").read_bytes())}
 
 
