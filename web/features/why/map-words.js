@@ -17,11 +17,10 @@ export const isUnbounded = (settings) =>
 function basinWords(basins) {
   const ends = rankedEnds(basins);
   const [fits, failed] = [ends.filter((it) => it.status === "converged"), ends.find((it) => it.status === "collapsed")];
+  const plain = fits.length > TINTS.length ? "; the rarest have no colour" : "";
   return [
     "Each start is coloured by where it ends.",
-    fits.length &&
-      `The runs converge to ${fits.length === 1 ? "one place" : `${fits.length} different places`} on this map.`,
-    fits.length > TINTS.length && "Only the commonest have a colour.",
+    fits.length && `The runs converge to ${plural(fits.length, "place")}${plain}.`,
     failed && `${failed.share < 0.01 ? "A few" : percent(failed.share)} of the starts collapse.`,
   ]
     .filter(Boolean)
