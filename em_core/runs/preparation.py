@@ -51,7 +51,7 @@ FEW_ROWS_REFUSED = Template(
     "{cause}. "
     'Add rows, {choice:if use fewer columns, or use the covariance "diag" or "spherical"|or use fewer columns}.'
 )
-PREDICTOR_REFUSED = Template("{cause}, so its slope cannot be found. Leave it out: each line has its own intercept.")
+PREDICTOR_REFUSED = Template("{cause}, so its slope cannot be found. Leave it out: a component has its own intercept.")
 CONSTANT_REFUSED = Template("{cause}, so the likelihood has no maximum. Leave out what is constant.")
 COLLINEAR_REFUSED = Template(
     "{cause}, so the rows lie on a line or plane and the likelihood has no maximum. "

@@ -16,6 +16,8 @@ from em_core.settings.checked import OPTIONS, Settings, check_value
 
 SAME_OPTIMUM = 1e-5
 """Objectives this close are one optimum: for each row for mixtures, and relatively for costs."""
+SAME_AFTER_CLIMBING = 0.02
+"""The same, where an M-step only climbs. Runs to one fit then stop apart, by up to about 2% in their deviations."""
 
 STARTS_MUST_VARY = Template('start: a census needs starts that vary. Use "random", "points", "kmeans++" or "kmeans".')
 
@@ -138,7 +140,8 @@ def tally(trials: Sequence[Trial], data: Dataset, settings: Settings) -> Census:
     groups: list[list[Trial]] = []
     for trial in sorted(converged, key=lambda it: (-it.objective if settings.is_mixture else it.objective, it.seed)):
         size = data.total if settings.is_mixture else trial.objective
-        closeness = size * (max(SAME_OPTIMUM, 10 * settings.tol) if settings.traits.soft else 1e-9)
+        same = SAME_AFTER_CLIMBING if settings.family.climbs else SAME_OPTIMUM
+        closeness = size * (max(same, 10 * settings.tol) if settings.traits.soft else 1e-9)
         if groups and abs(trial.objective - groups[-1][0].objective) <= closeness:
             groups[-1].append(trial)
         else:

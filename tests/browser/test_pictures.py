@@ -44,7 +44,7 @@ def assert_the_svg_looks_like_the_png(lab, offer):
 
 def test_every_kind_of_plot_is_the_same_in_vectors_as_in_pixels(page, site):
     lab = open_lab(page, site)
-    presets = "collapse-point", "one-column", "heavy-tails", "crossing-lines", "quiz", "digits", "missing-values"
+    presets = "collapse-point", "one-column", "heavy-tails", "crossing-waves", "quiz", "digits", "missing-values"
     for i, preset in enumerate(presets):
         page.emulate_media(color_scheme=("light", "dark")[i % 2])
         lab.ask("el.setAttribute('preset', arg)", preset)

@@ -21,7 +21,7 @@ const modelOf = (changes) => ({
 function stepOf(model, split, outcome = "moves") {
   const [, [touching], [reached, after]] = split;
   const curves = { objective: [touching, after], bounds: [[], [touching, reached], []], old: 0, new: 1 };
-  return { ...curves, split, outcome, hidden: [], axis: "", first: false, terms: termsOf(model) };
+  return { ...curves, split, outcome, hidden: [], summit: null, axis: "", first: false, terms: termsOf(model) };
 }
 
 // biome-ignore format: a row for each phase
@@ -41,7 +41,7 @@ test("the words say so when a step misses the top of its bound, or more than the
     boundWords({ ...stepOf(model, RISING), ...changes }, 1, modelOf({ remedy: "none" })).join(" ");
   assert.match(said({}), /will go to the bound's top/);
   assert.match(said({ bounds: [[], [-10, -8, -7.5], []] }), /miss its top.*generalised EM/);
-  assert.doesNotMatch(said({}), /hidden too/);
+  assert.doesNotMatch(said({}), /hidden too|stopped short/);
   assert.match(said({ hidden: ["cells"] }), /empty cells are hidden too/);
 });
 

@@ -3,6 +3,7 @@
 /** @import {Picture} from "../picture.js" */
 /** @import {Projection} from "../projection.js" */
 /** @import {Drawing, Handle, Layer} from "./index.js" */
+import { extent } from "../../state/data.js";
 import { parametersOf } from "../../state/families.js";
 import { drawBand, drawNote, responsePlane } from "./response.js";
 
@@ -10,6 +11,10 @@ import { drawBand, drawNote, responsePlane } from "./response.js";
 
 /** The distance between the corners of a curve, in CSS pixels. */
 const STRIDE = 3;
+/** Rows that are enough to find where the data end. */
+const SAMPLE_ROWS = 5000;
+/** The opacity of a curve beyond the data, where it is only a guess. */
+const FAINT = 0.3;
 
 /**
  * One network's output for a row of predictors.
@@ -43,8 +48,13 @@ function curveOf({ column, others }, { parameters, data }, j) {
   };
 }
 
-/** @type {(plane: Plane) => number[]} Values of x from one edge of the plot to the other. */
-function across({ xs: [low, high], pixels }) {
+/** @type {(plane: Plane, picture: Picture) => number[]} The stretch of x that is in view and has rows. */
+function amongRows({ xs, column }, { data }) {
+  return extent(data, column, SAMPLE_ROWS).map((end) => Math.max(xs[0], Math.min(xs[1], end)));
+}
+
+/** @type {(plane: Plane, stretch?: number[]) => number[]} Values of x, by default from edge to edge of the plot. */
+function across({ xs, pixels }, [low, high] = xs) {
   const count = Math.ceil(Math.max(1, (high - low) / pixels[0] / STRIDE));
   return Array.from({ length: count + 1 }, (_, i) => low + ((high - low) * i) / count);
 }
@@ -64,9 +74,11 @@ function handles(at, picture) {
   const { weights, noise_weight, ...networks } = parametersOf(parameters);
   const inside = across(plane).filter((x) => x > xs[0] + insets[0] && x < xs[1] - insets[0]);
   const [bottom, top] = [ys[0] + insets[1], ys[1] - insets[1]];
+  const rows = amongRows(plane, picture);
+  const [first, last] = rows[1] - rows[0] > 4 * insets[0] ? rows : xs;
   return levels.map((_, j) => {
     const curve = curveOf(plane, picture, j);
-    const wanted = xs[0] + (0.33 + (0.4 * j) / levels.length) * (xs[1] - xs[0]);
+    const wanted = first + (0.1 + (0.8 * j) / levels.length) * (last - first);
     const nearestFirst = [wanted, ...inside.toSorted((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted))];
     const x = nearestFirst.find((it) => curve(it) > bottom && curve(it) < top) ?? wanted;
     const y = Math.max(bottom, Math.min(top, curve(x)));
@@ -83,15 +95,24 @@ function handles(at, picture) {
 function marks(context, at, picture, theme, small) {
   const plane = responsePlane(at, picture);
   if (plane) {
-    const xs = across(plane);
+    const [first, last] = amongRows(plane, picture);
+    const stretches = [
+      { ends: [plane.xs[0], first], opacity: FAINT },
+      { ends: [last, plane.xs[1]], opacity: FAINT },
+      { ends: [first, last], opacity: 1 },
+    ];
     // A network can reach any height beyond its rows, and a canvas draws nothing of a path that is too long.
     const [low, high] = plane.ys;
     const near = (/** @type {number} */ y) => Math.max(low - 9 * (high - low), Math.min(high + 9 * (high - low), y));
-    for (const [j, sigma] of (picture.parameters?.sigmas ?? []).entries()) {
-      const heights = xs.map(curveOf(plane, picture, j));
-      drawBand(context, theme, j, small, (deviations) =>
-        xs.map((x, i) => plane.place(x, near(heights[i] + deviations * sigma))),
-      );
+    for (const { ends, opacity } of stretches) {
+      const xs = across(plane, ends);
+      context.globalAlpha = opacity;
+      for (const [j, sigma] of ends[0] < ends[1] ? (picture.parameters?.sigmas ?? []).entries() : []) {
+        const heights = xs.map(curveOf(plane, picture, j));
+        drawBand(context, theme, j, small, (deviations) =>
+          xs.map((x, i) => plane.place(x, near(heights[i] + deviations * sigma))),
+        );
+      }
     }
   }
   if (picture.data.d > 2 && !small) drawNote(context, at, picture, theme, "curves");
