@@ -57,10 +57,14 @@ class Slice(NamedTuple):
     result: Any = None
 
     @property
-    def standing(self) -> Sliced:
-        """How the work stands, for the reply. Work tells of its progress by yielding a float."""
+    def standing(self) -> Any:
+        """The fields of `Sliced`, for the reply. Work tells of its progress by yielding a float.
+
+        It is typed as Any, since mypy will not unpack a TypedDict into one that has optional fields besides.
+        """
         shares = (share for share in self.yielded if isinstance(share, float))
-        return {"done": self.done, "progress": 1.0 if self.done else max(shares, default=0.0)}
+        standing: Sliced = {"done": self.done, "progress": 1.0 if self.done else max(shares, default=0.0)}
+        return standing
 
 
 class Call(Generic[Request]):

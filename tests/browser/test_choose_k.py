@@ -43,7 +43,7 @@ def test_old_faithful_gets_scikit_learns_criteria_and_a_click_loads_the_fit(page
     assert figure.result["bic"] == pytest.approx(number_in(rows.nth(2), 1), abs=0.051)
     assert (figure.result["status"], len(figure.result["means"])) == ("converged", 3)
     expect(rows.nth(2)).to_have_attribute("aria-current", "true")
-    tab.get_by_role("img", name="BIC against k").click()
+    tab.get_by_role("img", name="BIC against k").first.click()
     assert figure.result["log_likelihood"] == pytest.approx(-1130.264, abs=1e-3)
     assert tab.locator("tbody").inner_text() == asked
     assert not axe_violations(page)
