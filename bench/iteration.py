@@ -25,11 +25,11 @@ TIME_BOTH = """async ([n, k, iterations]) => {
     const theirs = await bench.peer(scene, iterations);
     return [[ours, theirs.ms], means, theirs.means];
 }"""
-TIME_OURS = """async ([n, k, d, algorithm, iterations]) => {
+TIME_OURS = """async ([n, k, d, algorithm, iterations, known]) => {
     const { points } = bench.scene((n * d) / 2, k);
     // Each further pair of columns comes from a row of the same cluster.
     const rows = points.slice(0, n).map((_, i) => Array.from({ length: d / 2 }, (_, j) => points[i + j * n]).flat());
-    const settings = { k, algorithm, start: { means: rows.slice(0, k) }, tol: 0, max_iter: 100_000 };
+    const settings = { k, algorithm, known, start: { means: rows.slice(0, k) }, tol: 0, max_iter: 100_000 };
     await el.load({ version: 1, points: rows, settings });
     await new Promise((resolve) => setTimeout(resolve, 400));
     const spent = await bench.milliseconds(() => el.step(iterations));
@@ -41,6 +41,15 @@ def measure(browser: Browser) -> Iterator[Row]:
     yield from _against_the_peer(browser)
     yield from _single_steps(browser)
     yield from _against_numpy(browser)
+    yield from _with_known_labels(browser)
+
+
+def _with_known_labels(browser: Browser, repeats: int = 3) -> Iterator[Row]:
+    with open_lab(browser) as page:
+        jobs = [[100_000, 3, 2, "em", 60, known] for known in ({"rows": [[0], [1], [2]]}, None)]
+        rounds = [[page.evaluate(TIME_OURS, job)[0] for job in jobs] for _ in range(repeats + 1)][1:]
+        ours, plain = medians(rounds)
+        yield Row("One iteration with three known labels, N = 100,000, K = 3", "ms", ours, "none known", plain, 3)
 
 
 def _against_numpy(browser: Browser, repeats: int = 3) -> Iterator[Row]:

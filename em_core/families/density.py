@@ -79,7 +79,7 @@ class BoundDensity(BoundDeclaration, HoldsParts[NamedArrays]):
 
     def maximize_given(self, shares: Array, previous: NamedArrays, held: Mapping[str, Mask]) -> NamedArrays:
         """The family's own M-step knows nothing of pins, so the free parameters beside them are found numerically."""
-        partly = np.array([*held.values()]).any(axis=0)
+        partly = np.asarray(np.array([*held.values()]).any(axis=0))
         found = previous.where(partly, self.maximize(shares, previous)).map(np.copy)
         for at in np.flatnonzero(partly).tolist():
             free = [name for name in self.declared.parameters if name not in held or not held[name][at]]

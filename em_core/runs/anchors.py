@@ -51,7 +51,7 @@ def _label_gains(family: BoundFamily[Any], start: Mixture) -> Array:
     # Beyond the worst share, a nearer component is still a little better.
     scores = np.maximum(scores, WORST_LOG_SHARE) - 0.01 * np.log1p(-np.minimum(scores, 0.0))
     weights = data.row_weights[rows] / data.one_row
-    return np.array([np.bincount(data.known[rows], weights * row, k) for row in scores]).T
+    return np.array([np.bincount(data.known[rows], weights * row, k) for row in scores], dtype=np.float64).T
 
 
 def _pin_gains(family: BoundFamily[Any], settings: Settings, start: Mixture) -> Array:

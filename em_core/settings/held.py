@@ -1,7 +1,7 @@
 """Which parameters the M-step leaves alone, whether `pins`, `fix_weights` or `fix_covariances` asked for it."""
 
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,9 +50,9 @@ def held_of(
     weights = masks.pop("weights") | fix_weights
     covariances = family.held_by("fix_covariances")
     held = {name: mask | (fix_covariances and name in covariances) for name, mask in masks.items()}
-    whole = np.array([mask | (name in family.fixed()) for name, mask in held.items()]).all(axis=0)
+    whole: Any = np.array([mask | (name in family.fixed()) for name, mask in held.items()]).all(axis=0)
     whole &= np.array([*masks.values()]).any(axis=0)
-    widths = np.array([held[name] for name in covariances]).all(axis=0) if covariances else whole
+    widths: Any = np.array([held[name] for name in covariances]).all(axis=0) if covariances else whole
     parameters = {name: mask for name, mask in held.items() if mask.any()}
     parts = {name: mask & ~whole for name, mask in masks.items() if (mask & ~whole).any()}
     return Held(weights, fix_weights, parameters, parts, whole, widths)

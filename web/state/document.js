@@ -7,17 +7,17 @@
 import { Changes } from "./changes.js";
 import { checkpointOf, freshOrigin } from "./checkpoint.js";
 import { blankData } from "./data.js";
-import { familyOf, isTraced, parametersOf, startOf } from "./families.js";
+import { entryOf, familyOf, isTraced, startOf } from "./families.js";
 import { LIMITS } from "./limits.js";
 import { originAfter } from "./run.js";
 import { CANVAS_SETTINGS, changed, freshSeed, isOnCanvas, needsNewStart } from "./settings.js";
 
-/** @type {(pins: Record<string, any[]>, values: Record<string, any>) => Record<string, any[]>} */
-const pinsAt = (pins, values) =>
+/** @type {(settings: Settings, start: Start) => Settings["pins"]} */
+const pinsAt = (settings, start) =>
   Object.fromEntries(
-    Object.entries(pins).map(([name, list]) => [
+    Object.entries(settings.pins ?? {}).map(([name, list]) => [
       name,
-      list.map((it, j) => (it === null ? it : (values[name]?.[j] ?? it))),
+      list.map((it, j) => (it === null ? it : (entryOf(settings, start, name, j) ?? it))),
     ]),
   );
 
@@ -185,7 +185,7 @@ export class Doc {
     };
     const next = changed(this.settings, settings);
     // A pinned parameter that is dragged or typed is held at its new value.
-    if (start && next.pins) next.pins = pinsAt(next.pins, parametersOf(start));
+    if (start && next.pins) next.pins = pinsAt(next, start);
     this.#changes.begin({ ...chosen, settings: next }, position);
   }
 

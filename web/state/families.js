@@ -195,3 +195,13 @@ export function startFor(start, settings, source = settings) {
   const freed = start.weights && "noise_weight" in start && !("noise_weight" in kept);
   return { ...kept, ...(freed && { weights: start.weights?.map((weight) => weight / total) }) };
 }
+
+/**
+ * One component's value of a parameter. That of categories has a table for each column, and the entry is a row of each.
+ * @type {(settings: Settings, start: Start, name: string, j: number) => any}
+ */
+export function entryOf(settings, start, name, j) {
+  const values = parametersOf(start)[name];
+  const byColumn = [...(familyOf(settings).parameters[name]?.axes ?? [])].includes("l");
+  return byColumn ? values?.map((/** @type {number[][]} */ table) => table[j]) : values?.[j];
+}

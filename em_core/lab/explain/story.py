@@ -37,6 +37,11 @@ TITLE_HALF = Template("After the {half}-step")
 TITLE_RUNNING = Template("{rising:if Climbing|Under way}")
 TITLE_START = Template("The start")
 TITLE_RESUMED = Template("{edited:if The points changed|Carrying on}")
+TITLE_EDITED = Template("The points, labels or pins changed")
+GIVENS_CHANGED = Template(
+    "The run carries on from where it stood. The {objective} was {before:objective} and is {now:objective}, but "
+    "the two can be compared only if the points and their labels are the same."
+)
 POINTS_CHANGED = Template(
     "There are now {n:plural point}, and the run carries on from where it stood. The {objective} was "
     "{before:objective} and is {now:objective}, but sums over different points cannot be compared."
@@ -193,6 +198,8 @@ def _title(facts: Facts) -> tuple[Message, Tone]:
         return Message(
             TITLE_RUNNING, rising=facts.traits.mixture and not _first_bound(facts) and _change(facts) > 0
         ), ""
+    if facts.before is not None and _has_givens(facts):
+        return Message(TITLE_EDITED), ""
     return Message(TITLE_RESUMED if facts.iteration else TITLE_START, edited=facts.before is not None), ""
 
 
@@ -204,7 +211,7 @@ def _beginning(facts: Facts) -> Iterator[Message]:
     if facts.before is not None and variational:
         yield Message(POINTS_CHANGED_BOUND, n=facts.data.n)
     elif facts.before is not None:
-        yield Message(POINTS_CHANGED, before=facts.before, **score)
+        yield Message(GIVENS_CHANGED if _has_givens(facts) else POINTS_CHANGED, before=facts.before, **score)
     else:
         yield Message(BEGINNING_SCORE, weighted=weighted, resumed=facts.iteration, rises=facts.traits.mixture, **score)
     if facts.state.status != "running":
@@ -235,6 +242,10 @@ def _e_step(facts: Facts) -> Message:
         None if facts.data.known is None else Message(E_STEP_KNOWN, n=int((facts.data.known >= 0).sum())),
         Message(E_STEP_CELLS if _fills_gaps(facts) else E_STEP_SKIPS) if facts.data.gaps is not None else None,
     )
+
+
+def _has_givens(facts: Facts) -> bool:
+    return facts.data.known is not None or facts.settings.pins is not None
 
 
 def _fills_gaps(facts: Facts) -> bool:

@@ -2,7 +2,7 @@
 /** @import {Lab} from "../../shell/lab.js" */
 /** @import {Settings} from "../../state/types.js" */
 import { html } from "lit-html";
-import { familyOf, parametersOf, startOf } from "../../state/families.js";
+import { entryOf, familyOf, startOf } from "../../state/families.js";
 import { logUpTo, originAfter } from "../../state/run.js";
 import { applies, inEffect } from "../../state/settings.js";
 
@@ -34,7 +34,7 @@ export function pin(lab, names, j, on) {
   const resumes = run.ended;
   const lists = { ...doc.settings.pins };
   for (const name of names) {
-    const value = on ? parametersOf(start)[name][j] : null;
+    const value = on ? entryOf(doc.settings, start, name, j) : null;
     lists[name] = Array.from({ length: doc.settings.k }, (_, at) => (at === j ? value : (lists[name]?.[at] ?? null)));
   }
   const kept = Object.entries(lists).filter(([, list]) => list.some((value) => value !== null));
