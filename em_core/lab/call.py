@@ -57,14 +57,14 @@ class Slice(NamedTuple):
     result: Any = None
 
     @property
-    def standing(self) -> Any:
-        """The fields of `Sliced`, for the reply. Work tells of its progress by yielding a float.
+    def progress(self) -> float:
+        """The share that is done. Work tells of it by yielding a float."""
+        return 1.0 if self.done else max((share for share in self.yielded if isinstance(share, float)), default=0.0)
 
-        It is typed as Any, since mypy will not unpack a TypedDict into one that has optional fields besides.
-        """
-        shares = (share for share in self.yielded if isinstance(share, float))
-        standing: Sliced = {"done": self.done, "progress": 1.0 if self.done else max(shares, default=0.0)}
-        return standing
+    @property
+    def standing(self) -> Sliced:
+        """How the work stands, to unpack into a reply. mypy allows that only if no optional field is left out."""
+        return {"done": self.done, "progress": self.progress}
 
 
 class Call(Generic[Request]):

@@ -51,7 +51,7 @@ def run(call: Call[BootstrapRequest]) -> BootstrapReply:
         "bootstrap", key, lambda: run_bootstrap(call.algorithm, call.state(state), resamples, USUAL_LEVEL, seed)
     )
     if not work.done:
-        return {**work.standing}
+        return {"done": False, "progress": work.progress}
     found, labels = work.result, call.algorithm.labels(call.state(state).fit)
     refits, unstable = found._heading()
     sureness: Sureness = {

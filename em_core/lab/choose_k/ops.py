@@ -55,7 +55,7 @@ def fit(call: Call[FitRequest]) -> FitReply:
         "selection", call.args["settings"], lambda: compare(slot.points, [settings], [settings.k], columns=slot.columns)
     )
     if not work.done:
-        return {**work.standing}
+        return {"done": False, "progress": work.progress}
     (candidate,) = work.result.rows
     run = run_of(candidate.fit)
     criteria = {name: getattr(candidate, name) for name in CRITERIA}

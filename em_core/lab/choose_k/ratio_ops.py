@@ -45,7 +45,7 @@ def run(call: Call[RatioRequest]) -> RatioReply:
     )
     tests = [news for news in (*work.yielded, work.result) if isinstance(news, RatioTest)]
     if not tests:
-        return {**work.standing}
+        return {"done": work.done, "progress": work.progress}
     test = tests[-1]
     _, count, verdict = test._heading()
     answer: RatioAnswer = {

@@ -53,7 +53,11 @@ class StepReply(Sliced):
 
 def step(call: Call[StepRequest]) -> StepReply:
     progress = resume(call, "why step", lambda: _picture(call))
-    return {**progress.standing, "picture": progress.result} if progress.done else {**progress.standing}
+    return (
+        {**progress.standing, "picture": progress.result}
+        if progress.done
+        else {"done": False, "progress": progress.progress}
+    )
 
 
 def _picture(call: Call[StepRequest]) -> Work[StepPicture]:
@@ -138,4 +142,8 @@ def speed(call: Call[SpeedRequest]) -> SpeedReply:
         return {"distances": distances, "limit": limit, "rate": rate, "overlap": shared, "status": end.status}
 
     progress = resume(call, "why speed", measure)
-    return {**progress.standing, "speed": progress.result} if progress.done else {**progress.standing}
+    return (
+        {**progress.standing, "speed": progress.result}
+        if progress.done
+        else {"done": False, "progress": progress.progress}
+    )
