@@ -141,7 +141,9 @@ class Selection:
 def model_name(row: Candidate, rows: Sequence[Candidate]) -> str:
     """Name a row's model among `rows`: by its family if there are several, and by any structure that it has."""
     family = row.family if any(other.family != row.family for other in rows) else None
-    kind = row.fit.model if any(other.fit.model != row.fit.model for other in rows) else None
+    # The rows that the page sends back to be ranked have their scores, but no fit.
+    kinds = {getattr(other.fit, "model", None) for other in rows}
+    kind = row.fit.model if len(kinds) > 1 else None
     return " ".join(filter(None, (kind, family, row.covariance)))
 
 
