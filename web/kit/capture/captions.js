@@ -22,7 +22,10 @@ export function methodWords({ settings, ownCode }) {
   return ownCode ? "Edited code" : model.filter(Boolean).join(", ");
 }
 
-/** @param {import("../../state/document.js").Doc} doc Returns the settings in force that `methodWords` leaves out. */
+/**
+ * The settings in force that `methodWords` leaves out.
+ * @param {import("../../shell/lab.js").Lab["doc"]} doc
+ */
 export function settingWords(doc) {
   const inMethod = doc.driver ? [] : ["algorithm", "family", "covariance", "noise"];
   const unsaid = [...inMethod, ...idleStartSettings(doc)];
