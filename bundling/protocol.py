@@ -87,6 +87,7 @@ def declarations() -> str:
         name + "?" * (name not in ALWAYS_SET): _option_type(option)
         for name, option in describe_options()["options"].items()
     }
+    settings["family?"] = "string | Record<string, string>"
     return "\n".join([interface("Settings", settings), *(text for _, text in interfaces.values()), *tables])
 
 

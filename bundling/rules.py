@@ -6,10 +6,13 @@ import numpy as np
 
 from em_core.algorithms.kmedoids import EXACT_ROWS
 from em_core.algorithms.variational import FADED
+from em_core.data.levels import LEVEL_LIMIT
+from em_core.families.by_column import AUTO, PART_NAMES, ByColumn
 from em_core.results.axes import FEW_COLUMNS
 from em_core.runs.preparation import prepare
 from em_core.search.budget import cost_of, kmeans_cost_of
 from em_core.settings.checked import describe_options, make_settings
+from em_core.settings.options import OPTIONS, OWN_FAMILY, Families
 
 WIDEST = 64
 """The page takes no wider table."""
@@ -20,7 +23,7 @@ def rule_files() -> dict[str, Any]:
     """Give the files by name. Only `options` and `rules` are part of the first script."""
     return {
         **_options_and_help(),
-        "rules": {"faded_rows": FADED, "few_columns": FEW_COLUMNS},
+        "rules": {"faded_rows": FADED, "few_columns": FEW_COLUMNS, "by_column": _by_column()},
         "costs": {"medoid_rows": EXACT_ROWS, **_row_costs()},
     }
 
@@ -38,6 +41,18 @@ def _options_and_help() -> dict[str, Any]:
     for name, traits in table["algorithms"].items():
         traits["help"] = explanations["algorithm"]["choices"][name]
     return {"options": table, "help": explanations}
+
+
+def _by_column() -> dict[str, Any]:
+    """Describe a family for each column. A setting applies to it if it does to some column's, unless it `lacks` it."""
+    allowed = {name: option.applies.get("family") for name, option in OPTIONS.items()}
+    mixed = ByColumn(dict(enumerate(PART_NAMES)) | {len(PART_NAMES): AUTO})
+    lacks = [
+        name
+        for name, families in allowed.items()
+        if isinstance(families, Families) and set(families) & set(PART_NAMES) and not families.admits(mixed)
+    ]
+    return {"families": PART_NAMES, "lacks": lacks, "applies": OWN_FAMILY.applies, "levels": LEVEL_LIMIT}
 
 
 def _row_costs() -> dict[str, list[float]]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from em_core.algorithms.clustering import Clustering, snapshot
 from em_core.algorithms.loop import State
+from em_core.data.coded import Coded
 from em_core.data.dataset import Dataset
 from em_core.lab import sessions
 from em_core.lab.protocol import SessionRequest, Sliced, Snapshot, Start, Timed
@@ -17,7 +18,7 @@ from em_core.lab.user_steps import ReportedEM
 from em_core.messages import Template
 from em_core.runs.beginning import algorithm_for
 from em_core.runs.preparation import prepare
-from em_core.settings.checked import Settings, applicable, make_settings
+from em_core.settings.checked import Settings, applicable, check_family, make_settings
 
 T = TypeVar("T")
 Request = TypeVar("Request", covariant=True)
@@ -89,12 +90,27 @@ class Call(Generic[Request]):
     def settings_with(self, **changes: Any) -> Settings:
         """The page sends the value of every control. Those that have no effect are dropped, without a note."""
         by_row = {"sample_weight": self.slot.weights, "known": self.slot.known} if "slot" in self._session else {}
-        return make_settings(**applicable({**self._session["settings"], **by_row, **changes}))
+        raw = {**self._session["settings"], **by_row, **changes}
+        if "slot" in self._session and raw.get("family") is not None:
+            raw["family"] = self._for_table(raw["family"])
+        return make_settings(**applicable(raw))
+
+    def _for_table(self, asked: Any) -> Any:
+        """Make the family for the session's table, if it needs one. The page has coded the categories already."""
+        family = check_family(asked)
+        if not family.needs_table:
+            return asked
+        from em_core.settings.for_table import settle_columns
+
+        slot = self.slot
+        table = Coded(slot.points, slot.levels or [None] * len(slot.columns), slot.columns)
+        made = self.cached("family", asked, lambda: settle_columns(table, slot.columns, family)[1])
+        return made if made.made_for_table else made.name
 
     @cached_property
     def data(self) -> Dataset:
         key = {name: value for name, value in self._session["settings"].items() if name not in ONLY_FOR_STARTS}
-        return self.cached("data", key, lambda: prepare(self.slot.points, self.settings, self.slot.columns))
+        return self.cached("data", key, lambda: prepare(self.slot.coded, self.settings, self.slot.columns))
 
     @cached_property
     def algorithm(self) -> Clustering[Any]:

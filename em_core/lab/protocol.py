@@ -80,9 +80,12 @@ class Snapshot(TypedDict):
 
 
 class TableId(TypedDict):
+    """`levels` come with the points, if some columns hold codes: a list for each of those, and None for the others."""
+
     id: int
     columns: list[str]
     label_names: NotRequired[list[str]]
+    levels: NotRequired[list[list[str] | None] | None]
 
 
 class SessionRequest(TypedDict):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from em_core.data.arrays import Array
+from em_core.data.coded import Coded
 from em_core.data.dataset import KnownLabels
 from em_core.lab.protocol import SessionRequest
 
@@ -23,8 +24,14 @@ class Slot:
     columns: list[str]
     weights: "Array | None"
     known: KnownLabels | None = None
+    levels: list[list[str] | None] | None = None
     cache: dict[str, tuple[object, Any]] = field(default_factory=dict)
     """For each purpose, the latest value and the key that it was made for."""
+
+    @property
+    def coded(self) -> "Array | Coded":
+        """The points as the library takes them: with their levels, if some columns hold codes."""
+        return Coded(self.points, self.levels, self.columns) if self.levels else self.points
 
 
 _slots: dict[int, Slot] = {}
@@ -36,7 +43,7 @@ def find(request: SessionRequest) -> Slot:
     if "points" in request:
         points = np.frombuffer(request["points"], dtype=np.float64).reshape(-1, len(table["columns"]))
         weights = np.frombuffer(request["row_weights"], dtype=np.float64) if "row_weights" in request else None
-        _slots[number] = Slot(table["id"], points, table["columns"], weights, _known(request))
+        _slots[number] = Slot(table["id"], points, table["columns"], weights, _known(request), table.get("levels"))
     if number not in _slots or _slots[number].table != table["id"]:
         raise Missing
     return _slots[number]

@@ -2,6 +2,7 @@
 /** @import {FigureState} from "../state/figure.js" */
 /** @import {Parameter} from "../state/families.js" */
 /** @import {Data, Settings, Start} from "../state/types.js" */
+import { columnsOf } from "../state/by-column.js";
 import { extent } from "../state/data.js";
 import { familyOf, isPlace, nounOf, parametersOf, plottedColumns, shapeOf } from "../state/families.js";
 import { beside, significant } from "../state/format.js";
@@ -38,7 +39,9 @@ export const plotted = ({ doc, view }) => plottedColumns(doc.data, view.pair);
  * @param {Data} data
  */
 export const meanWords = (mean, columns, data) =>
-  columns.map((j) => (Number.isNaN(mean[j]) ? "missing" : beside(mean[j], spansOf(data)[j] / 2)));
+  columns.map((j) =>
+    Number.isNaN(mean[j]) ? "missing" : (data.levels?.[j]?.[mean[j]] ?? beside(mean[j], spansOf(data)[j] / 2)),
+  );
 
 /**
  * For each axis of a parameter, the indices to list: those of some columns, or all if it does not run over columns.
@@ -72,13 +75,21 @@ export const listedIndices = (parameter, columns, d) =>
  * @returns {ParameterText[]}
  */
 export function parameterTexts(settings, columns, data) {
-  const declared = Object.entries(familyOf(settings).parameters).filter(([, { listed }]) => listed !== false);
+  const declared = Object.entries(familyOf(settings).parameters).filter(
+    ([, it]) => it.listed !== false && it.axes !== "l" && columnsOf(it, data).some((j) => columns.includes(j)),
+  );
   return declared.slice(0, traitsOf(settings).mixture ? undefined : 1).map(([name, parameter]) => {
-    const [outer, inner] = listedIndices(parameter, columns, data.d);
+    const own = columnsOf(parameter, data);
+    const listed = columns.filter((j) => own.includes(j));
+    const [outer, inner] = listedIndices(
+      parameter,
+      listed.map((j) => own.indexOf(j)),
+      data.d,
+    );
     const noun = nounOf(name, settings, data.d);
     /** @type {(value: any) => string[][]} */
     const rows = (value) => {
-      if (isPlace(parameter)) return [meanWords(value, columns, data)];
+      if (isPlace(parameter)) return [listed.map((j, at) => beside(value[outer[at]], spansOf(data)[j] / 2))];
       if (!outer) return [[significant(value)]];
       if (!inner) return [outer.map((a) => significant(value[a]))];
       return outer.map((a) => inner.map((b) => significant(value[a][b])));

@@ -3,6 +3,7 @@
 /** @import {Doc} from "./document.js" */
 /** @import {Run} from "./run.js" */
 /** @import {View} from "./view.js" */
+import { settled } from "./by-column.js";
 import { freshOrigin } from "./checkpoint.js";
 import { familyOf, startFor } from "./families.js";
 import { located } from "./names.js";
@@ -105,7 +106,7 @@ export class Changes {
   begin(changes, position = {}) {
     const { start, first, parameters } = this.#run;
     const asked = changes.origin ?? { start, first, earlier: [] };
-    const settings = changes.settings ?? this.#doc.settings;
+    const settings = settled(changes.settings ?? this.#doc.settings, changes.data ?? this.#doc.data);
     const usable = startFor(asked.start, settings, changes.origin ? settings : this.#doc.settings);
     const lost = asked.start && !usable;
     const origin = lost ? freshOrigin(null) : usable === asked.start ? asked : { ...asked, start: usable };
@@ -123,7 +124,7 @@ export class Changes {
       !!changes.data,
     );
     this.#doc.revision++;
-    this.change({ driver, ...changes, origin, names, ...(lost && { pinned: false }) });
+    this.change({ driver, ...changes, settings, origin, names, ...(lost && { pinned: false }) });
   }
 
   /** @param {Partial<Fields>} changes */

@@ -1,6 +1,7 @@
 /** Checks on the parts of a scene, which may come from anywhere. Each returns a copy or throws a Refusal. */
-/** @import {Settings, Start} from "./types.js" */
+/** @import {Data, Settings, Start} from "./types.js" */
 /** @import {Parameter} from "./families.js" */
+import { columnsOf } from "./by-column.js";
 import { familyOf, hasNoise, leadingParameter, MOMENTS, shapeOf } from "./families.js";
 import { LIMITS, Refusal } from "./limits.js";
 import { OPTIONS } from "./settings.js";
@@ -110,16 +111,16 @@ export function entries(value, parameter, k, d, place) {
 /**
  * Parameters of the right shapes. Whether they make a sound start is for Python to say.
  * @param {unknown} value
- * @param {{n: number, d: number}} size
+ * @param {Pick<Data, "n" | "d"> & Partial<Data>} data
  * @param {Settings} settings
  * @param {string} place
  * @returns {Start}
  */
-export function parameters(value, { n, d }, settings, place) {
+export function parameters(value, { n, d, columns = [], levels }, settings, place) {
   const [{ k }, leading] = [settings, leadingParameter(settings)];
   const wanted = `an object with "${leading}" or "${leading === "means" ? "medoids" : "means"}"`;
   need(isRecord(value) && (value[leading] || value.means || value.medoids), place, wanted);
-  /** @type {Record<string, Pick<Parameter, "role" | "axes">>} */
+  /** @type {Record<string, Pick<Parameter, "role" | "axes" | "columns">>} */
   const declared = { weights: ONE_EACH, ...MOMENTS, medoids: ONE_EACH, ...familyOf(settings).parameters };
   const keys = [...Object.keys(declared), ...(hasNoise(settings) ? ["noise_weight"] : [])];
   /** @type {Start} */
@@ -127,6 +128,12 @@ export function parameters(value, { n, d }, settings, place) {
   for (const [name, given] of Object.entries(value).filter(([, given]) => given !== null)) {
     need(keys.includes(name), `each key of ${place}`, `one of ${keys.join(", ")}`);
     const where = `"${name}" of ${place}, with k = ${k},`;
+    if (declared[name]?.axes === "l") {
+      const own = columnsOf(declared[name], { columns });
+      need(given.length === own.length, where, `a list of ${own.length} tables, one for each category`);
+      Object.assign(start, { [name]: own.map((j, at) => numbers(given[at], [k, levels?.[j]?.length ?? 0], where)) });
+      continue;
+    }
     Object.assign(start, {
       [name]: name in declared ? entries(given, declared[name], k, d, where) : numbers(given, [], where),
     });

@@ -9,12 +9,20 @@ export const columnNames = (d) => (d <= 2 ? ["x", "y"].slice(0, d) : Array.from(
 /**
  * @param {Float64Array} values
  * @param {number} d
- * @param {Partial<Pick<Data, "columns" | "drawn" | "sources" | "origins" | "groupNames" | "mixture" | "generated" | "weights" | "known" | "knownNames" | "name" | "credit" | "imported">>} [about]
+ * @param {Partial<Pick<Data, "columns" | "levels" | "drawn" | "sources" | "origins" | "groupNames" | "mixture" | "generated" | "weights" | "known" | "knownNames" | "name" | "credit" | "imported">>} [about]
  * @returns {Data}
  */
 export function makeData(values, d, about = {}) {
   const id = ++lastId;
-  const plain = { columns: columnNames(d), drawn: d === 2, weights: null, name: "", credit: "", imported: false };
+  const plain = {
+    columns: columnNames(d),
+    levels: null,
+    drawn: d === 2,
+    weights: null,
+    name: "",
+    credit: "",
+    imported: false,
+  };
   const truth = { sources: [], origins: null, groupNames: [], mixture: null, known: null, knownNames: [] };
   const n = values.length / d;
   const identity = { id, lineage: id, rowIds: null, nextRowId: n };

@@ -2,14 +2,16 @@
 /** @import {Data, Settings, Start} from "./types.js" */
 import generated from "../generated/options.json" with { type: "json" };
 import rules from "../generated/rules.json" with { type: "json" };
+import { declare, isByColumn } from "./by-column.js";
 import { totalWeight } from "./data.js";
-import { applies, inEffect, OPTIONS, traitsOf } from "./settings.js";
+import { applies, choiceOf, inEffect, OPTIONS, traitsOf } from "./settings.js";
 
 /**
  * A parameter has one entry for each component, with an axis for each of `axes`: "d" runs over the columns, "p" over
  * all but the last, and a number is a length. `held_by` is the setting that keeps it from changing.
- * Tables leave out one that is not `listed`.
- * @typedef {{role: string, axes: string | (string | number)[], noun: string, symbol: string, low: number, high: number, held_by: string | null, listed?: boolean}} Parameter
+ * Tables leave out one that is not `listed`. With a family for each column, it has the names of its `columns`, and
+ * their family as its `part`. The axis "l" runs over levels: such a parameter is a K × levels table for each column.
+ * @typedef {{role: string, axes: string | (string | number)[], noun: string, symbol: string, low: number, high: number, held_by: string | null, listed?: boolean, columns?: string[] | null, part?: string}} Parameter
  *
  * @typedef {object} Family
  * @property {Record<string, Parameter>} parameters The first says where a component is.
@@ -35,9 +37,15 @@ const NAMES = new Set([
   ...Object.values(FAMILIES).flatMap(({ parameters }) => Object.keys(parameters)),
   "noise_weight",
 ]);
+/** What tells apart the parameters of two parts of a table, where they have the same name. */
+const PREFIX = /^(spike|gamma|binomial|poisson|negative_binomial)_(\d+_)?/;
 
-/** @type {(settings: Settings) => string} "gaussian" under an algorithm that takes no other. */
-export const familyName = (settings) => inEffect("family", settings);
+/** @type {(settings: Settings) => boolean} Whether its family is made for the table: see by-column.js. */
+export const hasColumnFamilies = (settings) => isByColumn(inEffect("family", settings));
+
+/** @type {(settings: Settings) => string} "gaussian" under an algorithm that takes no other, and "auto" if the columns' differ. */
+export const familyName = (settings) =>
+  hasColumnFamilies(settings) ? choiceOf("family", settings).value : inEffect("family", settings);
 
 /** @type {(settings: Settings) => boolean} Whether the last column has each row's trials. */
 export const hasRowTrials = (settings) => typeof inEffect("trials", settings) === "string";
@@ -55,6 +63,11 @@ const sized = {};
 
 /** @param {Settings} settings An axis that is named after a setting gets its length. */
 export function familyOf(settings) {
+  if (settings.family && hasColumnFamilies(settings)) {
+    const key = JSON.stringify(settings.family);
+    sized[key] ??= declare(settings.family);
+    return sized[key];
+  }
   if (hasRowTrials(settings)) return WITH_ROW_TRIALS;
   const name = familyName(settings);
   const family = FAMILIES[name];
@@ -87,8 +100,9 @@ export const ownOptions = (settings) => OWN_OPTIONS.filter((name) => applies(nam
 export const heldBy = (setting, settings) =>
   Object.entries(familyOf(settings).parameters).flatMap(([name, { held_by }]) => (held_by === setting ? [name] : []));
 
-/** @type {(parameter: Pick<Parameter, "axes">, d: number) => number[]} Of one component's entry. */
-export const shapeOf = ({ axes }, d) => [...axes].map((axis) => (axis === "d" ? d : axis === "p" ? d - 1 : +axis));
+/** @type {(parameter: Pick<Parameter, "axes" | "columns">, d: number) => number[]} Of one component's entry. */
+export const shapeOf = ({ axes, columns }, d) =>
+  [...axes].map((axis) => (axis === "d" ? (columns?.length ?? d) : axis === "p" ? d - 1 : +axis));
 
 /** @type {(parameter: Parameter) => boolean} Whether it is a point among the data. */
 export const isPlace = ({ role, axes }) => role === "location" && String(axes) === "d";
@@ -112,6 +126,7 @@ const OWN_DRAWINGS = ["student-t", "lines", "networks", "binomial", "poisson"];
 /** @param {Settings} settings Returns the name of the file that draws its components. */
 export function drawingName(settings) {
   const name = familyName(settings);
+  if (hasColumnFamilies(settings)) return "by-column";
   if (hasRowTrials(settings)) return "row-trials";
   if (OWN_DRAWINGS.includes(name)) return name;
   return familyOf(settings).elliptical ? "gaussian" : "densities";
@@ -151,7 +166,9 @@ export function pairFor(settings, { d }, pair = [0, 1]) {
  * @returns {Record<string, any>}
  */
 export const parametersOf = (state) =>
-  Object.fromEntries(Object.entries(state).filter(([name, value]) => NAMES.has(name) && value !== undefined));
+  Object.fromEntries(
+    Object.entries(state).filter(([name, value]) => NAMES.has(name.replace(PREFIX, "")) && value !== undefined),
+  );
 
 /**
  * @param {Start} state
@@ -184,7 +201,8 @@ export function presences({ parameters, settings, data }) {
  * @returns {Start | null} The same object if they can use all of it, and null if nothing would place a component.
  */
 export function startFor(start, settings, source = settings) {
-  if (!start) return null;
+  // With a family for each column, even the means are only for some columns.
+  if (!start || ([source, settings].some(hasColumnFamilies) && familyOf(source) !== familyOf(settings))) return null;
   const own = haveAlikeParameters(source, settings) ? Object.keys(familyOf(settings).parameters) : [];
   const usable = [...COMMON, "medoids", ...own, hasNoise(settings) && "noise_weight"];
   const entries = Object.entries(start).filter(([name]) => usable.includes(name));

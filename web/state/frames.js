@@ -6,6 +6,7 @@
 /** @import {Run} from "./run.js" */
 /** @import {Data, Entry, Session, Viewport} from "./types.js" */
 import { responsibilitiesOf } from "./data.js";
+import { hasColumnFamilies } from "./families.js";
 
 export class Frames {
   /** @type {{responsibilities?: Entry, field?: Entry, viewport?: Viewport}} What the run's colours were made for. */
@@ -30,7 +31,9 @@ export class Frames {
   /** @param {Recording | null} [recording] */
   viewport(recording) {
     const { doc, view } = this.#figure;
-    return view.showsField && doc.data.d === 2 ? (recording ?? view).viewport : null;
+    return view.showsField && doc.data.d === 2 && !hasColumnFamilies(doc.settings)
+      ? (recording ?? view).viewport
+      : null;
   }
 
   /**

@@ -52,7 +52,7 @@ function wordsFor(name, settings) {
     });
     return `Pinned: ${each.join("; ")}`;
   }
-  const chosen = choices.find((choice) => choice.value === value);
+  const chosen = name === "family" ? choiceOf(name, settings) : choices.find((choice) => choice.value === value);
   if (chosen) return `${label}: ${chosen.label}`;
   if (type === "boolean") return value ? label : `${label}: off`;
   return typeof value === "number" ? `${label}: ${plainNumber(value)}` : label;

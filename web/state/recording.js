@@ -41,7 +41,7 @@ export const bytesOf = ({ buffer, byteOffset, byteLength }) => new Uint8Array(bu
 export function keyOf({ data, settings, start }, core) {
   const all = withDefaults(settings);
   const chosen = Object.entries(OPTIONS).map(([name, option]) => all[name] ?? option.default);
-  const about = JSON.stringify([core, data.columns, chosen, start ? Object.entries(start).sort() : null]);
+  const about = JSON.stringify([core, data.columns, data.levels, chosen, start ? Object.entries(start).sort() : null]);
   // FNV-1a in 64 bits, as two halves. Web Crypto is missing from pages that are served without TLS.
   let [high, low] = [0xcbf29ce4, 0x84222325];
   for (const part of [

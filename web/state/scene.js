@@ -4,10 +4,12 @@
 
 import { homeBox, UNIT_SQUARE } from "./box.js";
 import { BRUSH_RANGES } from "./brush.js";
+import { settled } from "./by-column.js";
 import { isCoordinate, isRecord, need, numbers, parameters, setting, text, whole } from "./checks.js";
 import { hasLikeRanges, makeData, rowOf } from "./data.js";
 import { familyOf, leadingParameter, startFor, startOf } from "./families.js";
 import { readKnown, readPins, writeKnown } from "./known.js";
+import { readFamily, readLevels } from "./levels.js";
 import { checkSize, LIMITS, Refusal } from "./limits.js";
 import { applies, CANVAS_SETTINGS, OPTIONS, PAGE_SETTINGS, SCENES, traitsOf, withDefaults } from "./settings.js";
 import { readStaging, writeStaging } from "./staging.js";
@@ -36,6 +38,7 @@ export function sceneOf(figure, { packed = false } = {}) {
     // The library replays a scene, and would not arrive where the user's code did.
     position: doc.driver ? { first, iteration: first } : positionOf(figure),
     columns: data.columns,
+    ...(data.levels && { levels: data.levels }),
     axes: data.drawn ? "equal" : "free",
     view: view.box,
     pair: view.pair,
@@ -176,9 +179,12 @@ function readData(scene) {
   need(Array.isArray(columns) && columns.length === d, '"columns"', `a list of ${d} names`);
   need([undefined, "equal", "free"].includes(axes), '"axes"', '"equal" or "free"');
   const alike = homeBox(plain, [0, 1]) === UNIT_SQUARE || hasLikeRanges(plain);
+  const names = Array.from(columns, (name) => text(name, "each column's name"));
+  const levels = readLevels(scene, { values, d, columns: names });
   return makeData(values, d, {
-    columns: Array.from(columns, (name) => text(name, "each column's name")),
-    drawn: d === 2 && (axes ? axes === "equal" : !scene.columns && alike),
+    columns: names,
+    levels,
+    drawn: d === 2 && !levels && (axes ? axes === "equal" : !scene.columns && alike),
     name: text(scene.name ?? "", '"name"'),
     credit: text(scene.credit ?? "", '"credit"'),
     weights: readWeights(scene.settings?.sample_weight, plain),
@@ -218,9 +224,10 @@ function readSettings({ settings: given = {}, unused = {}, restart, version }, d
   const onCanvas = !restart && data.drawn && homeBox(data, [0, 1]) === UNIT_SQUARE;
   const checked = Object.entries(named)
     .filter(([, value]) => value !== undefined && value !== null)
-    .map(([name, value]) => [name, name === "pins" ? readPins(value) : setting(name, value, data.d)]);
-  /** @type {Settings} */
-  const settings = { ...(onCanvas ? CANVAS_SETTINGS : PAGE_SETTINGS), ...Object.fromEntries(checked) };
+    .map(([name, value]) => [name, readSetting(name, value, data)]);
+  const settings = settled({ ...(onCanvas ? CANVAS_SETTINGS : PAGE_SETTINGS), ...Object.fromEntries(checked) }, data);
+  const areDistinct = typeof settings.family !== "object" || new Set(data.columns).size === data.d;
+  need(areDistinct, '"columns"', "names that all differ, where each has its own family");
   const isLast = typeof settings.trials !== "string" || (data.d > 1 && settings.trials === data.columns.at(-1));
   need(isLast, 'the setting "trials"', "a whole number, or the name of the last of two or more columns");
   if (data.gaps.length) settings.missing ??= "keep";
@@ -240,12 +247,21 @@ function readSettings({ settings: given = {}, unused = {}, restart, version }, d
     );
   }
   if (explicit) {
-    const places = given.start[leadingParameter(settings)] ?? given.start.means ?? given.start.medoids;
+    const leading = leadingParameter(settings);
+    const own = familyOf(settings).parameters[leading].axes === "l" ? given.start[leading]?.[0] : given.start[leading];
+    const places = own ?? given.start.means ?? given.start.medoids;
     settings.k = Number(setting("k", given.k ?? places?.length, data.d));
   }
   const start = explicit ? parameters(given.start, data, settings, "the start") : null;
   if (start?.medoids) start.means ??= start.medoids.map((row) => rowOf(data, row));
   return { settings, start, pinned: explicit && restart?.pinned !== false };
+}
+
+/** @type {(name: string, value: unknown, data: Data) => unknown} */
+function readSetting(name, value, data) {
+  if (name === "pins") return readPins(value);
+  const isForTable = name === "family" && (isRecord(value) || / or |^(auto|categorical)$/.test(`${value}`));
+  return isForTable ? readFamily(value, data) : setting(name, value, data.d);
 }
 
 /**

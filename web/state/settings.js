@@ -1,6 +1,8 @@
 /** The library's table of settings, and the page's own defaults. */
 /** @import {Settings} from "./types.js" */
 import generated from "../generated/options.json" with { type: "json" };
+import rules from "../generated/rules.json" with { type: "json" };
+import { CATEGORICAL, isByColumn, partsOf } from "./by-column.js";
 
 /**
  * @typedef {{default: number, low: number, high: number}} Strength
@@ -93,9 +95,19 @@ export const freshSeed = () => crypto.getRandomValues(new Uint32Array(1))[0] % 1
  * @param {Settings} settings
  */
 export const choiceOf = (name, settings) =>
-  /** @type {Choice} */ (
-    OPTIONS[name].choices.find(({ value }) => value === (settings[name] ?? OPTIONS[name].default))
-  );
+  /** @type {Choice} */ (choiceFor(name, settings[name] ?? OPTIONS[name].default));
+
+/** @type {Choice[]} The families that are made for a table. The second stands for all that differ by column. */
+export const TABLE_CHOICES = [
+  [CATEGORICAL, "Categorical"],
+  ["auto", "By column"],
+].map(([value, label]) => ({ value, label, aliases: [], strength: null, applies: rules.by_column.applies }));
+
+/** @type {(name: string, value: unknown) => Choice | undefined} */
+const choiceFor = (name, value) =>
+  name === "family" && isByColumn(value)
+    ? TABLE_CHOICES[value === CATEGORICAL ? 0 : 1]
+    : OPTIONS[name].choices.find((choice) => choice.value === value);
 
 /**
  * The settings, with the defaults that a scene spells out so that a later release cannot change its run.
@@ -115,12 +127,13 @@ export function withDefaults(settings) {
  * @returns {boolean}
  */
 export function applies(name, settings) {
-  const { default: usual, choices } = OPTIONS[name];
-  const chosen = choices.find(({ value }) => value === (settings[name] ?? usual));
+  const chosen = choiceFor(name, settings[name] ?? OPTIONS[name].default);
   return [OPTIONS[name].applies, chosen?.applies ?? {}].flatMap(Object.entries).every(([other, values]) => {
     const value = inEffect(other, settings);
     // A default that is itself without effect, as the floor is for counts, gives none to what depends on it.
     if (OPTIONS[other].choices.length && !applies(other, { ...settings, [other]: value })) return false;
+    if (other === "family" && isByColumn(value))
+      return !rules.by_column.lacks.includes(name) && partsOf(value).some((part) => values.includes(part));
     return values.includes(typeof value === "object" ? "explicit" : value);
   });
 }

@@ -19,6 +19,7 @@
  * @property {number} n
  * @property {number} d
  * @property {string[]} columns
+ * @property {(string[] | null)[] | null} levels For each column of categories, what its codes stand for. Null if there is none.
  * @property {boolean} drawn Made on the canvas, so both axes have one scale and no names.
  * @property {Source[]} sources
  * @property {Int32Array | null} origins Each row's true group (an index of `sources` if there are any), or -1.

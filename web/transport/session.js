@@ -42,9 +42,10 @@ export class Session {
             ...(data.known && { row_labels: data.known }),
           }
         : {};
+      const table = withPoints && data.levels ? { ...session.table, levels: data.levels } : session.table;
       this.#sent = data.id;
       const copies = Object.entries({ ...buffers, ...points }).map(([name, it]) => [name, it.slice()]);
-      return this.#transport.call(op, request, Object.fromEntries(copies));
+      return this.#transport.call(op, { ...request, table }, Object.fromEntries(copies));
     };
     const answer = await ask(this.#sent !== data.id);
     return answer.reply.missing ? ask(true) : answer;

@@ -18,7 +18,8 @@ def compact(data: Dataset, states: list[State[Any]]) -> tuple[list[Snapshot | No
     A row is the objective, log-likelihood, gain, and then the parameters in the order of a snapshot.
     web/state/compact-history.js reads it.
     """
-    if data.timeline is not None:  # The table has no place for a chain's own parameters.
+    by_column = any(isinstance(it.fit, MixtureFit) and it.fit.family.declared.made_for_table for it in states[:1])
+    if data.timeline is not None or by_column:  # The table has no place for a chain's parameters, or for ragged ones.
         return [snapshot_of(data, state) for state in states], np.empty(0)
     plain = [isinstance(state.fit, MixtureFit) and not (state.degenerate or state.events) for state in states]
     omitted = [0 < i < len(states) - 1 and plain[i - 1] and plain[i] for i in range(len(states))]

@@ -42,6 +42,7 @@ const FILES = {
   binomial: () => import("./binomial.js"),
   "row-trials": () => import("./row-trials.js"),
   poisson: () => import("./poisson.js"),
+  "by-column": () => import("./by-column.js"),
   densities: () => import("./densities.js"),
 };
 
