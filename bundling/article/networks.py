@@ -28,12 +28,16 @@ def run_experiments() -> Measurements:
     return found
 
 
+def numbers_in_a_curve(result: em_core.Result) -> int:
+    return sum(getattr(result, name)[0].size for name in ("levels", "output_weights", "input_weights", "biases"))
+
+
 def untangling(found: Measurements) -> None:
     result = fit(WAVES)
     found.quote(
         waves_n=len(points_of(WAVES)),
         waves_units=run_of(result).settings.values()["hidden_units"],
-        waves_numbers=((result.n_parameters or 0) - 1) // result.k,
+        waves_numbers=numbers_in_a_curve(result),
         waves_first=significant(result.sigmas[0]),
         waves_second=significant(result.sigmas[1]),
         waves_noise=WAVE_NOISE,
@@ -88,7 +92,7 @@ def overfitting(found: Measurements) -> None:
     found.quote(
         few_n=len(few),
         few_units=scenes()[FEW]["settings"]["hidden_units"],
-        few_numbers=((result.n_parameters or 0) - 1) // result.k,
+        few_numbers=numbers_in_a_curve(result),
         few_rows=len(result.degenerate[0].rows),
         unseen_n=len(unseen),
     )

@@ -78,7 +78,7 @@ function handles(at, picture) {
   const [first, last] = rows[1] - rows[0] > 4 * insets[0] ? rows : xs;
   return levels.map((_, j) => {
     const curve = curveOf(plane, picture, j);
-    const wanted = first + (0.1 + (0.8 * j) / levels.length) * (last - first);
+    const wanted = first + (0.15 + (0.5 * j) / Math.max(1, levels.length - 1)) * (last - first);
     const nearestFirst = [wanted, ...inside.toSorted((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted))];
     const x = nearestFirst.find((it) => curve(it) > bottom && curve(it) < top) ?? wanted;
     const y = Math.max(bottom, Math.min(top, curve(x)));
