@@ -1,6 +1,6 @@
 """The points, labels and starts of the two examples of known labels."""
 
-from itertools import count
+from itertools import accumulate, count
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,8 @@ def stuck_on_stripes(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def one_wrong_label() -> dict[str, Any]:
-    """Label each clump's central point, and give the first point of the last clump to the first component."""
-    rows = [[row] for row in central_rows(CLUMPS)]
-    rows[0].append(CLUMPS[0].rows + CLUMPS[1].rows)
+    """Label the last point of each clump, and give the first point of the last clump to the first component."""
+    ends = list(accumulate(blob.rows for blob in CLUMPS))
+    rows = [[end - 1] for end in ends]
+    rows[0].append(ends[-2])
     return {"rows": rows}

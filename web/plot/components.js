@@ -6,7 +6,7 @@ import { tailRadius } from "../state/brush.js";
 import { sourcesWithPoints } from "../state/data.js";
 import { groupsOf } from "../state/groups.js";
 import { isMixture } from "../state/settings.js";
-import { drawingOf, drawNames, handlesOf, hasMarks } from "./families/index.js";
+import { drawingOf, drawKnown, drawNames, handlesOf, hasMarks } from "./families/index.js";
 import { drawTags } from "./group-tags.js";
 import { normal, traceBells } from "./histogram.js";
 import { stroke, traceCircle, traceEllipse } from "./pen.js";
@@ -107,6 +107,7 @@ export function drawComponents(context, at, picture, theme, small = false) {
   if (hasMarks(picture)) drawing.marks(context, at, picture, look, small);
   if (!drawing.backdrop) drawRings(context, at, picture, theme);
   if (groups && !drawing.backdrop && !small) drawTags(context, at, groups, theme);
+  drawKnown?.(context, at, picture, theme, small);
   drawHandles(context, at, picture, look, small);
   if (!small) drawNames?.(context, at, picture, look, small);
   context.restore();

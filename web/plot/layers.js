@@ -2,7 +2,7 @@
 /** @import {Layer} from "./families/index.js" */
 import { drawAxes, drawBorders, drawTints } from "./background.js";
 import { drawComponents } from "./components.js";
-import { drawGaps, drawingOf, drawKnown } from "./families/index.js";
+import { drawGaps, drawingOf } from "./families/index.js";
 import { drawBars } from "./histogram.js";
 import { sharesOf } from "./row-colors.js";
 
@@ -26,6 +26,5 @@ export function drawUnder(context, at, picture, theme, small, tint = drawTints) 
 /** @type {Layer} */
 export function drawOver(context, at, picture, theme, small) {
   if (picture.data.gaps.length && !drawingOf(picture).backdrop) drawGaps?.(context, at, picture, theme, small);
-  drawKnown?.(context, at, picture, theme, small);
   drawComponents(context, at, picture, theme, small);
 }
