@@ -20,8 +20,8 @@ def saved(figure, button):
 
 
 def test_profiles_have_the_columns_that_were_not_fitted_and_are_saved_with_their_names(page, site):
-    rng, group = np.random.default_rng(0), np.arange(80) % 2
-    table = pd.DataFrame(rng.normal(size=(80, 2)).round(2) + 9 * group[:, None], columns=["a", "b"])
+    rng, group = np.random.default_rng(0), np.arange(90) % 3
+    table = pd.DataFrame(rng.normal(size=(90, 2)).round(2) + 9 * group[:, None], columns=["a", "b"])
     table["town"] = np.where(group, MARKUP, "Oslo")
     figure = open_lab(page, site)
     dialog = give(figure, "people.csv", table.to_csv(index=False).encode())
@@ -36,7 +36,7 @@ def test_profiles_have_the_columns_that_were_not_fitted_and_are_saved_with_their
     assert axe_violations(page) == []
 
     found = pd.read_csv(io.StringIO(saved(figure, "CSV"))).query("column == 'a'").dropna(subset="cluster")
-    assert found["median"].tolist() == pytest.approx(table.groupby(figure.result["labels"])["a"].median().tolist())
+    assert found["median"].tolist() == pytest.approx(table.groupby(group)["a"].median().tolist())
     assert found["name"].iloc[0] == "Home"
     text = saved(figure, "Page")
     assert "1. Home" in text and "&lt;img" in text and "<img" not in text
