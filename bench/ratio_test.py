@@ -31,9 +31,9 @@ def one_group(rng: np.random.Generator) -> Array:
 
 
 def measure() -> Iterator[Row]:
-    yield _row("one Poisson rate, brief fits", rejections(counts, 1, 200, family="poisson", **BRIEF))
-    yield _row("two Gaussians, brief fits", rejections(two_groups, 2, 100, **BRIEF))
-    yield _row("one Gaussian, the default search, pooled replicates", pooled_rejections(one_group, 1, 80))
+    yield _row("one Poisson rate, brief fits", rejections(counts, 1, 300, family="poisson", **BRIEF))
+    yield _row("two Gaussians, brief fits", rejections(two_groups, 2, 200, **BRIEF))
+    yield _row("one Gaussian, the default search, pooled replicates", pooled_rejections(one_group, 1, 100))
 
 
 def rejections(draw: Draw, k: int, tables: int, **settings: Any) -> list[bool]:

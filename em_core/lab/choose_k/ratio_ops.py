@@ -41,7 +41,7 @@ def run(call: Call[RatioRequest]) -> RatioReply:
     work = call.work(
         "ratio test",
         (args["settings"], args["replicates"]),
-        lambda: run_ratio_test(slot.points, call.settings, args["replicates"], slot.columns, *earlier),
+        lambda: run_ratio_test(slot.coded, call.settings, args["replicates"], slot.columns, *earlier),
     )
     tests = [news for news in (*work.yielded, work.result) if isinstance(news, RatioTest)]
     if not tests:

@@ -72,13 +72,14 @@ def describe(call: Call[ProfilesRequest]) -> ProfilesReply:
     key = [args.get(name) for name in ("settings", "state", "file", "columns", "weights", "group_names", "names")]
     work = call.work("profiles", key, lambda: _profiles(call))
     if not work.done:
-        return {**work.standing}
+        return {"done": False, "progress": work.progress}
     found: Profiles = work.result
     if args.get("form") == "csv":
-        return {**work.standing, "text": found.to_csv()}
+        return {"done": True, "progress": 1.0, "text": found.to_csv()}
     if args.get("form") == "html":
         colours = [f"#{bytes(map(round, colour)).hex()}" for colour in args.get("colours", [])]
-        return {**work.standing, "text": found._page(f"Clusters of {args.get('title', 'the points')}", colours)}
+        page = found._page(f"Clusters of {args.get('title', 'the points')}", colours)
+        return {"done": True, "progress": 1.0, "text": page}
     blocks, notes = found._shortened()
     view: ProfilesView = {
         "heading": found._heading(),
@@ -87,7 +88,7 @@ def describe(call: Call[ProfilesRequest]) -> ProfilesReply:
         "key": KEY,
         "notes": notes,
     }
-    return {**work.standing, "view": view}
+    return {"done": True, "progress": 1.0, "view": view}
 
 
 def _profiles(call: Call[ProfilesRequest]) -> Work[Profiles]:
@@ -99,7 +100,7 @@ def _profiles(call: Call[ProfilesRequest]) -> Work[Profiles]:
     columns = own_columns(data, settings)
     fitted = fitted_columns(list(columns), settings)
     if "origins" in args:
-        origins = np.frombuffer(args["origins"], dtype=np.int32)
+        origins = np.frombuffer(args["origins"], dtype=np.int32).astype(np.intp)
         if (origins >= 0).any():
             columns[unique_names([*columns, TRUE_GROUP])[-1]] = _groups(origins, args.get("group_names", []))
     grouping, notes = grouping_of(labels, data.dropped, settings.sample_weight, settings)

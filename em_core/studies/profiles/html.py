@@ -89,7 +89,7 @@ def _block(block: ProfileBlock, colours: Sequence[str]) -> str:
         f'<th scope="rowgroup" rowspan="{len(block["lines"])}" style="{CELL}; vertical-align: top; {wrapping}">'
         f"{escape(block['column'])}{unfitted}</th>"
     )
-    rows = []
+    rows: list[str] = []
     for line in block["lines"]:
         look = "font-weight: 400" if line["is_level"] else f"{QUIET}; font-style: italic"
         title = f'<th scope="row" style="{CELL}; {wrapping}; {look}">{escape(line["title"])}</th>'

@@ -62,7 +62,8 @@ class Ordered(NamedTuple):
             return value_at(places - slack) / 2 + value_at(places + slack) / 2
         places = np.array(shares) * (edges[-1] - 1)
         below, above = value_at(np.floor(places)), value_at(np.ceil(places))
-        return below + (above - below) * (places % 1)
+        between: Array = below + (above - below) * (places % 1)
+        return between
 
 
 class Measures(NamedTuple):

@@ -17,6 +17,10 @@ export const testKey = (settings) => settingsKey({ ...settings, start: "auto" },
 export class RatioStudy {
   /** @type {Map<number, RatioAnswer>} By k, for the same points and model. */
   known;
+  /** @type {Data} */
+  data;
+  /** @type {Settings} */
+  settings;
   #progress = 0;
 
   /**
@@ -30,7 +34,6 @@ export class RatioStudy {
     this.data = data;
     this.k = k;
     this.replicates = replicates;
-    /** @type {Settings} */
     this.settings = changed(settings, { k, start: "auto", seed: SEED, restarts: undefined });
     this.possible = !shortage(data, { ...settings, k: k + 1 });
     const same = previous?.data === data && testKey(previous.settings) === testKey(settings);

@@ -60,7 +60,7 @@ export default class Profiles {
   /**
    * @param {Entry} entry
    * @param {Watch} watch
-   * @param {{form?: keyof TYPES, title?: string, names?: string[], colours?: number[][]}} [file]
+   * @param {{form?: keyof typeof TYPES, title?: string, names?: string[], colours?: number[][]}} [file]
    */
   async #ask({ state, segment: { data } }, watch, file = {}) {
     const { runner, doc } = this.lab;
@@ -97,7 +97,7 @@ export default class Profiles {
     const colors = colorsWithNoise(lab.theme, lab.doc.settings.k).map((color) => css(color));
     const { data } = entry.segment;
     const onlyPlotted = data.imported && !picksOf.has(data);
-    const write = (/** @type {keyof TYPES} */ form) =>
+    const write = (/** @type {keyof typeof TYPES} */ form) =>
       saving.run("Writing", async (watch) => {
         const capture = new Capture(lab);
         const { text } = await this.#ask(entry, watch, {
