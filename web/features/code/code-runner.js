@@ -263,7 +263,8 @@ export class CodeRunner {
     const { doc } = this.lab;
     const { file } = this.store;
     const [otherCode, otherPoints] = [file !== this.#file, doc.data.lineage !== this.#lineage];
-    const displaced = this.driving && doc.driver !== this.driving.driver;
+    // The user's E-step takes no known labels, so the first one gives the run back to the library.
+    const displaced = this.driving && (doc.driver !== this.driving.driver || !!doc.data.known);
     if (!otherCode && !otherPoints && !displaced) return;
     if (otherCode && file.foreign) this.python.close();
     this.#halt();
