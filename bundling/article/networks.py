@@ -29,7 +29,7 @@ def run_experiments() -> Measurements:
 
 
 def numbers_in_a_curve(result: em_core.Result) -> int:
-    return sum(getattr(result, name)[0].size for name in ("levels", "output_weights", "input_weights", "biases"))
+    return sum(getattr(result, name)[0].size for name in ("offsets", "output_weights", "input_weights", "biases"))
 
 
 def untangling(found: Measurements) -> None:

@@ -25,7 +25,7 @@ class NetworkDeclaration(Family):
     predicts = True
     climbs = True
     parameters = {
-        "levels": Parameter("location", "", "level", "c", listed=False),
+        "offsets": Parameter("location", "", "offset", "c", listed=False),
         "output_weights": Parameter("real", ["hidden_units"], "output weight", "v", listed=False),
         "input_weights": Parameter("real", ["p", "hidden_units"], "input weight", "w", listed=False),
         "biases": Parameter("real", ["hidden_units"], "bias", "b", listed=False),

@@ -45,7 +45,7 @@ class Networks(NetworkDeclaration):
         input_weights = shares * steepest(predictors, units)
         bends = predictors[rng.choices(range(len(x)), k=units)]
         network = {
-            "levels": np.zeros(()),
+            "offsets": np.zeros(()),
             "output_weights": normal(rng, units),
             "input_weights": input_weights,
             "biases": -(bends.T * input_weights).sum(axis=0),
@@ -54,7 +54,7 @@ class Networks(NetworkDeclaration):
         heights = curve(predictors, network)
         size = SWEEP * x[:, -1].std() / (heights.std() or np.inf)
         network["output_weights"] *= size
-        return network | {"levels": x[:, -1].mean() - size * heights.mean()}
+        return network | {"offsets": x[:, -1].mean() - size * heights.mean()}
 
     def maximize(self, x: Array, weights: Array, /, **network: Array) -> Entries:
         """Take the first step that lowers the weighted squared error, and set sigma to the error that is left."""
@@ -72,7 +72,7 @@ def hidden_layer(predictors: Array, network: Entries) -> Array:
 
 
 def curve(predictors: Array, network: Entries) -> Array:
-    return network["levels"] + hidden_layer(predictors, network) @ network["output_weights"]
+    return network["offsets"] + hidden_layer(predictors, network) @ network["output_weights"]
 
 
 def steepest(predictors: Array, units: int) -> Array:
@@ -104,14 +104,15 @@ def steps(x: Array, weights: Array, network: Entries) -> Iterator[Entries]:
     old, limit = network["input_weights"], steepest(x[:, :-1], units)
     pressing = (np.abs(old) >= limit) & (old * gradient[-old.size :].reshape(old.shape) > 0)
     free = np.concatenate([np.ones(1 + 2 * units), ~pressing.ravel()])
-    curvature, gradient, limit = curvature * np.outer(free, free), gradient * free, np.maximum(limit, np.abs(old))
+    limit = np.maximum(limit, np.abs(old))  # A start may lie beyond it.
+    curvature, gradient = curvature * free * free[:, None], gradient * free
 
     for damping in DAMPINGS * max(weights @ residuals**2, 1e-10):
         step = np.linalg.solve(curvature + damping * np.eye(size), gradient)
         by_unit = step[1:].reshape(-1, units)
         new = np.clip(old + by_unit[2:] / spread[:-1, None], -limit, limit)
         yield {
-            "levels": network["levels"] + step[0] * spread[-1],
+            "offsets": network["offsets"] + step[0] * spread[-1],
             "output_weights": network["output_weights"] + by_unit[0] * spread[-1],
             "input_weights": new,
             "biases": network["biases"] + by_unit[1] - centre[:-1] @ (new - old),

@@ -7,7 +7,7 @@ import { readScene, sceneOf } from "../../web/state/scene.js";
 
 const START = {
   weights: [1],
-  levels: [1],
+  offsets: [1],
   output_weights: [[2, -1]],
   input_weights: [[[1, 2]]],
   biases: [[0, 1]],

@@ -15,7 +15,7 @@ GROUPS = np.arange(200) % 2
 NETWORKS = {"family": "networks"}
 TYPED = {
     "weights": [0.25, 0.75],
-    "levels": [1, -2],
+    "offsets": [1, -2],
     "output_weights": [[2, -1], [0.5, 3]],
     "input_weights": [[[1, 2], [0, -1]], [[0.5, 1], [2, 0]]],
     "biases": [[0, 1], [-1, 0]],

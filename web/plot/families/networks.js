@@ -22,11 +22,11 @@ const FAINT = 0.3;
  * @param {number} j
  * @param {number[]} row
  */
-export function output({ levels = [], output_weights = [], input_weights = [], biases = [] }, j, row) {
+export function output({ offsets = [], output_weights = [], input_weights = [], biases = [] }, j, row) {
   return biases[j].reduce((sum, bias, unit) => {
     const input = input_weights[j].reduce((total, weights, column) => total + weights[unit] * row[column], bias);
     return sum + output_weights[j][unit] * Math.tanh(input);
-  }, levels[j]);
+  }, offsets[j]);
 }
 
 /**
@@ -70,22 +70,22 @@ function handles(at, picture) {
   const { parameters } = picture;
   if (!plane || !parameters) return [];
   const { xs, ys, insets, place, turned } = plane;
-  const { levels = [] } = parameters;
+  const { offsets = [] } = parameters;
   const { weights, noise_weight, ...networks } = parametersOf(parameters);
   const inside = across(plane).filter((x) => x > xs[0] + insets[0] && x < xs[1] - insets[0]);
   const [bottom, top] = [ys[0] + insets[1], ys[1] - insets[1]];
   const rows = amongRows(plane, picture);
   const [first, last] = rows[1] - rows[0] > 4 * insets[0] ? rows : xs;
-  return levels.map((_, j) => {
+  return offsets.map((_, j) => {
     const curve = curveOf(plane, picture, j);
-    const wanted = first + (0.15 + (0.5 * j) / Math.max(1, levels.length - 1)) * (last - first);
+    const wanted = first + (0.15 + (0.5 * j) / Math.max(1, offsets.length - 1)) * (last - first);
     const nearestFirst = [wanted, ...inside.toSorted((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted))];
     const x = nearestFirst.find((it) => curve(it) > bottom && curve(it) < top) ?? wanted;
     const y = Math.max(bottom, Math.min(top, curve(x)));
     /** @type {Handle["moved"]} */
     const moved = (to) => {
       const [toX, toY] = turned(to);
-      return { ...networks, levels: levels.with(j, levels[j] + toY - curve(toX)) };
+      return { ...networks, offsets: offsets.with(j, offsets[j] + toY - curve(toX)) };
     };
     return { component: j, name: `curve ${j + 1}`, centre: place(x, y), badge: place(x, y), moved };
   });
