@@ -23,13 +23,14 @@ from bundling.preset_data import (
     waiting_times,
     waves,
 )
+from bundling.table_examples import penguins, survey
 from em_core.families import bind
 from em_core.families.density import BoundDensity
 from em_core.lab.bridge.densities import densities_of
 from em_core.lab.call import start_of
 from em_core.lab.code.exercises import describe_exercises
-from em_core.runs.preparation import prepare
-from em_core.settings.checked import Settings, applicable, make_settings
+from em_core.runs.preparation import prepare, settle
+from em_core.settings.checked import applicable, check_family
 from em_core.settings.options import SCENE_VERSION
 
 CANVAS = {"start": "random", "remedy": "none", "bounds": [[0, 1], [0, 1]], "start_spread": 0.25}
@@ -48,10 +49,10 @@ def preset(name: str, title: str, caption: str, scene: dict[str, Any], **setting
     A start given as `chosen` was placed on purpose. Any other start is drawn from the seed.
     """
     chosen = settings.pop("chosen", None)
-    arguments = applicable({**settings, "start": chosen or settings["start"]})
-    result = em_core.fit(scene["points"], **arguments).to_dict()
+    arguments = arguments_of({**settings, "start": chosen or settings["start"]})
+    result = em_core.fit(table_of(scene), **arguments).to_dict()
     names = start_of(result["history"][0])
-    start = chosen or {key: np.round(result["history"][0][key], 16).tolist() for key in names}
+    start = chosen or {key: rounded(result["history"][0][key], 16) for key in names}
     scene = {
         "version": SCENE_VERSION,
         **scene,
@@ -59,15 +60,34 @@ def preset(name: str, title: str, caption: str, scene: dict[str, Any], **setting
         "restart": {"start": settings["start"], "pinned": chosen is not None},
         "preset": name,
     }
-    end = {key: np.round(result[key], 5).tolist() for key in names}
+    end = {key: rounded(result[key], 5) for key in names}
     labels = "".join(np.base_repr(label if label >= 0 else settings["k"], 36) for label in result["labels"])
-    thumbnail = {"end": end, "labels": labels, **traced(scene["points"], make_settings(**arguments), result)}
+    thumbnail = {"end": end, "labels": labels, **traced(table_of(scene), arguments, result)}
     return {"id": name, "title": title, "caption": caption, "scene": scene, **thumbnail}
 
 
-def traced(points: Any, settings: Settings, result: dict[str, Any]) -> dict[str, Any]:
+def table_of(scene: dict[str, Any]) -> Any:
+    """Give a scene's points as `em_core.fit` takes them."""
+    points = np.array(scene["points"], float)
+    return em_core.Coded(points, scene["levels"], scene["columns"]) if "levels" in scene else points
+
+
+def arguments_of(settings: dict[str, Any]) -> dict[str, Any]:
+    """Keep the settings that have an effect."""
+    kept = applicable({**settings, "family": check_family(settings.get("family", "gaussian"))})
+    return {name: value for name, value in settings.items() if name in kept}
+
+
+def rounded(values: Any, digits: int) -> Any:
+    """Round nested lists, whose lengths may differ."""
+    return [rounded(it, digits) for it in values] if isinstance(values, list) else np.round(values, digits).item()
+
+
+def traced(points: Any, arguments: dict[str, Any], result: dict[str, Any]) -> dict[str, Any]:
     """Give the shapes that a thumbnail needs if the page has no drawing of the family."""
-    data = prepare(np.array(points, float), settings)
+    raw = dict(arguments)
+    table, settings, columns = settle(points, raw.pop("k"), None, raw)
+    data = prepare(table, settings, columns)
     family = bind(data, settings)
     if not isinstance(family, BoundDensity):
         return {}
@@ -283,6 +303,26 @@ def build_presets() -> list[dict[str, Any]]:
             start="random",
             k=3,
             seed=1,  # The first that gives each digit a component.
+        ),
+        preset(
+            "survey",
+            "A survey",
+            "Seven answers from 944 voters. Each latent class has its own chance of each answer.",
+            survey(),
+            family="categorical",
+            start="random",
+            k=3,
+        ),
+        preset(
+            "penguins",
+            "Palmer penguins",
+            "Four measures, island and sex. This start finds the species. Best fit splits two of them by sex instead.",
+            penguins(),
+            family="auto",
+            missing="keep",
+            start="kmeans",
+            remedy="floor",
+            k=3,
         ),
         preset(
             "death-notices",

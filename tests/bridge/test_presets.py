@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 
 import em_core
-from bundling.presets import build_presets
-from em_core.settings.checked import applicable
+from bundling.presets import arguments_of, build_presets, table_of
 
 SCENES = {preset["id"]: preset["scene"] for preset in build_presets()}
 
 
 def run(name, **changes):
-    return em_core.fit(SCENES[name]["points"], **applicable({**SCENES[name]["settings"], **changes}))
+    return em_core.fit(table_of(SCENES[name]), **arguments_of({**SCENES[name]["settings"], **changes}))
 
 
 def agreement(name, **changes):
@@ -21,6 +20,15 @@ def agreement(name, **changes):
 def test_most_wide_starts_find_the_three_clusters():
     assert agreement("three-clusters") == 1
     assert sum(agreement("three-clusters", start="random", seed=seed) > 0.95 for seed in range(40)) >= 34
+
+
+def test_the_penguins_start_finds_the_species_and_the_best_fit_splits_by_sex():
+    scene, best = SCENES["penguins"], run("penguins", start="auto")
+    assert agreement("penguins") > 0.9
+    assert best.log_likelihood > run("penguins").log_likelihood
+    sex = np.array(scene["points"], float)[:, -1]
+    rows = ~np.isnan(sex) & (np.array(scene["truth"]["labels"]) != scene["truth"]["names"].index("Gentoo"))
+    assert em_core.adjusted_rand_index(sex[rows], best.labels[rows]) > 0.6
 
 
 def test_most_narrow_starts_collapse_and_wide_ones_hardly_ever():

@@ -3,6 +3,7 @@
 
 import generated from "../generated/presets.json" with { type: "json" };
 import { blankData } from "./data.js";
+import { familyName } from "./families.js";
 import { fetchScript } from "./fetch-script.js";
 import { Refusal } from "./limits.js";
 import { readScene } from "./scene.js";
@@ -29,7 +30,8 @@ export function captionOf({ intactPreset, pinned, settings }) {
   if (!preset || (preset.pinned && !pinned)) return "";
   const same = (/** @type {keyof typeof settings} */ name) =>
     inEffect(name, settings) === inEffect(name, /** @type {typeof settings} */ (preset.about));
-  return same("algorithm") && same("k") && same("family") && same("noise") && same("remedy") ? preset.caption : "";
+  const sameFamily = familyName(settings) === familyName(/** @type {typeof settings} */ (preset.about));
+  return same("algorithm") && same("k") && sameFamily && same("noise") && same("remedy") ? preset.caption : "";
 }
 
 /**
