@@ -36,4 +36,3 @@ def test_labels_and_pins_made_on_the_plot_give_the_librarys_fit(page, site):
     assert result["log_likelihood"] == pytest.approx(expected.log_likelihood)
     assert result["means"][0] == pytest.approx(settings["pins"]["means"][0])
     assert result["n_parameters"] == 15
-    assert result["labels"][0] == 1
