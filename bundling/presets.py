@@ -23,6 +23,7 @@ from bundling.preset_data import (
     waiting_times,
     waves,
 )
+from bundling.series_examples import series_examples
 from bundling.table_examples import penguins, survey
 from em_core.families import bind
 from em_core.families.density import BoundDensity
@@ -37,7 +38,7 @@ CANVAS = {"start": "random", "remedy": "none", "bounds": [[0, 1], [0, 1]], "star
 NARROW = {**CANVAS, "start_spread": 0.02}
 KMEANS = {**CANVAS, "algorithm": "kmeans", "start": "kmeans++"}
 # A caption is shown only while these settings are the example's own.
-CAPTIONED = ("algorithm", "k", "family", "hidden_units", "noise", "remedy")
+CAPTIONED = ("algorithm", "model", "k", "family", "hidden_units", "noise", "remedy")
 MEASURED = {"start": "random", "remedy": "floor"}
 IN_THE_SCRIPT = ("three-clusters", "narrow-starts")
 """What a figure shows if it names no scene, without and with `loop`. The first picture must not wait for a request."""
@@ -401,6 +402,7 @@ def build_presets() -> list[dict[str, Any]]:
             k=3,
             known=one_wrong_label(),
         ),
+        *(preset(*about, **settings) for about, settings in series_examples()),
     ]
 
 

@@ -93,6 +93,8 @@ class Call(Generic[Request]):
         raw = {**self._session["settings"], **by_row, **changes}
         if "slot" in self._session and raw.get("family") is not None:
             raw["family"] = self._for_table(raw["family"])
+        if by_row and self.slot.sequences is not None:
+            by_row["sequences"] = self.slot.sequences
         return make_settings(**applicable(raw))
 
     def _for_table(self, asked: Any) -> Any:

@@ -91,7 +91,8 @@ class TableId(TypedDict):
 class SessionRequest(TypedDict):
     """What a session adds to each request. It sends the `points` and any `row_weights` only when the worker lacks them.
 
-    So it does with `row_labels`: the component that each row is known to come from, or -1.
+    So it does with `row_labels`: the component that each row is known to come from, or -1. Rows that are in
+    order come with `sequence_starts`, the first row of each sequence.
 
     While the user's code takes the steps, `reported` has its (K, N) responsibilities at each of `reported_iterations`.
     """
@@ -102,6 +103,7 @@ class SessionRequest(TypedDict):
     points: NotRequired[FloatBuffer]
     row_weights: NotRequired[FloatBuffer]
     row_labels: NotRequired[IntegerBuffer]
+    sequence_starts: NotRequired[IntegerBuffer]
     reported: NotRequired[FloatBuffer]
     reported_iterations: NotRequired[list[int]]
 
@@ -136,10 +138,11 @@ class Colours(TypedDict, total=False):
 
     Noise adds a last row and a last plane. `influence` is how much each row counts, in a family where that varies.
     `edges` has x1, y1, x2, y2 for each piece of the borders between hard clusters. `expected` has a whole row, with
-    its gaps filled, for each of `gap_rows`.
+    its gaps filled, for each of `gap_rows`. `path` is a chain's Viterbi path.
     """
 
     responsibilities: Bytes
+    path: Bytes
     influence: Singles
     gap_rows: Integers
     expected: Floats

@@ -25,6 +25,8 @@ class Slot:
     weights: "Array | None"
     known: KnownLabels | None = None
     levels: list[list[str] | None] | None = None
+    sequences: "Array | None" = None
+    """An id for each row, if the rows are in order and there are several sequences."""
     cache: dict[str, tuple[object, Any]] = field(default_factory=dict)
     """For each purpose, the latest value and the key that it was made for."""
 
@@ -44,6 +46,7 @@ def find(request: SessionRequest) -> Slot:
         points = np.frombuffer(request["points"], dtype=np.float64).reshape(-1, len(table["columns"]))
         weights = np.frombuffer(request["row_weights"], dtype=np.float64) if "row_weights" in request else None
         _slots[number] = Slot(table["id"], points, table["columns"], weights, _known(request), table.get("levels"))
+        _slots[number].sequences = _sequences(request, len(points))
     if number not in _slots or _slots[number].table != table["id"]:
         raise Missing
     return _slots[number]
@@ -54,6 +57,11 @@ def _known(request: SessionRequest) -> KnownLabels | None:
         return None
     components = np.frombuffer(request["row_labels"], dtype=np.int32).astype(np.intp)
     return KnownLabels(components, tuple(request["table"].get("label_names", ())))
+
+
+def _sequences(request: SessionRequest, n: int) -> "Array | None":
+    starts = np.frombuffer(request.get("sequence_starts", b""), dtype=np.int32)
+    return np.repeat(np.arange(1.0, len(starts) + 1), np.diff(starts, append=n)) if len(starts) > 1 else None
 
 
 def release(number: int) -> None:

@@ -3,7 +3,7 @@ import { TABS } from "../shell/catalogue.js";
 import { SETTINGS } from "../shell/model.js";
 
 const COMPACT = ["transport", "brush"];
-const MODEL = ["model", ...SETTINGS];
+const MODEL = ["model", "order", ...SETTINGS];
 const TAB_IDS = TABS.map(({ id }) => id);
 
 /** @type {Record<string, string[]>} */
@@ -36,6 +36,7 @@ GROUPS.full = [
   "chart",
   "parameters",
   "known",
+  "states",
 ].flat();
 
 /**

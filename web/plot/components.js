@@ -51,7 +51,7 @@ function drawHandles(context, at, picture, theme, small) {
       context.fill();
       return;
     }
-    if (!badge && drawingOf(picture).backdrop) {
+    if (!badge && !picture.data.order && drawingOf(picture).backdrop) {
       traceCircle(context, centre, Math.min(4.5, at.scaleX / 3));
       stroke(context, css(theme.paper), 2);
       context.fill();
@@ -99,13 +99,14 @@ export function drawComponents(context, at, picture, theme, small = false) {
   context.save();
   at.clip(context);
   context.lineCap = context.lineJoin = "round";
-  if (picture.truth) drawTruth(context, at, picture, theme);
+  if (picture.truth && !picture.data.order) drawTruth(context, at, picture, theme);
   const drawing = drawingOf(picture);
   const groups = picture.colouring === "truth" ? groupsOf(picture.data) : null;
   // While colours stand for the true groups, a component with one of them would seem to belong to that group.
   const look = groups ? { ...theme, colors: theme.colors.map(() => mix(theme.muted, theme.ink, 0.5)) } : theme;
   if (hasMarks(picture)) drawing.marks(context, at, picture, look, small);
   if (!drawing.backdrop) drawRings(context, at, picture, theme);
+  drawing.rings?.(context, at, picture, theme, small);
   if (groups && !drawing.backdrop && !small) drawTags(context, at, groups, theme);
   drawKnown?.(context, at, picture, theme, small);
   drawHandles(context, at, picture, look, small);

@@ -47,6 +47,9 @@ export function dotRadius(n, at) {
   return Math.max(LEAST_RADIUS, Math.min(0.7 + side / 210, (0.2 * side) / Math.sqrt(n + 1), 4.6));
 }
 
+/** @param {number} radius Returns the width of the edge of paper round such a dot. */
+export const rimOf = (radius) => (radius > 1.8 ? 0.9 : 0);
+
 /**
  * With one column, the golden ratio spreads the rows evenly over the strip under the bars.
  * @type {(row: number, strip: number) => number}
@@ -70,7 +73,7 @@ export function dotsOf(at, picture, theme) {
   const weights = data.d > 1 ? data.weights : null;
   const influence = influenceOf(picture);
   const usualWeight = weights ? totalWeight(data) / data.n : 1;
-  const rim = usualRadius > 1.8 ? 0.9 : 0;
+  const rim = rimOf(usualRadius);
   const groups = colouring === "truth" && rim ? groupsOf(data) : null;
   const radii = (weights || influence ? SIZES : [1]).map((size) => Math.max(LEAST_RADIUS, size * usualRadius));
   const shapes = groups ? SHAPES : [SHAPES[0]];

@@ -33,7 +33,7 @@ export class Gestures {
   mayLabel = false;
   /** @type {Labeller | null} That tool's work, once it has been fetched. */
   labeller = null;
-  /** @type {{stroke: Stroke | null, from: number[], time: number, pointsDue: number} | null} */
+  /** @type {{own?: (cursor: number[]) => void, stroke: Stroke | null, from: number[], time: number, pointsDue: number} | null} */
   #press = null;
 
   /**
@@ -55,11 +55,17 @@ export class Gestures {
 
   /** A plot without points has nothing to pick, and cannot be panned or zoomed. */
   get showsPoints() {
-    return !this.drawing.backdrop;
+    return !this.drawing.backdrop || !!this.steering;
   }
 
-  /** Only a table of two columns can be painted on, and not as counts: the brush makes fractions. */
+  /** A plot that is no scatter plot may have gestures of its own. */
+  get steering() {
+    return this.drawing.steering;
+  }
+
+  /** A series of one column can be painted on, or a table of two. Those cannot be counts: the brush makes fractions. */
   get paintable() {
+    if (this.doc.data.order) return this.doc.data.d === 1;
     return this.doc.data.d === 2 && !familyOf(pictureOf(this.figure).settings).discrete;
   }
 
@@ -92,8 +98,10 @@ export class Gestures {
   press() {
     if (!this.cursor || this.#press) return;
     const from = this.projection().invert(...this.cursor);
-    const stroke = this.tool === "brush" ? new Stroke(this.doc.data, from, this.covariance, this.view.brush.dof) : null;
-    const press = { stroke, from, time: performance.now(), pointsDue: 1 };
+    const own = this.steering?.press(this);
+    const stroke =
+      this.tool === "brush" && !own ? new Stroke(this.doc.data, from, this.covariance, this.view.brush.dof) : null;
+    const press = { own, stroke, from, time: performance.now(), pointsDue: 1 };
     this.#press = press;
     this.player.painting = true;
     const frame = () => {
@@ -116,7 +124,8 @@ export class Gestures {
     const press = this.#press;
     if (!press || !this.cursor) return;
     if (this.tool === "label") return this.labeller?.apply(this.cursor, press);
-    if (doc.data.d !== 2) return;
+    if (doc.data.order && this.paintable) return press.own?.(this.cursor);
+    if (doc.data.d !== 2 || doc.data.order) return;
     const at = this.projection();
     const { from } = press;
     const to = at.invert(...this.cursor);
@@ -154,6 +163,7 @@ export class Gestures {
    */
   pick(reach) {
     if (!this.cursor || !this.showsPoints) return;
+    if (this.steering) return this.view.set({ picked: this.steering.pick(this, this.cursor, reach) });
     const at = this.projection();
     const [x, y] = this.cursor;
     const { data, responsibilities: shown } = pictureOf(this.figure);
@@ -181,7 +191,7 @@ export class Gestures {
   moveMean([x, y], gesture) {
     const handle = this.mean === null ? undefined : this.handles[this.mean];
     if (!handle) return;
-    const at = this.projection();
+    const at = handle.pane ?? this.projection();
     const inside = at.invert(
       Math.min(at.left + at.width, Math.max(at.left, x)),
       Math.min(at.top + at.height, Math.max(at.top, y)),
@@ -197,6 +207,7 @@ export class Gestures {
    * @param {number} dy
    */
   pan(dx, dy) {
+    if (this.steering) return this.steering.pan(this, dx);
     if (!this.showsPoints) return;
     const at = this.projection();
     this.view.moveBox((box) => panned(box, -dx / at.scaleX, at.histogram ? 0 : dy / at.scaleY));
@@ -207,6 +218,7 @@ export class Gestures {
    * @param {[number, number] | null} [about] In CSS pixels; the plot's centre if there is none.
    */
   zoom(factor, about) {
+    if (this.steering) return this.steering.zoom(this, factor, about);
     if (!this.showsPoints) return;
     const at = this.projection();
     const centre = about ? at.invert(...about) : [(at.box[0] + at.box[1]) / 2, (at.box[2] + at.box[3]) / 2];

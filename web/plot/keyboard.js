@@ -18,12 +18,14 @@ export function listenToKeys(plot, announce, signal) {
 
   /** @returns {[number, number]} */
   const cursor = () => gestures.cursor ?? [plot.width / 2, plot.height / 2];
+  const observed = () => doc.data.n - (doc.data.order ? doc.data.gaps.length : 0);
   const heldName = () => capitalised(gestures.handles[gestures.mean ?? 0]?.name ?? "");
-  /** @type {(at: [number, number], axis?: number) => string} */
-  const where = (at, axis) =>
+  /** @type {(at: [number, number], held?: import("./families/index.js").Handle) => string} */
+  const where = (at, held) =>
+    gestures.steering?.where(gestures, at, held?.pane) ??
     plot.projection
       .invert(...at)
-      .filter((_, i) => (axis === undefined ? i < doc.data.d : i === axis))
+      .filter((_, i) => (held?.axis === undefined ? i < doc.data.d : i === held.axis))
       .map((value) => +value.toPrecision(3))
       .join(", ");
 
@@ -37,10 +39,11 @@ export function listenToKeys(plot, announce, signal) {
     if (held) {
       gestures.moveMean([x + dx, y + dy], gesture);
       // A handle may have stopped at the end of its range.
-      announce(`${heldName()} at ${where(gestures.handles[gestures.mean ?? 0].centre, held.axis)}.`);
+      announce(`${heldName()} at ${where(gestures.handles[gestures.mean ?? 0].centre, held)}.`);
       return;
     }
     if (!gestures.showsPoints) return;
+    dx = gestures.steering?.stride(gestures, dx) ?? dx;
     gestures.cursor = [Math.max(0, Math.min(plot.width, x + dx)), Math.max(0, Math.min(plot.height, y + dy))];
     // At the plot's edge the picture moves instead.
     if (gestures.cursor[0] !== x + dx || gestures.cursor[1] !== y + dy) gestures.pan(-dx, -dy);
@@ -69,7 +72,7 @@ export function listenToKeys(plot, announce, signal) {
       gestures.pick(Infinity);
       if (view.picked !== null) announce(`Row ${view.picked + 1} picked.`);
     } else {
-      rowsBefore = doc.data.n;
+      rowsBefore = observed();
       gestures.press();
     }
   }
@@ -78,8 +81,8 @@ export function listenToKeys(plot, announce, signal) {
     if (!gestures.pressed) return;
     gestures.release();
     if (gestures.tool === "label") return;
-    const change = doc.data.n - rowsBefore;
-    announce(`${Math.abs(change)} ${change < 0 ? "erased" : "painted"}, ${doc.data.n} points in all.`);
+    const change = observed() - rowsBefore;
+    announce(`${Math.abs(change)} ${change < 0 ? "erased" : "painted"}, ${observed()} points in all.`);
   }
 
   /** @param {KeyboardEvent} event */

@@ -8,7 +8,7 @@ import { stroke, traceCircle } from "./pen.js";
 import { css } from "./theme.js";
 
 /** With more labels than this, the marks are smaller and have no numbers. */
-const FEW = 12;
+export const FEW = 12;
 const MOST_MARKS = 1500;
 
 /** @type {WeakMap<Int32Array, number[]>} */
@@ -25,34 +25,43 @@ export function labelledRows({ known }) {
   return found.get(known) ?? [];
 }
 
-/** @type {Layer} A diamond, since a point is a dot and a mean is a disc. It is hollow where labels have no effect. */
+/**
+ * A diamond, since a point is a dot and a mean is a disc. It is hollow where labels have no effect.
+ * @param {CanvasRenderingContext2D} context
+ * @param {number[]} place
+ * @param {number} j
+ * @param {import("./theme.js").Theme} theme
+ * @param {{isFew: boolean, small: boolean, counts: boolean}} look
+ */
+export function drawLabel(context, [x, y], j, theme, { isFew, small, counts }) {
+  const radius = isFew ? 7.5 : small ? 3 : 5;
+  context.beginPath();
+  context.moveTo(x, y - radius);
+  context.lineTo(x + radius, y);
+  context.lineTo(x, y + radius);
+  context.lineTo(x - radius, y);
+  context.closePath();
+  if (isFew) stroke(context, css(theme.paper), 4.5);
+  context.fillStyle = css(theme.colors[j]);
+  if (counts) context.fill();
+  stroke(context, css(counts ? theme.ink : theme.muted), isFew ? 1.5 : 1);
+  if (!isFew) return;
+  traceCircle(context, [x + 13, y - 9], 7);
+  context.fillStyle = css(theme.paper, 0.85);
+  context.fill();
+  Object.assign(context, { font: `700 11px ${theme.font}`, textAlign: "left", textBaseline: "middle" });
+  context.fillStyle = css(theme.ink);
+  context.fillText(String(j + 1), x + 9.5, y - 8.5);
+}
+
+/** @type {Layer} */
 function drawLabels(context, at, { data, settings, expected }, theme, small) {
   const rows = labelledRows(data);
-  const isFew = rows.length <= FEW && !small;
-  const radius = isFew ? 7.5 : small ? 3 : 5;
-  const counts = applies("known", settings);
-  Object.assign(context, { font: `700 11px ${theme.font}`, textAlign: "left", textBaseline: "middle" });
+  const look = { isFew: rows.length <= FEW && !small, small, counts: applies("known", settings) };
   for (let i = 0; i < rows.length; i += Math.ceil(rows.length / MOST_MARKS)) {
     const row = rows[i];
-    const j = Number(data.known?.[row]);
-    const [x, y] = at.place(expected?.means[expected.rows.indexOf(row)] ?? rowOf(data, row));
-    if (Number.isNaN(x + y)) continue;
-    context.beginPath();
-    context.moveTo(x, y - radius);
-    context.lineTo(x + radius, y);
-    context.lineTo(x, y + radius);
-    context.lineTo(x - radius, y);
-    context.closePath();
-    if (isFew) stroke(context, css(theme.paper), 4.5);
-    context.fillStyle = css(theme.colors[j]);
-    if (counts) context.fill();
-    stroke(context, css(counts ? theme.ink : theme.muted), isFew ? 1.5 : 1);
-    if (!isFew) continue;
-    traceCircle(context, [x + 13, y - 9], 7);
-    context.fillStyle = css(theme.paper, 0.85);
-    context.fill();
-    context.fillStyle = css(theme.ink);
-    context.fillText(String(j + 1), x + 9.5, y - 8.5);
+    const place = at.place(expected?.means[expected.rows.indexOf(row)] ?? rowOf(data, row));
+    if (!Number.isNaN(place[0] + place[1])) drawLabel(context, place, Number(data.known?.[row]), theme, look);
   }
 }
 

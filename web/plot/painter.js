@@ -5,7 +5,7 @@ import { Bins } from "./bins.js";
 import { dotRadius, influenceOf } from "./dots.js";
 import { drawingOf, projectionOf } from "./families/index.js";
 import { drawOver, drawUnder } from "./layers.js";
-import { stampPoints } from "./points.js";
+import { stampDots, stampPoints } from "./points.js";
 import { sharesOf } from "./row-colors.js";
 import { css } from "./theme.js";
 
@@ -59,10 +59,18 @@ export class Painter {
     context.setTransform(ratio, 0, 0, ratio, 0, 0);
     const at = projectionOf(picture, width, height, small);
 
-    const { backdrop } = drawingOf(picture);
+    const { backdrop, dots } = drawingOf(picture);
     const bars =
       at.histogram || backdrop
-        ? [data, shares, backdrop, backdrop && picture.settings, backdrop && responsibilities]
+        ? [
+            data,
+            shares,
+            backdrop,
+            backdrop && picture.settings,
+            backdrop && responsibilities,
+            picture.sweep,
+            picture.truth,
+          ]
         : [];
     const backgroundKey = [columns, rows, ratio, theme, field, data.lineage, ...at.box, ...at.pair, ...bars];
     if (!sameItems(backgroundKey, this.#backgroundKey)) {
@@ -89,6 +97,7 @@ export class Painter {
       this.#withPoints.data.set(/** @type {Uint8ClampedArray} */ (this.#background));
       [this.#withPointsKey, this.#stamped] = [withPointsKey, 0];
     }
+    if (!this.#stamped && dots) stampDots(this.#withPoints, ratio, dots(at, picture, theme), theme);
     if (data.n > this.#stamped && !backdrop)
       stampPoints(this.#withPoints, ratio, at, picture, theme, this.#stamped, this.#bins);
     this.#stamped = data.n;

@@ -21,6 +21,7 @@ import { PAGE_SETTINGS } from "../state/settings.js";
  * @property {string[]} [names] The author's, for each component.
  * @property {number[]} [highlighted]
  * @property {number | null} [picked]
+ * @property {import("../state/types.js").Sweep | null} [sweep]
  * @property {import("./plane.js").Plane} [plane] If there is one, the data and the parameters are on its axes.
  */
 
@@ -62,5 +63,6 @@ export function pictureOfColumns({ doc, run, view }) {
     names: namesOf({ doc, run }),
     highlighted: view.highlighted,
     picked: view.picked,
+    sweep: view.sweep,
   };
 }

@@ -162,6 +162,7 @@ export class Plot {
     } else if (cursor && gestures.showsPoints) {
       const color = css(gestures.tool === "erase" ? theme.danger : theme.accent);
       if (gestures.tool === "label") gestures.labeller?.drawCursor(context, cursor, theme);
+      else if (gestures.steering && gestures.tool !== "move") gestures.steering.drawCursor(context, gestures, theme);
       else if (gestures.tool !== "move") {
         const dof = gestures.tool === "brush" ? this.figure.view.brush.dof : undefined;
         traceEllipse(context, cursor, at.ellipse(gestures.covariance, [0, 1]), tailRadius(BRUSH_REACH, dof));

@@ -3,7 +3,7 @@
 /** @import {Projection} from "./projection.js" */
 /** @import {Theme} from "./theme.js" */
 import { Bins } from "./bins.js";
-import { dotsOf, LEAST_RADIUS, RIM_OPACITY } from "./dots.js";
+import { dotsOf, LEAST_RADIUS, RIM_OPACITY, rimOf } from "./dots.js";
 import { BLOCK, over, place, places } from "./pixels.js";
 import { pack } from "./row-colors.js";
 
@@ -40,6 +40,21 @@ function sprite({ radius, corners }, { rim, opacity }, ratio, stride) {
     }
   }
   return { reach, cells: Int32Array.from(cells) };
+}
+
+/** @type {(image: ImageData, ratio: number, sets: import("./families/index.js").Dots[], theme: Theme) => void} */
+export function stampDots({ data, width, height }, ratio, sets, theme) {
+  const [pixels, paper] = [new Int32Array(data.buffer), pack(theme.paper)];
+  for (const { places, colors, radius, opacity } of sets) {
+    const { reach, cells } = sprite({ radius, corners: [] }, { rim: rimOf(radius), opacity }, ratio, width);
+    for (let i = 0; i < colors.length; i++) {
+      const x = (places[2 * i] * ratio) | 0;
+      const y = (places[2 * i + 1] * ratio) | 0;
+      if (x < reach || y < reach || x >= width - reach || y >= height - reach) continue;
+      for (let c = 0, centre = y * width + x; c < cells.length; c += 3)
+        pixels[centre + cells[c]] = over(pixels[centre + cells[c]], colors[i], cells[c + 2], paper, cells[c + 1]);
+    }
+  }
 }
 
 /**

@@ -111,6 +111,9 @@ export const KNOWN = { label: "Label", feature: "known", load: () => import("../
 /** @type {Listing} */
 export const PINS = { label: "Pins", feature: "known", load: () => import("../features/known/pin-table.js") };
 
+/** @type {Listing} */
+export const ORDER = { label: "Order", feature: "states", load: () => import("../features/states/order.js") };
+
 const EXPECTED = {
   label: "Expected counts",
   feature: "expected-counts",

@@ -77,7 +77,7 @@ export class Display {
     return html`
       <div class="display">
         ${select("Colour", COLOURINGS, view.colouring, colour, "What the colours of the points stand for.")}
-        ${data.d === 2 && view.colouring === "fit" && this.lab.plot.gestures.showsPoints ? toggle(field, view.showField, (showField) => view.set({ showField }), "Tints each place by the component that would claim a point there.") : nothing}
+        ${data.d === 2 && !data.order && view.colouring === "fit" && this.lab.plot.gestures.showsPoints ? toggle(field, view.showField, (showField) => view.set({ showField }), "Tints each place by the component that would claim a point there.") : nothing}
         ${data.origins ? toggle(truth, view.showTruth, (showTruth) => view.set({ showTruth }), "Compares the fit with what the points really came from.") : nothing}
       </div>
     `;

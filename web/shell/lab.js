@@ -106,13 +106,13 @@ export class Lab extends FigureState {
 
   #loadDrawing() {
     const { settings, names, data } = this.doc;
-    return loadDrawing(settings, [...names.texts, ...data.knownNames], data.known);
+    return loadDrawing(settings, [...names.texts, ...data.knownNames], data);
   }
 
   #fetchDrawing() {
     const { settings, names, data } = this.doc;
-    if (sameItems([settings, names, data.known], this.#drawable)) return;
-    this.#drawable = [settings, names, data.known];
+    if (sameItems([settings, names, data.known, data.order], this.#drawable)) return;
+    this.#drawable = [settings, names, data.known, data.order];
     const fetchAgain = () => {
       this.#drawable = [];
       this.#fetchDrawing();
@@ -297,11 +297,14 @@ export class Lab extends FigureState {
     else open();
   }
 
-  /** @param {Partial<Settings>} [lifted] Changes to the settings that go with it. */
-  clear(lifted) {
+  /**
+   * @param {Partial<Settings>} [lifted] Changes to the settings that go with it.
+   * @param {boolean} [inOrder] Whether the plot is then an empty series.
+   */
+  clear(lifted, inOrder) {
     this.#askedPreset = "";
     this.player.pause();
-    this.doc.clear(lifted);
+    this.doc.clear(lifted, inOrder);
   }
 
   /** Draws a new start. A figure with the control `replay` shows one run, so it goes back to that run's start. */

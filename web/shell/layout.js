@@ -17,6 +17,7 @@ import {
   DIVIDER,
   GUIDE,
   KNOWN,
+  ORDER,
   PINS,
   PRESENTING,
   panelUnderPlot,
@@ -48,6 +49,7 @@ export class Layout {
     this.assumptions = new Task(lab);
     this.truth = new LazyPanels(lab);
     this.known = new LazyPanels(lab);
+    this.order = new LazyPanels(lab);
     this.axes = new LazyPanels(lab);
     this.underPlot = new LazyPanels(lab);
     this.tabs = new LazyPanels(lab);
@@ -141,13 +143,13 @@ export class Layout {
       </div>
     `;
     return html`
-      <div class="frame" ?data-side=${lab.shows("chart", "parameters", "model")}>
+      <div class="frame" ?data-side=${lab.shows("states", "chart", "parameters", "model")}>
         ${header(lab)}
         <div class="centre">
           ${this.#stage()} ${this.#underPlot()} ${caption(lab, lab.shows("presets", "display") ? this.display.verdict() : "")}
         </div>
         ${this.#when("transport", () => playback(lab))} ${lab.shows("presets", "brush", "display") ? data() : nothing}
-        ${lab.shows(...SETTINGS, "assumptions", "chart", "parameters") ? this.#model() : nothing}
+        ${lab.shows(...SETTINGS, "order", "states", "assumptions", "chart", "parameters") ? this.#model() : nothing}
         ${this.#tabs(TABS.filter(({ id }) => lab.shows(id)))}
       </div>
     `;
@@ -176,7 +178,10 @@ export class Layout {
   /** It finds the axes that the view asks for, so it is rendered even where it is not shown. */
   #axes() {
     const { lab } = this;
-    const wanted = lab.doc.data.d > 2 && (lab.view.axes !== "columns" || lab.shows("presets", "brush", "display"));
+    const wanted =
+      lab.doc.data.d > 2 &&
+      !lab.doc.data.order &&
+      (lab.view.axes !== "columns" || lab.shows("presets", "brush", "display"));
     return html`${this.axes.render(wanted ? AXES : undefined)} ${axisPickers(lab)}`;
   }
 
@@ -185,7 +190,7 @@ export class Layout {
     const { lab } = this;
     return html`
       <div class="model">
-        ${above} ${this.model.render()} ${this.#when("assumptions", () => this.#assumptions())}
+        ${above} ${this.order.render(lab.doc.data.order ? ORDER : undefined)} ${this.model.render()} ${this.#when("assumptions", () => this.#assumptions())}
         ${this.#when("chart", () => this.chart.render())} ${this.#when("parameters", () => this.#parameters())}
         ${parameterTools(lab)}
       </div>

@@ -6,6 +6,9 @@ import { familyOf, isTraced } from "./families.js";
 /** @type {Box} */
 export const UNIT_SQUARE = [0, 1, 0, 1];
 
+/** @type {Box} Along time, row r is at r + 1. */
+const BLANK_SERIES = [0.5, 300.5, 0, 10];
+
 const SAMPLED_ROWS = 5000;
 /** The share of skewed rows that is always in the first view. */
 const BULK = 0.95;
@@ -17,13 +20,15 @@ const BULK = 0.95;
  * @returns {Box}
  */
 export function boxAround(data, pair) {
-  if (!data.n) return UNIT_SQUARE;
+  if (!data.n) return data.order ? BLANK_SERIES : UNIT_SQUARE;
   const [x, y] = pair.map((column) => {
     const [low, high] = extent(data, Math.min(column, data.d - 1));
+    const levels = data.order && data.levels?.[Math.min(column, data.d - 1)];
+    if (levels) return [-0.6, levels.length - 0.4];
     const margin = 0.09 * (high - low) || 0.1 * Math.abs(low) || 0.5;
     return [low - margin, high + margin];
   });
-  return [x[0], x[1], y[0], y[1]];
+  return data.order ? [0.5, data.n + 0.5, x[0], x[1]] : [x[0], x[1], y[0], y[1]];
 }
 
 /**
@@ -34,7 +39,8 @@ export function boxAround(data, pair) {
  * @returns {Box | undefined}
  */
 export function skewedBox(data, settings) {
-  if (data.d !== 1 || !isTraced(settings) || familyOf(settings).support === "real") return undefined;
+  if (data.d !== 1 || data.order || !isTraced(settings, data) || familyOf(settings).support === "real")
+    return undefined;
   const stride = Math.ceil(data.n / SAMPLED_ROWS);
   const sorted = data.values.filter((value, row) => row % stride === 0 && !Number.isNaN(value)).sort();
   const [low, high] = extent(data, 0);

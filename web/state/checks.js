@@ -4,7 +4,7 @@
 import { columnsOf } from "./by-column.js";
 import { familyOf, hasNoise, leadingParameter, MOMENTS, shapeOf } from "./families.js";
 import { LIMITS, Refusal } from "./limits.js";
-import { OPTIONS } from "./settings.js";
+import { isChain, OPTIONS } from "./settings.js";
 
 const LARGEST = 1e100;
 const ONE_EACH = { role: "real", axes: "" };
@@ -122,6 +122,7 @@ export function parameters(value, { n, d, columns = [], levels }, settings, plac
   need(isRecord(value) && (value[leading] || value.means || value.medoids), place, wanted);
   /** @type {Record<string, Pick<Parameter, "role" | "axes" | "columns">>} */
   const declared = { weights: ONE_EACH, ...MOMENTS, medoids: ONE_EACH, ...familyOf(settings).parameters };
+  if (isChain(settings)) Object.assign(declared, { initial: ONE_EACH, transitions: { role: "real", axes: [k] } });
   const keys = [...Object.keys(declared), ...(hasNoise(settings) ? ["noise_weight"] : [])];
   /** @type {Start} */
   const start = {};

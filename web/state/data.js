@@ -9,7 +9,7 @@ export const columnNames = (d) => (d <= 2 ? ["x", "y"].slice(0, d) : Array.from(
 /**
  * @param {Float64Array} values
  * @param {number} d
- * @param {Partial<Pick<Data, "columns" | "levels" | "drawn" | "sources" | "origins" | "groupNames" | "mixture" | "generated" | "weights" | "known" | "knownNames" | "name" | "credit" | "imported">>} [about]
+ * @param {Partial<Pick<Data, "columns" | "levels" | "drawn" | "sources" | "origins" | "groupNames" | "mixture" | "generated" | "weights" | "known" | "knownNames" | "order" | "name" | "credit" | "imported">>} [about]
  * @returns {Data}
  */
 export function makeData(values, d, about = {}) {
@@ -26,7 +26,7 @@ export function makeData(values, d, about = {}) {
   const truth = { sources: [], origins: null, groupNames: [], mixture: null, known: null, knownNames: [] };
   const n = values.length / d;
   const identity = { id, lineage: id, rowIds: null, nextRowId: n };
-  return { ...plain, ...truth, ...about, ...identity, values, d, n, gaps: gapsIn(values, d) };
+  return { order: null, ...plain, ...truth, ...about, ...identity, values, d, n, gaps: gapsIn(values, d) };
 }
 
 /** @type {(first: number, length: number) => Int32Array} */
@@ -47,18 +47,21 @@ function gapsIn(values, d) {
 /**
  * @param {Data} data
  * @param {number} k
- * @param {{responsibilities?: Uint8Array, gap_rows?: Int32Array, expected?: Float64Array, influence?: Float32Array}} buffers
+ * @param {{responsibilities?: Uint8Array, gap_rows?: Int32Array, expected?: Float64Array, influence?: Float32Array, path?: Uint8Array}} buffers
  *   Of a frame.
  * @returns {Responsibilities | null}
  */
-export function responsibilitiesOf(data, k, { responsibilities: values, gap_rows: rows, expected, influence }) {
+export function responsibilitiesOf(data, k, { responsibilities: values, gap_rows: rows, expected, influence, path }) {
   if (!values) return null;
-  if (!rows || !expected) return { data, k, values, influence };
+  if (!rows || !expected) return { data, k, values, influence, path };
   const means = Array.from(rows, (_, i) => rowOf({ values: expected, d: data.d }, i));
   return { data, k, values, expected: { rows, means } };
 }
 
 export const blankData = () => makeData(new Float64Array(0), 2);
+
+export const blankSeries = () =>
+  makeData(new Float64Array(0), 1, { columns: ["value"], order: { starts: [0], ids: [1], time: "", times: [] } });
 
 /**
  * @param {Pick<Data, "values" | "d">} data

@@ -6,11 +6,11 @@
 
 import { Changes } from "./changes.js";
 import { checkpointOf, freshOrigin } from "./checkpoint.js";
-import { blankData } from "./data.js";
+import { blankData, blankSeries } from "./data.js";
 import { entryOf, familyOf, isTraced, startOf } from "./families.js";
 import { LIMITS } from "./limits.js";
 import { originAfter } from "./run.js";
-import { CANVAS_SETTINGS, changed, freshSeed, isOnCanvas, needsNewStart } from "./settings.js";
+import { CANVAS_SETTINGS, changed, freshSeed, isOnCanvas, needsNewStart, SERIES_SETTINGS } from "./settings.js";
 
 /** @type {(settings: Settings, start: Start) => Settings["pins"]} */
 const pinsAt = (settings, start) =>
@@ -90,15 +90,19 @@ export class Doc {
     if (contents.code && !contents.staging) this.#view.set({ tab: "code" });
   }
 
-  /** @param {Partial<Settings>} [lifted] Changes to the settings that go with it. */
-  clear(lifted = {}) {
+  /**
+   * @param {Partial<Settings>} [lifted] Changes to the settings that go with it.
+   * @param {boolean} [inOrder] Whether the plot is then an empty series.
+   */
+  clear(lifted = {}, inOrder = !!this.data.order) {
     const settings = changed(this.settings, lifted);
     const { k, algorithm, covariance, start_spread } = settings;
     const kept = isOnCanvas(settings) ? settings : { k, algorithm, covariance };
     // An example may have narrow starts on purpose. They are not kept, so that Play succeeds on the user's own points.
     const spread = this.preset || kept !== settings ? CANVAS_SETTINGS.start_spread : start_spread;
     const { opened } = this;
-    this.open({ data: blankData(), settings: { ...CANVAS_SETTINGS, ...kept, start_spread: spread } });
+    if (inOrder) this.open({ data: blankSeries(), settings: { ...SERIES_SETTINGS, ...(this.data.order && { k }) } });
+    else this.open({ data: blankData(), settings: { ...CANVAS_SETTINGS, ...kept, start_spread: spread } });
     this.opened = opened;
     this.#view.set({ tool: "brush" });
   }
@@ -195,7 +199,7 @@ export class Doc {
    * @param {unknown} [gesture]
    */
   moveStart(places, gesture) {
-    const [start, moved] = [this.#run.start ?? {}, isTraced(this.settings)];
+    const [start, moved] = [this.#run.start ?? {}, isTraced(this.settings, this.data)];
     this.startFrom({ ...(moved ? start : startOf(start)), ...places }, { gesture, numbered: true, moved });
   }
 

@@ -4,7 +4,7 @@ import generated from "../generated/options.json" with { type: "json" };
 import rules from "../generated/rules.json" with { type: "json" };
 import { declare, isByColumn } from "./by-column.js";
 import { totalWeight } from "./data.js";
-import { applies, choiceOf, inEffect, OPTIONS, traitsOf } from "./settings.js";
+import { applies, choiceOf, inEffect, isChain, OPTIONS, traitsOf } from "./settings.js";
 
 /**
  * A parameter has one entry for each component, with an axis for each of `axes`: "d" runs over the columns, "p" over
@@ -32,8 +32,10 @@ const FAMILIES = generated.families;
 /** Every family can start from these, and from weights. */
 export const MOMENTS = FAMILIES[OPTIONS.family.default].parameters;
 const COMMON = ["weights", ...Object.keys(MOMENTS)];
+const OF_CHAINS = ["initial", "transitions"];
 const NAMES = new Set([
   ...COMMON,
+  ...OF_CHAINS,
   ...Object.values(FAMILIES).flatMap(({ parameters }) => Object.keys(parameters)),
   "noise_weight",
 ]);
@@ -132,15 +134,19 @@ export function drawingName(settings) {
   return familyOf(settings).elliptical ? "gaussian" : "densities";
 }
 
-/** @type {(settings: Settings) => boolean} Whether Python has to trace the components' shapes. */
-export const isTraced = (settings) => drawingName(settings) === "densities";
+/** Their own drawings have no use for traced shapes, but a time plot has. */
+const OF_COUNTS = ["binomial", "poisson"];
+
+/** @type {(settings: Settings, data: Data) => boolean} Whether Python has to trace the components' shapes. */
+export const isTraced = (settings, { order }) =>
+  drawingName(settings) === "densities" || (!!order && OF_COUNTS.includes(drawingName(settings)));
 
 /** @type {(data: Data, pair: number[]) => number[]} The columns on the plot. */
 export const plottedColumns = ({ d }, pair) => (d === 1 ? [0] : pair);
 
 /** @type {(data: Data, settings: Settings) => boolean} A binomial mixture that is small enough to follow by hand. */
-export const fitsByHand = ({ n, d }, settings) =>
-  drawingName(settings) === "binomial" && d === 1 && n <= 12 && settings.k <= 4;
+export const fitsByHand = ({ n, d, order }, settings) =>
+  !order && drawingName(settings) === "binomial" && d === 1 && n <= 12 && settings.k <= 4;
 
 /** @type {(settings: Settings) => boolean} */
 export const hasNoise = (settings) => inEffect("noise", settings);
@@ -204,7 +210,13 @@ export function startFor(start, settings, source = settings) {
   // With a family for each column, even the means are only for some columns.
   if (!start || ([source, settings].some(hasColumnFamilies) && familyOf(source) !== familyOf(settings))) return null;
   const own = haveAlikeParameters(source, settings) ? Object.keys(familyOf(settings).parameters) : [];
-  const usable = [...COMMON, "medoids", ...own, hasNoise(settings) && "noise_weight"];
+  const usable = [
+    ...COMMON,
+    "medoids",
+    ...own,
+    ...(isChain(settings) ? OF_CHAINS : []),
+    hasNoise(settings) && "noise_weight",
+  ];
   const entries = Object.entries(start).filter(([name]) => usable.includes(name));
   if (entries.length === Object.keys(start).length) return start;
   const kept = Object.fromEntries(entries);

@@ -31,7 +31,7 @@ export class Frames {
   /** @param {Recording | null} [recording] */
   viewport(recording) {
     const { doc, view } = this.#figure;
-    return view.showsField && doc.data.d === 2 && !hasColumnFamilies(doc.settings)
+    return view.showsField && doc.data.d === 2 && !doc.data.order && !hasColumnFamilies(doc.settings)
       ? (recording ?? view).viewport
       : null;
   }

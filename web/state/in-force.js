@@ -17,7 +17,7 @@ import {
 /** @typedef {{name: string, words: string, lift: Partial<Settings>}} InForce `lift` is the change that takes it back. */
 
 /** No value of these is more usual than another: they are the user's question, or chance, or facts about the data. */
-const WITHOUT_DEFAULT = ["k", "seed", "trials", "missing"];
+const WITHOUT_DEFAULT = ["k", "model", "seed", "trials", "missing"];
 
 /**
  * The settings that the page gives to such points. The first are those that it goes back to.

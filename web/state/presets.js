@@ -31,7 +31,9 @@ export function captionOf({ intactPreset, pinned, settings }) {
   const same = (/** @type {keyof typeof settings} */ name) =>
     inEffect(name, settings) === inEffect(name, /** @type {typeof settings} */ (preset.about));
   const sameFamily = familyName(settings) === familyName(/** @type {typeof settings} */ (preset.about));
-  return same("algorithm") && same("k") && sameFamily && same("noise") && same("remedy") ? preset.caption : "";
+  return same("algorithm") && same("model") && same("k") && sameFamily && same("noise") && same("remedy")
+    ? preset.caption
+    : "";
 }
 
 /**

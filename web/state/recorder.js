@@ -49,7 +49,7 @@ function coarsen({ field, edges }, { box }) {
  */
 export async function record(session, contents, core, signal) {
   const { data, settings, start = null, pair = pairFor(settings, data) } = contents;
-  const viewport = data.d === 2 ? viewportFor(contents) : null;
+  const viewport = data.d === 2 && !data.order ? viewportFor(contents) : null;
   /** @type {Header} */
   const header = { key: keyOf(contents, core), start: {}, viewport, frames: [] };
   /** @type {Uint8Array<ArrayBuffer>[]} */
@@ -84,7 +84,7 @@ export async function record(session, contents, core, signal) {
       const { reply: table } = await session.call("binomial.expected", data, settings, { state });
       frame.panels = { "binomial.expected": table };
     }
-    if (isTraced(settings)) {
+    if (isTraced(settings, data)) {
       const request = { state, columns: plottedColumns(data, pair) };
       frame.panels = { "densities.trace": (await session.call("densities.trace", data, settings, request)).reply };
     }

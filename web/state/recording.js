@@ -41,7 +41,14 @@ export const bytesOf = ({ buffer, byteOffset, byteLength }) => new Uint8Array(bu
 export function keyOf({ data, settings, start }, core) {
   const all = withDefaults(settings);
   const chosen = Object.entries(OPTIONS).map(([name, option]) => all[name] ?? option.default);
-  const about = JSON.stringify([core, data.columns, data.levels, chosen, start ? Object.entries(start).sort() : null]);
+  const about = JSON.stringify([
+    core,
+    data.columns,
+    data.levels,
+    chosen,
+    start ? Object.entries(start).sort() : null,
+    data.order?.starts,
+  ]);
   // FNV-1a in 64 bits, as two halves. Web Crypto is missing from pages that are served without TLS.
   let [high, low] = [0xcbf29ce4, 0x84222325];
   for (const part of [
@@ -133,10 +140,10 @@ export async function readRecording(stream, { data, settings }, key) {
   const sound = (/** @type {Frame} */ { state, reply, sizes, panels }, /** @type {number} */ i) =>
     state.iteration === i &&
     reply.summary &&
-    (data.d !== 2 || (reply.grid && sizes.field && header.viewport)) &&
+    (data.d !== 2 || data.order || (reply.grid && sizes.field && header.viewport)) &&
     Object.values(sizes).every(([type, size]) => size % ARRAYS[type].BYTES_PER_ELEMENT === 0) &&
     sizes.responsibilities[1] >= settings.k * data.n &&
-    (!isTraced(settings) || panels?.["densities.trace"]) &&
+    (!isTraced(settings, data) || panels?.["densities.trace"]) &&
     [state.degenerate, state.events].every(Array.isArray) &&
     parameters(parametersOf(state), data, settings, "a recorded iteration");
   if (header.key !== key || !header.start || !header.frames.length || !header.frames.every(sound)) {

@@ -11,6 +11,7 @@ import { familyOf, leadingParameter, startFor, startOf } from "./families.js";
 import { readKnown, readPins, writeKnown } from "./known.js";
 import { readFamily, readLevels } from "./levels.js";
 import { checkSize, LIMITS, Refusal } from "./limits.js";
+import { readOrder, writeOrder, writeSequences } from "./order.js";
 import { applies, CANVAS_SETTINGS, OPTIONS, PAGE_SETTINGS, SCENES, traitsOf, withDefaults } from "./settings.js";
 import { readStaging, writeStaging } from "./staging.js";
 import { readTails, readTruth, writeTruth } from "./truth.js";
@@ -33,7 +34,11 @@ export function sceneOf(figure, { packed = false } = {}) {
   const { start, first } = run;
   const weights = data.weights && (packed ? data.weights : Array.from(data.weights));
   const rest = {
-    ...settingsOf({ ...doc.settings, known: /** @type {never} */ (writeKnown(data)) }, start),
+    ...settingsOf(
+      { ...doc.settings, known: /** @type {never} */ (writeKnown(data)), sequences: writeSequences(data) },
+      start,
+    ),
+    ...(data.order && { order: writeOrder(data.order) }),
     restart: { start: doc.settings.start, pinned: doc.pinned },
     // The library replays a scene, and would not arrive where the user's code did.
     position: doc.driver ? { first, iteration: first } : positionOf(figure),
@@ -173,7 +178,9 @@ function readPoints({ points, columns, version }) {
 function readData(scene) {
   const [values, d] = readPoints(scene);
   const plain = makeData(values, d);
-  const blank = plain.gaps.find((row) => rowOf(plain, row).every(Number.isNaN));
+  const order = readOrder(scene, plain.n);
+  // In a series, a row with no value is a step in which nothing was observed.
+  const blank = order ? undefined : plain.gaps.find((row) => rowOf(plain, row).every(Number.isNaN));
   need(blank === undefined, `row ${Number(blank) + 1} of "points"`, "left out, or given at least one number");
   const { columns = plain.columns, axes, truth } = scene;
   need(Array.isArray(columns) && columns.length === d, '"columns"', `a list of ${d} names`);
@@ -184,7 +191,8 @@ function readData(scene) {
   return makeData(values, d, {
     columns: names,
     levels,
-    drawn: d === 2 && !levels && (axes ? axes === "equal" : !scene.columns && alike),
+    order,
+    drawn: d === 2 && !levels && !order && (axes ? axes === "equal" : !scene.columns && alike),
     name: text(scene.name ?? "", '"name"'),
     credit: text(scene.credit ?? "", '"credit"'),
     weights: readWeights(scene.settings?.sample_weight, plain),
@@ -219,6 +227,7 @@ function readSettings({ settings: given = {}, unused = {}, restart, version }, d
     start: explicit ? restart?.start : given.start,
     sample_weight: null,
     known: null,
+    sequences: null,
   };
   // A scene written by hand gets the canvas's defaults if it lies on the canvas. A saved one says all that it means.
   const onCanvas = !restart && data.drawn && homeBox(data, [0, 1]) === UNIT_SQUARE;
@@ -230,7 +239,7 @@ function readSettings({ settings: given = {}, unused = {}, restart, version }, d
   need(areDistinct, '"columns"', "names that all differ, where each has its own family");
   const isLast = typeof settings.trials !== "string" || (data.d > 1 && settings.trials === data.columns.at(-1));
   need(isLast, 'the setting "trials"', "a whole number, or the name of the last of two or more columns");
-  if (data.gaps.length) settings.missing ??= "keep";
+  if (data.gaps.length || data.order) settings.missing ??= "keep";
   for (const [name, value] of Object.entries(version < 3 ? SCENES.defaults_before_3 : {})) {
     if (applies(name, settings) && !(name in settings)) Object.assign(settings, { [name]: value });
   }

@@ -51,6 +51,9 @@ export const isOnCanvas = ({ bounds }) => String(bounds) === String(CANVAS_SETTI
 /** @type {Settings} For somebody's own table. */
 export const TABLE_SETTINGS = { ...PAGE_SETTINGS, start: "kmeans", remedy: "floor" };
 
+/** @type {Settings} For a series that is drawn by hand. */
+export const SERIES_SETTINGS = { ...PAGE_SETTINGS, k: 2, model: "hmm", remedy: "floor", missing: "keep" };
+
 /** @type {Record<string, typeof generated.algorithms.em>} */
 const TRAITS = generated.algorithms;
 
@@ -59,6 +62,9 @@ export const traitsOf = ({ algorithm }) => TRAITS[algorithm];
 
 /** @param {Pick<Settings, "algorithm">} settings */
 export const isMixture = (settings) => traitsOf(settings).mixture;
+
+/** @param {Settings} settings Whether each row's state depends on the one before. */
+export const isChain = (settings) => inEffect("model", settings) === "hmm";
 
 /** @param {Settings} settings Returns "none" for a model that takes no remedy, whatever the library's default is. */
 export const remedyOf = (settings) => (applies("remedy", settings) ? inEffect("remedy", settings) : "none");

@@ -62,7 +62,7 @@ export class Stepper {
     const reached = reply.states.at(-1) ?? reply.begun;
     // Rows that are computed again behind the iteration on show need no shapes.
     const shown = begins || view.goal > Number(run.latest?.iteration);
-    if (reached && shown && isTraced(settings))
+    if (reached && shown && isTraced(settings, data))
       await this.#tracer.trace(recording ?? this.#runner.library, data, settings, reached);
     if (revision !== doc.revision) {
       // While a mean is dragged every reply is out of date, and slightly late colours are better than none.

@@ -23,7 +23,7 @@ export class Tracer {
   get isBehind() {
     const { doc, run, view } = this.#figure;
     const { state, pair } = this.#traced;
-    return isTraced(doc.settings) && (!run.densities || state !== run.entry?.state || pair !== view.pair);
+    return isTraced(doc.settings, doc.data) && (!run.densities || state !== run.entry?.state || pair !== view.pair);
   }
 
   /**

@@ -8,6 +8,24 @@
 /** @typedef {Partial<Settings> & {decimals?: number, range?: number[]}} Generated Its seed, its family's options, and the `range` of a line's x. */
 
 /**
+ * @typedef {object} Order
+ * @property {number[]} starts The first row of each sequence, from 0 up.
+ * @property {(string | number)[]} ids What each sequence is called.
+ * @property {string} time The name of the time axis, or "".
+ * @property {(number | string | null)[]} times What the axis calls the first rows. They have no part in the fit.
+ */
+
+/**
+ * Shares to show along time in place of the posterior, such as those of the forward pass while it runs.
+ * @typedef {object} Sweep
+ * @property {string} label One word, for the ribbon.
+ * @property {Uint8Array} values K rows of N, from 0 to 255. They are shown where the front has passed.
+ * @property {Uint8Array} [ahead] The same, for the other side. Without it that side is blank.
+ * @property {1 | -1} direction 1 is forward in time.
+ * @property {number} front It stands just before this row, from 0 to N.
+ */
+
+/**
  * A table of points. It never changes: an edit makes a new one.
  * @typedef {object} Data
  * @property {number} id Unique in the page; the worker's cache is keyed by it.
@@ -29,6 +47,7 @@
  * @property {Float64Array | null} weights How many times each row counts, above 0. Null if each counts once.
  * @property {Int32Array | null} known The component that each row is known to come from, or -1. Null if none is.
  * @property {string[]} knownNames What the file calls each of those labels, if it does.
+ * @property {Order | null} order Null unless the rows are steps in time.
  * @property {string} name
  * @property {string} credit
  * @property {boolean} imported A table from a file, a paste or a link, or an edit of one. It may be confidential.
@@ -75,8 +94,8 @@
 
 /**
  * K rows of N, from 0 to 255, and one more for any noise. A row that the fit dropped has only zeros.
- * `influence` is how much each row counts, in a family where that varies.
- * @typedef {{data: Data, k: number, values: Uint8Array, expected?: Expected, influence?: Float32Array}} Responsibilities
+ * `influence` is how much each row counts, in a family where that varies. `path` is a chain's Viterbi path.
+ * @typedef {{data: Data, k: number, values: Uint8Array, expected?: Expected, influence?: Float32Array, path?: Uint8Array}} Responsibilities
  */
 
 /**

@@ -44,6 +44,8 @@ export class View {
   speed = 5;
   /** @type {number[]} Rows that a panel points out. */
   highlighted = [];
+  /** @type {import("./types.js").Sweep | null} A panel sets it, and it goes when the run begins again. */
+  sweep = null;
   #figure;
 
   /** @param {FigureState} figure */
@@ -62,7 +64,7 @@ export class View {
     return { halves, next, colouring, showField, showTruth, axes, tool, speed, picked, tab, page };
   }
 
-  /** @param {Partial<Pick<View, "box" | "viewport" | "brush" | "highlighted"> & View["staging"]>} options */
+  /** @param {Partial<Pick<View, "box" | "viewport" | "brush" | "highlighted" | "sweep"> & View["staging"]>} options */
   set(options) {
     this.#change(options);
   }
@@ -110,7 +112,14 @@ export class View {
    * @param {boolean} rowsMoved Whether row numbers now mean other points.
    */
   resetRun(goal, poster, rowsMoved) {
-    Object.assign(this, { goal, poster, next: "E", highlighted: [], picked: rowsMoved ? null : this.picked });
+    Object.assign(this, {
+      goal,
+      poster,
+      next: "E",
+      highlighted: [],
+      sweep: null,
+      picked: rowsMoved ? null : this.picked,
+    });
   }
 
   /** @param {Pick<View, "box" | "pair" | "brush" | "tool">} options For another scene. */

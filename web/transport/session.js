@@ -39,6 +39,7 @@ export class Session {
         ? {
             points: data.values,
             ...(data.weights && { row_weights: data.weights }),
+            ...(data.order && { sequence_starts: Int32Array.from(data.order.starts) }),
             ...(data.known && { row_labels: data.known }),
           }
         : {};

@@ -24,6 +24,12 @@ def frame(algorithm: Clustering[Any], state: State[Any], of_points: bool, viewpo
     data, settings = algorithm.data, algorithm.settings
     colours: Colours = {}
     k = settings.k + settings.noise
+    if settings.is_chain:
+        # A place has no posterior of its own, so there is no field. A step with no value still has a state.
+        if of_points:
+            colours["responsibilities"] = algorithm.responsibility_bytes(state.fit)
+            colours["path"] = algorithm.labels(state.fit).astype(np.uint8)
+        return colours
     if of_points:
         if settings.is_mixture and settings.family.robust:
             colours["influence"] = np.empty(len(data.points), dtype=np.float32)
@@ -31,7 +37,7 @@ def frame(algorithm: Clustering[Any], state: State[Any], of_points: bool, viewpo
             colours["responsibilities"] = as_bytes(blocks, k, len(data.points))
         else:
             colours["responsibilities"] = algorithm.responsibility_bytes(state.fit)
-        if data.dropped is not None and not settings.is_chain:  # A step with no value still has a state.
+        if data.dropped is not None:
             colours["responsibilities"][:, data.dropped] = 0
         if data.gaps is not None:
             lacking = data.row_numbers(np.flatnonzero(data.gaps.any(axis=0)))

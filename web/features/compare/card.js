@@ -161,7 +161,7 @@ export class Card {
     const key = [...Object.values(shown), ...Object.values(surface), lab.theme, drawingOf(picture)];
     if (sameItems(key, this.#drawn)) return;
     this.#drawn = key;
-    loadDrawing(picture.settings)?.then(
+    loadDrawing(picture.settings, [], picture.data)?.then(
       () => lab.refresh(),
       (error) => lab.offerRetry(error, () => this.#drawAgain()),
     );

@@ -25,6 +25,7 @@ const TOPICS = Object.entries({
     "likelier-but-worse",
   ],
   "Where k-means fails": ["unequal-variances", "unequal-sizes", "stretched", "unscaled", "outlier"],
+  "Rows in order: hidden Markov models": ["earthquakes", "casino", "waits", "markets", "chain-collapse"],
   "Other models": [],
 });
 
@@ -110,7 +111,7 @@ export default class Examples {
       const view = data.drawn ? zoomed(home, [0.5, 0.5], 1.2) : home;
       const picture = { data, view, responsibilities, parameters: end, densities, settings };
       // If it cannot be fetched, the thumbnail has only its points.
-      await loadDrawing(settings, [], data.known)?.catch(() => {});
+      await loadDrawing(settings, [], data)?.catch(() => {});
       new Painter(canvas).draw({ ...picture, pair: [0, 1] }, theme, SURFACE);
     });
   }

@@ -102,16 +102,23 @@ export class LabelBrush {
     const [dx, dy] = [x1 - x0, y1 - y0];
     /** @type {[number, number][]} */
     const near = [];
-    /** @type {(row: number, across: number, up: number) => void} */
-    const measure = (row, across, up) => {
-      const x = at.x(across) - x0;
+    /** @type {(row: number, across: number, down: number) => void} The row's place is in pixels. */
+    const measureAt = (row, across, down) => {
+      const x = across - x0;
       // Under a histogram, any height will do.
-      const y = d === 1 ? 0 : at.y(up) - y0;
-      const rise = d === 1 ? 0 : dy;
+      const y = at.histogram ? 0 : down - y0;
+      const rise = at.histogram ? 0 : dy;
       const along = Math.max(0, Math.min(1, (x * dx + y * rise) / (dx * dx + rise * rise || 1)));
       const square = (x - along * dx) ** 2 + (y - along * rise) ** 2;
       if (square <= reach * reach) near.push([row, Math.sqrt(square)]);
     };
+    const { gestures } = this.lab.plot;
+    if (gestures.steering) {
+      gestures.steering.placesOf(gestures, [x1, y1], measureAt);
+      return near;
+    }
+    /** @type {(row: number, across: number, up: number) => void} */
+    const measure = (row, across, up) => measureAt(row, at.x(across), at.y(up));
     for (let row = 0; row < n; row++) measure(row, values[row * d + first], values[row * d + second]);
     // A row with a gap is drawn where the fit expects it.
     expected?.means.forEach((mean, i) => {

@@ -111,7 +111,7 @@ export class Thumbnails {
     const untraced = [];
     for (const [x, y, seed] of places.filter(([, y]) => y + down > 0 && y < height)) {
       const trial = /** @type {Trial} */ (study.main.trials.get(seed));
-      if (isTraced(study.settings) && !look.densities.has(trial)) {
+      if (isTraced(study.settings, study.data) && !look.densities.has(trial)) {
         untraced.push(trial);
         continue;
       }

@@ -53,17 +53,18 @@ export class Capture {
    */
   async content(entry, plot) {
     const { title, settings, history, ownCode, inForce } = this;
-    await loadDrawing(settings);
+    await loadDrawing(settings, [], this.data);
     if (!entry) return { picture: this.asShown(this.picture), title, settings, history, entry, ownCode, inForce };
     const { data } = entry.segment;
     const { box, width, height } = projectionOf({ ...this.picture, data }, plot.width, plot.height);
-    const viewport = this.showField && data.d === 2 ? { box, width: 2 * width, height: 2 * height } : null;
+    const viewport =
+      this.showField && data.d === 2 && !data.order ? { box, width: 2 * width, height: 2 * height } : null;
     const request = { colour: entry.state, of_points: true, viewport };
     const { reply, buffers } = await this.runner.session.call("run.frame", data, settings, request);
     const [{ k }, { grid }, { field, edges = new Float64Array() }] = [settings, reply, buffers];
     const responsibilities = responsibilitiesOf(data, k, buffers);
     const shapes = { state: entry.state, columns: plottedColumns(data, this.picture.pair) };
-    const traced = isTraced(settings)
+    const traced = isTraced(settings, data)
       ? await this.runner.library.call("densities.trace", data, settings, shapes)
       : null;
     const picture = {

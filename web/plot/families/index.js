@@ -1,5 +1,6 @@
 /** How each family is drawn. All but the Gaussian's file are fetched when they are first needed. */
 /** @import {Data, Settings, Start} from "../../state/types.js" */
+/** @import {Gestures} from "../gestures.js" */
 /** @import {Picture} from "../picture.js" */
 /** @import {Theme} from "../theme.js" */
 
@@ -16,6 +17,7 @@ import gaussian from "./gaussian.js";
  * @property {[number, number]} centre In CSS pixels.
  * @property {[number, number]} [badge] Where the component's number is. Without one the handle is a small square.
  * @property {0 | 1} [axis] The axis that it moves along, if it has only one.
+ * @property {Projection} [pane] The axes that it is on, in a plot that has several.
  * @property {number} [opacity] At 0 it cannot be taken.
  * @property {(to: [number, number]) => Start} moved The parameters that place all the components, once this handle is
  *   at `to` in the units of the axes.
@@ -29,7 +31,22 @@ import gaussian from "./gaussian.js";
  * @property {string} [about] What a plot with a backdrop shows, and how to set a start in it.
  * @property {Layer} [backdrop] Takes the place of the field, the axes and the points, which then cannot be painted or
  *   picked. It is kept until the data, the responsibilities or the view change.
+ * @property {(at: Projection, picture: Picture, theme: Theme) => Dots[]} [dots] The points of a plot with a backdrop.
+ * @property {Layer} [rings] Its own marks on single rows.
+ * @property {Steering} [steering] With it, such a plot can be painted, picked, panned and zoomed after all.
  * @property {(picture: Picture, width: number, height: number, small: boolean) => Projection} [project]
+ *
+ * @typedef {{places: Float32Array, colors: Int32Array, radius: number, opacity: number}} Dots `places` has x and y in turn.
+ *
+ * @typedef {object} Steering Each takes the place of what the gestures do on a scatter plot. Places are in pixels.
+ * @property {(gestures: Gestures, dx: number) => void} pan
+ * @property {(gestures: Gestures, factor: number, about?: number[] | null) => void} zoom
+ * @property {(gestures: Gestures, cursor: number[], reach: number) => number | null} pick
+ * @property {(gestures: Gestures, cursor: number[], visit: (row: number, x: number, y: number) => void) => void} placesOf
+ * @property {(gestures: Gestures, dx: number) => number} stride How far an arrow key moves the cursor across.
+ * @property {(gestures: Gestures, place: [number, number], pane?: Projection) => string} where For screen readers.
+ * @property {(gestures: Gestures) => (cursor: number[]) => void} press Returns what to call in each frame of it.
+ * @property {(context: CanvasRenderingContext2D, gestures: Gestures, theme: Theme) => void} drawCursor
  *
  * @typedef {(data: Data, settings: Settings) => Drawing} Chooser A file's default export. It returns constants.
  */
@@ -49,6 +66,11 @@ const FILES = {
 /** @type {Drawing} */
 const POINTS_ONLY = { marks() {}, handles: () => [] };
 
+/** @type {Drawing} */
+const BLANK = { ...POINTS_ONLY, backdrop() {} };
+/** Fetched with the first rows that are in order. */
+let series = BLANK;
+
 /** @type {Record<string, Chooser>} */
 const loaded = { gaussian };
 
@@ -62,11 +84,17 @@ export let drawKnown;
 /**
  * @param {Settings} settings
  * @param {string[]} [names] The clusters'.
- * @param {unknown} [known] The points' known labels.
+ * @param {Partial<Data>} [data]
  * @returns {Promise<void> | null} Null if there is nothing to wait for.
  */
-export function loadDrawing(settings, names, known) {
+export function loadDrawing(settings, names, { known, order } = {}) {
   const name = drawingName(settings);
+  if (order && series === BLANK) {
+    return fetchScript(() => import("../series/index.js")).then(async (file) => {
+      series = file.default;
+      await loadDrawing(settings, names, { known });
+    });
+  }
   if ((known || settings.pins) && !drawKnown) {
     return fetchScript(() => import("../known-marks.js")).then(async (file) => {
       drawKnown = file.default;
@@ -92,7 +120,10 @@ export function loadDrawing(settings, names, known) {
 }
 
 /** @param {Pick<Picture, "data" | "settings">} picture */
-export const drawingOf = ({ data, settings }) => loaded[drawingName(settings)]?.(data, settings) ?? POINTS_ONLY;
+export const familyDrawing = ({ data, settings }) => loaded[drawingName(settings)]?.(data, settings) ?? POINTS_ONLY;
+
+/** @param {Pick<Picture, "data" | "settings">} picture */
+export const drawingOf = (picture) => (picture.data.order ? series : familyDrawing(picture));
 
 /** @param {Picture} picture Just after a change of family, its parameters may still be those of the last. */
 export const hasMarks = ({ parameters, settings }) => !!parameters && leadingParameter(settings) in parameters;

@@ -7,10 +7,10 @@
 import { contours } from "d3-contour";
 import { rowOf } from "../../state/data.js";
 import { tintsOf } from "../background.js";
-import { dotsOf, heightOnStrip, RIM_OPACITY } from "../dots.js";
+import { dotsOf, heightOnStrip, RIM_OPACITY, rimOf } from "../dots.js";
 import { drawingOf, projectionOf } from "../families/index.js";
 import { drawOver, drawUnder } from "../layers.js";
-import { stampPoints } from "../points.js";
+import { stampDots, stampPoints } from "../points.js";
 import { unpack } from "../row-colors.js";
 import { css } from "../theme.js";
 import { hex } from "./context.js";
@@ -23,7 +23,10 @@ const IMAGE_RATIO = 4;
 const BANDS = 8;
 
 /** @param {Pick<Picture, "data" | "settings">} picture */
-export const dotsAreAnImage = (picture) => picture.data.n > MOST_DOTS && !drawingOf(picture).backdrop;
+export const dotsAreAnImage = (picture) => picture.data.n > MOST_DOTS && hasDots(drawingOf(picture));
+
+/** @param {import("../families/index.js").Drawing} drawing */
+const hasDots = ({ backdrop, dots }) => !backdrop || !!dots;
 
 /**
  * Each component covers those before it by its share of their total, which mixes the tints as the canvas does.
@@ -58,10 +61,32 @@ function drawBands(context, at, { box, width, height, k, values }, theme) {
 
 /** @type {(svg: SvgContext, at: Projection, picture: Picture, theme: Theme) => void} */
 function writeDots(svg, at, picture, theme) {
+  const sets = drawingOf(picture).dots?.(at, picture, theme);
+  if (!sets) return writeRows(svg, at, picture, theme);
+  for (const { places, colors, radius, opacity } of sets) {
+    const rim = rimOf(radius);
+    svg.save();
+    svg.group({ class: "points", "fill-opacity": opacity, ...edgeOf(rim, theme) });
+    for (const [i, color] of colors.entries())
+      svg.element("circle", {
+        cx: places[2 * i],
+        cy: places[2 * i + 1],
+        r: radius + rim / 2,
+        fill: hex(unpack(color)),
+      });
+    svg.restore();
+  }
+}
+
+/** @type {(rim: number, theme: Theme) => {}} */
+const edgeOf = (rim, theme) =>
+  rim ? { stroke: hex(theme.paper), "stroke-opacity": RIM_OPACITY, "stroke-width": rim } : {};
+
+/** @type {typeof writeDots} */
+function writeRows(svg, at, picture, theme) {
   const { data } = picture;
   const { kinds, kindOf, colorOf, rim, opacity } = dotsOf(at, picture, theme);
-  const edge = rim ? { stroke: hex(theme.paper), "stroke-opacity": RIM_OPACITY, "stroke-width": rim } : {};
-  svg.group({ class: "points", "fill-opacity": opacity, ...edge });
+  svg.group({ class: "points", "fill-opacity": opacity, ...edgeOf(rim, theme) });
   for (let row = 0; row < data.n; row++) {
     const [x, height] = at.place(rowOf(data, row));
     const y = at.histogram ? at.y(heightOnStrip(row, at.box[2])) : height;
@@ -75,11 +100,13 @@ function writeDots(svg, at, picture, theme) {
   }
 }
 
-/** @type {(svg: SvgContext, at: Projection, picture: Picture, theme: Theme) => void} */
-function writeImage(svg, at, picture, theme) {
-  const [width, height] = [at.left + at.width, at.top + at.height].map(Math.ceil);
+/** @type {(svg: SvgContext, at: Projection, picture: Picture, theme: Theme, size: {width: number, height: number}) => void} */
+function writeImage(svg, at, picture, theme, size) {
+  const sets = drawingOf(picture).dots?.(at, picture, theme);
+  const [width, height] = [size.width, size.height].map(Math.ceil);
   const image = new ImageData(width * IMAGE_RATIO, height * IMAGE_RATIO);
-  stampPoints(image, IMAGE_RATIO, at, picture, theme, 0);
+  if (sets) stampDots(image, IMAGE_RATIO, sets, theme);
+  else stampPoints(image, IMAGE_RATIO, at, picture, theme, 0);
   // Stamping on nothing leaves the colours multiplied by their opacity.
   const { data } = image;
   for (let i = 0; i < data.length; i += 4) for (let c = i; data[i + 3] && c < i + 3; c++) data[c] *= 255 / data[i + 3];
@@ -99,7 +126,8 @@ export function writePlot(svg, picture, theme, { width, height }) {
   const at = projectionOf(picture, width, height);
   drawUnder(svg.asCanvas, at, picture, theme, false, drawBands);
   svg.save();
-  if (!drawingOf(picture).backdrop) (dotsAreAnImage(picture) ? writeImage : writeDots)(svg, at, picture, theme);
+  if (dotsAreAnImage(picture)) writeImage(svg, at, picture, theme, { width, height });
+  else if (hasDots(drawingOf(picture))) writeDots(svg, at, picture, theme);
   svg.restore();
   drawOver(svg.asCanvas, at, picture, theme, false);
   return at;
