@@ -7,9 +7,8 @@ from em_core.results.printing import table_lines
 from em_core.saved.unlikely import UnlikelyRow, least_likely
 
 
-def _cell(rows: PickedRows, entry: UnlikelyRow) -> str:
-    levels = rows.levels[rows.columns.index(entry["column"])]
-    return levels[int(entry["value"])] if levels else f"{entry['value']:.10g}"
+def _cell(entry: UnlikelyRow) -> str:
+    return entry.get("level", f"{entry['value']:.10g}")
 
 
 def listing(predictor: Predictor, rows: PickedRows, densities: Array, count: int) -> tuple[str, list[UnlikelyRow]]:
@@ -20,6 +19,6 @@ def listing(predictor: Predictor, rows: PickedRows, densities: Array, count: int
         ["cluster", *("noise" if it["label"] < 0 else str(it["label"] + 1) for it in entries)],
         ["log-density", *(f"{it['log_density']:.{'2f' if it['log_density'] > -1e9 else '3e'}}" for it in entries)],
     ]
-    cells = ["farthest cell", *(f"{it['column']} = {_cell(rows, it)}" for it in entries)]
+    cells = ["farthest cell", *(f"{it['column']} = {_cell(it)}" for it in entries)]
     lines = (f"{line}  {cell}" for line, cell in zip(table_lines(table), cells, strict=True))
     return "\n".join(["The least likely rows:", *lines]) if entries else "", entries

@@ -67,14 +67,14 @@ class BoundCategorical(BoundDeclaration):
 
     def from_counts(self, counts: Array, previous: NamedArrays) -> NamedArrays:
         """Take the M-step, from how often each component has each level."""
-        counts = counts + self._prior_count
+        counts = counts + self.prior_count
         totals = self._totals(counts)
         # A component whose rows all lack a column learns nothing of it.
         found = np.divide(counts, totals, out=probabilities_of(previous).copy(), where=totals > 0)
         return NamedArrays(probabilities=np.maximum(found, LEAST))
 
     def log_prior(self, components: NamedArrays) -> Any:
-        return self._prior_count * np.log(np.maximum(probabilities_of(components), LEAST)).sum(axis=(-2, -1))
+        return self.prior_count * np.log(np.maximum(probabilities_of(components), LEAST)).sum(axis=(-2, -1))
 
     def n_parameters(self, k: int) -> int:
         return k * sum(size - 1 for size in self._sizes_seen)
@@ -146,7 +146,7 @@ class BoundCategorical(BoundDeclaration):
         return np.asarray(np.concatenate([np.arange(size) for size in self.sizes]), dtype=np.float64)
 
     @property
-    def _prior_count(self) -> float:
+    def prior_count(self) -> float:
         return PRIOR_COUNT * self.model.strength * self.data.one_row if self.model.remedy == "prior" else 0.0
 
     @property

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
 from em_core.data.arrays import Array, Record, middle
 from em_core.data.dataset import Dataset, make_dataset
+from em_core.families.bound import BoundFamily
 from em_core.families.family import Family
 
 
@@ -60,6 +61,17 @@ class PartComponents(Record):
     def __match_args__(self) -> tuple[str, ...]:  # type: ignore[override]
         return tuple(vars(self))
 
+    def but(self, **changes: Any) -> Self:
+        return type(self)(*(vars(self) | changes).values())
+
     @property
     def parts(self) -> list[Any]:
         return list(vars(self).values())
+
+
+def parts_of(family: BoundFamily[Any], components: Any) -> list[tuple[Part, BoundFamily[Any], Any]]:
+    """List each part with its bound family and its components. A family that has no parts is its own only one."""
+    if isinstance(components, PartComponents):
+        return list(zip(cast(Any, family).layout, family.parts(), components.parts, strict=True))
+    d = family.data.d
+    return [(Part(family.declared, list(range(d)), np.full(d, np.nan)), family, components)]

@@ -1,5 +1,6 @@
 """Writes rows with their clusters as CSV, in pieces, so that a large file never stands in memory twice."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import compress, islice
@@ -86,9 +87,11 @@ def points_csv(
     log_densities: "Array | None" = None,
     stability: "Array | None" = None,
     cluster_names: Sequence[str] | None = None,
+    levels: Sequence[Sequence[str] | None] | None = None,
 ) -> Iterator[str]:
     """The same for (N, d) points that came from no file. With no `labels`, only the points and any `weights`."""
-    lines: Iterable[str] = (",".join(map(repr, row)).replace("nan", "") for row in _rows(points))
+    levels = levels or [None] * len(columns)
+    lines = _point_lines(points, levels)
     names: list[str] = []
     if weights is not None:
         names = ["weight"]
@@ -97,11 +100,24 @@ def points_csv(
         more, added = _added_cells(points, labels, responsibilities, noise, dropped)
         more, added = _with_scores(more, added, log_density=log_densities, stability=stability)
         if imputed is not None:
-            more, added = _with_imputed(more, added, points, columns, imputed, [None] * len(columns))
+            more, added = _with_imputed(more, added, points, columns, imputed, levels)
         more, added = _with_names(more, added, labels, cluster_names, ",")
         names += more
         lines = map(",".join, zip(lines, added, strict=True))
-    return _pieces([*columns, *names], lines, ",", not all(map(str.isascii, columns)))
+    texts = [*columns, *(level for own in levels for level in own or ())]
+    return _pieces([*columns, *names], lines, ",", not all(map(str.isascii, texts)))
+
+
+def _point_lines(points: Array, levels: Sequence[Sequence[str] | None]) -> Iterable[str]:
+    """Write each point, with a category's level in place of its code. A gap is left blank."""
+    if not any(levels):
+        return (",".join(map(repr, row)).replace("nan", "") for row in _rows(points))
+    written = [[spreadsheet_cell(level) for level in own or ()] for own in levels]
+
+    def cell(value: float, own: list[str]) -> str:
+        return "" if math.isnan(value) else own[int(value)] if own else repr(value)
+
+    return (",".join(map(cell, row, written)) for row in _rows(points))
 
 
 def spreadsheet_cell(cell: str, separator: str = ",") -> str:

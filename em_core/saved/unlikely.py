@@ -1,19 +1,25 @@
 """The rows that a mixture explains worst."""
 
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
 from em_core.data.arrays import Array, Indices
+from em_core.families.categorical import BoundCategorical, probabilities_of
+from em_core.families.counts import LEAST
 from em_core.families.gaussian import LOG_TWO_PI
 from em_core.families.incomplete import patterns
+from em_core.families.parts import parts_of
 from em_core.models.mixture import noise_box
 from em_core.results.prediction import Predictor
 
 
 class UnlikelyRow(TypedDict):
-    """`value` is the cell, in a modelled `column`, that is most deviations from the mean of the likeliest component."""
+    """`value` is the cell, in a modelled `column`, that is most deviations from the mean of the likeliest component.
+
+    In a category it is the code of the `level`.
+    """
 
     row: int
     line: int | None
@@ -21,6 +27,7 @@ class UnlikelyRow(TypedDict):
     log_density: float
     column: str
     value: float
+    level: NotRequired[str]
 
 
 def least_likely(
@@ -40,7 +47,7 @@ def least_likely(
     x, modelled = data.inward(points[rows]), settings.family.modelled
     distances = np.nan_to_num(fit.family.cell_distances(x, fit.mixture.components, components), nan=-1.0)
     columns = np.arange(data.d)[modelled][distances.argmax(axis=1)]
-    return [
+    listed: list[UnlikelyRow] = [
         {
             "row": int(row),
             "line": None if lines is None else int(lines[row]),
@@ -51,6 +58,10 @@ def least_likely(
         }
         for row, label, column in zip(rows, labels, columns, strict=True)
     ]
+    for entry, column in zip(listed, columns.tolist(), strict=True):
+        if column in settings.family.categories:
+            entry["level"] = (settings.family.column_levels[column] or ())[int(entry["value"])]
+    return listed
 
 
 def _entropy_of_gaps(predictor: Predictor, points: Array) -> Array:
@@ -68,6 +79,10 @@ def _entropy_of_gaps(predictor: Predictor, points: Array) -> Array:
         if settings.is_chain
         else predictor.predict_proba(points[incomplete])
     )
+    if settings.family.made_for_table:
+        each = shares[:, : settings.k] @ _entropy_by_column(predictor)
+        entropies[incomplete] = (each * np.isnan(points[incomplete])).sum(axis=1)
+        return entropies
     if settings.family.discrete:
         entropies[incomplete] = _entropy_of_counts(predictor, points[incomplete], shares)
         return entropies
@@ -79,6 +94,18 @@ def _entropy_of_gaps(predictor: Predictor, points: Array) -> Array:
         if settings.noise:
             each = np.append(each, np.log(noise_box(fit.family)[~observed]).sum())
         entropies[incomplete[rows]] = shares[rows] @ each + np.log(data.scale[~observed]).sum()
+    return entropies
+
+
+def _entropy_by_column(predictor: Predictor) -> Array:
+    """Give (K, d) that of each column alone: a category's own, and for numbers that of a Gaussian as wide."""
+    data, settings, fit = predictor
+    spreads = 2 * np.pi * np.e * fit.moments.covariances.variances * data.scale**2
+    entropies: Array = np.log(spreads + settings.family.whole_numbers) / 2
+    for part, bound, own in parts_of(fit.family, fit.mixture.components):
+        if isinstance(bound, BoundCategorical):
+            for column, table in zip(part.columns, bound.tables(probabilities_of(own)), strict=True):
+                entropies[:, column] = -(table * np.log(np.maximum(table, LEAST))).sum(axis=1)
     return entropies
 
 

@@ -21,6 +21,7 @@ TOYS = [
 STRUCTURES = ["EII", "VEI", "EVE", "VEV"]
 VIEWPORT = {"box": [-4, 14, -4, 14], "width": 60, "height": 60}
 GROUPS = np.repeat([0, 1], [22, 18])
+LEVELS = ["cat", "dog", "fish"]
 _numbers = count(70_000)
 
 
@@ -34,6 +35,16 @@ def rows_for(family, gaps=False):
     if gaps:
         rows[[3, 17, 30], [0, 1, 1]] = np.nan
     return rows
+
+
+def table_for(families, gaps):
+    """Give rows and levels for a family that is made for its table."""
+    rows, counts = rows_for(FAMILIES["gamma"], gaps), rows_for(FAMILIES["poisson"], gaps)
+    each = [families] * 2 if isinstance(families, str) else list(families.values())
+    for column, name in enumerate(each):
+        cells = {"categorical": counts // 4, "poisson": counts, "0 or gamma": rows * (counts % 2)}
+        rows[:, column] = cells.get(name, rows)[:, column]
+    return rows, [LEVELS if name == "categorical" else None for name in each]
 
 
 def models():
@@ -54,23 +65,29 @@ def models():
 MODELS = dict(models())
 # Row 3 is of the first group, so its label is wrong.
 MODELS["known labels"] = {"row_labels": {0: 0, 1: 0, 3: 1, 30: 1, 31: 1}}
+MODELS["hurdle, prior, gaps"] = {"family": {"a": "poisson", "b": "0 or gamma"}, "remedy": "prior", "missing": "keep"}
 MODELS["pins"] = {"pins": {"means": [[2, 2]], "weights": [0.5]}}
 
 
 class Page:
     """It skips the JSON of a request, so that the settings can hold a family that has no name in the table."""
 
-    def __init__(self, model, points=None, start=None):
+    def __init__(self, model, points=None, start=None, levels=None, columns=None):
         self.settings = {"k": 2, "start": "kmeans", "trials": 10, "max_iter": 4, "tol": 0, **model}
         labels = self.settings.pop("row_labels", None)
         self.has_labels = labels is not None
         self.family = check_family(self.settings.get("family", "gaussian"))
+        self.levels = levels
+        if self.family.needs_table and points is None:
+            points, self.levels = table_for(model["family"], "missing" in model)
         self.points = rows_for(self.family, model.get("missing") == "keep") if points is None else points
         if self.settings["trials"] == "b" and points is None:
             self.points[:, 1] += np.nan_to_num(self.points[:, 0])
-        self.columns = ["a", "b", "c"][: self.points.shape[1]]
+        self.columns = columns or ["a", "b", "c"][: self.points.shape[1]]
         self.number = next(_numbers)
         self.session = {"slot": self.number, "table": {"id": 1, "columns": self.columns}, "settings": self.settings}
+        if self.levels and any(self.levels):
+            self.session["table"]["levels"] = self.levels
         rows = {"points": memoryview(self.points.tobytes())}
         if labels:
             rows["row_labels"] = memoryview(
@@ -78,6 +95,8 @@ class Page:
             )
         run = self.ask("run.advance", **rows, start=start, steps=2000)
         self.start, self.history = run["start"], [run["begun"], *run["states"]]
+        if self.levels:
+            self.family = Call(self.session).settings.family
 
     def ask(self, op, **args):
         """The reply, with its arrays. It must be strict JSON."""

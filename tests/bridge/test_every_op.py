@@ -23,25 +23,33 @@ def may_refuse(op, page):
     """The ops that cannot serve some models, and say so."""
     if op.startswith("landscape.") and "pins" in page.settings:
         return True
-    is_own = not isinstance(page.settings.get("family", ""), str)
+    is_own = not isinstance(page.settings.get("family", ""), str | dict)
     return {
         "binomial.expected": True,  # It is for one column, and has tests of its own.
         "exports.script": page.family.name != "gaussian" or page.settings.keys() & {"covariance", "remedy"},
         "ratio.run": page.settings.get("algorithm", "em") != "em" or page.has_labels,
         "explain.widths": not page.family.width_name,
-        "typed.generate": is_own and page.family.name != "BellWithFormulas",
+        "typed.generate": page.family.made_for_table or (is_own and page.family.name != "BellWithFormulas"),
         # A model file holds no code, so it cannot bring a family that the page lacks.
         "models.read": is_own,
         "models.labelled": is_own,
     }.get(op, False)
 
 
+def spelled(cell, levels):
+    return "" if np.isnan(cell) else levels[int(cell)] if levels else str(cell)
+
+
+def as_text(values):
+    return list(map(as_text, values)) if isinstance(values, list) else str(values)
+
+
 def fields_for(page):
     """A value for each field of a request, by its name."""
     first, state = page.history[0], page.history[2]
-    lines = [",".join("" if np.isnan(cell) else str(cell) for cell in row) for row in page.points.tolist()]
+    lines = [",".join(map(spelled, row, page.levels or [None] * len(row))) for row in page.points.tolist()]
     table = "\n".join(["a,b", *lines]).encode()
-    typed = {name: np.array(values).astype(str).tolist() for name, values in start_of(state).items()}
+    typed = {name: as_text(values) for name, values in start_of(state).items()}
     run = {"first": first, "earlier": page.history[1], "previous": page.history[1], "state": state, "after": None}
     run |= {"states": page.history, "start": page.start, "iteration": 2, "steps": 1, "row": 3, "d": 2}
     frame = {"summarize": state, "colour": state, "of_points": True, "viewport": VIEWPORT}
@@ -62,6 +70,8 @@ def particular(op, page, replies):
         trials |= {"hidden_units": page.settings["hidden_units"]} if "hidden_units" in page.settings else {}
         bounds = {"bounds": ["0", "9"]} if page.family.conditional else {}
         return {"family": page.settings.get("family", "gaussian"), "columns": page.columns, **trials, **bounds}
+    if op == "explain.widths" and page.family.made_for_table:
+        return {"families": list(page.family.column_families), "levels": page.levels}
     if op == "selection.fit":
         return {"settings": page.settings | {"start": "auto", "restarts": 2}}
     if op == "selection.winners":

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.em import EM
 from em_core.algorithms.loop import State
 from em_core.data.arrays import Array
+from em_core.lab.explain.factors import Factor, factors_of
 from em_core.lab.explain.facts import influence_of
 from em_core.lab.explain.formatter import Sentence, sentence, together
 from em_core.lab.user_steps import ReportedFit
@@ -39,8 +40,13 @@ MEANING_OF_DISCOUNT = Template(
 )
 NO_DISCOUNT = Template("The start is an ordinary mixture, so nothing is discounted yet.")
 PROBABILITY_OF_COUNTS = Template("Each probability is that of exactly {d:one this count|these counts}.")
+PRODUCT_OF_FACTORS = Template(
+    "Each {discrete:if probability|density} is the product of its factors: within a component they are independent."
+)
 DENSITY_OF_RESPONSE = Template("Each density is that of the last column, given the {others:one first|others}.")
-DENSITY_OF_OBSERVED = Template("This row lacks {n:plural cell}, so each density is that of the cells that it has.")
+DENSITY_OF_OBSERVED = Template(
+    "This row lacks {n:plural cell}, so each {discrete:if probability|density} is that of the cells that it has."
+)
 DENSITY_OF_NOISE = Template("The noise gives every point the same {discrete:if probability|density}.")
 INFLUENCE_ON_MEAN = Template(
     "By its distance from {j:component}, its share there counts {influence:digits 2} times for the mean."
@@ -58,13 +64,15 @@ class Working(TypedDict):
 
     For each component, and then any noise, `cells` has the prior, the density, the discount of variational Bayes, and
     their product; or else the distance. `shares` has how much of the row each gets. `total` is the sum of the products.
-    A row that is left out of the fit has only a `remark`.
+    A row that is left out of the fit has only a `remark`. Where the columns have families of their own, the density is
+    the product of the `factors`.
     """
 
     cells: list[list[float | None]]
     shares: list[float | None]
     total: float | None
     remark: Sentence
+    factors: NotRequired[list[Factor]]
 
 
 def work_through(algorithm: Clustering[Any], state: State[Any], row: int) -> Working:
@@ -99,12 +107,15 @@ def _by_bayes(products: Array, em: EM, state: State[Any], row: int) -> Working:
     # A faded component's discount is always beyond a float, and has its own sentence.
     if (densities if discounts else products).min() < UNDERFLOW:
         caution = Message(ALL_UNDERFLOW if products[best] < UNDERFLOW else SOME_UNDERFLOW)
-    return {
+    working: Working = {
         "cells": [_finite(logs) for logs in np.column_stack([priors, densities, *discounts, products])],
         "shares": _finite(shares),
         "total": _finite(products + excess)[best],
         "remark": sentence(together(rule, *_of_the_model(em, state, point, best), caution)),
     }
+    if factors := factors_of(em.family, fit.mixture, point[0]):
+        working["factors"] = factors
+    return working
 
 
 def _of_the_model(em: EM, state: State[Any], point: Array, best: int) -> Iterator[Message]:
@@ -112,12 +123,14 @@ def _of_the_model(em: EM, state: State[Any], point: Array, best: int) -> Iterato
     settings, family = em.settings, em.settings.family
     if settings.traits.variational:
         yield Message(MEANING_OF_DISCOUNT if state.iteration else NO_DISCOUNT)
-    if family.discrete:
+    if family.made_for_table:
+        yield Message(PRODUCT_OF_FACTORS, discrete=family.discrete)
+    elif family.discrete:
         yield Message(PROBABILITY_OF_COUNTS, d=len(point[family.modelled]))
     if family.is_regression:
         yield Message(DENSITY_OF_RESPONSE, others=em.data.d - 1)
     if missing := int(np.isnan(point).sum()):
-        yield Message(DENSITY_OF_OBSERVED, n=missing)
+        yield Message(DENSITY_OF_OBSERVED, n=missing, discrete=family.discrete)
     if settings.noise:
         yield Message(DENSITY_OF_NOISE, discrete=family.discrete)
     influence = influence_of(em, state.fit, point)

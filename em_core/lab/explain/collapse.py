@@ -45,6 +45,7 @@ WHY_SOFT = Template(
 )
 WHY_HARD = Template("Hard EM fits a component to its own points alone, and these have no spread in some direction.")
 WHY_DIAGONAL = Template("Here its points share one value in some column.")
+WHY_ANY_PART = Template("It is enough that its points have no spread in the columns of one family.")
 WHY_FEW = Template("It takes {needed} points to give a covariance of {d} columns any volume.")
 WHY_EXACT = Template("A regression passes exactly through any {d} points: it takes {needed} to leave a residual.")
 WHY_OVERFIT = Template(
@@ -179,6 +180,8 @@ def _cause(facts: Facts, thin: Sequence[Degeneracy]) -> Message:
     detail = None
     if facts.settings.family.has_curves:
         detail = _overfitting(facts, flats)
+    elif facts.settings.family.made_for_table:
+        detail = Message(WHY_ANY_PART)
     elif flats and structure.diagonal and not structure.round:
         detail = Message(WHY_DIAGONAL)
     elif flats and structure.free_tilt and all(len(fault.rows) <= d for fault in flats):

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, NotRequired, TypedDict, cast
 
-import numpy as np
-
 from em_core.algorithms.em import EM
 from em_core.families.covariance import Variances
 from em_core.families.family import Family
 from em_core.families.moments import Moments
+from em_core.families.parameters import WEIGHTS
 from em_core.lab.explain.facts import Facts, widths_of
 from em_core.lab.kit.strengths import visible_strengths
 from em_core.lab.protocol import SomeChoices, Start
@@ -113,20 +112,25 @@ def _remedies(facts: Facts, names: tuple[str, ...]) -> Iterator[Cure]:
 
 def _starts(facts: Facts, start: Start, faulty: set[int]) -> Iterator[Cure]:
     em, k = cast(EM, facts.algorithm), facts.settings.k
-    given = {name: np.array(start.get(name, ())) for name in ("weights", *em.settings.family.parameters)}
+    declared = {"weights": WEIGHTS, **em.settings.family.parameters}
+    if not declared.keys() <= start.keys():
+        return
+    given = {name: it.as_array(cast(Any, start)[name]) for name, it in declared.items()}
     if any(len(values) != k for values in given.values()):
         return
     if not facts.settings.fix_covariances and (wide := _widened(em, em.mixture_of(given).components)):
         yield _cure(CURE_WIDER, CURE_WIDER_HELP, {}) | {"start": cast(Start, {**start, **wide})}
     if kept := [j for j in range(k) if j not in faulty]:
         given["weights"] *= given["weights"].sum() / given["weights"][kept].sum()
-        rest = {**start, **{name: values[kept].tolist() for name, values in given.items()}}
+        rest = {**start, **{name: declared[name].as_lists(values[kept]) for name, values in given.items()}}
         yield _cure(CURE_FEWER, CURE_FEWER_HELP, {"k": len(kept)}, faulty=len(faulty)) | {"start": cast(Start, rest)}
 
 
 def _widened(em: EM, components: Any) -> dict[str, Any]:
     """The parameters that make each component reach all the points, if any is far from doing so."""
     data, family, declared = em.data, em.family, em.settings.family
+    if declared.made_for_table:  # Moments would not keep its levels and spikes as they are.
+        return {}
     whole = family.moments(components)
     own = components.covariances.variances if declared.has_covariances else whole.covariances.variances
     # About each mean, and not the data's own, so that one in a far corner still feels every point. A line is also as

@@ -21,6 +21,7 @@ NOISE_CHANGED = Template("The weight of the noise went from {old:.0%} to {new:.0
 PARAMETER_CHANGED = Template(
     "The {noun} of {j:component}{column} went from {old:digits {digits}} to {new:digits {digits}}."
 )
+FOR_LEVEL = Template(" for {level:quoted} in the column {name:quoted}")
 IN_COLUMN = Template(" for the column {name:quoted}")
 
 
@@ -63,6 +64,8 @@ def moves(facts: Facts, previous: State[Any]) -> Iterator[Message]:
 
 def _has_derived_width(family: Family) -> bool:
     """Whether it has a width that is not simply one of its parameters, whose changes are told anyway."""
+    if family.made_for_table:  # The widths of its parts are of different kinds.
+        return False
     return family.width_name not in (None, *(parameter.noun for parameter in family.parameters.values()))
 
 
@@ -73,7 +76,8 @@ def _own_parameters(facts: Facts, *fits: Any) -> Iterator[Message]:
     before, after = (family.describe(fit.mixture.components) for fit in fits)
     for name, parameter in declared.parameters.items():
         is_centre = declared.chooses_structure and parameter.role == "location"
-        if is_centre or parameter.held_by == "fix_covariances" or not parameter.listed:
+        is_spread = parameter.held_by == "fix_covariances" or parameter.role == "covariance"
+        if is_centre or is_spread or not parameter.listed:
             continue
         old, new = (values[name].reshape(facts.settings.k, -1) for values in (before, after))
         j, place = divmod(int(np.abs(new - old).argmax()), old.shape[1])
@@ -82,8 +86,12 @@ def _own_parameters(facts: Facts, *fits: Any) -> Iterator[Message]:
         if not digits:
             continue
         noun, where = parameter.noun, None
-        if old.shape[1] > 1 and tuple(parameter.axes) in (("d",), ("p",)):
-            where = Message(IN_COLUMN, name=columns[place])
+        own = columns if parameter.columns is None else [columns[at] for at in parameter.columns]
+        if parameter.levels:
+            column, level = [(at, it) for at, levels in enumerate(parameter.levels) for it in levels][place]
+            where = Message(FOR_LEVEL, level=level, name=own[column])
+        elif (old.shape[1] > 1 or len(own) < len(columns)) and tuple(parameter.axes) in (("d",), ("p",)):
+            where = Message(IN_COLUMN, name=own[place])
         elif old.shape[1] > 1:
             noun = parameter.titles(columns)[place]
         yield Message(PARAMETER_CHANGED, noun=noun, j=j, column=where or "", digits=digits[0], **pair)

@@ -6,6 +6,7 @@ import numpy as np
 
 from em_core.data.dataset import make_dataset
 from em_core.families import bind
+from em_core.families.by_column import family_of_columns, read_column_family
 from em_core.lab.call import Call
 from em_core.lab.explain.bayes import Working, work_through
 from em_core.lab.explain.cures import Cure, cures
@@ -75,10 +76,15 @@ def point(call: Call[PointRequest]) -> Working:
 
 
 class WidthsRequest(TypedDict):
-    """The `states` are of a mixture of `d` columns, whose family can collapse."""
+    """The `states` are of a mixture of `d` columns, whose family can collapse.
+
+    If each column has a family of its own, they are the `families`, and the categories have `levels`.
+    """
 
     settings: Choices
     d: int
+    families: NotRequired[list[str]]
+    levels: NotRequired[list[list[str] | None]]
     states: list[Snapshot]
 
 
@@ -88,9 +94,17 @@ class Widths(TypedDict):
 
 def widths(call: Call[WidthsRequest]) -> Widths:
     """For each state, each component's width where it is thinnest. It needs no points."""
-    declared, states = call.settings.family, cast(list[dict[str, Any]], call.args["states"])
+    settings, states = call.settings, cast(list[dict[str, Any]], call.args["states"])
+    if "families" in call.args:
+        families = [read_column_family(spelling) for spelling in call.args["families"]]
+        levels = [tuple(it) if it else None for it in call.args.get("levels", [None] * len(families))]
+        settings = call.settings_with(family=family_of_columns(families, levels, settings.family.name))
+    declared = settings.family
     if not declared.width_name:
         raise refusal(NO_WIDTH, family=declared.label)
-    family = bind(make_dataset(np.zeros((1, call.args["d"])), None, "none", None), call.settings)
-    together = {name: np.concatenate([state[name] for state in states], dtype=float) for name in declared.parameters}
+    family = bind(make_dataset(np.zeros((1, call.args["d"])), None, "none", None), settings)
+    together = {
+        name: np.concatenate([parameter.as_array(state[name]) for state in states])
+        for name, parameter in declared.parameters.items()
+    }
     return {"widths": widths_of(family, family.read(together))}

@@ -81,6 +81,7 @@ E_STEP_SKIPS = Template("A row with a gap is judged by the cells that it has.")
 E_STEP_NEAREST = Template("The assignment step gives each point to its nearest {centre}.")
 M_STEP_USER = Template("Your M-step comes next.")
 M_STEP_MIXTURE = Template("The M-step then refits each component's {free:and} to the points so assigned.")
+M_STEP_COUNTS = Template("For a level it counts the rows that have it, each by its responsibility.")
 M_STEP_PINNED = Template(
     "The M-step then refits each component's {free:and} to the points so assigned, but for what is pinned."
 )
@@ -257,6 +258,9 @@ def _m_step(facts: Facts) -> Message:
     free = [it.noun for it in settings.family.parameters.values() if not (it.held_by and settings.values()[it.held_by])]
     if settings.family.has_curves:
         free = ["curve", *filter(None, [settings.family.width_name])]
+    if settings.family.made_for_table:
+        each = settings.family.parameters.values()
+        free = list(dict.fromkeys("probability of each level" if it.levels else it.noun for it in each))
     if not settings.fix_weights:
         free = ["weight", *free]
     if settings.family.climbs and not facts.by_user:
@@ -265,6 +269,8 @@ def _m_step(facts: Facts) -> Message:
         return Message(M_STEP_USER)
     if facts.traits.mixture and settings.pins is not None:
         return Message(M_STEP_PINNED, free=free)
+    if settings.family.categories:
+        return together(Message(M_STEP_MIXTURE, free=free), Message(M_STEP_COUNTS))
     if facts.traits.mixture:
         return Message(M_STEP_VARIATIONAL if facts.traits.variational else M_STEP_MIXTURE, free=free)
     return Message(M_STEP_MEDOIDS if facts.traits.medoids else M_STEP_CENTRES)

@@ -21,7 +21,8 @@ class TextRequest(SessionRequest, Job):
 
 
 def points(call: Call[TextRequest]) -> TextSlice:
-    return next_slice(call, lambda: points_csv(call.slot.points, call.slot.columns, weights=call.slot.weights))
+    slot = call.slot
+    return next_slice(call, lambda: points_csv(slot.points, slot.columns, weights=slot.weights, levels=slot.levels))
 
 
 class LabelledRequest(TextRequest, StateRequest):
@@ -101,6 +102,6 @@ def _labelled_rows(call: Call[LabelledRequest]) -> Iterable[str | bytes]:
     if "stability" in args:
         more["stability"] = np.frombuffer(args["stability"])
     if args["file"] is None:
-        return points_csv(slot.points, slot.columns, *added, weights=slot.weights, **more)
+        return points_csv(slot.points, slot.columns, *added, weights=slot.weights, levels=slot.levels, **more)
     picked = held_file.rows_of_points(args["file"], args["columns"], args.get("weights"), slot.points)
     return map(picked.table.encode, labelled_csv(picked, *added, **more))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from em_core.algorithms import loop
 from em_core.data.arrays import Array
@@ -10,6 +10,7 @@ from em_core.data.scores import normalize
 from em_core.families.statistics import ExponentialFamily
 from em_core.lab.call import Call, snapshot_of
 from em_core.lab.homework.arithmetic import Equation
+from em_core.lab.homework.by_column import ByColumnStep
 from em_core.lab.homework.covariant import CovariantStep
 from em_core.lab.homework.declared import RowTrialsStep, StatisticsStep, UnworkedStep
 from em_core.lab.homework.m_step import MStep, Sum, words
@@ -38,6 +39,7 @@ DISCOUNTED_PRODUCTS = Template(
 )
 DENSITY_OF_RESPONSE = Template("The density is that of y, with the mean a + b × x.")
 DENSITY_AROUND_CURVE = Template("The density is that of y, whose mean is the component's curve at x.")
+PRODUCT_OVER_COLUMNS = Template("Each category multiplies a product by the component's probability of the row's level.")
 DENSITY_OF_NOISE = Template("The noise has the same density everywhere.")
 MEANING_OF_U = Template(
     "u is (dof + d) / (dof + the squared Mahalanobis distance), in d columns. A far row counts for less."
@@ -68,6 +70,7 @@ class RowColumn(TypedDict):
     """A number for each row. Of the `kind` "log", they are logarithms, as no float may hold the numbers themselves.
 
     Null is a missing cell, or the logarithm of 0. Columns with one `title` stand together, one for each `component`.
+    The values of a column with `levels` are their codes.
     """
 
     title: str
@@ -75,6 +78,7 @@ class RowColumn(TypedDict):
     kind: Literal["given", "number", "log", "share"]
     values: list[float | None]
     total: float | None
+    levels: NotRequired[list[str]]
 
 
 class Worksheet(TypedDict):
@@ -113,6 +117,8 @@ def sheet(call: Call[StateRequest]) -> Worksheet:
 def _kind_of_step(settings: Settings) -> type[MStep]:
     if settings.traits.medoids or _has_pinned_parameters(settings):
         return MStep
+    if settings.family.made_for_table:
+        return ByColumnStep
     if settings.family.has_covariances:
         return CovariantStep
     if settings.family.given_column:
@@ -136,7 +142,11 @@ def _columns(rows: Rows) -> Iterator[RowColumn]:
     def each(title: str, kind: str, values: Array) -> list[RowColumn]:
         return [_column(title, kind, it, j) for j, it in enumerate(values)]
 
-    yield from (_column(rows.symbol(a), "given", values) for a, values in enumerate(rows.points.T))
+    for a, values in enumerate(rows.points.T):
+        given = _column(rows.symbol(a), "given", values)
+        if a in rows.settings.family.categories:
+            given["levels"] = list(rows.settings.family.column_levels[a] or ())
+        yield given
     if data.weights is not None:
         yield _column("w", "number" if rows.settings.relative_weights else "given", data.weights)
     if not traits.mixture:
@@ -171,6 +181,7 @@ def _e_notes(rows: Rows) -> Iterator[str]:
     cases = {
         DENSITY_OF_RESPONSE: rows.is_regression and not settings.family.has_curves,
         DENSITY_AROUND_CURVE: settings.family.has_curves,
+        PRODUCT_OVER_COLUMNS: bool(settings.family.categories) and data.d > 1,
         DENSITY_OF_NOISE: settings.noise,
         MEANING_OF_U: rows.influence is not None,
         DENSITY_OF_OBSERVED: data.gaps is not None,

@@ -5,6 +5,8 @@ and where the two differ, a further line gives the run's own value.
 """
 
 from collections.abc import Iterator, Mapping
+from functools import reduce
+from operator import getitem
 from typing import Any, TypedDict
 
 import numpy as np
@@ -146,4 +148,4 @@ class MStep:
 
 
 def _at(snapshot: Mapping[str, Any], place: tuple[Any, ...]) -> float:
-    return float(np.asarray(snapshot[place[0]])[place[1:]])
+    return float(reduce(getitem, place[1:], snapshot[place[0]]))

@@ -10,7 +10,7 @@ import numpy as np
 
 from em_core.data.arrays import Array
 from em_core.families.covariance import factorize
-from em_core.families.parameters import ROLES, WEIGHTS, Parameter
+from em_core.families.parameters import ROLES, ROUNDING_SLACK, WEIGHTS, Parameter
 from em_core.io.parser.cells import interpret, shapes_of
 from em_core.messages import Message, Template
 from em_core.settings.explicit_start import WEIGHT_SLACK
@@ -22,6 +22,10 @@ SHARES = {"weights": WEIGHTS, "noise_weight": WEIGHTS._replace(noun="weight of t
 THE_PARAMETER = Template("The {noun}")
 PLACE_OF_CELL = Template("The {noun} of component {j:component}")
 PLACE_IN_COLUMNS = Template("The {noun} of component {j:component} in {columns:names}")
+PLACE_OF_LEVEL = Template("The probability of {level:quoted} in {column:quoted} for component {j:component}")
+WRONG_LEVEL_SUM = Template(
+    "The probabilities of component {j:component} in {column:quoted} add up to {total:brief}. They must add up to 1."
+)
 CELL_EMPTY = Template("{place} is empty. Type a number.")
 NOT_A_NUMBER = Template("{place}: {cell:quoted} is not a number. Write it like 0.25, −3, 1/3, 25% or 1e-3.")
 AMBIGUOUS_COMMA = Template("{place}: {cell:quoted} could be {small} or {large}. Type the one that you mean.")
@@ -79,7 +83,11 @@ def read_table(
     """`typed` is a start with text in place of each number. Returns its numbers, and notes on what had to change."""
     found: dict[str, Array] = {}
     for name, cells in typed.items():
-        parameter, texts = {**SHARES, **parameters}[name], np.array(cells, dtype=object)
+        parameter = {**SHARES, **parameters}[name]
+        if parameter.levels:
+            found[name] = _read_levels(name, cells, parameter, columns)
+            continue
+        texts = np.array(cells, dtype=object)
         found[name] = values = np.empty(texts.shape)
         for index in np.ndindex(texts.shape):
             place = _place(parameter, index, columns)
@@ -90,10 +98,31 @@ def read_table(
                 raise Mistyped(
                     name, index, OUT_OF_RANGE, place=place, value=value, low=parameter.low, high=parameter.high
                 )
-    for name in (name for name, it in parameters.items() if it.role == "covariance"):
-        for component, matrix in enumerate(found.get(name, ())):
-            _check_definite(name, matrix, component, columns)
+    for name, parameter in parameters.items():
+        for component, matrix in enumerate(found.get(name, ()) if parameter.role == "covariance" else ()):
+            _check_definite(name, matrix, component, _own_columns(parameter, columns))
     return found, _share_out(found) if "weights" in found else []
+
+
+def _own_columns(parameter: Parameter, columns: Sequence[str]) -> Sequence[str]:
+    return columns if parameter.columns is None else [columns[at] for at in parameter.columns]
+
+
+def _read_levels(name: str, tables: Sequence[Any], parameter: Parameter, columns: Sequence[str]) -> Array:
+    """Read a table of probabilities for each category, and put them side by side. Rounded ones are made to add to 1."""
+    found = []
+    for at, (column, levels) in enumerate(zip(_own_columns(parameter, columns), parameter.levels, strict=True)):
+        values = np.empty((len(tables[at]), len(levels)))
+        for j, code in np.ndindex(values.shape):
+            place = Message(PLACE_OF_LEVEL, j=j, level=levels[code], column=column)
+            values[j, code] = value = number_in(str(tables[at][j][code]), name, (at, j, code), place)
+            if not 0 <= value <= 1:
+                raise Mistyped(name, (at, j, code), OUT_OF_RANGE, place=place, value=value, low=0, high=1)
+        totals = values.sum(axis=1, keepdims=True)
+        for j in np.flatnonzero(np.abs(totals - 1) > ROUNDING_SLACK).tolist():
+            raise Mistyped(name, (at, j), WRONG_LEVEL_SUM, j=j, column=column, total=totals[j, 0])
+        found.append(values / totals)
+    return np.hstack(found)
 
 
 def _is_positive(parameter: Parameter, index: Sequence[int]) -> bool:
@@ -112,7 +141,7 @@ def _place(parameter: Parameter, index: Sequence[int], columns: Sequence[str]) -
         noun = "scale"
     elif parameter.role == "covariance" and len(axes) == 1:
         noun = "variance"
-    names = [columns[axis] for axis in axes] if len(columns) > 1 else []
+    names = [_own_columns(parameter, columns)[axis] for axis in axes] if len(columns) > 1 else []
     return Message(PLACE_IN_COLUMNS if names else PLACE_OF_CELL, noun=noun, j=index[0], columns=names)
 
 

@@ -8,7 +8,7 @@ from em_core.algorithms.em import EM
 from em_core.data.arrays import diagonals
 from em_core.data.assignment import best_matching
 from em_core.data.checks import LARGEST_VALUE
-from em_core.families.parameters import Parameter
+from em_core.families.parameters import WEIGHTS, Parameter
 from em_core.lab.call import Call, snapshot_of
 from em_core.lab.homework.typed import THE_PARAMETER, Mistyped, number_in, read_table
 from em_core.lab.protocol import Floats, IntegerBuffer, Integers, SessionRequest, Start, StateRequest
@@ -23,6 +23,7 @@ TAILS = 1, 100
 """The degrees of freedom that a scene's true shapes may have."""
 
 BAD_MEDOIDS = Template("Each medoid is the number of a row: a whole number, and another one for each cluster.")
+NO_TABLE_TO_TYPE = Template("To generate categories or mixed columns, use em_core.generate in Python.")
 BAD_RANGE = Template("The range must run from a lower number to a higher one.")
 POINTS_TOO_FAR = Template("Some of the points lie beyond {limit:brief}. Type smaller numbers.")
 COVARIANCES_RESHAPED = Template("The covariances were made {structure}, as the model asks.")
@@ -69,7 +70,7 @@ def start(call: Call[TypedStart]) -> Reading:
             found = {"means": call.slot.points[medoids], "medoids": medoids}
     except Mistyped as fault:
         return _refused(fault)
-    given = {name: values.tolist() for name, values in found.items()}
+    given = {name: parameters.get(name, WEIGHTS).as_lists(values) for name, values in found.items()}
     # Whatever else the library has against it is said now, while the run is still as it was.
     first = first_state(algorithm_for(call.data, call.settings_with(start=given)))
     taken: Any = snapshot_of(call.data, first)
@@ -108,6 +109,8 @@ def generate(call: Call[TypedMixture]) -> Generated:
     family, columns = args["family"], args["columns"]
     options: Any = {"trials": args.get("trials"), "hidden_units": args.get("hidden_units")}
     declared = check_family(family).configured({name: it for name, it in options.items() if it is not None})
+    if declared.needs_table:
+        raise refusal(NO_TABLE_TO_TYPE)
     parameters = dict(declared.parameters)
     for name in declared.held_by("dof"):
         parameters[name] = parameters[name]._replace(low=TAILS[0], high=TAILS[1])

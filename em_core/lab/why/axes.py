@@ -86,6 +86,46 @@ class LogEntry(Entry):
 
 
 @dataclass(kw_only=True)
+class Level(Entry):
+    """The probability of one level. The column's other `levels` keep their proportions."""
+
+    levels: slice
+
+    def _write(self, batch: Mixture, values: Array) -> Mixture:
+        entries = getattr(batch.components, self.name).copy()
+        own = entries[:, self.component]
+        own[:, self.levels] = np.maximum(own[:, self.levels], 1e-300)
+        own[:, *self.index] = 0
+        own[:, self.levels] *= ((1 - values) / own[:, self.levels].sum(axis=1))[:, None]
+        own[:, *self.index] = values
+        return _changed(batch, **{self.name: entries})
+
+    def clashes(self, other: Axis) -> bool:
+        same_column = (self.component, self.column) == (other.component, other.column)
+        return super().clashes(other) or (same_column and isinstance(other, Level))
+
+
+@dataclass(kw_only=True)
+class InPart(Axis):
+    """An axis of one part, where the columns have several families. `field` names that part of the components."""
+
+    field: str
+    own: Axis
+
+    def read(self, batch: Mixture) -> Array:
+        return self.own.read(self._part(batch))
+
+    def _write(self, batch: Mixture, values: Array) -> Mixture:
+        return _changed(batch, **{self.field: self.own.move(self._part(batch), values).components})
+
+    def clashes(self, other: Axis) -> bool:
+        return isinstance(other, InPart) and other.field == self.field and self.own.clashes(other.own)
+
+    def _part(self, batch: Mixture) -> Mixture:
+        return Mixture(batch.weights, getattr(batch.components, self.field))
+
+
+@dataclass(kw_only=True)
 class Along(Axis):
     """A component's place on the line through two places: 0 at `origin`, and 1 at `origin + direction`."""
 

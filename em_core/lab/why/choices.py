@@ -2,20 +2,37 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from functools import cached_property
 from itertools import product
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from em_core.data.arrays import Array
+from em_core.data.dataset import Dataset
+from em_core.families.bound import BoundFamily
 from em_core.families.covariance import Variances
 from em_core.families.family import Family
 from em_core.families.moments import Moments
 from em_core.families.parameters import Parameter
-from em_core.lab.why.axes import Along, Axis, Entry, Kind, LogAlong, LogEntry, LogVariance, LogVolume, Weight
+from em_core.families.parts import PartComponents, parts_of
+from em_core.lab.why.axes import (
+    Along,
+    Axis,
+    Entry,
+    InPart,
+    Kind,
+    Level,
+    LogAlong,
+    LogEntry,
+    LogVariance,
+    LogVolume,
+    Weight,
+)
 from em_core.lab.why.surface import MixtureSurface, Surface
 from em_core.models.mixture import Mixture
+from em_core.settings.checked import Settings
 
 MOST_COLUMNS = 8
 MOST_ENTRIES = 4
@@ -30,15 +47,37 @@ CHANCES = 0.002, 0.998
 
 def axes_of(surface: Surface, mixture: Mixture, plotted: Sequence[int]) -> dict[str, Axis]:
     """By id. Of many columns, only the `plotted` ones and the most varied have axes."""
+    if isinstance(mixture.components, PartComponents):
+        return {axis.id: axis for axis in _axes_of_parts(cast(MixtureSurface, surface), mixture, plotted)}
     varied = np.argsort(-surface.data.variance.round(9), kind="stable")[:MOST_COLUMNS].tolist()
     columns = sorted({*varied, *(column for column in plotted if column < surface.data.d)})
-    maker = _AxisMaker(surface, columns, mixture)
+    family = surface.algorithm.family if isinstance(surface, MixtureSurface) else None
+    maker = _AxisMaker(surface.data, surface.settings, family, columns, mixture)
     found = [*maker.along(mixture)]
     for component in range(surface.settings.k):
         found += maker.places(component)
         if isinstance(surface, MixtureSurface):
             found += [*maker.variances(component), *maker.weight(component), *maker.others(component)]
     return {axis.id: axis for axis in found}
+
+
+def _axes_of_parts(surface: MixtureSurface, mixture: Mixture, plotted: Sequence[int]) -> Iterator[Axis]:
+    """Give each part the axes that it would have alone, for its first columns and the plotted ones."""
+    makers = []
+    each = parts_of(surface.algorithm.family, mixture.components)
+    for field, (part, bound, own) in zip(mixture.components.as_dict(), each, strict=True):
+        columns = [at for at, column in enumerate(part.columns) if at < MOST_COLUMNS or column in plotted]
+        maker = _AxisMaker(bound.data, cast(Settings, bound.model), bound, columns, Mixture(mixture.weights, own))
+        maker.names_columns = surface.data.d > 1
+        makers.append((field, part, maker))
+    for component in range(surface.settings.k):
+        for field, part, maker in makers:
+            for axis in (*maker.places(component), *maker.variances(component), *maker.others(component)):
+                shared = {it.name: getattr(axis, it.name) for it in fields(Axis)}
+                shared |= {"id": f"{field}.{axis.id}", "column": part.columns[axis.column]}
+                shared["label"] = f"spike {axis.label}" if part.is_switch else axis.label
+                yield InPart(field=field, own=axis, **shared)
+        yield from maker.weight(component)
 
 
 def _places_of(family: Family) -> list[str]:
@@ -57,10 +96,14 @@ def _runs_on_logs(parameter: Parameter) -> bool:
 
 
 class _AxisMaker:
-    def __init__(self, surface: Surface, columns: list[int], mixture: Mixture) -> None:
-        self.surface, self.columns = surface, columns
+    def __init__(
+        self, data: Dataset, settings: Settings, family: BoundFamily[Any] | None, columns: list[int], mixture: Mixture
+    ) -> None:
+        """`family` is None where the clusters are no mixture."""
+        self.family, self.columns = family, columns
         self.mixture = mixture
-        self.data, self.settings, self.declared = surface.data, surface.settings, surface.settings.family
+        self.data, self.settings, self.declared = data, settings, settings.family
+        self.names_columns = data.d > 1
         self.place_names = _places_of(self.declared)
 
     def places(self, component: int) -> Iterator[Axis]:
@@ -109,7 +152,7 @@ class _AxisMaker:
             measured = slice(None) if is_volume else slice(column, column + 1)
             origin = 2 * float(np.log(data.scale[measured]).mean())
             whole = origin + float(np.log(data.variance[measured]).mean())
-            suffix = self._suffix(column) if by_column else ""
+            suffix = self._suffix(column) if by_column or (data.d == 1 and self.names_columns) else ""
             yield (LogVolume if is_volume else LogVariance)(
                 id=f"covariances.{component}.{index}",
                 label=f"log-{'volume' if is_volume else 'variance'}{number}{suffix}",
@@ -193,6 +236,9 @@ class _AxisMaker:
     def _entries(self, name: str, component: int, kind: Kind) -> Iterator[Axis]:
         """An axis for each number that a component has of a declared parameter."""
         parameter = self.declared.parameters[name]
+        if parameter.levels:
+            yield from self._levels(name, component)
+            return
         noun = parameter.noun if self.settings.is_mixture else self.settings.traits.centre
         is_by_column = tuple(parameter.axes) in (("d",), ("p",))
         places = [
@@ -223,6 +269,26 @@ class _AxisMaker:
             else:
                 yield Entry(label=label, **common, **self._plain_range(name, index, kind))
 
+    def _levels(self, name: str, component: int) -> Iterator[Axis]:
+        parameter = self.declared.parameters[name]
+        titles = parameter.titles(self.data.names or [str(column + 1) for column in range(self.data.d)])
+        ends = np.cumsum([0, *map(len, parameter.levels)]).tolist()
+        for column in self.columns:
+            first, end = ends[column : column + 2]
+            for place in range(first, end)[:MOST_COLUMNS] if end - first > 1 else ():
+                yield Level(
+                    id=f"{name}.{component}.{place}",
+                    label=f"probability {component + 1}, {titles[place]}",
+                    kind="place",
+                    component=component,
+                    column=column,
+                    span=(0, 1),
+                    limits=CHANCES,
+                    name=name,
+                    index=(place,),
+                    levels=slice(first, end),
+                )
+
     def _within_column(self, column: int) -> dict[str, Any]:
         data = self.data
         origin, scale = float(data.origin[column]), float(data.scale[column])
@@ -251,8 +317,8 @@ class _AxisMaker:
     @cached_property
     def _examples(self) -> dict[str, Array]:
         """The parameters of three components: at the data's low end, like all the data, and at their high end."""
-        assert isinstance(self.surface, MixtureSurface)
-        data, family = self.data, self.surface.algorithm.family
+        data, family = self.data, self.family
+        assert family
         means, variances = np.array([data.low, data.mean, data.high]), np.tile(data.variance, (3, 1))
         if self.declared.discrete:
             means[2] = np.maximum(means[2], 1.0)
@@ -264,9 +330,9 @@ class _AxisMaker:
         return dict(found.as_dict())
 
     def _limits(self, name: str) -> tuple[float, float]:
-        assert isinstance(self.surface, MixtureSurface)
-        return self.surface.algorithm.family.limits(name)
+        assert self.family
+        return self.family.limits(name)
 
     def _suffix(self, column: int) -> str:
         names = self.data.names
-        return f", {names[column] if names else column + 1}" if self.data.d > 1 else ""
+        return f", {names[column] if names else column + 1}" if self.names_columns else ""

@@ -5,7 +5,10 @@ from typing import Any
 import numpy as np
 
 from em_core.data.arrays import Array, along
+from em_core.families.bound import BoundFamily
+from em_core.families.categorical import BoundCategorical
 from em_core.families.covariance import Covariances, Matrices, symmetric
+from em_core.families.parts import PartComponents
 from em_core.lab.why.surface import MixtureSurface, Surface
 from em_core.models.mixture import Mixture
 
@@ -15,33 +18,47 @@ def between(surface: Surface, old: Mixture, new: Mixture, times: Array) -> Mixtu
 
     Places move in a straight line. What must stay positive changes by a steady factor, so the path can go on past both.
     """
-    ends = new.components.as_dict()
-    fields = {name: _field(surface, name, first, ends[name], times) for name, first in old.components.as_dict().items()}
+    family = surface.algorithm.family if isinstance(surface, MixtureSurface) else None
+    components = _components(family, old.components, new.components, times)
     weights = _steady(old.weights, new.weights, times)
     noise = _steady(old.noise_weight[None], new.noise_weight[None], times) * surface.settings.noise
     weights = np.maximum(weights / (weights.sum(axis=1, keepdims=True) + noise), 1e-300)
-    return surface.legal(Mixture(weights, old.components.but(**fields)))
+    return surface.legal(Mixture(weights, components))
 
 
-def _field(surface: Surface, name: str, a: Any, b: Any, times: Array) -> Any:
+def _components(family: BoundFamily[Any] | None, old: Any, new: Any, times: Array) -> Any:
+    """`family` is None where the clusters are no mixture."""
+    if family and isinstance(old, PartComponents):
+        each = zip(family.parts(), old.parts, new.parts, strict=True)
+        return PartComponents(*(_components(*part, times) for part in each))
+    ends = new.as_dict()
+    return old.but(**{name: _field(family, name, first, ends[name], times) for name, first in old.as_dict().items()})
+
+
+def _field(family: BoundFamily[Any] | None, name: str, a: Any, b: Any, times: Array) -> Any:
     """One field of the components, moved in the way that suits its role."""
-    structure = surface.settings.structure
+    if not family:
+        return _straight(a, b, times)
+    structure = family.structure
     if isinstance(a, Covariances):
         found = _covariances(a, b, times)
         # That path keeps volumes and whole shapes equal. Equal axes or equal lengths alone have to be restored.
         if structure.depends_on_units and not structure.round:
             return structure.fit(found, np.ones(found.values.shape[:2]))
         return found
-    parameter = surface.settings.family.parameters.get(name)
-    if not isinstance(surface, MixtureSurface) or not parameter:
+    parameter = family.declared.parameters.get(name)
+    if not parameter:
         return _straight(a, b, times)
+    if isinstance(family, BoundCategorical):
+        tables = family.tables(_steady(a, b, times))
+        return np.concatenate([table / table.sum(axis=-1, keepdims=True) for table in tables], axis=-1)
     values = _straight(a, b, times)
     if parameter.role == "probability":
         yes, no = _steady(a, b, times), _steady(1 - a, 1 - b, times)
         values = yes / (yes + no)
     elif parameter.role in ("scale", "positive"):
         values = np.where((a > 0) & (b > 0), _steady(a, b, times), values)
-    return np.clip(values, *surface.algorithm.family.limits(name))
+    return np.clip(values, *family.limits(name))
 
 
 def _straight(a: Array, b: Array, times: Array) -> Array:

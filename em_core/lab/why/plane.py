@@ -59,7 +59,7 @@ class Plane:
         if settings.traits.variational:
             return None
         places = bind(surface.data, replace(settings, fix_covariances=True))
-        if kinds == {"place"} and places.n_parameters(settings.k) == 2:
+        if kinds == {"place"} and not settings.family.made_for_table and places.n_parameters(settings.k) == 2:
             needed = {"fix_weights": weights > 0, "fix_covariances": settings.family.has_covariances}
             return [name for name, is_needed in needed.items() if is_needed]
         free = surface.algorithm.family.n_parameters(settings.k) + weights * (not settings.fix_weights)

@@ -24,6 +24,7 @@ from em_core.families.bound import BoundFamily
 from em_core.families.density import BoundDensity
 from em_core.families.gaussian import BoundGaussian
 from em_core.families.moments import Moments, counts_of
+from em_core.families.parts import PartComponents, parts_of
 from em_core.families.statistics import BoundStatistics
 from em_core.families.student_t import BoundStudentT
 from em_core.kernels.nearest import squared_distances
@@ -186,12 +187,15 @@ class MixtureSurface(Surface):
             return Mixture(batch.weights, _grouped(raised, len(batch.weights)))
         if self.settings.remedy != "floor":
             return batch
-        # To raise one variance would break this structure, but whole components may grow.
-        covariances = batch.components.covariances
-        growth = np.maximum(covariances.pressure(self.algorithm.remedy.limit), 1.0)
+        # To raise one variance would break this structure, but whole components may grow. Of parts, it is the first.
+        part, _, own = parts_of(self.algorithm.family, batch.components)[0]
+        growth = np.maximum(own.covariances.pressure(self.algorithm.remedy.limit[part.columns]), 1.0)
         if self.settings.structure.volume == "E":
             growth = growth.max(axis=1, keepdims=True)
-        return Mixture(batch.weights, batch.components.but(covariances=covariances.times(growth)))
+        grown = own.but(covariances=own.covariances.times(growth))
+        if isinstance(batch.components, PartComponents):
+            grown = PartComponents(grown, *batch.components.parts[1:])
+        return Mixture(batch.weights, grown)
 
     def scores(self, batch: Mixture) -> Array:
         # Neighbours in a batch mostly differ in one component, so only a component that has changed is scored again.

@@ -144,7 +144,8 @@ export class KSearch {
         data.origins ? { origins: data.origins } : {},
       );
       this.#progress = reply.done ? 0 : Math.max(this.#progress, reply.progress);
-      candidate.row = reply.row;
+      // Python spells out a family for each column, and the page has one name for all such.
+      candidate.row = reply.row && { ...reply.row, family: reply.row.family && candidate.family };
       this.#ranked &&= !reply.row;
     } catch (error) {
       // The data may rule out one model, or the larger k, and still allow the rest.

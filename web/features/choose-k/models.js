@@ -16,7 +16,8 @@ export const MANY_MODELS = 6;
 export const sameModel = (a, b) => a.family === b.family && a.covariance === b.covariance;
 
 /** @type {(settings: Settings, family: string | null) => Settings} */
-export const withFamily = (settings, family) => (family ? { ...settings, family } : settings);
+export const withFamily = (settings, family) =>
+  family && family !== familyName(settings) ? { ...settings, family } : settings;
 
 /** @param {Settings} settings Whether every structure goes with its family and algorithm. */
 const hasStructures = (settings) =>

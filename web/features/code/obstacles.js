@@ -1,6 +1,7 @@
 /** The models and data that the user's two functions cannot stand for. */
 /** @import {Data, Settings} from "../../state/types.js" */
 /** @import {Lab} from "../../shell/lab.js" */
+import { isByColumn } from "../../state/by-column.js";
 import { makeData, revised, rowOf, totalWeight } from "../../state/data.js";
 import { familyName, hasNoise, hasRowTrials } from "../../state/families.js";
 import { traitsOf } from "../../state/settings.js";
@@ -27,6 +28,10 @@ function openCopies(lab, copies) {
  * @returns {{why: string, way?: {label: string, take: (lab: Lab) => void}} | null}
  */
 export function obstacleTo({ data, settings }) {
+  if (isByColumn(settings.family)) {
+    const why = "These steps are for one family of numbers, and here each column has its own, or is a category.";
+    return { why: `${why} Open columns of numbers alone to edit them.` };
+  }
   if (!hasPlainSteps(familyName(settings))) {
     return {
       why: "This family has no steps to edit.",

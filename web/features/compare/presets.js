@@ -1,6 +1,7 @@
 /** The ready-made comparisons. A lane is a few changes to the figure's own settings. */
 /** @import {Data, Settings} from "../../state/types.js" */
 
+import { isByColumn } from "../../state/by-column.js";
 import { haveAlikeParameters } from "../../state/families.js";
 import { significant } from "../../state/format.js";
 import {
@@ -100,7 +101,11 @@ export function lineupsFor(figure) {
       label: "Empty cells",
       help: "Dropping rows is safe only if they are like the others. The two log-likelihoods are of different rows.",
       lanes: data.gaps.length
-        ? ["keep", "drop"].map((missing) => ({ algorithm: "em", family: "gaussian", missing }))
+        ? ["keep", "drop"].map((missing) => ({
+            algorithm: "em",
+            ...(!isByColumn(settings.family) && { family: "gaussian" }),
+            missing,
+          }))
         : [],
     },
   ];

@@ -9,7 +9,7 @@ import { meanWords, plotted } from "../../kit/parameter-text.js";
 import { picksOf } from "../../kit/table-file.js";
 import { Task } from "../../kit/task.js";
 import { failureOf } from "../../kit/task-view.js";
-import { badge, button } from "../../kit/widgets.js";
+import { badge, button, scrolling } from "../../kit/widgets.js";
 import { drawingOf } from "../../plot/families/index.js";
 import { colorsWithNoise, css } from "../../plot/theme.js";
 import { rowOf } from "../../state/data.js";
@@ -97,16 +97,43 @@ export class Bayes {
             ${mixture ? html`<tfoot><tr><th scope="row" colspan=${heads.length - 1}>sum</th>${sum.map(cell)}</tr></tfoot>` : nothing}
           </table>
         </div>
+        ${working?.factors ? this.#factors(working.factors, working.cells) : nothing}
         <p class="muted remark">${working ? sentence([...working.remark, this.#caveat()], theme) : (leftOut ?? this.#prompt(row))}</p>
       </div>
     `;
+  }
+
+  /**
+   * Each component's density as a product, to read down.
+   * @param {NonNullable<Working["factors"]>} factors
+   * @param {Working["cells"]} cells
+   */
+  #factors(factors, cells) {
+    const { doc, theme } = this.lab;
+    const own = cells.slice(0, doc.settings.k);
+    const line = (/** @type {typeof factors[0]} */ { title, logs }, /** @type {number} */ at) =>
+      html`<tr><th scope="row">${at ? "× " : ""}${title}</th>${logs.map(power).map(cell)}</tr>`;
+    return scrolling(
+      "The factors",
+      html`<table class="numbers factors">
+        <thead><tr><th scope="col">factor</th>${own.map((_, j) => html`<th scope="col">${badge(j, theme)}</th>`)}</tr></thead>
+        <tbody>${factors.map(line)}</tbody>
+        <tfoot>
+          <tr><th scope="row">= ${familyOf(doc.settings).discrete ? "probability" : "density"}</th>${own.map(([, density]) => cell(power(density)))}</tr>
+        </tfoot>
+      </table>`,
+    );
   }
 
   /** @param {number[]} point */
   #place(point) {
     const { data, settings } = this.lab.doc;
     const word = (/** @type {number} */ j) =>
-      Number.isNaN(point[j]) ? "missing" : familyOf(settings).discrete ? point[j] : meanWords(point, [j], data);
+      Number.isNaN(point[j])
+        ? "missing"
+        : familyOf(settings).discrete && !data.levels?.[j]
+          ? point[j]
+          : meanWords(point, [j], data);
     return listed(plotted(this.lab).map(word));
   }
 

@@ -9,6 +9,7 @@ import { isCollapsible } from "../../kit/studies/inputs.js";
 import { Task } from "../../kit/task.js";
 import { badge } from "../../kit/widgets.js";
 import { css } from "../../plot/theme.js";
+import { columnFamilies, isByColumn } from "../../state/by-column.js";
 import { familyOf } from "../../state/families.js";
 import { objectiveWords, percent, significant } from "../../state/format.js";
 import { vanished } from "../../state/result.js";
@@ -27,7 +28,11 @@ const widths = new WeakMap();
 /** @param {Lab} lab @param {Snapshot[]} states */
 async function measure({ transport, doc: { settings, data } }, states) {
   const { k } = settings;
-  const { buffers } = await transport.call("explain.widths", { settings, d: data.d, states });
+  const table = isByColumn(settings.family) && {
+    families: columnFamilies(settings, data),
+    levels: data.levels ?? undefined,
+  };
+  const { buffers } = await transport.call("explain.widths", { settings, d: data.d, states, ...table });
   for (const [i, state] of states.entries()) widths.set(state, buffers.widths.subarray(i * k, (i + 1) * k));
 }
 

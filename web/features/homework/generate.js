@@ -7,6 +7,7 @@ import suggestions from "../../generated/suggestions.json" with { type: "json" }
 import { formNumber } from "../../kit/number-input.js";
 import { Task } from "../../kit/task.js";
 import { select, toggle } from "../../kit/widgets.js";
+import { isByColumn } from "../../state/by-column.js";
 import { columnNames, hasLikeRanges, makeData } from "../../state/data.js";
 import {
   familyOf,
@@ -145,6 +146,7 @@ export default class Generate {
         ${optionsOf(this.#settings).map(option)}
         ${conditional ? [number("x from", "low", -1e9, 1e9, false), number("x to", "high", -1e9, 1e9, false)] : nothing}
       </div>
+      ${isByColumn(this.lab.doc.settings.family) ? html`<p class="muted small">This makes columns of one family of numbers. For categories or mixed columns, use <code>em_core.generate</code> in Python.</p>` : nothing}
     `;
     return typedForm(fields, this.#table, this.task, "Generate", () => this.#submit());
   }

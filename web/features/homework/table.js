@@ -6,6 +6,7 @@ import { html, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { listedIndices } from "../../kit/parameter-text.js";
 import { badge, inputOf } from "../../kit/widgets.js";
+import { columnsOf, isByColumn } from "../../state/by-column.js";
 import { familyOf, nounOf } from "../../state/families.js";
 import { structureOf } from "../../state/structures.js";
 
@@ -64,7 +65,7 @@ export class TypedTable {
         ${noise === undefined ? nothing : html`<div class="component"><span></span><div><span class="muted">weight of the noise</span>${this.#field("noise_weight", [], "Weight of the noise")}</div></div>`}
       </div>
       <p class="muted small">
-        ${this.columns.length > 1 && !own.medoids ? `The columns are ${this.listed.map((a) => `“${this.columns[a]}”`).join(", ")}${this.listed.length < this.columns.length ? ", and the others keep their numbers" : ""}.` : nothing}
+        ${this.columns.length > 1 && !own.medoids && !isByColumn(this.settings.family) ? `The columns are ${this.listed.map((a) => `“${this.columns[a]}”`).join(", ")}${this.listed.length < this.columns.length ? ", and the others keep their numbers" : ""}.` : nothing}
         ${own.medoids ? "Rows count from 1." : "You can type 1/3, 25% or, for a variance, 2^2."}
       </p>
     `;
@@ -82,22 +83,41 @@ export class TypedTable {
    * @param {number} j
    */
   #parameter(name, j) {
-    const d = this.columns.length;
     const declared = familyOf(this.settings).parameters[name];
+    const own = columnsOf(declared ?? {}, this);
+    if (declared?.axes === "l") return own.map((column, table) => this.#category(name, table, column, j));
+    const d = own.length;
+    const listed = [...own.keys()].filter((at) => this.listed.includes(own[at]));
+    if (declared?.columns && !listed.length) return nothing;
     const noun = declared ? nounOf(name, this.settings, d) : NOUNS[name];
-    const [outer, inner] = declared ? listedIndices(declared, this.listed, d) : [];
+    const [outer, inner] = declared ? listedIndices(declared, listed, d) : [];
     const cells = outer?.flatMap((a) => inner?.map((b) => [a, b]) ?? [[a]]) ?? [[]];
     /** @type {(index: number, axis: number) => string} */
     const placeWords = (index, axis) => {
       if (typeof declared.axes[axis] === "number") return String(index + 1);
-      return d > 1 ? this.columns[index] : "";
+      return this.columns.length > 1 ? this.columns[own[index]] : "";
     };
     const field = (/** @type {number[]} */ axes) => {
       const where = [...new Set(axes.map(placeWords))].filter(Boolean).join(" and ");
       return this.#field(name, [j, ...axes], `${noun} ${j + 1}${where && `, ${where}`}`);
     };
     const across = inner?.length ?? 1;
-    return html`<div><span class="muted">${noun}</span><div class="cells" .style=${`--across: ${across}`}>${cells.map(field)}</div></div>`;
+    const heading = declared?.columns ? `${noun} of ${listed.map((at) => this.columns[own[at]]).join(", ")}` : noun;
+    return html`<div><span class="muted">${heading}</span><div class="cells" .style=${`--across: ${across}`}>${cells.map(field)}</div></div>`;
+  }
+
+  /**
+   * A component's probability of each level of one column.
+   * @param {string} name
+   * @param {number} table The column's place among the categories.
+   * @param {number} column
+   * @param {number} j
+   */
+  #category(name, table, column, j) {
+    const title = this.columns[column];
+    const field = (/** @type {string} */ level, /** @type {number} */ code) =>
+      html`<span>${level}</span>${this.#field(name, [table, j, code], `probability ${j + 1}, ${title} = ${level}`)}`;
+    return html`<div><span class="muted">${title}</span><div class="cells levels">${this.lab.doc.data.levels?.[column]?.map(field)}</div></div>`;
   }
 
   /**
@@ -111,7 +131,11 @@ export class TypedTable {
     const structure = structureOf(this.settings);
     const owner = Object.values(structure).includes("V") ? j : 0;
     if (a !== b && structure.orientation === "I") return null;
-    if (structure.shape === "I" && !this.settings.standardize) return [owner, this.listed[0], this.listed[0]];
+    if (structure.shape === "I" && !this.settings.standardize) {
+      const own = columnsOf(familyOf(this.settings).parameters[name], this);
+      const first = own.findIndex((column) => this.listed.includes(column));
+      return [owner, first, first];
+    }
     return [owner, Math.min(a, b), Math.max(a, b)];
   }
 

@@ -6,6 +6,7 @@ import { html } from "lit-html";
 import { bringToRest } from "../../kit/fit-on-show.js";
 import { plotted, spansOf } from "../../kit/parameter-text.js";
 import { Task } from "../../kit/task.js";
+import { columnsOf, isByColumn } from "../../state/by-column.js";
 import { familyOf, heldBy, isPlace, ownOptions, startOf } from "../../state/families.js";
 import { inEffect, traitsOf } from "../../state/settings.js";
 import { typedForm } from "./form.js";
@@ -14,6 +15,8 @@ import styles from "./typed.css";
 
 /** With more columns than this, only the plotted pair has fields. */
 const MOST_COLUMNS = 4;
+/** The same where each column has a family. Categories always have fields. */
+const MOST_MIXED_COLUMNS = 8;
 
 export default class TypeStart {
   /** @type {TypedTable | null} */
@@ -49,7 +52,8 @@ export default class TypeStart {
   #tableOf(state) {
     const { lab } = this;
     const { data, settings } = lab.doc;
-    const listed = data.d > MOST_COLUMNS ? [...plotted(lab)].sort((a, b) => a - b) : undefined;
+    const isWide = data.d > (isByColumn(settings.family) ? MOST_MIXED_COLUMNS : MOST_COLUMNS);
+    const listed = isWide ? [...plotted(lab)].sort((a, b) => a - b) : undefined;
     /** @type {Record<string, any>} */
     const start = traitsOf(settings).medoids ? { medoids: state.medoids?.map((row) => row + 1) } : startOf(state);
     const given = ownOptions(settings).filter((option) => inEffect(option, settings) !== null);
@@ -57,9 +61,11 @@ export default class TypeStart {
     const { parameters } = familyOf(settings);
     /** @type {(name: string, value: number, index: number[]) => string} */
     const text = (name, value, [j, a, b]) => {
+      if (parameters[name]?.axes === "l") return typable(value, 1);
+      const own = columnsOf(parameters[name] ?? {}, data);
       // What has no field is not rounded.
-      if (listed && [a, b].some((axis) => axis !== undefined && !listed.includes(axis))) return String(value);
-      if (name in parameters && isPlace(parameters[name])) return typable(value, spansOf(data)[a]);
+      if (listed && [a, b].some((axis) => axis !== undefined && !listed.includes(own[axis]))) return String(value);
+      if (name in parameters && isPlace(parameters[name])) return typable(value, spansOf(data)[own[a]]);
       if (parameters[name]?.role !== "covariance") return typable(value);
       const matrix = start[name][j];
       return typable(matrix[Math.min(a, b)][Math.max(a, b)], Math.sqrt(matrix[a][a] * matrix[b][b]));

@@ -20,10 +20,10 @@ function fromLog(log, digits) {
   return `${significant(Math.exp(log - power * Math.LN10), digits)}e${exact(power)}`;
 }
 
-/** @type {(kind: RowColumn["kind"], value: number | null, digits: number) => string} */
-function cell(kind, value, digits) {
+/** @type {(column: RowColumn, value: number | null, digits: number) => string} */
+function cell({ kind, levels }, value, digits) {
   if (value === null) return kind === "given" ? "gap" : kind === "log" ? "0" : "–";
-  if (kind === "given") return exact(value);
+  if (kind === "given") return levels?.[value] ?? exact(value);
   if (kind === "share") return Number.isInteger(value) ? String(value) : fixed(value, digits);
   return kind === "log" ? fromLog(value, digits) : rounded(value, digits);
 }
@@ -52,7 +52,7 @@ export function worksheet({ rows, columns, sums, constants, equations, e_notes, 
       <tbody>
         ${rows.map(
           (row, i) =>
-            html`<tr><th scope="row">${row + 1}</th>${columns.map((it) => html`<td class=${starts(it)} data-kind=${it.kind}>${cell(it.kind, it.values[i], digits)}</td>`)}</tr>`,
+            html`<tr><th scope="row">${row + 1}</th>${columns.map((it) => html`<td class=${starts(it)} data-kind=${it.kind}>${cell(it, it.values[i], digits)}</td>`)}</tr>`,
         )}
       </tbody>
       <tfoot>

@@ -20,7 +20,7 @@ export const cluster = (label, theme) => (label < 0 ? "noise" : theme.colors[lab
 export function unlikelyTable(rows, theme, pick) {
   const noun = rows[0]?.line ? "line" : "row";
   /** @param {UnlikelyRow} it */
-  const line = ({ row, line, label, log_density, column, value }) => {
+  const line = ({ row, line, label, log_density, column, value, level }) => {
     const number = counted(line ?? row + 1);
     const link = html`<button type="button" class="link" aria-label="Show ${noun} ${number} on the plot" @click=${() => pick?.(row)}>${number}</button>`;
     return html`
@@ -28,7 +28,7 @@ export function unlikelyTable(rows, theme, pick) {
         <th scope="row">${pick ? link : number}</th>
         <td>${cluster(label, theme)}</td>
         <td>${densityWords(log_density)}</td>
-        <td class="cell">${column} = ${String(+value.toPrecision(rows[0].line ? 10 : 4)).replace(/^-/, "−")}</td>
+        <td class="cell">${column} = ${level ?? String(+value.toPrecision(rows[0].line ? 10 : 4)).replace(/^-/, "−")}</td>
       </tr>
     `;
   };
@@ -37,7 +37,7 @@ export function unlikelyTable(rows, theme, pick) {
       <thead>
         <tr>
           ${[noun, "cluster", "log-density"].map((head) => html`<th scope="col">${head}</th>`)}
-          <th scope="col" class="cell" title="The cell that is most deviations from the mean of the row's component">farthest cell</th>
+          <th scope="col" class="cell" title="The cell that is most deviations from the mean of the row's component, or has its rarest level">farthest cell</th>
         </tr>
       </thead>
       <tbody>${rows.map(line)}</tbody>
