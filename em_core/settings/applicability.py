@@ -16,6 +16,7 @@ from em_core.settings.options import (
     OWN_FAMILY,
     PENALISING_REMEDIES,
     SCENE_VERSION,
+    TABLE_FAMILIES,
     Families,
 )
 from em_core.settings.traits import TRAITS
@@ -66,7 +67,16 @@ def can_keep_gaps(raw: Mapping[str, Any]) -> bool:
 def applicable(raw: Mapping[str, Any]) -> dict[str, Any]:
     """What was chosen in a form that keeps every control's value: without what has no effect, or was left alone."""
     chosen = {name: value for name, value in raw.items() if (name, value) != ("max_iter", OPTIONS["max_iter"].default)}
+    if is_for_table(raw.get("family")):
+        from em_core.families.by_column import ByColumn
+
+        raw = {**raw, "family": ByColumn(raw["family"])}
     return {name: value for name, value in chosen.items() if name not in OPTIONS or not obstacle(name, raw)}
+
+
+def is_for_table(family: Any) -> bool:
+    """Tell whether this spells a family that is made for each table."""
+    return isinstance(family, Mapping) or (isinstance(family, str) and (family in TABLE_FAMILIES or " or " in family))
 
 
 def _sizes(family: Family) -> dict[str, None]:

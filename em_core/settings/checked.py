@@ -18,7 +18,7 @@ from em_core.families.option import Option
 from em_core.families.structures import STRUCTURES, Structure
 from em_core.families.units import with_true_units
 from em_core.messages import Message, Template, listed, refusal
-from em_core.settings.applicability import applicable, describe_options, obstacle
+from em_core.settings.applicability import applicable, describe_options, is_for_table, obstacle
 from em_core.settings.explicit_start import Start, read_start
 from em_core.settings.held import Held, held_of
 from em_core.settings.options import OPTIONS, TABLE_FAMILIES
@@ -267,7 +267,7 @@ def check_family(value: Any) -> Family:
     """The family that a name chooses, or the user's own, given as an instance or as its class."""
     if isinstance(value, type) and issubclass(value, Family):
         value = value()
-    if isinstance(value, Mapping) or (isinstance(value, str) and (value in TABLE_FAMILIES or " or " in value)):
+    if is_for_table(value):
         from em_core.families.by_column import ByColumn
 
         return ByColumn(value)

@@ -7,13 +7,17 @@ from typing import Any
 import numpy as np
 
 from em_core.data.checks import check_order
+from em_core.data.coded import Coded
 from em_core.data.dataset import KnownLabels
 from em_core.families import is_built_in
+from em_core.families.family import Family
 from em_core.messages import InputError, Template, refusal
 from em_core.runs.known_rows import checked_labels
-from em_core.settings.checked import applicable, make_settings
+from em_core.settings.checked import Settings, applicable, check_family, make_settings
 from em_core.settings.explicit_start import Start
+from em_core.settings.for_table import settle_columns
 from em_core.settings.options import OPTIONS
+from em_core.widget.column_families import settled
 from em_core.widget.source import new_id
 from em_core.widget.table import Table, check_limit
 
@@ -72,9 +76,9 @@ class Document:
         # The present start may not suit the new settings, as when k has changed.
         return document_of(self.table, {**raw, "start": self.controls["start"]})
 
-    def with_table(self, table: Table) -> "Document":
+    def with_table(self, table: Table, family: Any) -> "Document":
         """The same settings, less those that were about the old points, at the start of a run on other points."""
-        same_width = table.points.shape[1] == self.table.points.shape[1]
+        same_width = table.levels == self.table.levels and family == self.keywords(False).get("family")
         raw = self.keywords(self.pinned and same_width and "medoids" not in (self.start or ()))
         if len(self.table.points):
             raw.pop("sample_weight", None)
@@ -83,7 +87,7 @@ class Document:
             raw.pop("pins", None)
         if "bounds" in raw and (not same_width or (raw["bounds"] == CANVAS_BOUNDS and table.about["axes"] == "free")):
             raw |= {"bounds": None, "start_spread": None}
-        return document_of(table, raw)
+        return document_of(table, {**raw, "family": family})
 
     def for_page(self, shown: Mapping[str, Any] | None) -> dict[str, Any]:
         """A scene without its points. The page draws the parameters `shown` until it has replayed the run."""
@@ -112,7 +116,8 @@ def from_page(scene: Mapping[str, Any], table: Table) -> Document:
 def document_of(table: Table, given: Mapping[str, Any]) -> Document:
     """Check the arguments of `fit`, and turn them into JSON."""
     raw = {**DEFAULTS, **{name: value for name, value in given.items() if value is not None}}
-    settings = make_settings(raw.pop("k", None), **raw)
+    table, family = settled(table, raw.get("family"))
+    settings = settings_for(table, {**raw, "family": family})
     check_limit("k", settings.k, "components")
     if not isinstance(settings.metric, str):
         raise refusal(OWN_METRIC)
@@ -122,6 +127,8 @@ def document_of(table: Table, given: Mapping[str, Any]) -> Document:
         raise refusal(NOT_THE_LAST_COLUMN, setting=column.setting)
     names = [name for name in OPTIONS if name in {"k", *settings.chosen} - {"sample_weight", "start"}]
     controls = {name: np.asarray(settings.values()[name]).tolist() for name in names if name not in ("known", "pins")}
+    if settings.family.made_for_table:
+        controls["family"] = family
     if settings.known is not None:
         controls["known"] = _known_rows(settings.known, table, settings.k)
     if settings.pins is not None:
@@ -130,7 +137,16 @@ def document_of(table: Table, given: Mapping[str, Any]) -> Document:
     if isinstance(settings.start, str):
         return replace(document, controls={**controls, "start": settings.start})
     check_order(table.columns, settings.start.columns)
-    return replace(document, start=_plain(settings.start), pinned=True)
+    return replace(document, start=_plain(settings.start, settings.family), pinned=True)
+
+
+def settings_for(table: Table, keywords: Mapping[str, Any]) -> Settings:
+    """Check the arguments of `fit`, and make the family for the table if it needs one."""
+    raw = dict(keywords)
+    k = raw.pop("k", None)
+    if raw.get("family") is not None and (asked := check_family(raw["family"])).needs_table and len(table.points):
+        raw["family"] = settle_columns(Coded(table.points, table.levels), table.columns, asked)[1]
+    return make_settings(k, **raw)
 
 
 def _known_rows(known: KnownLabels | str, table: Table, k: int) -> dict[str, Any]:
@@ -139,6 +155,9 @@ def _known_rows(known: KnownLabels | str, table: Table, k: int) -> dict[str, Any
     return checked_labels(known, len(table.points), k).as_json()
 
 
-def _plain(start: Start) -> dict[str, Any]:
+def _plain(start: Start, family: Family) -> dict[str, Any]:
     parts = {**start.parameters, "medoids": start.medoids, "noise_weight": start.noise_weight}
-    return {name: np.asarray(value).tolist() for name, value in parts.items() if value is not None}
+    plain = {name: np.asarray(value).tolist() for name, value in parts.items() if value is not None}
+    return plain | {
+        name: it.as_lists(start.parameters[name]) for name, it in family.parameters.items() if name in plain
+    }

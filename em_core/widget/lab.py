@@ -20,12 +20,14 @@ from IPython.display import display
 from em_core.data.arrays import Indices
 from em_core.data.checks import names_of
 from em_core.data.known import split_known
+from em_core.data.levels import decoded
 from em_core.messages import InputError, Message, Template, plural, refusal
 from em_core.result import Result
 from em_core.results.fitted import run_of
 from em_core.settings.checked import OPTIONS, check_value
 from em_core.studies.diagnosis import diagnose
 from em_core.widget.channel import Channel, Reply
+from em_core.widget.column_families import carried_over, table_for
 from em_core.widget.document import Document, document_of, from_page
 from em_core.widget.live_settings import LiveSettings
 from em_core.widget.output import WIDGET, OutputPicture, draw
@@ -35,7 +37,7 @@ from em_core.widget.scene_file import read_scene_file
 from em_core.widget.script import script
 from em_core.widget.shared_tables import SharedTables
 from em_core.widget.source import new_id
-from em_core.widget.table import LIMITS, table_of
+from em_core.widget.table import LIMITS
 from em_core.widget.truth import split_truth, truth_of, with_truth
 
 SETTINGS_NOT_A_DICT = Template('lab.settings must be a dict, such as {{"k": 3}}, not {kind}.')
@@ -112,12 +114,14 @@ class Lab(anywidget.AnyWidget):
     def points(self) -> Any:
         """The points on show: a data frame if one was given, or else a read-only array. Setting them begins again."""
         table = self._document.table
-        return table.source.as_given(table.points, table.columns, table.positions)
+        points = decoded(table.points, table.levels) if any(table.levels) else table.points
+        return table.source.as_given(points, table.columns, table.positions)
 
     @points.setter
     def points(self, points: Any) -> None:
         with self._changing:
-            self._show(self._document.with_table(table_of(points)))
+            family = carried_over(self._document.keywords(False).get("family"), names_of(points))
+            self._show(self._document.with_table(*table_for(points, None, family)))
             self._drop_notes()
 
     @property
@@ -292,7 +296,8 @@ class Lab(anywidget.AnyWidget):
 
 def _first_document(points: Any, columns: Sequence[str] | None, settings: Mapping[str, Any]) -> Document:
     if not isinstance(points, str | PathLike):
-        return document_of(table_of(points, columns), {"k": 3, **settings})
+        table, family = table_for(points, columns, settings.get("family"))
+        return document_of(table, {"k": 3, **settings, "family": family})
     if columns is not None:
         raise refusal(SCENE_NAMES_COLUMNS)
     document = read_scene_file(points)

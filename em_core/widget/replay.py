@@ -13,8 +13,7 @@ from em_core.runs.beginning import algorithm_for, first_state
 from em_core.runs.history import History
 from em_core.runs.preparation import prepare
 from em_core.search.search import search
-from em_core.settings.checked import make_settings
-from em_core.widget.document import Document
+from em_core.widget.document import Document, settings_for
 
 NO_POINTS = Template("The lab has no points yet. Paint some, or set lab.points.")
 RUN_CONTINUED = Template(
@@ -26,8 +25,8 @@ def with_start(document: Document) -> Document:
     """The document with a start in plain numbers, drawn or searched for if it has none."""
     if document.start:
         return document
-    settings = make_settings(**document.keywords(False))
-    data, controls = prepare(document.table.points, settings, document.table.columns), document.controls
+    settings = settings_for(document.table, document.keywords(False))
+    data, controls = prepare(document.table.for_fit, settings, document.table.columns), document.controls
     if settings.start == "auto" or settings.restarts:
         found = run_of(drain(search(data, settings)))
         state = found.first
@@ -45,8 +44,8 @@ class Replay:
         if not len(document.table.points):
             raise refusal(NO_POINTS)
         self._given, self.document = document, with_start(document)
-        settings = make_settings(**self.document.keywords(True))
-        data = prepare(document.table.points, settings, document.table.columns)
+        settings = settings_for(document.table, self.document.keywords(True))
+        data = prepare(document.table.for_fit, settings, document.table.columns)
         self._algorithm = algorithm_for(data, settings)
         self._begin()
 

@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from em_core.data.arrays import Array
+from em_core.data.coded import Coded
 from em_core.families import FAMILIES
 from em_core.messages import InputError, Template, refusal
-from em_core.settings.checked import applicable, check_value
+from em_core.settings.checked import applicable, check_family, check_value
 from em_core.settings.options import DEFAULTS_BEFORE_3, OPTIONS, SCENE_VERSION
+from em_core.widget.column_families import table_for
 from em_core.widget.document import CANVAS_BOUNDS, Document, document_of
 from em_core.widget.table import LIMITS, Table, lies_on_canvas, table_of
 
@@ -78,6 +80,8 @@ def _table_of(scene: Mapping[str, Any]) -> Table:
     if not isinstance(columns, list | None):
         raise refusal(KEY_MUST_BE, key="columns", wanted="a list of names")
     table = table_of(rows, columns)
+    if (levels := scene.get("levels")) is not None:
+        table, _ = table_for(Coded(table.points, levels, table.columns), table.columns, "auto")
     about = {**table.about, **{key: scene[key] for key in ("axes", "name", "credit") if key in scene}}
     if columns is None and "axes" not in scene and _has_like_ranges(table.points):
         about["axes"] = "equal"
@@ -93,9 +97,10 @@ def _table_of(scene: Mapping[str, Any]) -> Table:
 
 def _size_of(start: Mapping[str, Any]) -> int:
     """Count a start's components. Each of its lists has an item for each, which the library checks."""
-    for value in start.values():
+    for name, value in start.items():
         if isinstance(value, list):
-            return len(value)
+            is_by_column = name == "probabilities" and value and np.array(value[0], dtype=object).ndim == 2
+            return len(value[0] if is_by_column else value)
     raise refusal(KEY_MUST_BE, key="start", wanted="a kind of start, or the parameters of each component")
 
 
@@ -111,7 +116,10 @@ def _document_of(scene: Mapping[str, Any]) -> Document:
     is_explicit = isinstance(given.get("start"), dict)
     if is_explicit:
         defaults["k"] = _size_of(given["start"])
+    if any(table.levels):
+        defaults["family"] = "auto"
     settings = {**defaults, **unused, **given}
+    check_family(settings.get("family", OPTIONS["family"].default))
     if scene["version"] < 3:
         settings = applicable({**DEFAULTS_BEFORE_3, **settings}) | settings
         family = FAMILIES.get(str(applicable(settings).get("family")))
@@ -120,14 +128,18 @@ def _document_of(scene: Mapping[str, Any]) -> Document:
             settings["remedy"] = OPTIONS["remedy"].default
             settings.pop("strength", None)
     for name, value in settings.items():
-        if name in OPTIONS and name not in ("start", "pins"):
+        if name in OPTIONS and name not in ("start", "pins", "family"):
             check_value(OPTIONS[name], value)
     # Settings that have no effect are kept for the controls. These are left in, so that the library refuses them.
     strict = {name: it for name, it in given.items() if name not in OPTIONS or (it and name in ("family", "noise"))}
     document = document_of(table, {**applicable(settings), **strict})
     kept = {name: it for name, it in settings.items() if name in OPTIONS and name != "sample_weight"}
     # Labels may be given in several forms, and the page is sent one.
-    controls = {**document.controls, **kept, **{it: document.controls[it] for it in {"known"} & {*document.controls}}}
+    controls = {
+        **document.controls,
+        **kept,
+        **{it: document.controls[it] for it in {"known", "family"} & {*document.controls}},
+    }
     if is_explicit:
         controls["start"] = check_value(OPTIONS["start"], restart.get("start", defaults["start"]))
     first = _whole(position, "first", 0, 10**9)

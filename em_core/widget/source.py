@@ -40,14 +40,15 @@ class Source:
         return None if self.index is None else _index_at(self.index, positions)
 
     def as_given(self, points: Array, columns: tuple[str, ...] | None, positions: Indices) -> Any:
-        """Return the points as the kind of table that the caller gave."""
+        """Return the points as the kind of table that the caller gave. They are objects if some cells are text."""
         if self.frame is None:
             return points
         kind = type(self.frame)
         if self.index is None:
-            return kind(points.copy(), schema=columns and list(columns), orient="row")
+            rows = points.tolist() if points.dtype == object else points.copy()
+            return kind(rows, schema=columns and list(columns), orient="row", infer_schema_length=None)
         labels = self.frame.columns if columns == names_of(self.frame) else columns
-        return kind(points.copy(), columns=labels, index=_index_at(self.index, positions))
+        return kind(points.copy(), columns=labels, index=_index_at(self.index, positions)).infer_objects()
 
 
 def source_of(given: Any, size: int) -> Source:

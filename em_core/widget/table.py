@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from em_core.data.arrays import Array, Indices
 from em_core.data.checks import WRONG_COLUMN_NAMES, as_points, names_of
+from em_core.data.coded import Coded, Levels
 from em_core.messages import Template, refusal
 from em_core.widget.source import Source, new_id, source_of
 
@@ -31,7 +32,7 @@ def lies_on_canvas(points: Array) -> bool:
     return points.shape[1] == 2 and bool((np.abs(points - 0.5) < 0.8).all())
 
 
-def _plain_names(d: int) -> tuple[str, ...]:
+def plain_names(d: int) -> tuple[str, ...]:
     return ("x", "y")[:d] if d <= 2 else tuple(f"x{column + 1}" for column in range(d))
 
 
@@ -49,11 +50,23 @@ class Table:
     """Each row's true group."""
     about: Mapping[str, Any] = field(default_factory=dict)
     """What only the page reads, such as the kind of axes."""
+    coding: Coded | None = None
+    """With a family for each column: the levels, and the notes on reading them. It has no points of its own."""
     id: str = field(default_factory=new_id)
 
     def __post_init__(self) -> None:
         # The page would not hear of a change made in place.
         self.points.flags.writeable = False
+
+    @property
+    def levels(self) -> tuple[Levels | None, ...]:
+        """For each column its levels, or None if it holds plain numbers."""
+        found = [None] * self.points.shape[1] if self.coding is None else self.coding.levels
+        return tuple(None if own is None else tuple(own) for own in found)
+
+    @property
+    def for_fit(self) -> "Array | Coded":
+        return self.points if self.coding is None else replace(self.coding, points=self.points, columns=self.columns)
 
     @property
     def positions(self) -> Indices:
@@ -71,7 +84,7 @@ class Table:
 
     def for_page(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         """Return what web/notebook/table.js reads: a description, and the arrays."""
-        columns = list(self.columns or _plain_names(self.points.shape[1]))
+        columns = list(self.columns or plain_names(self.points.shape[1]))
         arrays: dict[str, Any] = {
             "points": self.points,
             "row_ids": self.row_ids,
@@ -79,21 +92,25 @@ class Table:
             "labels": self.labels,
         }
         description = {**self.about, "id": self.id, "source": self.source.id, "columns": columns}
+        if any(self.levels):
+            description["levels"] = [own and list(own) for own in self.levels]
         return description, {name: array for name, array in arrays.items() if array is not None}
 
     def edited(self, description: Mapping[str, Any], buffers: Mapping[str, Any], source: Source) -> "Table":
         """Make the table that the page has put in this one's place. It is the opposite of `for_page`."""
-        about = {key: value for key, value in description.items() if key not in ("id", "source", "columns")}
+        about = {key: value for key, value in description.items() if key not in ("id", "source", "columns", "levels")}
         names = tuple(description["columns"])
-        is_named = names in (self.columns, names_of(source.frame)) or names != _plain_names(len(names))
+        is_named = names in (self.columns, names_of(source.frame)) or names != plain_names(len(names))
+        levels = description.get("levels")
         return Table(
             points=np.frombuffer(buffers["points"]).reshape(-1, len(names)),
             source=source,
             row_ids=np.frombuffer(buffers["row_ids"], np.int32),
-            columns=names if is_named else None,
+            columns=names if is_named or levels else None,
             weights=np.frombuffer(buffers["weights"]) if "weights" in buffers else None,
             labels=np.frombuffer(buffers["labels"], np.int32) if "labels" in buffers else None,
             about=about,
+            coding=Coded((), levels) if levels else None,
             id=description["id"],
         )
 

@@ -14,9 +14,9 @@ import { writeTruth } from "../state/truth.js";
 
 /** @type {(data: Data, id: string, source: string) => Table} */
 export function tableOf(data, id, source) {
-  const { columns, name, credit, weights, origins, nextRowId } = data;
+  const { columns, levels, name, credit, weights, origins, nextRowId } = data;
   const { labels: _, ...truth } = writeTruth(data, true);
-  const about = { columns, axes: data.drawn ? "equal" : "free", name, credit, truth, next_row_id: nextRowId };
+  const about = { columns, levels, axes: data.drawn ? "equal" : "free", name, credit, truth, next_row_id: nextRowId };
   const optional = { ...(weights && { weights }), ...(origins && { labels: origins }) };
   return {
     description: { id, source, ...about },
