@@ -7,6 +7,7 @@ import numpy as np
 
 import em_core
 from bundling.labelled_examples import CLUMPS, STRIPES, one_wrong_label, stuck_on_stripes
+from bundling.photo_example import photo_file, photograph
 from bundling.preset_data import (
     Blob,
     death_notices,
@@ -40,6 +41,8 @@ KMEANS = {**CANVAS, "algorithm": "kmeans", "start": "kmeans++"}
 # A caption is shown only while these settings are the example's own.
 CAPTIONED = ("algorithm", "model", "k", "family", "hidden_units", "noise", "remedy")
 MEASURED = {"start": "random", "remedy": "floor"}
+THUMBNAIL_STRIDE = 6
+"""The thumbnail of a photograph shows one in so many of its points."""
 IN_THE_SCRIPT = ("three-clusters", "narrow-starts")
 """What a figure shows if it names no scene, without and with `loop`. The first picture must not wait for a request."""
 
@@ -315,6 +318,17 @@ def build_presets() -> list[dict[str, Any]]:
             k=3,
         ),
         preset(
+            "photo",
+            "A photograph",
+            "Each point is a pixel's colour. At every step the picture is redrawn in the colours of the means.",
+            photograph(),
+            covariance="EII",
+            start="random",
+            remedy="floor",
+            k=8,
+            seed=0,
+        ),
+        preset(
             "penguins",
             "Palmer penguins",
             "Four measures, island and sex. This start finds the species. Best fit splits two of them by sex instead.",
@@ -408,7 +422,7 @@ def build_presets() -> list[dict[str, Any]]:
 
 def preset_files() -> dict[str, Any]:
     """The page's files, by name. To keep the first load small, most examples are files of their own."""
-    files: dict[str, Any] = {"presets": [], "thumbnails": {}, "exercise-scenes": {}}
+    files: dict[str, Any] = {"presets": [], "thumbnails": {}, "exercise-scenes": {}, "photo": photo_file()}
     in_exercises = {exercise.get("preset") for exercise in describe_exercises()["exercises"]}
     for it in build_presets():
         name, scene = it["id"], it["scene"]
@@ -422,7 +436,8 @@ def preset_files() -> dict[str, Any]:
             files[f"presets/{name}"] = scene
             # A wide table's thumbnail shows only its components.
             rows = None if len(scene["points"][0]) <= 2 else 3
-            shown = {**scene, "points": scene["points"][:rows], "truth": None}
+            points = scene["points"][::THUMBNAIL_STRIDE] if "photo" in scene else scene["points"][:rows]
+            shown = {**scene, "points": points, "truth": None}
             files["thumbnails"][name] = {**thumbnail, "scene": shown}
         if name in in_exercises:
             files["exercise-scenes"][name] = scene

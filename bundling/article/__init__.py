@@ -14,7 +14,12 @@ HERE = Path(__file__).parent
 LOCK = ROOT / "package-lock.json"
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
 
-ARTICLES = {"learn.html": "experiments", "beyond.html": "other_models", "networks.html": "networks"}
+ARTICLES = {
+    "learn.html": "experiments",
+    "beyond.html": "other_models",
+    "networks.html": "networks",
+    "photo.html": "photo",
+}
 """Each article's page, and the module here that runs its experiments."""
 
 

@@ -26,6 +26,7 @@ def may_refuse(op, page):
     is_own = not isinstance(page.settings.get("family", ""), str | dict)
     return {
         "binomial.expected": True,  # It is for one column, and has tests of its own.
+        "photo.redraw": True,  # It is for three or five columns, and has tests of its own.
         "exports.script": page.family.name != "gaussian" or page.settings.keys() & {"covariance", "remedy"},
         "ratio.run": page.settings.get("algorithm", "em") != "em" or page.has_labels,
         "explain.widths": not page.family.width_name,
@@ -60,7 +61,9 @@ def fields_for(page):
     studies = {"count": 2, "resamples": 20, "censuses": [[[0, "optimum", -1.0]]], "rows": [0, 3]}
     studies |= {"replicates": 19, "gains": [], "failed": 0}
     truth = {"origins": memoryview(GROUPS.astype(np.int32).tobytes()), "typed": typed, "n": 9, "seed": 0}
-    return page.session | run | frame | plane | file | exports | studies | truth
+    photo = {"assigning": state, "soft": False, "only": None}
+    photo |= dict.fromkeys(("pixels", "across", "down"), memoryview(bytes(8)))
+    return page.session | run | frame | plane | file | exports | studies | truth | photo
 
 
 def particular(op, page, replies):

@@ -146,7 +146,8 @@ export function takeFiles(lab, target) {
     if (!lab.shows("open") || !transfer || event.defaultPrevented || (typing && !transfer.files.length)) return;
     // A spreadsheet puts a picture of the cells beside their text.
     const text = event.type === "paste" ? transfer.getData("text/plain") : "";
-    const file = text.trim() ? new File([text], "pasted text") : transfer.files[0];
+    // A file manager puts a file's name beside the file.
+    const file = text.trim() && text !== transfer.files[0]?.name ? new File([text], "pasted text") : transfer.files[0];
     if (!file) return;
     event.preventDefault();
     lab.showDialog(lab.dialog?.id === "label" ? "label" : "open", file);

@@ -1,13 +1,16 @@
 /** How the rows look as dots. `points.js` stamps them into pixels, and `vector/plot.js` writes them as SVG. */
 /** @import {Picture} from "./picture.js" */
 /** @import {Projection} from "./projection.js" */
-/** @import {Theme} from "./theme.js" */
-import { totalWeight } from "../state/data.js";
+/** @import {Rgb, Theme} from "./theme.js" */
+import { rowOf, totalWeight } from "../state/data.js";
 import { groupsOf } from "../state/groups.js";
-import { rowColors, sharesOf } from "./row-colors.js";
+import { pack, rowColors, sharesOf } from "./row-colors.js";
+import { mix } from "./theme.js";
 
 export const LEAST_RADIUS = 0.5;
 export const RIM_OPACITY = 0.86;
+/** A pixel's dot has an edge of its own colour with this share of ink, or a white one would vanish on the paper. */
+const INK_IN_EDGE = 0.25;
 
 /** The radii of weighted dots, as multiples of the usual one. A dot's area follows its weight, within these limits. */
 const SIZES = Array.from({ length: 17 }, (_, step) => 0.4 + step / 8);
@@ -61,7 +64,8 @@ export const influenceOf = ({ data, responsibilities }) =>
   responsibilities?.data.values.buffer === data.values.buffer ? responsibilities.influence : undefined;
 
 /**
- * `kinds` are the sizes and shapes that occur, and `kindOf` gives a row's. `rim` is the width of an edge of paper.
+ * `kinds` are the sizes and shapes that occur, and `kindOf` gives a row's. `rim` is the width of an edge, which is
+ * of paper unless there is an `edgeOf`.
  * @param {Projection} at
  * @param {Picture} picture
  * @param {Theme} theme
@@ -73,6 +77,12 @@ export function dotsOf(at, picture, theme) {
   const weights = data.d > 1 ? data.weights : null;
   const influence = influenceOf(picture);
   const usualWeight = weights ? totalWeight(data) / data.n : 1;
+  const pixelOf = (/** @type {number} */ row) => /** @type {Rgb} */ (rowOf(picture.plane?.data ?? data, row));
+  const own = colouring === "own" && {
+    rim: 0.7,
+    colorOf: (/** @type {number} */ row) => pack(pixelOf(row)),
+    edgeOf: (/** @type {number} */ row) => pack(mix(pixelOf(row), theme.ink, INK_IN_EDGE)),
+  };
   const rim = rimOf(usualRadius);
   const groups = colouring === "truth" && rim ? groupsOf(data) : null;
   const radii = (weights || influence ? SIZES : [1]).map((size) => Math.max(LEAST_RADIUS, size * usualRadius));
@@ -81,6 +91,7 @@ export function dotsOf(at, picture, theme) {
     rim,
     opacity: data.n > 200_000 ? 0.4 : data.n > 20_000 ? 0.7 : 0.95,
     colorOf: rowColors(data, sharesOf(picture), theme),
+    ...own,
     kinds: shapes.flatMap((_, shape) => radii.map((radius) => ({ radius, corners: cornersOf(shape, radius) }))),
     /** @param {number} row */
     kindOf(row) {

@@ -69,14 +69,14 @@ export class Plane {
     const [across, up] = this.report.steps;
     return {
       means: before?.means?.map((mean, j) => {
-        const [dx, dy] = this.#place(mean).map((value, axis) => means[j][axis] - value);
+        const [dx, dy] = this.place(mean).map((value, axis) => means[j][axis] - value);
         return mean.map((value, column) => value + dx * across[column] + dy * up[column]);
       }),
     };
   }
 
   /** @param {number[]} point */
-  #place = (point) => {
+  place = (point) => {
     const offsets = point.map((value, column) => value - this.report.centre[column]);
     return this.report.directions.map((direction) => dot(direction, offsets));
   };
@@ -99,7 +99,7 @@ export class Plane {
         places[2 * row + 1] += up[column] * offset;
       }
     }
-    const shapes = sources.map((it) => ({ ...it, mean: this.#place(it.mean), covariance: this.#shape(it.covariance) }));
+    const shapes = sources.map((it) => ({ ...it, mean: this.place(it.mean), covariance: this.#shape(it.covariance) }));
     // The true groups are remembered by their buffer, for one table at a time.
     const truth = { sources: shapes, origins: origins?.slice() ?? null };
     return makeData(places, 2, { columns: names, drawn: false, weights, known, name, credit, ...truth });
@@ -107,11 +107,11 @@ export class Plane {
 
   #parameters = remembered((/** @type {Start} */ parameters) => ({
     ...parameters,
-    ...(parameters.means && { means: parameters.means.map(this.#place) }),
+    ...(parameters.means && { means: parameters.means.map(this.place) }),
     ...(parameters.covariances && { covariances: parameters.covariances.map(this.#shape) }),
   }));
 
-  #expected = remembered((/** @type {Expected} */ { rows, means }) => ({ rows, means: means.map(this.#place) }));
+  #expected = remembered((/** @type {Expected} */ { rows, means }) => ({ rows, means: means.map(this.place) }));
 
   #responsibilities = remembered(
     /** @type {(shares: Responsibilities) => Responsibilities} */ (shares) => ({

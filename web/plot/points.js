@@ -84,9 +84,10 @@ export function stampPoints(image, ratio, at, picture, theme, from, bins = new B
       const centre = places[i];
       if (centre < 0) continue;
       const color = colorOf(first + i);
+      const edge = dots.edgeOf?.(first + i) ?? paper;
       const { cells } = sprites[kindOf(first + i)];
       for (let c = 0; c < cells.length; c += 3)
-        pixels[centre + cells[c]] = over(pixels[centre + cells[c]], color, cells[c + 2], paper, cells[c + 1]);
+        pixels[centre + cells[c]] = over(pixels[centre + cells[c]], color, cells[c + 2], edge, cells[c + 1]);
     }
   }
 }

@@ -93,7 +93,7 @@ export class Changes {
       this.onLeave();
       const tool = !fields.data.drawn ? "move" : this.#doc.data.drawn ? this.#view.tool : "brush";
       this.#run.resetColours();
-      this.#view.resetScene({ box, pair, brush, tool });
+      this.#view.resetScene({ box, pair, brush, tool, colouring: fields.data.photo ? "own" : "fit" });
     }
     this.begin(fields, { history, goal, poster });
     if (otherScene && staging) this.#view.set(staging);

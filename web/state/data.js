@@ -9,7 +9,7 @@ export const columnNames = (d) => (d <= 2 ? ["x", "y"].slice(0, d) : Array.from(
 /**
  * @param {Float64Array} values
  * @param {number} d
- * @param {Partial<Pick<Data, "columns" | "levels" | "drawn" | "sources" | "origins" | "groupNames" | "mixture" | "generated" | "weights" | "known" | "knownNames" | "order" | "name" | "credit" | "imported">>} [about]
+ * @param {Partial<Pick<Data, "columns" | "levels" | "drawn" | "sources" | "origins" | "groupNames" | "mixture" | "generated" | "weights" | "known" | "knownNames" | "order" | "photo" | "name" | "credit" | "imported">>} [about]
  * @returns {Data}
  */
 export function makeData(values, d, about = {}) {

@@ -12,6 +12,7 @@ import { readKnown, readPins, writeKnown } from "./known.js";
 import { readFamily, readLevels } from "./levels.js";
 import { checkSize, LIMITS, Refusal } from "./limits.js";
 import { readOrder, writeOrder, writeSequences } from "./order.js";
+import { readPhoto, writePhoto } from "./photo.js";
 import { applies, CANVAS_SETTINGS, OPTIONS, PAGE_SETTINGS, SCENES, traitsOf, withDefaults } from "./settings.js";
 import { readStaging, writeStaging } from "./staging.js";
 import { readTails, readTruth, writeTruth } from "./truth.js";
@@ -59,6 +60,7 @@ export function sceneOf(figure, { packed = false } = {}) {
     points: packed ? data.values : Array.from({ length: data.n }, (_, row) => rowOf(data, row).map(nullForGap)),
     ...structuredClone(rest),
     ...(weights && { settings: { ...structuredClone(rest.settings), sample_weight: weights } }),
+    ...(data.photo && { photo: writePhoto(data.photo, packed) }),
     ...(data.origins && { truth: writeTruth(data, packed) }),
   };
 }
@@ -197,6 +199,7 @@ function readData(scene) {
     credit: text(scene.credit ?? "", '"credit"'),
     weights: readWeights(scene.settings?.sample_weight, plain),
     ...readKnown(scene.settings?.known ?? scene.unused?.known, plain),
+    ...(scene.photo && { photo: readPhoto(scene, d) }),
     ...(truth && readTruth(truth, plain)),
   });
 }

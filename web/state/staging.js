@@ -13,7 +13,7 @@ import { SPEEDS } from "./player.js";
 const choicesFor = (data) => ({
   halves: [false, true],
   next: ["E", "M"],
-  colouring: ["fit", "truth", "none"],
+  colouring: data.photo ? ["own", "fit", "truth", "none"] : ["fit", "truth", "none"],
   field: [true, false],
   truth: [false, true],
   axes: ["columns", "principal", "discriminant"],

@@ -26,6 +26,17 @@
  */
 
 /**
+ * A copy of a picture that is small enough to redraw at every step. Its pixels are as an ImageData holds them.
+ * @typedef {{width: number, height: number, pixels: Int32Array, fileBytes: number}} Preview
+ */
+
+/**
+ * The picture that points were sampled from. The site has the `example`. Any other has a `preview`, unless the points
+ * came from a link or a scene file.
+ * @typedef {{width: number, height: number, example?: true, preview?: Preview}} Photo
+ */
+
+/**
  * A table of points. It never changes: an edit makes a new one.
  * @typedef {object} Data
  * @property {number} id Unique in the page; the worker's cache is keyed by it.
@@ -48,6 +59,7 @@
  * @property {Int32Array | null} known The component that each row is known to come from, or -1. Null if none is.
  * @property {string[]} knownNames What the file calls each of those labels, if it does.
  * @property {Order | null} order Null unless the rows are steps in time.
+ * @property {Photo} [photo] If the rows are pixels: red, green and blue, and perhaps a position.
  * @property {string} name
  * @property {string} credit
  * @property {boolean} imported A table from a file, a paste or a link, or an edit of one. It may be confidential.
@@ -107,7 +119,7 @@
 
 /** @typedef {{size: number, elongation: number, angle: number, dof?: number}} Brush With `dof` it has heavy tails. */
 
-/** @typedef {"fit" | "truth" | "none"} Colouring What the colours of the points stand for. */
+/** @typedef {"fit" | "truth" | "none" | "own"} Colouring What the colours of the points stand for. Only pixels have their own. */
 
 /** @typedef {"brush" | "erase" | "move" | "label"} Tool */
 

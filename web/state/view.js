@@ -122,9 +122,9 @@ export class View {
     });
   }
 
-  /** @param {Pick<View, "box" | "pair" | "brush" | "tool">} options For another scene. */
+  /** @param {Pick<View, "box" | "pair" | "brush" | "tool" | "colouring">} options For another scene. */
   resetScene(options) {
-    Object.assign(this, options, { showTruth: false, colouring: "fit", axes: "columns", plane: null });
+    Object.assign(this, options, { showTruth: false, axes: "columns", plane: null });
   }
 
   /** @param {Partial<View>} changes */

@@ -28,6 +28,7 @@ class StoryRequest(StateRequest):
     before: NotRequired[float]
     half: NotRequired[Literal["E", "M"] | None]
     rings: NotRequired[bool]
+    of_pixels: NotRequired[bool]
 
 
 class Account(Story):
@@ -52,7 +53,7 @@ def story(call: Call[StoryRequest]) -> StoryReply:
     if not progress.done:
         return {**progress.standing, "account": None}
     found = progress.result
-    told = tell(found, args.get("rings", True))
+    told = tell(found, args.get("rings", True), args.get("of_pixels", False))
     account: Account = {**told, "cures": cures(found, args["start"] or {}), "contested": found.contested}
     return {**progress.standing, "account": account}
 

@@ -8,6 +8,7 @@ import numpy as np
 from em_core.algorithms.variational import COMPONENTS_FADED
 from em_core.lab.explain import collapse
 from em_core.lab.explain.facts import COMPONENTS_IN_USE, SURE, Facts, coinciding
+from em_core.lab.explain.flat_areas import flat_area
 from em_core.lab.explain.formatter import Sentence, sentence, together
 from em_core.lab.explain.moves import moves
 from em_core.lab.kit.fading import in_use
@@ -136,13 +137,15 @@ class Story(TypedDict):
     notes: list[str]
 
 
-def tell(facts: Facts, rings: bool = True) -> Story:
-    """`rings` says whether the plot has points that it can ring."""
+def tell(facts: Facts, rings: bool = True, of_pixels: bool = False) -> Story:
+    """`rings` says whether the plot has points that it can ring, and `of_pixels` whether they are a picture's."""
     state, previous = facts.state, facts.previous
     rows = [row for fault in state.degenerate or facts.reseeded or facts.upcoming for row in fault.rows]
     if facts.traits.medoids:
         rows = rows or list(state.fit.swap or ())
     lines = [*collapse.present(facts), *collapse.repairs(facts), *collapse.upcoming(facts)]
+    if of_pixels and (area := flat_area(facts)):
+        lines.insert(1, area)
     if state.status != "collapsed":
         new_colours = previous is not None and facts.half != "M"
         ringed = rings and new_colours and not rows and len(facts.switched) <= MOST_HIGHLIGHTED

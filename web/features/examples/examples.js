@@ -14,7 +14,7 @@ const SURFACE = { width: 104, height: 72, ratio: 2, small: true };
 
 /** An example that is not listed here comes under the last heading. */
 const TOPICS = Object.entries({
-  "How EM fits": ["three-clusters", "overlap", "faithful", "faithful-standardised", "one-column"],
+  "How EM fits": ["three-clusters", "overlap", "faithful", "faithful-standardised", "one-column", "photo"],
   "How it fails": [
     "collapse-point",
     "collapse-line",
@@ -103,16 +103,16 @@ export default class Examples {
       const [thumbnail, canvas] = [thumbnails[preset.id], this.#canvases.get(preset.id)];
       if (!thumbnail || !canvas) return;
       const { end, labels, densities, scene = preset.scene } = thumbnail;
-      const { data, settings } = readScene(scene);
+      const { data, settings, pair = [0, 1] } = readScene(scene);
       const values = new Uint8Array((settings.k + 1) * data.n);
       for (let row = 0; row < data.n; row++) values[Number.parseInt(labels[row], 36) * data.n + row] = 255;
       const responsibilities = { data, k: settings.k, values };
-      const home = skewedBox(data, settings) ?? homeBox(data, [0, 1]);
+      const home = skewedBox(data, settings) ?? homeBox(data, pair);
       const view = data.drawn ? zoomed(home, [0.5, 0.5], 1.2) : home;
       const picture = { data, view, responsibilities, parameters: end, densities, settings };
       // If it cannot be fetched, the thumbnail has only its points.
       await loadDrawing(settings, [], data)?.catch(() => {});
-      new Painter(canvas).draw({ ...picture, pair: [0, 1] }, theme, SURFACE);
+      new Painter(canvas).draw({ ...picture, pair, colouring: data.photo && "own" }, theme, SURFACE);
     });
   }
 }

@@ -93,7 +93,7 @@ export class Narration {
     const previous = run.previous(entry)?.state ?? null;
     const question = { half, state, previous, start, iteration, before, rings: this.lab.plot.gestures.showsPoints };
     const { reply } = await watch.untilDone(() =>
-      runner.session.call("explain.story", segment.data, settings, question),
+      runner.session.call("explain.story", segment.data, settings, { ...question, of_pixels: !!segment.data.photo }),
     );
     return reply.account ? { ...reply.account, entry } : undefined;
   }

@@ -64,7 +64,7 @@ function dropZone(dialog) {
   return html`
     <div class="choose" ?data-dragging=${dialog.dragging} @dragover=${hover(true)} @dragleave=${hover(false)} @drop=${hover(false)}>
       ${PICTURE}
-      <p class="lead">${busy ? (dialog.picks?.file.name ?? "Opening") : "Drop a table, a saved scene or a model here"}</p>
+      <p class="lead">${busy ? (dialog.picks?.file.name ?? "Opening") : "Drop a table, a picture, a saved scene or a model here"}</p>
       ${button(busy ? "Cancel" : "Choose a file", () => (busy ? dialog.reset() : input().click()), { kind: busy ? "" : "primary" })}
       <p class="muted small">
         ${busy ? progressOf(task, "Reading") : `CSV, TSV or plain text, up to ${counted(LIMITS.rows)} rows. ${DESTINATION}`}

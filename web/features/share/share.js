@@ -34,6 +34,8 @@ function folderOf(typed) {
 export default class Share {
   #code = true;
   #hideSolution = false;
+  /** Whether the user has agreed, since the dialog opened, to share the pixels of their picture. */
+  #withPixels = false;
   /** Where the site is to be published, as typed. */
   #published = "";
   /** @type {{key: unknown[], sharedScene: SharedScene} | null} */
@@ -60,6 +62,7 @@ export default class Share {
 
   hide() {
     this.#made = null;
+    this.#withPixels = false;
     this.link.forget();
     this.builder.hide();
   }
@@ -70,6 +73,7 @@ export default class Share {
 
   render() {
     const { doc } = this.lab;
+    if (doc.data.photo && !doc.data.photo.example && !this.#withPixels) return this.#askAboutPixels();
     const sharedScene = this.#sharedScene();
     const site = folderOf(this.#published.trim()) ?? siteUrl;
     const link = site && sharedScene.fragment ? site + sharedScene.fragment : "";
@@ -96,6 +100,23 @@ export default class Share {
         </div>
         <p>${this.link.status(link)} <span class="muted">${this.#about(link, tooLong)}</span></p>
         ${site ? html`<h3>Embed it in a page</h3>${this.builder.render(sharedScene, site)}` : nothing}
+      </div>
+    `;
+  }
+
+  #askAboutPixels() {
+    const { n, name } = this.lab.doc.data;
+    const agree = () => {
+      this.#withPixels = true;
+      this.lab.refresh();
+    };
+    return html`
+      <div class="share">
+        <p class="note">
+          These points are ${counted(n)} pixels of ${name || "a picture"}. A link, a scene file or an embed would hold them
+          and that name, and a rough likeness can be made from them. It would not hold the picture itself.
+        </p>
+        <div class="address">${button("Share the sampled pixels", agree)}</div>
       </div>
     `;
   }

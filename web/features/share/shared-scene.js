@@ -49,6 +49,8 @@ export class SharedScene {
     const { code, ...scene } = sceneOf(this.figure, { packed });
     const { first } = scene.position;
     const position = this.options.rewound ? { first, iteration: first } : scene.position;
+    // The preview of an embed must show no more than the embed will.
+    delete scene.photo?.preview;
     if (this.options.rewound) delete scene.staging.next;
     if (this.options.pinned) scene.restart.pinned = true;
     if (code?.exercise && this.options.hideSolution) code.solution = false;

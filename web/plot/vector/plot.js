@@ -85,7 +85,8 @@ const edgeOf = (rim, theme) =>
 /** @type {typeof writeDots} */
 function writeRows(svg, at, picture, theme) {
   const { data } = picture;
-  const { kinds, kindOf, colorOf, rim, opacity } = dotsOf(at, picture, theme);
+  const dots = dotsOf(at, picture, theme);
+  const { kinds, kindOf, colorOf, rim, opacity } = dots;
   svg.group({ class: "points", "fill-opacity": opacity, ...edgeOf(rim, theme) });
   for (let row = 0; row < data.n; row++) {
     const [x, height] = at.place(rowOf(data, row));
@@ -95,8 +96,9 @@ function writeRows(svg, at, picture, theme) {
     // The inner half of a stroke hides the fill.
     const grown = 1 + rim / 2 / radius;
     const points = corners.map(([dx, dy]) => `${(x + grown * dx).toFixed(2)},${(y + grown * dy).toFixed(2)}`).join(" ");
+    const edge = dots.edgeOf && { stroke: hex(unpack(dots.edgeOf(row))) };
     if (points) svg.element("polygon", { points, fill });
-    else svg.element("circle", { cx: x, cy: y, r: grown * radius, fill });
+    else svg.element("circle", { cx: x, cy: y, r: grown * radius, fill, ...edge });
   }
 }
 

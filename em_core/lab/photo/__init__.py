@@ -1,0 +1,1 @@
+"""A photograph, redrawn from the colours of a fit."""
