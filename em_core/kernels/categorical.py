@@ -15,6 +15,7 @@ from em_core.families.categorical import BoundCategorical, probabilities_of
 from em_core.families.counts import LEAST
 from em_core.families.moments import LEAST_WEIGHT
 from em_core.kernels.base import MOST_CANCELLATION, Expectation, Kernel
+from em_core.kernels.mixed import kernel_for_parts
 from em_core.models.mixture import Mixture
 
 MOST_COMBINATIONS = 1_296
@@ -115,4 +116,6 @@ def _count(sums: Array, codes: Indices, shares: Array) -> None:
 
 def kernel_for_table(family: BoundFamily[Any]) -> type[Kernel]:
     """Choose the kernel of a family that is made for a table."""
-    return CategoricalKernel if isinstance(family, BoundCategorical) and not family.model.noise else Kernel
+    if family.model.noise:
+        return Kernel
+    return CategoricalKernel if isinstance(family, BoundCategorical) else kernel_for_parts(family)

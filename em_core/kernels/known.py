@@ -17,6 +17,7 @@ from em_core.families.bound import BoundFamily
 from em_core.kernels.base import MOST_CANCELLATION, Blocks, Bytes, Expectation, Kernel
 from em_core.kernels.features import Products, feature_blocks, layout
 from em_core.kernels.incomplete import IncompleteKernel, PatternKernel
+from em_core.kernels.mixed import MixedKernel, SimdMixedKernel
 from em_core.kernels.moments import MomentKernel
 from em_core.kernels.simd_moments import SimdGaussianKernel, SimdIncompleteKernel, SimdKernel, SimdStatisticsKernel
 from em_core.kernels.statistics import DensityKernel, StatisticsKernel
@@ -36,6 +37,8 @@ BY_FEATURE_SUMS = (
     SimdStatisticsKernel,
     IncompleteKernel,
     SimdIncompleteKernel,
+    MixedKernel,
+    SimdMixedKernel,
 )
 KEEPING_TO_KNOWN = (DensityKernel, PatternKernel, StudentKernel)
 

@@ -70,7 +70,7 @@ class FeatureKernel(Kernel):
         return self.by_features(mixture) if self._suits_features(mixture) else self.expect_exactly(mixture)
 
     def expect_many(self, batch: Mixture, most_cancellation: float = MOST_CANCELLATION) -> Expectation:
-        quick = self._accurate(batch, most_cancellation) & (self.diagonal or self.data.d <= MOST_COLUMNS)
+        quick = self.is_accurate(batch.components, most_cancellation) & (self.diagonal or self.data.d <= MOST_COLUMNS)
         if quick.all():
             return self.by_features(batch)
         found = Expectation.stack([self.expect_exactly(batch[index]) for index in np.flatnonzero(~quick)])
@@ -94,10 +94,11 @@ class FeatureKernel(Kernel):
     def _suits_features(self, mixture: Mixture) -> bool:
         """Whether features are accurate, and quicker. With many columns and few components they are slower."""
         quicker = self.diagonal or self.data.d <= 8 + 4 * len(mixture.weights)
-        return quicker and bool(self._accurate(mixture, MOST_CANCELLATION))
+        return quicker and bool(self.is_accurate(mixture.components, MOST_CANCELLATION))
 
-    def _accurate(self, mixture: Mixture, most: float) -> Mask:
-        moments = self.family.moments(mixture.components)
+    def is_accurate(self, components: Any, most: float) -> Mask:
+        """Whether features keep enough digits, for each mixture."""
+        moments = self.family.moments(components)
         return _cancellation(moments.means**2 + moments.covariances.variances, moments) < most
 
 

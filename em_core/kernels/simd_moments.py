@@ -58,7 +58,7 @@ class SimdStatisticsKernel(SimdLinearKernel, StatisticsKernel):
 
 class SimdKernel(SimdLinearKernel, MomentKernel):
     def _suits_features(self, mixture: Mixture) -> bool:
-        return bool(self._accurate(mixture, MOST_CANCELLATION))
+        return bool(self.is_accurate(mixture.components, MOST_CANCELLATION))
 
 
 class SimdGaussianKernel(SimdKernel):

@@ -29,7 +29,7 @@ class MomentForm(MomentKernel):
 
     def terms(self, batch: Mixture, most: float) -> "Array | None":
         """Give the features' coefficients (B, K, m), unless a component is too narrow for their digits."""
-        return self._terms(_unweighted(batch)) if self._accurate(batch, most).all() else None
+        return self._terms(_unweighted(batch)) if self.is_accurate(batch.components, most).all() else None
 
     def refitted(self, sums: Array, previous: Any, most: float) -> tuple[Array, Any] | None:
         """Turn each state's sums of the features into its count and its component."""
