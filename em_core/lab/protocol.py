@@ -149,3 +149,19 @@ class Colours(TypedDict, total=False):
     grid: tuple[int, int]
     field: Bytes
     edges: Floats
+
+
+class TracedDensities(TypedDict):
+    """`curves` has, for each component and each of `columns`, some rising values and the log density at them.
+
+    With two columns, `levels` has the sums of those logarithms at which each component's contours lie.
+    A family whose columns depend on each other has neither. One that is made for a table also has five
+    `quantiles` for each component and each of the table's columns.
+    """
+
+    columns: list[int]
+    weights: list[float]
+    means: list[list[float]]
+    curves: list[list[list[list[float]]]]
+    levels: list[list[float]]
+    quantiles: NotRequired[list[list[list[float]]]]

@@ -5,13 +5,14 @@
 import { columnsOf } from "../state/by-column.js";
 import { extent } from "../state/data.js";
 import { familyOf, isPlace, nounOf, parametersOf, plottedColumns, shapeOf } from "../state/families.js";
-import { beside, significant } from "../state/format.js";
+import { beside, fixed, significant } from "../state/format.js";
 import { traitsOf } from "../state/settings.js";
 
 /** Rows that are enough to choose digits and sliders by. A stroke makes a new table in every frame. */
 const SAMPLE_ROWS = 5000;
 /** A parameter whose noun is longer than this has its name as its heading. */
 const LONGEST_HEADING = 14;
+const MOST_LEVELS = 6;
 
 /** @type {WeakMap<Data, number[]>} */
 const spans = new WeakMap();
@@ -67,6 +68,18 @@ export const listedIndices = (parameter, columns, d) =>
  * @property {(state: Start, component: number) => string[][]} rows A matrix's rows, or else one. None if it is unknown.
  */
 
+/** @type {(key: string, table: number, column: string, levels: string[]) => ParameterText} Of a category's first levels. */
+function levelText(key, table, column, levels) {
+  const name = `${column}: ${levels.slice(0, MOST_LEVELS).join(", ")}${levels.length > MOST_LEVELS ? ", …" : ""}`;
+  /** @type {ParameterText["rows"]} */
+  const rows = (state, j) => {
+    /** @type {number[] | undefined} */
+    const chances = parametersOf(state)[key]?.[table]?.[j];
+    return chances ? [chances.slice(0, MOST_LEVELS).map((chance) => fixed(chance, 3))] : [];
+  };
+  return { key, name, title: name, matrix: false, symmetric: false, across: 1, single: false, rows };
+}
+
 /**
  * What the settings' components have, beside their weights.
  * @param {Settings} settings
@@ -76,11 +89,13 @@ export const listedIndices = (parameter, columns, d) =>
  */
 export function parameterTexts(settings, columns, data) {
   const declared = Object.entries(familyOf(settings).parameters).filter(
-    ([, it]) => it.listed !== false && it.axes !== "l" && columnsOf(it, data).some((j) => columns.includes(j)),
+    ([, it]) => it.listed !== false && columnsOf(it, data).some((j) => columns.includes(j)),
   );
-  return declared.slice(0, traitsOf(settings).mixture ? undefined : 1).map(([name, parameter]) => {
+  return declared.slice(0, traitsOf(settings).mixture ? undefined : 1).flatMap(([name, parameter]) => {
     const own = columnsOf(parameter, data);
     const listed = columns.filter((j) => own.includes(j));
+    if (parameter.axes === "l")
+      return listed.map((j) => levelText(name, own.indexOf(j), data.columns[j], data.levels?.[j] ?? []));
     const [outer, inner] = listedIndices(
       parameter,
       listed.map((j) => own.indexOf(j)),

@@ -40,7 +40,8 @@ function drawHandles(context, at, picture, theme, small) {
   context.font = `600 11px ${theme.font}`;
   context.textAlign = "center";
   context.textBaseline = "middle";
-  handlesOf(at, picture).forEach(({ centre, badge, component: j, opacity = 1 }) => {
+  handlesOf(at, picture).forEach(({ centre, badge, component: j, opacity = 1, unmarked }) => {
+    if (unmarked) return;
     context.globalAlpha = opacity;
     const [x, y] = centre;
     const aside = badge && String(badge) !== String(centre);
@@ -112,4 +113,5 @@ export function drawComponents(context, at, picture, theme, small = false) {
   drawHandles(context, at, picture, look, small);
   if (!small) drawNames?.(context, at, picture, look, small);
   context.restore();
+  drawing.beside?.(context, at, picture, look, small);
 }

@@ -5,7 +5,7 @@
 
 import { panned, zoomed } from "../state/box.js";
 import { brushCovariance, erased, POINTS_PER_SECOND, Stroke } from "../state/brush.js";
-import { familyOf } from "../state/families.js";
+import { familyOf, hasColumnFamilies } from "../state/families.js";
 import { drawingOf, handlesOf } from "./families/index.js";
 import { pictureOf } from "./picture.js";
 
@@ -66,7 +66,9 @@ export class Gestures {
   /** A series of one column can be painted on, or a table of two. Those cannot be counts: the brush makes fractions. */
   get paintable() {
     if (this.doc.data.order) return this.doc.data.d === 1;
-    return this.doc.data.d === 2 && !familyOf(pictureOf(this.figure).settings).discrete;
+    const { data, settings } = this.doc;
+    const isByColumn = data.levels || hasColumnFamilies(settings);
+    return data.d === 2 && !isByColumn && !familyOf(pictureOf(this.figure).settings).discrete;
   }
 
   get tool() {

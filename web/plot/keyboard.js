@@ -39,7 +39,8 @@ export function listenToKeys(plot, announce, signal) {
     if (held) {
       gestures.moveMean([x + dx, y + dy], gesture);
       // A handle may have stopped at the end of its range.
-      announce(`${heldName()} at ${where(gestures.handles[gestures.mean ?? 0].centre, held)}.`);
+      const { reading, centre } = gestures.handles[gestures.mean ?? 0];
+      announce(reading ?? `${heldName()} at ${where(centre, held)}.`);
       return;
     }
     if (!gestures.showsPoints) return;
@@ -57,7 +58,7 @@ export function listenToKeys(plot, announce, signal) {
     if (!k) return announce(gestures.drawing.about ?? "There is nothing to move yet.");
     let next = gestures.mean ?? k;
     do next = (next + direction + k + 1) % (k + 1);
-    while (handles[next]?.opacity === 0);
+    while (handles[next]?.opacity === 0 || handles[next]?.fixed);
     gestures.mean = next === k ? null : next;
     gesture = {};
     announce(next === k ? "The arrows move the cursor." : `${heldName()} taken. The arrows move it; Enter lets go.`);

@@ -74,11 +74,13 @@ export class Plot {
    * @param {number[]} position
    */
   meanNear([x, y], reach = MOUSE_REACH) {
-    const near = this.gestures.handles.map(({ centre, badge = centre, opacity }, index) => ({
+    const near = this.gestures.handles.map(({ centre, badge = centre, opacity, fixed }, index) => ({
       index,
       centre,
       distance:
-        opacity === 0 ? Infinity : Math.min(...[centre, badge].map((spot) => Math.hypot(spot[0] - x, spot[1] - y))),
+        opacity === 0 || fixed
+          ? Infinity
+          : Math.min(...[centre, badge].map((spot) => Math.hypot(spot[0] - x, spot[1] - y))),
     }));
     return near.filter(({ distance }) => distance <= reach).sort((a, b) => a.distance - b.distance)[0] ?? null;
   }

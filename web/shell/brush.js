@@ -5,6 +5,7 @@ import { html, nothing } from "lit-html";
 import { icon } from "../kit/icons.js";
 import { button, slider, toggle } from "../kit/widgets.js";
 import { BRUSH_RANGES, HEAVY_TAILS } from "../state/brush.js";
+import { hasColumnFamilies } from "../state/families.js";
 import { fixed } from "../state/format.js";
 import { closeFold } from "./fold.js";
 import { clearPlot } from "./in-force.js";
@@ -75,6 +76,12 @@ export const clearButton = (lab, icon) =>
     help: lab.words.help("Remove all the points. Undo brings them back."),
   });
 
+/** @param {Lab} lab Says why there is no brush, where that is because of the model. */
+export const whyNoBrush = ({ doc }) =>
+  hasColumnFamilies(doc.settings) && !doc.data.order
+    ? html`<p class="muted small">Painting is off: the brush draws Gaussian numbers, and these columns have other families.</p>`
+    : nothing;
+
 /** @param {Lab} lab */
 export function brush(lab) {
   const { doc, words } = lab;
@@ -87,7 +94,7 @@ export function brush(lab) {
         ${button(words.say("redo", "Redo"), () => doc.redo(), { icon: "redo", bare: true, off: !doc.canRedo })} ${clearButton(lab)}
         ${lab.shows("known") ? labelButton(lab) : nothing}
       </div>
-      ${paintable ? html`<details class="folded-shape"><summary>${words.say("brush_shape", "Brush shape")}</summary>${shape(lab)}</details>` : nothing}
+      ${paintable ? html`<details class="folded-shape"><summary>${words.say("brush_shape", "Brush shape")}</summary>${shape(lab)}</details>` : whyNoBrush(lab)}
     </div>
   `;
 }

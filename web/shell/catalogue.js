@@ -114,6 +114,20 @@ export const PINS = { label: "Pins", feature: "known", load: () => import("../fe
 /** @type {Listing} */
 export const ORDER = { label: "Order", feature: "states", load: () => import("../features/states/order.js") };
 
+/** @type {Listing} */
+export const COLUMN_FAMILIES = {
+  label: "Each column's family",
+  feature: "columns",
+  load: () => import("../features/columns/families.js"),
+};
+
+/** @type {Listing} */
+export const COLUMN_PARAMETERS = {
+  label: "Parameters",
+  feature: "columns",
+  load: () => import("../features/columns/parameter-table.js"),
+};
+
 const EXPECTED = {
   label: "Expected counts",
   feature: "expected-counts",

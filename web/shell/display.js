@@ -5,6 +5,8 @@
 import { html, nothing } from "lit-html";
 import { Task } from "../kit/task.js";
 import { select, toggle } from "../kit/widgets.js";
+import { pairableColumns } from "../state/by-column.js";
+import { hasColumnFamilies } from "../state/families.js";
 import { fetchScript } from "../state/fetch-script.js";
 import { groupName, groupsOf, letterOf, MOST_GROUPS } from "../state/groups.js";
 import { counted } from "../state/numerals.js";
@@ -16,7 +18,7 @@ const MOST_NAMED = 6;
 /** @param {Lab} lab */
 export function axisPickers({ doc, view, plot }) {
   if (doc.data.d <= 2) return nothing;
-  const choices = doc.data.columns.map((label, j) => ({ value: String(j), label }));
+  const choices = pairableColumns(doc.data).map((j) => ({ value: String(j), label: doc.data.columns[j] }));
   const picker = (/** @type {string} */ label, /** @type {number} */ axis) =>
     select(label, choices, String(view.pair[axis]), (value) => {
       // Picking the other axis's column swaps the two.
@@ -77,7 +79,7 @@ export class Display {
     return html`
       <div class="display">
         ${select("Colour", COLOURINGS, view.colouring, colour, "What the colours of the points stand for.")}
-        ${data.d === 2 && !data.order && view.colouring === "fit" && this.lab.plot.gestures.showsPoints ? toggle(field, view.showField, (showField) => view.set({ showField }), "Tints each place by the component that would claim a point there.") : nothing}
+        ${data.d === 2 && !data.order && !hasColumnFamilies(doc.settings) && view.colouring === "fit" && this.lab.plot.gestures.showsPoints ? toggle(field, view.showField, (showField) => view.set({ showField }), "Tints each place by the component that would claim a point there.") : nothing}
         ${data.origins ? toggle(truth, view.showTruth, (showTruth) => view.set({ showTruth }), "Compares the fit with what the points really came from.") : nothing}
       </div>
     `;

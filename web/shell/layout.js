@@ -6,6 +6,7 @@ import { parameters } from "../kit/parameters.js";
 import { Task } from "../kit/task.js";
 import { failureOf } from "../kit/task-view.js";
 import { button } from "../kit/widgets.js";
+import { hasColumnFamilies } from "../state/families.js";
 import { fetchScript } from "../state/fetch-script.js";
 import { plural, pointCount } from "../state/format.js";
 import { namesOf } from "../state/names.js";
@@ -13,6 +14,7 @@ import { brush } from "./brush.js";
 import { caption } from "./caption.js";
 import {
   AXES,
+  COLUMN_PARAMETERS,
   DIALOGS,
   DIVIDER,
   GUIDE,
@@ -180,6 +182,7 @@ export class Layout {
     const { lab } = this;
     const wanted =
       lab.doc.data.d > 2 &&
+      !lab.doc.data.levels &&
       !lab.doc.data.order &&
       (lab.view.axes !== "columns" || lab.shows("presets", "brush", "display"));
     return html`${this.axes.render(wanted ? AXES : undefined)} ${axisPickers(lab)}`;
@@ -205,7 +208,8 @@ export class Layout {
   #parameters() {
     const { doc, view, plot } = this.lab;
     const pinning = plot.gestures.tool === "label" || doc.settings.pins;
-    const table = this.truth.render(pinning ? PINS : view.showTruth ? TRUE_PARAMETERS : undefined);
+    const own = hasColumnFamilies(doc.settings) ? COLUMN_PARAMETERS : view.showTruth ? TRUE_PARAMETERS : undefined;
+    const table = this.truth.render(pinning ? PINS : own);
     return this.truth.shown ? table : parameters(this.lab);
   }
 

@@ -10,7 +10,7 @@ import { spansOf } from "../kit/parameter-text.js";
 import { Task } from "../kit/task.js";
 import { failureOf } from "../kit/task-view.js";
 import { button, select, slider, toggle } from "../kit/widgets.js";
-import { familyOf, hasRowTrials, heldBy, isGaussian, OWN_OPTIONS } from "../state/families.js";
+import { familyOf, hasColumnFamilies, hasRowTrials, heldBy, isGaussian, OWN_OPTIONS } from "../state/families.js";
 import { fetchScript } from "../state/fetch-script.js";
 import { plural, significant } from "../state/format.js";
 import { LIMITS } from "../state/limits.js";
@@ -22,8 +22,10 @@ import {
   OPTIONS,
   PLAIN_SETTINGS,
   remedyOf,
+  TABLE_CHOICES,
   traitsOf,
 } from "../state/settings.js";
+import { COLUMN_FAMILIES } from "./catalogue.js";
 import { LazyPanels } from "./lazy-panels.js";
 
 /** The settings that `controls` can name one by one. */
@@ -59,11 +61,14 @@ export class Model {
   #scene = { lineage: -1, otherFamily: false };
   /** Whether the fold that has the covariance has ever been opened. */
   #unfolded = false;
+  /** @type {{lineage: number} | null} The points for which the user chose a family for each column. */
+  #askedByColumn = null;
 
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
     this.structureChoices = new LazyPanels(lab);
+    this.columnFamilies = new LazyPanels(lab);
     /** @type {Task<typeof import("../state/help.js")>} Fetched when a setting is first pointed at or focused. */
     this.explanations = new Task(lab);
     /** @type {Task<typeof import("./trials-column.js")>} */
@@ -74,6 +79,29 @@ export class Model {
   get #settings() {
     const { settings } = this.lab.doc;
     return { ...settings, remedy: remedyOf(settings) };
+  }
+
+  get #wasAskedByColumn() {
+    return this.#askedByColumn?.lineage === this.lab.doc.data.lineage;
+  }
+
+  get #isByColumn() {
+    return this.#wasAskedByColumn || hasColumnFamilies(this.lab.doc.settings);
+  }
+
+  /** @type {(choices: Choice[], change: (to: string) => void, help: string) => unknown} Categories allow no other. */
+  #family(choices, change, help) {
+    const { data, settings } = this.lab.doc;
+    const own = choiceOf("family", settings);
+    const byColumn =
+      applies("family", { ...settings, family: "auto" }) && !this.lab.doc.driver ? [TABLE_CHOICES[1]] : [];
+    const choose = (/** @type {string} */ to) => {
+      this.#askedByColumn = to === "auto" ? { lineage: data.lineage } : null;
+      if (to === "auto") this.lab.refresh();
+      else change(to);
+    };
+    if (data.levels) return select("Family", [own], own.value, choose, help);
+    return select("Family", [...choices, ...byColumn], this.#isByColumn ? "auto" : own.value, choose, help);
   }
 
   render() {
@@ -130,9 +158,15 @@ export class Model {
   #fields(names) {
     const paired = names.includes("family") && names.includes("noise");
     const field = (/** @type {string} */ name) => {
-      if (paired && name === "family")
-        return html`<div class="paired">${this.#control(name)}${this.#control("noise")}</div>`;
-      return paired && name === "noise" ? nothing : this.#control(name);
+      if (name !== "family") return paired && name === "noise" ? nothing : this.#control(name);
+      const family = paired
+        ? html`<div class="paired">${this.#control(name)}${this.#control("noise")}</div>`
+        : this.#control(name);
+      const columns = this.columnFamilies.render(
+        this.#isByColumn ? COLUMN_FAMILIES : undefined,
+        this.#wasAskedByColumn,
+      );
+      return html`${family}${columns}`;
     };
     return html`<div class="fields">${names.map(field)}</div>`;
   }
@@ -203,6 +237,13 @@ export class Model {
       const inSight = this.#unfolded || !this.lab.shows("model");
       const parts = this.structureChoices.render(inSight ? STRUCTURE_CHOICES : undefined, change);
       return html`${select(label, choices, value, change, help)}${parts}`;
+    }
+    if (name === "family") return this.#family(choices, change, help);
+    if (name === "algorithm" && doc.data.levels) {
+      const takeLevels = choices.filter(
+        (it) => it.value === value || applies("family", { ...doc.settings, algorithm: it.value }),
+      );
+      return select(label, takeLevels, value, change, help);
     }
     if (type === "choice") return select(label, choices, value, change, help);
     if (name === "noise") return toggle(html`Noise<span class="unseen"> component</span>`, value, change, help);

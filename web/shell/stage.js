@@ -3,6 +3,7 @@
 import { html, nothing } from "lit-html";
 import { icon } from "../kit/icons.js";
 import { button, progress } from "../kit/widgets.js";
+import { pictureOf } from "../plot/picture.js";
 import { isGaussian } from "../state/families.js";
 import { capitalised, percent, plural } from "../state/format.js";
 import { counted } from "../state/numerals.js";
@@ -133,7 +134,7 @@ function problem(lab) {
   const back = () => doc.configure({ family: undefined });
   if (!refused) return html`<p class="problem">${run.problem}</p>`;
   const reason = capitalised(run.problem.replace(/^points, /, ""));
-  return html`<p class="problem"><b>${choiceOf("family", doc.settings).label} cannot fit these points.</b> ${reason}${button("Use Gaussians", back)}</p>`;
+  return html`<p class="problem"><b>${choiceOf("family", doc.settings).label} cannot fit these points.</b> ${reason}${button(doc.data.levels ? "Use Gaussians for the numbers" : "Use Gaussians", back)}</p>`;
 }
 
 /** @param {Lab} lab */
@@ -171,6 +172,7 @@ export function stage(lab, known) {
       ${known} <div class="notices">${notices(lab)}</div>
       <span id="plot-keys" hidden>
         ${plot.gestures.drawing.about ?? keys} Question mark lists all keys.
+        ${lab.player.playing ? nothing : plot.gestures.drawing.describe?.(pictureOf(lab))}
       </span>
     </div>
   `;

@@ -2,7 +2,7 @@
 /** @import {Lab} from "./lab.js" */
 import { html, nothing } from "lit-html";
 import { button } from "../kit/widgets.js";
-import { clearButton, labelButton, shape, toolButtons } from "./brush.js";
+import { clearButton, labelButton, shape, toolButtons, whyNoBrush } from "./brush.js";
 import { fold } from "./fold.js";
 import { viewButtons } from "./stage.js";
 
@@ -14,7 +14,7 @@ export function tools(lab, switches) {
   const { doc } = lab;
   const { paintable, showsPoints } = lab.plot.gestures;
   const sheet = html`
-    ${paintable ? html`<section><h2>Brush shape</h2>${shape(lab)}</section>` : nothing}
+    ${paintable ? html`<section><h2>Brush shape</h2>${shape(lab)}</section>` : whyNoBrush(lab)}
     <section><div class="heading"><h2>View</h2>${showsPoints ? viewButtons(lab) : nothing}</div>${switches}</section>
     <div class="buttons">${showsPoints ? labelButton(lab) : nothing} ${button("Redo", () => doc.redo(), { icon: "redo", off: !doc.canRedo })}</div>
   `;

@@ -57,6 +57,13 @@ export function settled(settings, data) {
 export const columnsOf = (parameter, { columns }) =>
   [...columns.keys()].filter((j) => parameter.columns?.includes(columns[j]) ?? true);
 
+/** @type {(data: Data) => number[]} Those that are not categories. */
+export const numericColumns = ({ columns, levels }) => [...columns.keys()].filter((j) => !levels?.[j]);
+
+/** @type {(data: Data) => number[]} Those that a pair can be chosen from. A plot of points needs numbers. */
+export const pairableColumns = (data) =>
+  !data.order && numericColumns(data).length > 1 ? numericColumns(data) : [...data.columns.keys()];
+
 /**
  * Declares the parameters as em_core/families/mixed.py does. tests/bundle/test_by_column.py holds the two together.
  * @param {string | Record<string, string>} family

@@ -20,7 +20,9 @@ export const freshOrigin = (start) => ({ start, first: 0, earlier: [] });
  * @returns {Checkpoint}
  */
 export function checkpointOf({ data, settings, start = null, pinned = false, first = 0, preset = "", ...rest }) {
-  const { code, earlier = [], iteration: goal = first, poster, pair = pairFor(settings, data), view } = rest;
+  const { code, earlier = [], iteration: goal = first, poster, view: given } = rest;
+  const pair = rest.pair && !data.levels ? rest.pair : pairFor(settings, data, rest.pair);
+  const view = rest.pair && pair !== rest.pair ? undefined : given;
   const box = view ?? skewedBox(data, settings) ?? homeBox(data, pair);
   const position = { history: [], goal, poster: poster ?? null, pair, box };
   return {

@@ -7,7 +7,7 @@
 import { Changes } from "./changes.js";
 import { checkpointOf, freshOrigin } from "./checkpoint.js";
 import { blankData, blankSeries } from "./data.js";
-import { entryOf, familyOf, isTraced, startOf } from "./families.js";
+import { entryOf, familyOf, hasColumnFamilies, isTraced, startOf } from "./families.js";
 import { LIMITS } from "./limits.js";
 import { originAfter } from "./run.js";
 import { CANVAS_SETTINGS, changed, freshSeed, isOnCanvas, needsNewStart, SERIES_SETTINGS } from "./settings.js";
@@ -97,7 +97,7 @@ export class Doc {
   clear(lifted = {}, inOrder = !!this.data.order) {
     const settings = changed(this.settings, lifted);
     const { k, algorithm, covariance, start_spread } = settings;
-    const kept = isOnCanvas(settings) ? settings : { k, algorithm, covariance };
+    const kept = isOnCanvas(settings) && !hasColumnFamilies(settings) ? settings : { k, algorithm, covariance };
     // An example may have narrow starts on purpose. They are not kept, so that Play succeeds on the user's own points.
     const spread = this.preset || kept !== settings ? CANVAS_SETTINGS.start_spread : start_spread;
     const { opened } = this;

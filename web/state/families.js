@@ -2,7 +2,7 @@
 /** @import {Data, Settings, Start} from "./types.js" */
 import generated from "../generated/options.json" with { type: "json" };
 import rules from "../generated/rules.json" with { type: "json" };
-import { declare, isByColumn } from "./by-column.js";
+import { CATEGORICAL, declare, isByColumn, pairableColumns } from "./by-column.js";
 import { totalWeight } from "./data.js";
 import { applies, choiceOf, inEffect, isChain, OPTIONS, traitsOf } from "./settings.js";
 
@@ -139,7 +139,11 @@ const OF_COUNTS = ["binomial", "poisson"];
 
 /** @type {(settings: Settings, data: Data) => boolean} Whether Python has to trace the components' shapes. */
 export const isTraced = (settings, { order }) =>
-  drawingName(settings) === "densities" || (!!order && OF_COUNTS.includes(drawingName(settings)));
+  drawingName(settings) === "densities" ||
+  Object.values(familyOf(settings).parameters).some(
+    ({ part = CATEGORICAL }) => !["gaussian", CATEGORICAL].includes(part),
+  ) ||
+  (!!order && OF_COUNTS.includes(drawingName(settings)));
 
 /** @type {(data: Data, pair: number[]) => number[]} The columns on the plot. */
 export const plottedColumns = ({ d }, pair) => (d === 1 ? [0] : pair);
@@ -161,7 +165,9 @@ export const leadingParameter = (settings) => Object.keys(familyOf(settings).par
  * @param {[number, number]} [pair] Those on the plot so far.
  * @returns {[number, number]} The same array if it will do.
  */
-export function pairFor(settings, { d }, pair = [0, 1]) {
+export function pairFor(settings, data, pair = [0, 1]) {
+  const [{ d }, usable] = [data, pairableColumns(data)];
+  if (d > 2 && !pair.every((column) => usable.includes(column))) return [usable[0], usable[1]];
   if (!familyOf(settings).conditional || d <= 2 || pair[1] === d - 1) return pair;
   return [pair[0] === d - 1 ? pair[1] : pair[0], d - 1];
 }

@@ -73,8 +73,13 @@ export function logCsv(log) {
     for (const [j, weight] of weights.entries()) {
       row[`weight_${j + 1}`] = weight;
       if (state.medoids) row[`medoid_${j + 1}`] = state.medoids[j];
-      for (const [name, values] of Object.entries(own))
-        Object.assign(row, cells(`${columnWord(name)}_${j + 1}`, values[j]));
+      for (const [name, values] of Object.entries(own)) {
+        const word = `${columnWord(name)}_${j + 1}`;
+        // Categories have a table for each column, and their cells are named by component, category and level.
+        const isByColumn = name === "probabilities" && Array.isArray(values[0][0]);
+        if (!isByColumn) Object.assign(row, cells(word, values[j]));
+        else for (const [at, table] of values.entries()) Object.assign(row, cells(`${word}_${at + 1}`, table[j]));
+      }
     }
     if (noise_weight !== undefined) row.noise_weight = noise_weight;
     return row;

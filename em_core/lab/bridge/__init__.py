@@ -21,6 +21,7 @@ OP_MODULES = {
     "binomial": "expected_counts.ops",
     "bootstrap": "bootstrap.ops",
     "by_hand": "homework.by_hand_ops",
+    "columns": "columns.ops",
     "compare": "compare.ops",
     "explain": "explain.ops",
     "exports": "export.ops",

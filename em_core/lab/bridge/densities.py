@@ -1,27 +1,17 @@
 """The shapes of components, for a family that the page has no drawing of."""
 
-from typing import Any, TypedDict, cast
+from typing import Any, TypedDict
 
 import numpy as np
 
-from em_core.data.arrays import Array
 from em_core.families import bind
 from em_core.families.bound import BoundFamily
 from em_core.families.covariance import Variances
 from em_core.families.density import BoundDensity
-from em_core.families.family import Family
 from em_core.families.moments import Moments
-from em_core.families.parameters import NamedArrays
+from em_core.lab.bridge.curves import GREATEST_VARIANCE, curve_of, levels_of
 from em_core.lab.call import Call
-from em_core.lab.protocol import SessionRequest, Start
-
-KNOTS = 80
-"""Every curve has so many, so that the page can glide from one curve to the next, knot by knot."""
-CONTOUR_MASSES = -np.expm1([-0.5, -2.0])
-"""What a Gaussian in two columns has within one and two deviations."""
-FAINTEST = -40.0
-"""The logarithm of a density, times the deviation, that counts as none."""
-GREATEST_VARIANCE = 1e200
+from em_core.lab.protocol import SessionRequest, Start, TracedDensities
 
 
 class TraceRequest(SessionRequest):
@@ -31,26 +21,16 @@ class TraceRequest(SessionRequest):
     columns: list[int]
 
 
-class TracedDensities(TypedDict):
-    """`curves` has, for each component and each of `columns`, some rising values and the log density at them.
-
-    With two columns, `levels` has the sums of those logarithms at which each component's contours lie.
-    A family whose columns depend on each other has neither.
-    """
-
-    columns: list[int]
-    weights: list[float]
-    means: list[list[float]]
-    curves: list[list[list[list[float]]]]
-    levels: list[list[float]]
-
-
 def trace(call: Call[TraceRequest]) -> TracedDensities:
     return densities_of(bind(call.data, call.settings), call.args["state"], call.args["columns"])
 
 
 def densities_of(family: BoundFamily[Any], state: Any, columns: list[int]) -> TracedDensities:
-    components = family.read({name: np.array(state[name], float) for name in family.declared.parameters})
+    components = family.read({name: it.as_array(state[name]) for name, it in family.declared.parameters.items()})
+    if family.declared.made_for_table:
+        from em_core.lab.bridge.column_densities import column_densities
+
+        return column_densities(family, components, state["weights"], columns)
     moments = family.moments(components)
     means = np.nan_to_num(moments.means)
     variances = np.fmin(moments.covariances.variances, GREATEST_VARIANCE)
@@ -60,47 +40,11 @@ def densities_of(family: BoundFamily[Any], state: Any, columns: list[int]) -> Tr
     if family.data.d > 1 and not family.has_independent_columns:
         return reply
     for component, mean, variance in zip(components.unstack(), means, variances, strict=True):
-        curves = [_curve(family, component, it, mean[it], variance[it]) for it in columns]
+        curves = [curve_of(family, component, it, mean[it], variance[it]) for it in columns]
         reply["curves"].append([[knots.tolist(), logs.round(4).tolist()] for knots, logs in curves])
         if len(curves) == 2:
-            reply["levels"].append(_levels(curves, family.declared.discrete))
+            reply["levels"].append(levels_of(curves, [family.declared.discrete] * 2))
     return reply
-
-
-def _curve(
-    family: BoundDensity, component: NamedArrays, column: int, mean: float, variance: float
-) -> tuple[Array, Array]:
-    """Give knots along one column, and one component's log density at them."""
-    alone = component.map(lambda values: values[None, column : column + 1] if family.data.d > 1 else values[None])
-    with np.errstate(all="ignore"):
-        knots = _knots(family.declared, mean, variance)
-        logs = family.log_density(knots[None], alone)[0]
-    return knots, np.fmax(logs, FAINTEST - np.log(variance) / 2)
-
-
-def _knots(family: Family, mean: float, variance: float) -> Array:
-    """Choose values that lie closest together around the mean. Values above 0 are spaced by their logarithms."""
-    if family.support == "real":
-        return np.asarray(mean + np.sqrt(variance) * np.sinh(np.linspace(-3.7, 3.7, KNOTS)))
-    steps = 2.5 * np.sinh(np.linspace(-2.6, 1.65, KNOTS))
-    shift = 1.0 if family.discrete else 0.0
-    centre = np.float64(max(mean + shift, 1e-150))
-    width = np.sqrt(np.log1p(min((variance + shift) / centre**2, 1e30)))
-    knots = np.clip(centre * np.exp(width * steps) - shift, 0, min(family.largest, 1e150))
-    return np.asarray(knots.round() if family.discrete else knots)
-
-
-def _levels(curves: list[tuple[Array, Array]], discrete: bool) -> list[float]:
-    """Find the log densities above which two independent columns have each of CONTOUR_MASSES."""
-    masses = []
-    for knots, logs in curves:
-        middles = (knots[1:] + knots[:-1]) / 2
-        edges = np.concatenate([knots[:1] - discrete / 2, middles, knots[-1:] + discrete / 2])
-        masses.append((edges[1:] - edges[:-1]) * np.exp(logs - logs.max()))
-    heights = np.add.outer(curves[0][1], curves[1][1]).ravel()
-    order = np.argsort(-heights)
-    within = np.outer(*masses).ravel()[order].cumsum()
-    return cast(list[float], heights[order[within.searchsorted(CONTOUR_MASSES * within[-1])]].tolist())
 
 
 class MoveRequest(SessionRequest):
@@ -118,7 +62,7 @@ def place(call: Call[MoveRequest]) -> MovedStart:
     start: Any = dict(call.args["start"])
     family = bind(call.data, call.settings)
     declared = family.declared
-    if "means" not in start or not start.keys() >= declared.parameters.keys():
+    if declared.made_for_table or "means" not in start or not start.keys() >= declared.parameters.keys():
         return {"start": start}
     components = family.read({name: np.array(start[name], float) for name in declared.parameters})
     before, means = family.moments(components), np.array(start.pop("means"), float)

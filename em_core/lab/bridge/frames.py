@@ -45,7 +45,7 @@ def frame(algorithm: Clustering[Any], state: State[Any], of_points: bool, viewpo
             known = None if data.given_known is None else data.given_known[lacking]
             colours["gap_rows"] = lacking.astype(np.int32)
             colours["expected"] = filled(algorithm, state.fit, data.points[lacking], known)
-    if viewport:
+    if viewport and not settings.family.made_for_table:  # Between levels, or beside a spike, there is no field.
         xs, ys = _grid(viewport, k)
         points = np.stack([np.tile(xs, len(ys)), np.repeat(ys, len(xs))], axis=1)
         inside, possible = _supported(algorithm, points)

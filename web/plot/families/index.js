@@ -18,6 +18,9 @@ import gaussian from "./gaussian.js";
  * @property {[number, number]} [badge] Where the component's number is. Without one the handle is a small square.
  * @property {0 | 1} [axis] The axis that it moves along, if it has only one.
  * @property {Projection} [pane] The axes that it is on, in a plot that has several.
+ * @property {boolean} [unmarked] It has no mark of its own, as the edge of a bar needs none.
+ * @property {boolean} [fixed] It only shows where the component is, and cannot be taken.
+ * @property {string} [reading] Its value in words, where the axes do not give that.
  * @property {number} [opacity] At 0 it cannot be taken.
  * @property {(to: [number, number]) => Start} moved The parameters that place all the components, once this handle is
  *   at `to` in the units of the axes.
@@ -28,6 +31,8 @@ import gaussian from "./gaussian.js";
  * @typedef {object} Drawing
  * @property {Layer} marks Drawn over the points in every frame in which there are parameters.
  * @property {(at: Projection, picture: Picture) => Handle[]} handles A component's first is where its labels point.
+ * @property {Layer} [beside] Drawn in every frame, even before there are parameters. It may lie outside the axes.
+ * @property {(picture: Picture) => string} [describe] What it shows, for a screen reader.
  * @property {string} [about] What a plot with a backdrop shows, and how to set a start in it.
  * @property {Layer} [backdrop] Takes the place of the field, the axes and the points, which then cannot be painted or
  *   picked. It is kept until the data, the responsibilities or the view change.
