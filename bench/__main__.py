@@ -21,6 +21,7 @@ PARTS = (
     "wide",
     "chain",
     "scale",
+    "series",
     "large_file",
     "endurance",
     "coverage",

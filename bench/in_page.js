@@ -27,6 +27,13 @@ export function scene(n, k) {
   return { version: 1, points, settings: { k, start, remedy: "none", tol: 0, max_iter: 100_000 } };
 }
 
+/** @type {(n: number, k: number) => object} One column in order, whose states each last 50 steps. It never converges. */
+export function series(n, k) {
+  const points = scene(n, 1).points.map(([x], row) => [x + 0.1 * (Math.floor(row / 50) % k)]);
+  const settings = { k, model: "hmm", start: "kmeans", remedy: "floor", tol: 0, max_iter: 100_000 };
+  return { version: 3, points, settings, staging: { tool: "brush" } };
+}
+
 /** @param {() => unknown} job */
 export async function milliseconds(job) {
   const began = performance.now();

@@ -28,7 +28,7 @@ LOAD_PLAY_PAUSE = """async (n) => {
 }"""
 
 
-def _set_speed(page: Page) -> None:
+def set_speed(page: Page) -> None:
     page.get_by_title("Pace").click()
     page.get_by_role("combobox", name="Speed").select_option(label="30 a second")
     page.keyboard.press("Escape")
@@ -37,7 +37,7 @@ def _set_speed(page: Page) -> None:
 def measure(browser: Browser, repeats: int = 3) -> Iterator[Row]:
     with open_lab(browser) as page:
         at_rest = "the page at rest", 1000 / page.evaluate("bench.idleFrame()")
-        _set_speed(page)
+        set_speed(page)
         for k in (3, 10):
             frame_rates, long_tasks = zip(*(_paint_while_playing(page, k) for _ in range(repeats)), strict=True)
             # A count over a few seconds can fall a frame short of the display's 60.
@@ -48,7 +48,7 @@ def measure(browser: Browser, repeats: int = 3) -> Iterator[Row]:
             )
 
     with open_lab(browser) as page:
-        _set_speed(page)
+        set_speed(page)
         for k in (3, 10):
             frame_rates, pictures = zip(*(_pan_while_playing(page, k) for _ in range(repeats)), strict=True)
             what = f"Panning while playing, N = 1,000,000, K = {k}"
@@ -60,7 +60,7 @@ def measure(browser: Browser, repeats: int = 3) -> Iterator[Row]:
 
     def play(n: int) -> float:
         with open_lab(browser) as page:
-            _set_speed(page)
+            set_speed(page)
             spent: float = page.evaluate(LOAD_PLAY_PAUSE, n)
             heaps.append(page.evaluate("engine.heapBytes()") / 2**20)
             return spent

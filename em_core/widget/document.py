@@ -16,8 +16,9 @@ from em_core.runs.known_rows import checked_labels
 from em_core.settings.checked import Settings, applicable, check_family, make_settings
 from em_core.settings.explicit_start import Start
 from em_core.settings.for_table import settle_columns
-from em_core.settings.options import OPTIONS
+from em_core.settings.options import OPTIONS, ORDER_SETTINGS
 from em_core.widget.column_families import settled
+from em_core.widget.order import check_blank_rows, sequences_of, with_order
 from em_core.widget.source import new_id
 from em_core.widget.table import Table, check_limit
 
@@ -56,7 +57,7 @@ class Document:
         """The arguments of `fit` that have an effect, with the start's parameters if `explicit`."""
         start = {"start": self.start} if explicit and self.start else {}
         weights = {} if self.table.weights is None else {"sample_weight": self.table.weights}
-        return {**applicable({**self.controls, **start}), **weights}
+        return {**applicable({**self.controls, **start, **sequences_of(self.table)}), **weights}
 
     def with_settings(self, given: Mapping[str, Any]) -> "Document":
         """The same points, at the start of a run with other settings. They may be an edit of the present ones."""
@@ -80,6 +81,7 @@ class Document:
         """The same settings, less those that were about the old points, at the start of a run on other points."""
         same_width = table.levels == self.table.levels and family == self.keywords(False).get("family")
         raw = self.keywords(self.pinned and same_width and "medoids" not in (self.start or ()))
+        raw.pop("sequences", None)
         if len(self.table.points):
             raw.pop("sample_weight", None)
             raw.pop("known", None)
@@ -93,6 +95,7 @@ class Document:
         """A scene without its points. The page draws the parameters `shown` until it has replayed the run."""
         settings = self.keywords(True)
         settings.pop("sample_weight", None)
+        settings.pop("sequences", None)
         return {
             **self.presentation,
             "run": self.run,
@@ -119,13 +122,16 @@ def document_of(table: Table, given: Mapping[str, Any]) -> Document:
     table, family = settled(table, raw.get("family"))
     settings = settings_for(table, {**raw, "family": family})
     check_limit("k", settings.k, "components")
+    if settings.is_chain:
+        table = with_order(table, settings.sequences, settings.time)
+    check_blank_rows(table)
     if not isinstance(settings.metric, str):
         raise refusal(OWN_METRIC)
     if not is_built_in(settings.family):
         raise refusal(OWN_FAMILY)
     if (column := settings.family.given_column) and (settings.row_values or (table.columns or [""])[-1] != column.name):
         raise refusal(NOT_THE_LAST_COLUMN, setting=column.setting)
-    names = [name for name in OPTIONS if name in {"k", *settings.chosen} - {"sample_weight", "start"}]
+    names = [name for name in OPTIONS if name in {"k", *settings.chosen} - {"sample_weight", "start", *ORDER_SETTINGS}]
     controls = {name: np.asarray(settings.values()[name]).tolist() for name in names if name not in ("known", "pins")}
     if settings.family.made_for_table:
         controls["family"] = family
@@ -156,7 +162,7 @@ def _known_rows(known: KnownLabels | str, table: Table, k: int) -> dict[str, Any
 
 
 def _plain(start: Start, family: Family) -> dict[str, Any]:
-    parts = {**start.parameters, "medoids": start.medoids, "noise_weight": start.noise_weight}
+    parts = {**start.parameters, **start.chain, "medoids": start.medoids, "noise_weight": start.noise_weight}
     plain = {name: np.asarray(value).tolist() for name, value in parts.items() if value is not None}
     return plain | {
         name: it.as_lists(start.parameters[name]) for name, it in family.parameters.items() if name in plain

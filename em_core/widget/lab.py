@@ -24,7 +24,9 @@ from em_core.data.levels import decoded
 from em_core.messages import InputError, Message, Template, plural, refusal
 from em_core.result import Result
 from em_core.results.fitted import run_of
+from em_core.runs.chain_preparation import without_order
 from em_core.settings.checked import OPTIONS, check_value
+from em_core.settings.options import ORDER_SETTINGS
 from em_core.studies.diagnosis import diagnose
 from em_core.widget.channel import Channel, Reply
 from em_core.widget.column_families import carried_over, table_for
@@ -87,6 +89,8 @@ class Lab(anywidget.AnyWidget):
         self._diagnosed: tuple[str, Result] | None = None
         self._notes: list[str] = []
         points, truth = split_truth(points, truth)
+        if any(settings.get(name) is not None for name in ORDER_SETTINGS) and not isinstance(points, str | PathLike):
+            points, columns, settings = without_order(points, columns, settings)
         if settings.get("known") is not None and not isinstance(points, str | PathLike):
             points, settings["known"], columns = split_known(points, settings["known"], columns)
         document = _first_document(points, columns, settings if k is None else {**settings, "k": k})

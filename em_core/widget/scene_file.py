@@ -11,12 +11,14 @@ import numpy as np
 
 from em_core.data.arrays import Array
 from em_core.data.coded import Coded
+from em_core.data.order import as_row_values
 from em_core.families import FAMILIES
 from em_core.messages import InputError, Template, refusal
 from em_core.settings.checked import applicable, check_family, check_value
 from em_core.settings.options import DEFAULTS_BEFORE_3, OPTIONS, SCENE_VERSION
 from em_core.widget.column_families import table_for
 from em_core.widget.document import CANVAS_BOUNDS, Document, document_of
+from em_core.widget.order import with_order
 from em_core.widget.table import LIMITS, Table, lies_on_canvas, table_of
 
 PAGE_SETTINGS = {"k": 3, "start": "random", "remedy": "none", "seed": 0}
@@ -95,6 +97,13 @@ def _table_of(scene: Mapping[str, Any]) -> Table:
     return replace(table, about={**about, "truth": truth}, labels=np.array(labels, np.int32))
 
 
+def _in_order(table: Table, ids: Any, order: Mapping[str, Any]) -> Table:
+    """Give a table the scene's order. Its times only label the axis, so the page checks them."""
+    table = with_order(table, as_row_values("sequences", ids) if ids else None, None)
+    axis = {key: order[key] for key in ("time", "times") if key in order}
+    return replace(table, about={**table.about, "order": table.about["order"] | axis})
+
+
 def _size_of(start: Mapping[str, Any]) -> int:
     """Count a start's components. Each of its lists has an item for each, which the library checks."""
     for name, value in start.items():
@@ -107,6 +116,9 @@ def _size_of(start: Mapping[str, Any]) -> int:
 def _document_of(scene: Mapping[str, Any]) -> Document:
     table = _table_of(scene)
     given, unused, restart, position = (_object(scene, key) for key in ("settings", "unused", "restart", "position"))
+    ids = given.pop("sequences", None) or unused.pop("sequences", None)
+    if ids or scene.get("order") is not None:
+        table = _in_order(table, ids, _object(scene, "order"))
     defaults = dict(PAGE_SETTINGS)
     # A scene written by hand gets the canvas's defaults if it lies on the canvas. A saved one says all that it means.
     if not restart and table.about["axes"] == "equal" and lies_on_canvas(table.points):

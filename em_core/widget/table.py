@@ -17,7 +17,6 @@ LIMITS = {"rows": 1_000_000, "columns": 64, "cells": 5_000_000, "k": 20, "iterat
 """Those of web/state/limits.js. They are checked here too, so that the cell fails and not the picture."""
 
 TABLE_TOO_LARGE = Template("There are {count:,} {noun}, and the lab takes at most {limit:,}. em_core.fit takes more.")
-BLANK_ROW = Template("points, {rows:rows}: every value is missing, so the lab cannot draw it. Remove such rows.")
 WEIGHTLESS_ROWS = Template(
     "`sample_weight`, {rows:rows}: the lab needs a weight above 0 for each row. Remove such rows."
 )
@@ -128,7 +127,5 @@ def table_of(given: Any, columns: Sequence[str] | None = None) -> Table:
     check_limit("rows", n, "rows")
     check_limit("columns", d, "columns")
     check_limit("cells", n * d, "numbers")
-    for row in np.flatnonzero(np.isnan(points).all(axis=1))[:1].tolist():
-        raise refusal(BLANK_ROW, rows=[row])
     about = {"axes": "equal" if not names and lies_on_canvas(points) else "free"}
     return Table(np.array(points, order="C"), source_of(given, n), np.arange(n, dtype=np.int32), names, about=about)

@@ -16,7 +16,7 @@ export function withColumnLast(data, at) {
   const order = movedLast([...columns.keys()], at);
   const moved = values.map((_, cell) => values[cell - (cell % d) + order[cell % d]]);
   const about = { columns: movedLast(columns, at), drawn: false, weights, origins, groupNames, name, credit, imported };
-  const made = makeData(moved, d, { ...about, known: data.known, knownNames: data.knownNames });
+  const made = makeData(moved, d, { ...about, known: data.known, knownNames: data.knownNames, order: data.order });
   const picks = picksOf.get(data);
   if (picks) picksOf.set(made, { ...picks, columns: movedLast(picks.columns, at) });
   return made;

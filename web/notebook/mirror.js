@@ -169,8 +169,10 @@ export class Mirror {
     const table = lab.doc.data === this.#data ? this.#table : this.#sendTable(lab.doc.data);
     if (this.#runKey !== this.#run.key) this.#run = { id: newId(), key: this.#runKey };
     const whole = sceneOf(lab, { packed: true });
-    const { sample_weight: _, ...settings } = whole.settings;
-    const { unused, restart, position } = whole;
+    // The weights and the sequences travel with the table.
+    const { sample_weight: _, sequences: _used, ...settings } = whole.settings;
+    const { sequences: _unused, ...unused } = whole.unused;
+    const { restart, position } = whole;
     const ids = { run: this.#run.id, table: table.description.id, revision: this.#known.revision };
     const scene = { ...ids, settings, unused, restart, position };
     if (!this.#isNews(scene)) return;

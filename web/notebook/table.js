@@ -2,6 +2,7 @@
 /** @import {Scene} from "../state/scene.js" */
 /** @import {Contents, Data} from "../state/types.js" */
 import { rowIdsOf } from "../state/data.js";
+import { writeSequences } from "../state/order.js";
 import { readScene } from "../state/scene.js";
 import { SCENES } from "../state/settings.js";
 import { writeTruth } from "../state/truth.js";
@@ -19,19 +20,20 @@ export function tableOf(data, id, source) {
   const about = { columns, levels, axes: data.drawn ? "equal" : "free", name, credit, truth, next_row_id: nextRowId };
   const optional = { ...(weights && { weights }), ...(origins && { labels: origins }) };
   return {
-    description: { id, source, ...about },
+    description: { id, source, ...about, ...(data.order && { order: data.order }) },
     arrays: { points: data.values, row_ids: rowIdsOf(data), ...optional },
   };
 }
 
 /** @type {(scene: Scene, table: Table) => Contents} */
 export function contentsOf(scene, { description, arrays }) {
+  const sequences = writeSequences({ order: description.order, n: arrays.row_ids.length });
   const contents = readScene({
     ...scene,
     ...description,
     version: SCENES.version,
     points: arrays.points,
-    settings: { ...scene.settings, sample_weight: arrays.weights },
+    settings: { ...scene.settings, sample_weight: arrays.weights, sequences },
     truth: arrays.labels && { ...description.truth, labels: arrays.labels },
   });
   const nextRowId = description.next_row_id ?? contents.data.n;

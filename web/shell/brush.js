@@ -18,7 +18,7 @@ const TOOLS = [
 ];
 
 /** @param {Lab} lab */
-export function shape({ view, words }) {
+export function shape({ doc, view, words }) {
   /** @type {(name: keyof typeof BRUSH_RANGES, label: string, shown: string, help: string) => unknown} */
   const control = (name, label, shown, help) => {
     const [low, high] = BRUSH_RANGES[name];
@@ -34,12 +34,22 @@ export function shape({ view, words }) {
   const { size, elongation, angle, dof } = view.brush;
   const tails = (/** @type {boolean} */ on) =>
     view.set({ brush: { size, elongation, angle, ...(on && { dof: HEAVY_TAILS }) } });
+  const heavy = toggle(
+    words.say("heavy_tails", "Heavy tails"),
+    !!dof,
+    tails,
+    words.help("Sprays from a Student-t, which throws a few points very far."),
+  );
+  if (doc.data.order) {
+    const noise = fixed(size * (view.box[3] - view.box[2]), 2);
+    return html`<div class="fields shape">${control("size", "Noise", noise, "The deviation of what is drawn. The wheel sets it too.")} ${heavy}</div>`;
+  }
   return html`
     <div class="fields shape">
       ${control("size", "Size", fixed(size, 3), "The brush's deviation. The wheel sets it too.")}
       ${control("elongation", "Elongation", `${fixed(elongation, 1)}×`, "Long axis over short. Shift and the wheel set it too.")}
       ${control("angle", "Angle", `${Math.round(angle)}°`, "The long axis's tilt. Alt and the wheel set it too.")}
-      ${toggle(words.say("heavy_tails", "Heavy tails"), !!dof, tails, words.help("Sprays from a Student-t, which throws a few points very far."))}
+      ${heavy}
     </div>
   `;
 }

@@ -21,6 +21,7 @@ function gapWords({ doc: { data, settings }, view }) {
 /** @param {Lab} lab */
 function advice(lab) {
   const { gestures } = lab.plot;
+  if (lab.doc.data.order && lab.doc.data.gaps.length) return "A grey column is a step with no value.";
   const drag = `${gestures.tool === "move" ? "Drag" : "With Move, drag"} a component's number to set a start.`;
   return gestures.drawing.about ?? gapWords(lab) ?? drag;
 }
@@ -37,7 +38,7 @@ export function caption(lab, verdict) {
   }
   if (!lab.shows("presets", "display")) {
     // A scatter plot has room for the credit at its top.
-    const under = !lab.plot.gestures.showsPoints || panelUnderPlot(lab);
+    const under = !!lab.plot.gestures.drawing.backdrop || panelUnderPlot(lab);
     return data.credit ? html`<p class=${under ? "credit-under" : "credit"}>${data.credit}</p>` : nothing;
   }
   const title = PRESETS.find(({ id }) => id === intactPreset)?.title ?? (data.name || "Your points");

@@ -26,7 +26,11 @@ export function axisPickers({ doc, view, plot }) {
       view.showPair(axis ? [other, Number(value)] : [Number(value), other]);
     });
   // Profiles, pictures and planes show every column, so the pair only says which two the tables list.
-  const labels = plot.gestures.showsPoints && !view.plane ? ["Across", "Up"] : ["List", "and"];
+  const labels = doc.data.order
+    ? ["Upper", "Lower"]
+    : plot.gestures.showsPoints && !view.plane
+      ? ["Across", "Up"]
+      : ["List", "and"];
   return html`<div class="fields axes">${labels.map(picker)}</div>`;
 }
 

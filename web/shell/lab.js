@@ -297,14 +297,11 @@ export class Lab extends FigureState {
     else open();
   }
 
-  /**
-   * @param {Partial<Settings>} [lifted] Changes to the settings that go with it.
-   * @param {boolean} [inOrder] Whether the plot is then an empty series.
-   */
-  clear(lifted, inOrder) {
+  /** @param {Partial<Settings>} [lifted] Changes to the settings that go with it. */
+  clear(lifted) {
     this.#askedPreset = "";
     this.player.pause();
-    this.doc.clear(lifted, inOrder);
+    this.doc.clear(lifted);
   }
 
   /** Draws a new start. A figure with the control `replay` shows one run, so it goes back to that run's start. */

@@ -149,7 +149,7 @@ export class Model {
             ${this.#fields(["covariance", ...rareScaling, "seed", "fix_weights", "fix_covariances", "max_iter", "tol"])}
           </details>
         </details>
-        <p class="explanation">${this.#help(applies(this.#explained, settings) ? this.#explained : "algorithm")}</p>
+        ${data.order ? nothing : html`<p class="explanation">${this.#help(applies(this.#explained, settings) ? this.#explained : "algorithm")}</p>`}
       </div>
     `;
   }
@@ -302,7 +302,7 @@ export class Model {
     if (name !== "k") return html`${column}<label class="field" title=${help}><span>${label}</span>${input}</label>`;
     return html`
       <div class="field" title=${help}>
-        <span>Clusters, k</span>
+        <span>${doc.data.order ? "States" : "Clusters"}, k</span>
         <div class="stepper">
           ${button("Fewer components", () => change(value - 1), { icon: "minus", bare: true, off: value <= low })} ${input}
           ${button("More components", () => change(value + 1), { icon: "plus", bare: true, off: value >= high })}

@@ -103,6 +103,8 @@ function hint(lab) {
 function paintingAdvice({ doc, view, plot }) {
   const { mayPaint, paintable, tool } = plot.gestures;
   if (!mayPaint || !paintable) return nothing;
+  if (tool === "brush" && doc.data.order)
+    return "Press and drag to the right to draw a series. The wheel sets its noise.";
   if (tool === "brush") return doc.data.n ? "Press and hold to paint more." : "Press and hold here to paint some.";
   const takeBrush = () => {
     view.set({ tool: "brush" });
@@ -171,7 +173,7 @@ export function stage(lab, known) {
       }
       ${known} <div class="notices">${notices(lab)}</div>
       <span id="plot-keys" hidden>
-        ${plot.gestures.drawing.about ?? keys} Question mark lists all keys.
+        ${plot.gestures.drawing.about ?? plot.gestures.drawing.keys ?? keys} Question mark lists all keys.
         ${lab.player.playing ? nothing : plot.gestures.drawing.describe?.(pictureOf(lab))}
       </span>
     </div>

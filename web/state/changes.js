@@ -91,7 +91,14 @@ export class Changes {
   load({ history, goal, poster, box, pair, staging, ...fields }, otherScene, brush = this.#view.brush) {
     if (otherScene) {
       this.onLeave();
-      const tool = !fields.data.drawn ? "move" : this.#doc.data.drawn ? this.#view.tool : "brush";
+      const tool =
+        !fields.data.n && fields.data.order
+          ? "brush"
+          : !fields.data.drawn
+            ? "move"
+            : this.#doc.data.drawn
+              ? this.#view.tool
+              : "brush";
       this.#run.resetColours();
       this.#view.resetScene({ box, pair, brush, tool, colouring: fields.data.photo ? "own" : "fit" });
     }

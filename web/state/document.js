@@ -90,18 +90,15 @@ export class Doc {
     if (contents.code && !contents.staging) this.#view.set({ tab: "code" });
   }
 
-  /**
-   * @param {Partial<Settings>} [lifted] Changes to the settings that go with it.
-   * @param {boolean} [inOrder] Whether the plot is then an empty series.
-   */
-  clear(lifted = {}, inOrder = !!this.data.order) {
+  /** @param {Partial<Settings>} [lifted] Changes to the settings that go with it. */
+  clear(lifted = {}) {
     const settings = changed(this.settings, lifted);
     const { k, algorithm, covariance, start_spread } = settings;
     const kept = isOnCanvas(settings) && !hasColumnFamilies(settings) ? settings : { k, algorithm, covariance };
     // An example may have narrow starts on purpose. They are not kept, so that Play succeeds on the user's own points.
     const spread = this.preset || kept !== settings ? CANVAS_SETTINGS.start_spread : start_spread;
     const { opened } = this;
-    if (inOrder) this.open({ data: blankSeries(), settings: { ...SERIES_SETTINGS, ...(this.data.order && { k }) } });
+    if (this.data.order) this.open({ data: blankSeries(), settings: { ...SERIES_SETTINGS, k } });
     else this.open({ data: blankData(), settings: { ...CANVAS_SETTINGS, ...kept, start_spread: spread } });
     this.opened = opened;
     this.#view.set({ tool: "brush" });

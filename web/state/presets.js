@@ -2,12 +2,12 @@
 /** @import {Contents, Start} from "./types.js" */
 
 import generated from "../generated/presets.json" with { type: "json" };
-import { blankData } from "./data.js";
+import { blankData, blankSeries } from "./data.js";
 import { familyName } from "./families.js";
 import { fetchScript } from "./fetch-script.js";
 import { Refusal } from "./limits.js";
 import { readScene } from "./scene.js";
-import { CANVAS_SETTINGS, inEffect } from "./settings.js";
+import { CANVAS_SETTINGS, inEffect, remedyOf, SERIES_SETTINGS } from "./settings.js";
 
 /** @typedef {{end: Start, densities?: import("./types.js").Densities, labels: string, scene?: unknown}} Thumbnail How the run ends. */
 
@@ -31,7 +31,9 @@ export function captionOf({ intactPreset, pinned, settings }) {
   const same = (/** @type {keyof typeof settings} */ name) =>
     inEffect(name, settings) === inEffect(name, /** @type {typeof settings} */ (preset.about));
   const sameFamily = familyName(settings) === familyName(/** @type {typeof settings} */ (preset.about));
-  return same("algorithm") && same("model") && same("k") && sameFamily && same("noise") && same("remedy")
+  // An example that names no remedy has the page's, which is not the library's.
+  const sameRemedy = remedyOf(settings) === remedyOf({ ...CANVAS_SETTINGS, ...preset.about });
+  return same("algorithm") && same("model") && same("k") && sameFamily && same("noise") && sameRemedy
     ? preset.caption
     : "";
 }
@@ -55,10 +57,11 @@ export function loadPreset(id) {
  */
 export function presetContents(id) {
   if (id === "blank") return { data: blankData(), settings: CANVAS_SETTINGS };
+  if (id === "blank-series") return { data: blankSeries(), settings: SERIES_SETTINGS };
   const preset = PRESETS.find((other) => other.id === id);
   if (preset) return readScene(preset.scene);
   throw new Refusal(
-    `There is no preset "${id.slice(0, 40)}". Use ${PRESETS.map((one) => one.id).join(", ")} or blank.`,
+    `There is no preset "${id.slice(0, 40)}". Use ${PRESETS.map((one) => one.id).join(", ")}, blank-series or blank.`,
   );
 }
 

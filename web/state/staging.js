@@ -17,7 +17,8 @@ const choicesFor = (data) => ({
   field: [true, false],
   truth: [false, true],
   axes: ["columns", "principal", "discriminant"],
-  tool: data.drawn ? ["brush", "erase", "move", "label"] : ["move", "brush", "erase", "label"],
+  tool:
+    data.drawn || (data.order && !data.n) ? ["brush", "erase", "move", "label"] : ["move", "brush", "erase", "label"],
   speed: [5, ...SPEEDS.filter((speed) => speed !== 5 && speed < Infinity), "fastest"],
 });
 

@@ -52,6 +52,14 @@ export default class Examples {
       lab.view.set({ tool: "brush" });
     };
     const blank = this.#card("Blank canvas", "Paint your own points.", icon("brush"), false, beginAfresh);
+    const drawSeries = () => lab.openPreset("blank-series");
+    const series = this.#card(
+      "Empty series",
+      "Hold and drag to draw your own series.",
+      icon("brush"),
+      false,
+      drawSeries,
+    );
     const card = (/** @type {typeof PRESETS[number]} */ { id, title, caption }) =>
       this.#card(title, caption, this.#canvases.get(id), lab.doc.intactPreset === id, () => lab.openPreset(id));
     return html`
@@ -61,7 +69,8 @@ export default class Examples {
             <section role="group" aria-label=${topic[0]}>
               <h3>${topic[0]}</h3>
               <div class="cards">
-                ${!i && lab.shows("brush") ? blank : nothing} ${PRESETS.filter(({ id }) => topicOf(id) === topic).map(card)}
+                ${!i && lab.shows("brush") ? blank : nothing} ${topic === topicOf("earthquakes") && lab.shows("brush") ? series : nothing}
+                ${PRESETS.filter(({ id }) => topicOf(id) === topic).map(card)}
               </div>
             </section>`,
         )}

@@ -8,10 +8,11 @@ import { repeat } from "lit-html/directives/repeat.js";
 import { download } from "../../kit/download.js";
 import { parameterTexts, plotted } from "../../kit/parameter-text.js";
 import { badge, button } from "../../kit/widgets.js";
+import { chanceWords } from "../../state/chances.js";
 import { hasNoise } from "../../state/families.js";
 import { faultWords, fixed, objectiveWords, STATUS_WORDS, significant } from "../../state/format.js";
 import { logCsv, logRecords, vanished } from "../../state/result.js";
-import { isMixture, objectiveName } from "../../state/settings.js";
+import { isChain, isMixture, objectiveName } from "../../state/settings.js";
 import styles from "./log.css";
 
 /** These agree with log.css. */
@@ -78,6 +79,7 @@ export default class Log {
     const texts = parameterTexts(settings, columns, data);
     const titles = texts.map(({ name, symmetric }) => (symmetric && data.d > 1 ? `${name} (upper triangle)` : name));
     const names = [isMixture(settings) ? "weight" : "share", ...titles];
+    if (isChain(settings)) names.push(`moves to ${Array.from({ length: settings.k }, (_, j) => j + 1).join(", ")}`);
     const components = Array.from({ length: settings.k }, (_, j) => j);
     const gap = (/** @type {number} */ rows) => html`<tr aria-hidden="true" .style=${`height: ${rows * ROW}px`}></tr>`;
     const scrolled = (/** @type {Event} */ event) => {
@@ -171,6 +173,10 @@ export default class Log {
             state.status !== "running" && STATUS_WORDS[state.status],
           ]),
     ];
+    const moves = (/** @type {number} */ from) =>
+      state.transitions
+        ? html`<td>${state.transitions[from].map((it) => chanceWords(it).padStart(6)).join(" ")}</td>`
+        : nothing;
     const remark = remarks.filter(Boolean).join("; ");
     return html`
       <tr aria-rowindex=${index + 3} aria-current=${entry === run.entry ? "true" : nothing}
@@ -182,7 +188,7 @@ export default class Log {
         ${state.noise_weight === undefined ? nothing : html`<td class="first">${fixed(state.noise_weight, 3)}</td>`}
         ${state.weights.map(
           (weight, j) =>
-            html`<td class="first">${fixed(weight, 3)}</td>${texts.map((text) => html`<td>${cell(text, state, j)}</td>`)}`,
+            html`<td class="first">${fixed(weight, 3)}</td>${texts.map((text) => html`<td>${cell(text, state, j)}</td>`)}${moves(j)}`,
         )}
       </tr>
     `;

@@ -7,13 +7,14 @@ import { pointCount, STATUS_WORDS } from "../../state/format.js";
 import { groupsOf } from "../../state/groups.js";
 import { idleStartSettings, pageDefaults, settingsInForce } from "../../state/in-force.js";
 import { counted } from "../../state/numerals.js";
-import { applies, choiceOf } from "../../state/settings.js";
+import { applies, choiceOf, isChain } from "../../state/settings.js";
 
 const NO_BREAK = "\u00a0";
 
 /** @param {Pick<Capture, "settings" | "ownCode">} capture */
 export function methodWords({ settings, ownCode }) {
   const model = [
+    isChain(settings) && "Hidden Markov model",
     choiceOf("algorithm", settings).label,
     !isGaussian(settings) && choiceOf("family", settings).label,
     applies("covariance", settings) && `${choiceOf("covariance", settings).label.toLowerCase()} covariance`,
@@ -44,6 +45,7 @@ export function dataWords({ picture: { data: shown, colouring, plane }, settings
     `k = ${settings.k}`,
     pointCount(data),
     data.gaps.length && `${counted(data.gaps.length)} ${settings.missing === "drop" ? "dropped" : "with gaps"}`,
+    data.order && data.order.starts.length > 1 && `${counted(data.order.starts.length)} sequences`,
     data.d > 2 && `${data.d} columns`,
     colouring === "truth" && groupsOf(data) && "coloured by true group",
   ];

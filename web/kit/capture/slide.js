@@ -13,6 +13,7 @@ import { objectiveLines } from "../charts/history.js";
 import { layOutLines } from "../charts/layout.js";
 import { circle } from "../charts/marks.js";
 import { drawPlot, write } from "../sheets.js";
+import { MOST_DRAWN_STATES, stateDiagram } from "../state-diagram.js";
 import { dataWords, methodWords, outcomeOf } from "./captions.js";
 
 const [WIDTH, HEIGHT] = [720, 405];
@@ -76,7 +77,12 @@ export class Slide {
     this.#write(outcome, after, top + 31, { size: 17, weight: 500, color, width: x + SIDE.width - after });
     y = this.#write(objectiveName(settings), x, top + 62, { size: 13, color: muted, lines: 2 });
     this.#write(objectiveWords(entry.state), x, y + 12, { size: 26, weight: 600 });
-    this.#drawChart(history, entry, y + 32);
+    const { transitions } = entry.state;
+    if (transitions && transitions.length <= MOST_DRAWN_STATES) {
+      // The arrows change at each step, so in an animation they say more than the objective's curve.
+      const frame = { ...SIDE, top: y + 26, height: PLOT.top + PLOT.height - y - 26 };
+      for (const mark of stateDiagram(transitions, frame, this.theme)) this.sheet.mark(mark);
+    } else this.#drawChart(history, entry, y + 32);
   }
 
   /**

@@ -37,6 +37,7 @@ import gaussian from "./gaussian.js";
  * @property {Layer} [backdrop] Takes the place of the field, the axes and the points, which then cannot be painted or
  *   picked. It is kept until the data, the responsibilities or the view change.
  * @property {(at: Projection, picture: Picture, theme: Theme) => Dots[]} [dots] The points of a plot with a backdrop.
+ * @property {string} [keys] What the keys do on it, for screen readers.
  * @property {Layer} [rings] Its own marks on single rows.
  * @property {Steering} [steering] With it, such a plot can be painted, picked, panned and zoomed after all.
  * @property {(picture: Picture, width: number, height: number, small: boolean) => Projection} [project]

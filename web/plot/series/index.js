@@ -57,7 +57,7 @@ export default {
   rings: /** @type {Layer} */ (rings),
   handles: /** @type {Drawing["handles"]} */ (handles),
   steering: STEERING,
-  about:
+  keys:
     "Time runs along the plot. Arrow keys move the cursor and read the step under it; with Shift, one step at a time. " +
     "Enter picks a step or, with the brush, draws while it is held. M takes a level, for the arrows to move.",
 };

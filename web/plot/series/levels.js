@@ -11,6 +11,7 @@ import { css, mix } from "../theme.js";
 import { emissionsOf, massesOf, meansOf } from "./emissions.js";
 import { within } from "./layout.js";
 import { binned, pathOf, posteriorOf, staysOf } from "./ribbon.js";
+import { drawSymbolBars, symbolChances, symbolHandles } from "./symbols.js";
 
 /** The steps in which a band fades with its state's posterior. */
 const SHADES = 8;
@@ -65,7 +66,9 @@ export function drawLevels(context, at, picture, theme, small) {
         for (const { from, to } of own) context.fillRect(from, y - thickness / 2, to - from, thickness);
       });
     });
-    if (!small && !at.plane) drawDensities(context, at, emissions, picture, theme);
+    const symbols = small ? null : symbolChances(picture, strip.pair[0]);
+    if (symbols) drawSymbolBars(context, at, strip, symbols.chances, theme);
+    else if (!small && !at.plane) drawDensities(context, at, emissions, picture, theme);
   }
 }
 
@@ -115,6 +118,7 @@ export function levelHandles(at, picture) {
     : [at.right - 4];
   return at.strips.flatMap((strip) => {
     const [column] = strip.pair;
+    if (picture.data.levels?.[column]) return symbolHandles(at, strip, picture);
     /** @type {[number, number][]} */
     const taken = [];
     return means.map((mean, state) => {
