@@ -35,6 +35,7 @@ export function axisPickers({ doc, view, plot }) {
 }
 
 const COLOURINGS = [
+  { value: "own", label: "as in the picture" },
   { value: "fit", label: "by the fit" },
   { value: "truth", label: "by true group" },
   { value: "none", label: "not at all" },
@@ -45,7 +46,7 @@ const COLOURINGS = [
  * @param {Lab} lab
  */
 export function colourWords({ doc, view }) {
-  if (view.colouring === "fit") return null;
+  if (["fit", "own"].includes(view.colouring)) return null;
   if (view.colouring === "none") return ["Incomplete data.", "The points alone are all that EM is given."];
   const groups = groupsOf(doc.data);
   if (!groups) return ["These points have no true groups.", "Paint some, or open a file with a column of them."];
@@ -78,11 +79,13 @@ export class Display {
     const truth = data.sources.length ? "True shapes" : "Score against labels";
     const colour = (/** @type {string} */ value) => {
       view.set({ colouring: /** @type {Colouring} */ (value) });
-      this.lab.announce(colourWords(this.lab)?.join(" ") ?? "Coloured by the fit.");
+      this.lab.announce(
+        colourWords(this.lab)?.join(" ") ?? `Coloured ${COLOURINGS.find((it) => it.value === value)?.label}.`,
+      );
     };
     return html`
       <div class="display">
-        ${select("Colour", COLOURINGS, view.colouring, colour, "What the colours of the points stand for.")}
+        ${select("Colour", COLOURINGS.slice(data.photo ? 0 : 1), view.colouring, colour, "What the colours of the points stand for.")}
         ${data.d === 2 && !data.order && !hasColumnFamilies(doc.settings) && view.colouring === "fit" && this.lab.plot.gestures.showsPoints ? toggle(field, view.showField, (showField) => view.set({ showField }), "Tints each place by the component that would claim a point there.") : nothing}
         ${data.origins ? toggle(truth, view.showTruth, (showTruth) => view.set({ showTruth }), "Compares the fit with what the points really came from.") : nothing}
       </div>
