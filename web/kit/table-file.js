@@ -23,6 +23,7 @@ const PIECE_BYTES = 2 ** 21;
  * @property {TableFile} file
  * @property {Format} format
  * @property {number[]} columns
+ * @property {Map<string, string>} [families] Those that the user has given to columns, by the columns' names.
  * @property {number | null} truth The column of true groups.
  * @property {number | null} [known] The column of known labels.
  * @property {number | null} weights The column that says how much each row counts.

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from em_core.data.arrays import Array
 from em_core.data.work import Work
+from em_core.io.kinds import with_levels
 from em_core.io.reading import scan_table
 from em_core.io.tables import PickedRows, Table
 from em_core.lab.call import Call, Request
@@ -49,6 +50,7 @@ class HeldFile:
 
     def begin_reading(self, name: str, options: dict[str, Any], most_rows: int) -> None:
         self.options, self.table, self.groups = options, None, {}
+        self.cache.pop("categories", None)
         self.reading = self._read(name, options, most_rows)
 
     def _read(self, name: str, options: dict[str, Any], most_rows: int) -> Work[Table]:
@@ -88,10 +90,10 @@ def table_of(number: int) -> Table:
 
 
 def rows_of(
-    number: int, columns: list[int], weights: int | None, keep_gaps: bool, known: "Array | None" = None
+    table: Table, columns: list[int], weights: int | None, keep_gaps: bool, known: "Array | None" = None
 ) -> PickedRows:
     """The rows that the page takes. One of weight 0 is no part of the data, so it is neither drawn nor labelled."""
-    picked = table_of(number).select(columns, weights=weights, keep_gaps=keep_gaps, known=known)
+    picked = table.select(columns, weights=weights, keep_gaps=keep_gaps, known=known)
     if weights is None or picked.weights is None or (kept := picked.weights > 0).all():
         return picked
     if not kept.any():
@@ -101,9 +103,14 @@ def rows_of(
     return replace(picked, notes=[*picked.notes, note], **arrays)
 
 
-def rows_of_points(number: int, columns: list[int], weights: int | None, points: Array) -> PickedRows:
-    """Find the rows of the file that the page's `points` were taken from."""
-    picked = rows_of(number, columns, weights, bool(np.isnan(points).any()), known=points)
+def rows_of_points(
+    number: int, columns: list[int], weights: int | None, points: Array, levels: list[list[str] | None] | None = None
+) -> PickedRows:
+    """Find the rows of the file that the page's points were taken from."""
+    table = table_of(number)
+    if levels:
+        table = with_levels(table, {at: tuple(own) for at, own in zip(columns, levels, strict=True) if own})
+    picked = rows_of(table, columns, weights, bool(np.isnan(points).any()), known=points)
     if picked.points is not points and not np.array_equal(picked.points, points, equal_nan=True):
         raise refusal(FILE_CHANGED, name=picked.table.name)
     return picked

@@ -9,16 +9,22 @@ from typing import Any, NotRequired, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from em_core.data.coded import Coded
 from em_core.data.inspection import count_distinct
+from em_core.families.by_column import CATEGORICAL, ByColumn
+from em_core.io.kinds import for_family
+from em_core.io.parser.columns import Column
 from em_core.io.tables import PickedRows, Table
 from em_core.lab.call import Call
 from em_core.lab.kit import held_file
 from em_core.lab.kit.formatter import DialogFormatter
 from em_core.lab.open.known import known_of
+from em_core.lab.open.proposals import Proposal, is_mixed, proposals_for
 from em_core.lab.protocol import ByteBuffer, Choices, Floats, Integers, Nothing, Sliced
 from em_core.lab.sessions import Missing
 from em_core.messages import InputError, Message, Template, message_of, refusal
 from em_core.runs.preparation import prepare
+from em_core.settings.for_table import settle_columns
 
 PREVIEW_ROWS = 5
 PREVIEW_COLUMNS = 60
@@ -28,6 +34,7 @@ MOST_GROUPS = 1_000
 FEW_DISTINCT_ROWS = Template(
     "These columns have only {count:plural distinct row}, too few for {k} clusters. Pick more columns, or add rows."
 )
+HOLDS_TEXT = Template("it holds text")
 GROUP_COUNT = Template("Column {column:quoted} has {count:plural true group}.")
 MISSING_GROUPS = Template("The true group is missing in {count:plural row}, which will be fitted but not scored.")
 TOO_MANY_GROUPS = Template(
@@ -53,12 +60,17 @@ class ReadRequest(FileRequest):
 
 
 class ColumnReport(TypedDict):
+    """`family` is the one that the dialog begins with: the one `proposed`, or in a plain table the Gaussian."""
+
     name: str
     kind: str
     used: bool
     reason: str | None
     missing: int
     problem: str | None
+    family: str
+    proposed: str
+    choices: list[str]
 
 
 class TableReport(TypedDict):
@@ -78,6 +90,7 @@ class ReadReply(Sliced, total=False):
 
 class ColumnsRequest(FileRequest):
     columns: list[int]
+    categories: NotRequired[list[int]]
     truth: int | None
     known: NotRequired[int | None]
     weights: int | None
@@ -94,6 +107,7 @@ class ColumnCheck(TypedDict):
     file_options: list[str]
     problem: str | None
     diagonal: bool
+    levels: NotRequired[list[list[str] | None]]
     points: NotRequired[Floats]
     lines: NotRequired[Integers]
     origins: NotRequired[Integers]
@@ -140,7 +154,8 @@ def select(call: Call[ColumnsRequest]) -> ColumnCheck:
     What the model refuses comes back as `problem`; `diagonal` says whether diagonal covariances would get round it.
     """
     args = call.args
-    picked = held_file.rows_of(args["file"], args["columns"], args["weights"], call.settings.missing == "keep")
+    table = _with_categories(call, args.get("categories", []))
+    picked = held_file.rows_of(table, args["columns"], args["weights"], call.settings.missing == "keep")
     say = DialogFormatter(picked.lines).say
     reply: ColumnCheck = {
         "n": len(picked.rows),
@@ -156,6 +171,8 @@ def select(call: Call[ColumnsRequest]) -> ColumnCheck:
         return reply | {"problem": say(message_of(error)), "diagonal": _suits_diagonal(call, picked)}
     if args["take"]:
         reply["points"], reply["lines"] = picked.points, picked.lines.astype(np.int32)
+        if any(picked.levels):
+            reply["levels"] = [None if own is None else list(own) for own in picked.levels]
         if picked.weights is not None:
             reply["weights"] = picked.weights
     if (column := args.get("known")) is not None:
@@ -183,24 +200,42 @@ def _describe(table: Table) -> TableReport:
     def shortened(cell: str) -> str:
         return cell if len(cell) <= PREVIEW_CHARACTERS else f"{cell[:PREVIEW_CHARACTERS]}…"
 
+    proposals = proposals_for(table)
+    mixed = is_mixed(proposals)
     return {
         "rows": len(table),
-        "columns": [
-            {
-                "name": it.name,
-                "kind": it.kind,
-                "used": not it.reason,
-                "reason": str(it.reason) if it.reason else None,
-                "missing": it.missing,
-                "problem": str(it.problem) if it.problem else None,
-            }
-            for it in table.columns
-        ],
+        "columns": [_column_report(*both, mixed) for both in zip(table.columns, proposals, strict=True)],
         "notes": [str(note) for note in table.notes],
         "file_options": held_file.file_options(table.notes),
         "preview": [[shortened(cell) for cell in row[:PREVIEW_COLUMNS]] for row in table.preview(PREVIEW_ROWS)],
         "lines": table.lines[:PREVIEW_ROWS].tolist(),
     }
+
+
+def _column_report(column: Column, proposal: Proposal, mixed: bool) -> ColumnReport:
+    is_category = proposal.family == CATEGORICAL
+    reason = proposal.reason or (None if mixed or not is_category else column.reason or Message(HOLDS_TEXT))
+    return {
+        "name": column.name,
+        "kind": column.kind,
+        "used": not reason,
+        "reason": str(reason) if reason else None,
+        "missing": column.missing,
+        "problem": str(column.problem) if column.problem else None,
+        "family": proposal.family if mixed or is_category else "gaussian",
+        "proposed": proposal.family,
+        "choices": proposal.choices,
+    }
+
+
+def _with_categories(call: Call[ColumnsRequest], places: list[int]) -> Table:
+    """Give the held table, with these columns as codes."""
+    table = held_file.table_of(call.args["file"])
+    if not places:
+        return table
+    family = ByColumn(dict.fromkeys(places, CATEGORICAL))
+    others = [at for at in range(len(table.columns)) if at not in places]
+    return held_file.FileCall(call.args).cached("categories", places, lambda: for_family(table, family, others))
 
 
 def _count_gaps(table: Table, columns: list[int], weights: int | None) -> int:
@@ -212,11 +247,15 @@ def _count_gaps(table: Table, columns: list[int], weights: int | None) -> int:
 
 
 def _model_notes(call: Call[ColumnsRequest], picked: PickedRows, **changes: Any) -> Iterable[Message]:
+    points: Any = picked.points
+    if call.settings.family.needs_table:
+        coded = Coded(picked.points, picked.levels, picked.columns)
+        points, changes["family"] = settle_columns(coded, picked.columns, call.settings.family)
     settings = call.settings_with(sample_weight=picked.weights, **changes)
     # The library's own refusal says to lower k, for which the dialog has no control.
     if (distinct := count_distinct(picked.points.T, settings.k)) < settings.k:
         raise refusal(FEW_DISTINCT_ROWS, count=distinct, k=settings.k)
-    return prepare(picked.points, settings, picked.columns).notes
+    return prepare(points, settings, picked.columns).notes
 
 
 def _suits_diagonal(call: Call[ColumnsRequest], picked: PickedRows) -> bool:

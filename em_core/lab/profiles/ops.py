@@ -95,7 +95,9 @@ def _profiles(call: Call[ProfilesRequest]) -> Work[Profiles]:
     args, data, settings = call.args, call.data, call.settings
     labels = call.algorithm.labels(call.state(args["state"]).fit)
     if args["file"] is not None:
-        rows = held_file.rows_of_points(args["file"], args["columns"], args.get("weights"), call.slot.points)
+        rows = held_file.rows_of_points(
+            args["file"], args["columns"], args.get("weights"), call.slot.points, call.slot.levels
+        )
         return profile_file(rows, labels, data.dropped, settings, args.get("names"))
     columns = own_columns(data, settings)
     fitted = fitted_columns(list(columns), settings)

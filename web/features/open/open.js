@@ -7,6 +7,7 @@
 import { optionsAskedBy } from "../../kit/file-format.js";
 import { carriedOver, contentsOf, headOf, isJson, picksOf, TableFile } from "../../kit/table-file.js";
 import { Task } from "../../kit/task.js";
+import { CATEGORICAL, columnFamilies, familyOfColumns, isByColumn } from "../../state/by-column.js";
 import { makeData } from "../../state/data.js";
 import { plural } from "../../state/format.js";
 import { checkSize, LIMITS, Refusal } from "../../state/limits.js";
@@ -15,6 +16,7 @@ import { readSceneStream } from "../../state/scene-stream.js";
 import { applies, TABLE_SETTINGS } from "../../state/settings.js";
 import { asImported } from "../../state/work.js";
 import { chooser } from "./chooser.js";
+import { pickedFamilies } from "./families.js";
 import styles from "./open.css";
 import { MOST_PAIRED_COLUMNS, picker } from "./picker.js";
 import { keepTable, RecentWork } from "./recent-work.js";
@@ -104,7 +106,11 @@ export default class Open {
   revisit(picks) {
     this.reset();
     this.keep = this.lab.autosave?.tabOnly === false;
-    this.task.run("read", (watch) => this.#read(picks, watch));
+    // The Model panel may have changed the families since.
+    const { data, settings } = this.lab.doc;
+    const own = isByColumn(settings.family) ? columnFamilies(settings, data) : data.columns.map(() => "gaussian");
+    const families = new Map(data.columns.map((name, j) => [name, own[j]]));
+    this.task.run("read", (watch) => this.#read({ ...picks, families }, watch));
   }
 
   /** @param {Format} format */
@@ -128,12 +134,15 @@ export default class Open {
       const { points, lines, origins, weights, known } = await this.#try(settings, true, watch);
       if (!points) return;
       const { columns } = /** @type {Table} */ (this.table);
+      const names = picks.columns.map((at) => columns[at].name.slice(0, LONGEST_NAME));
+      if (settings.family) settings.family = familyOfColumns(pickedFamilies(picks, columns), names);
       const knownNames = (this.check?.known_names ?? []).map((name) => name.slice(0, LONGEST_NAME));
       // Each label needs a component, and further ones are for the user to ask for.
       if (knownNames.length > 1) settings.k = knownNames.length;
       if (known && !applies("known", settings)) settings.algorithm = TABLE_SETTINGS.algorithm;
       const data = makeData(/** @type {Float64Array} */ (points), picks.columns.length, {
-        columns: picks.columns.map((at) => columns[at].name.slice(0, LONGEST_NAME)),
+        columns: names,
+        levels: this.check?.levels?.map((own) => own?.map((level) => level.slice(0, LONGEST_NAME)) ?? null) ?? null,
         drawn: false,
         origins: origins ?? null,
         groupNames: (this.check?.group_names ?? []).map((name) => name.slice(0, LONGEST_NAME)),
@@ -148,7 +157,7 @@ export default class Open {
       this.#open({ data, settings }, data.name);
       if (this.keep) keepTable(lab, true);
       if (origins) lab.view.set({ showTruth: true });
-      if (data.d > MOST_PAIRED_COLUMNS) lab.view.set({ axes: "principal" });
+      if (data.d > MOST_PAIRED_COLUMNS && !settings.family) lab.view.set({ axes: "principal" });
     });
   }
 
@@ -162,10 +171,25 @@ export default class Open {
       ...TABLE_SETTINGS,
       ...(same && { k, algorithm, covariance }),
       ...(relative && { relative_weights: true }),
+      ...this.#family,
+      ...(this.keepsGaps && { missing: "keep" }),
     };
-    if (!this.picks?.keepGaps) return chosen;
-    const keeping = { ...chosen, missing: "keep" };
-    return applies("missing", keeping) ? keeping : { ...keeping, algorithm: TABLE_SETTINGS.algorithm };
+    const suitsAlgorithm = applies("missing", chosen) && applies("family", chosen);
+    return suitsAlgorithm ? chosen : { ...chosen, algorithm: TABLE_SETTINGS.algorithm };
+  }
+
+  /** @returns {Pick<Settings, "family">} Nothing if all the ticked columns are Gaussian. */
+  get #family() {
+    const { picks, table } = this;
+    const families = picks && table ? pickedFamilies(picks, table.columns) : [];
+    if (families.every((family) => family === "gaussian")) return {};
+    return { family: familyOfColumns(families, picks?.columns.map((at) => String(table?.columns[at].name)) ?? []) };
+  }
+
+  /** Unanswered questions are usual among categories, so there such rows are kept until the user says otherwise. */
+  get keepsGaps() {
+    const { picks, table } = this;
+    return picks?.keepGaps ?? (!!picks && !!table && pickedFamilies(picks, table.columns).includes(CATEGORICAL));
   }
 
   /**
@@ -207,7 +231,8 @@ export default class Open {
    * @param {Watch} watch
    */
   async #try(settings, take, watch) {
-    const { file, format, columns, truth, weights, known } = /** @type {Picks} */ (this.picks);
+    const picks = /** @type {Picks} */ (this.picks);
+    const { file, format, columns, truth, weights, known } = picks;
     if (!columns.length) {
       this.check = null;
       return {};
@@ -217,10 +242,12 @@ export default class Open {
         `${plural(columns.length, "column")} are ticked, and the page fits at most ${LIMITS.columns}. Tick fewer.`,
       );
     }
-    const { rows } = await file.read(format, watch);
+    const { rows, columns: all } = await file.read(format, watch);
+    const families = pickedFamilies(picks, all);
+    const categories = columns.filter((_, j) => families[j] === CATEGORICAL);
     // A million rows and a few more may yet come under the limit, once the incomplete ones are dropped.
     checkSize(Math.min(rows, LIMITS.rows), columns.length);
-    const request = { file: file.number, columns, truth, weights, known, settings, take };
+    const request = { file: file.number, columns, categories, truth, weights, known, settings, take };
     const { reply, buffers } = await watch.wait(this.lab.transport.call("tables.select", request));
     checkSize(reply.n, columns.length);
     this.check = reply;

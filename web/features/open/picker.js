@@ -8,17 +8,19 @@ import rules from "../../generated/rules.json" with { type: "json" };
 import { formatControls, optionsAskedBy } from "../../kit/file-format.js";
 import { failureOf, progressOf } from "../../kit/task-view.js";
 import { button, inputOf, select, toggle } from "../../kit/widgets.js";
+import { CATEGORICAL } from "../../state/by-column.js";
 import { plural } from "../../state/format.js";
 import { helpOf } from "../../state/help.js";
 import { counted } from "../../state/numerals.js";
 import { OPTIONS } from "../../state/settings.js";
+import { allColumnsMenu, columnMenu, familyOfPick, pickedFamilies, proposals } from "./families.js";
 import { keepSwitch } from "./recent-work.js";
 
 /** With more columns than this, ticking them one by one is a chore. */
 const FEW_COLUMNS = 6;
 
 /** @param {Column} column */
-const fittable = ({ kind, problem }) => kind !== "empty" && (kind !== "text" || !problem);
+const hasNumbers = ({ kind, problem }) => kind !== "empty" && (kind !== "text" || !problem);
 
 /**
  * @param {Table} table
@@ -54,11 +56,14 @@ function preview({ columns, preview: rows, lines }, picks) {
  * @param {Column} column
  * @param {boolean} ticked
  * @param {string} role What else it is used for, if anything.
+ * @param {boolean} isCategory
  */
-function remark({ kind, reason, missing, problem }, ticked, role) {
+function remark({ kind, reason, missing, problem }, ticked, role, isCategory) {
   if (role && !ticked) return role;
   if (reason && !ticked) return `Left out: ${reason}`;
-  if (problem && kind === "number") return "Has a cell that cannot be read";
+  if (problem && !isCategory) return "Has a cell that cannot be read";
+  // As a level, "None" is an answer, though the count of missing cells includes it.
+  if (kind === "text" && problem) return "Text";
   return missing ? `Numbers, ${counted(missing)} missing` : "Numbers";
 }
 
@@ -73,13 +78,14 @@ function columnList(dialog, { columns }, picks) {
     dialog.pick({ columns: columns.flatMap((column, at) => (wanted(column, at) ? [at] : [])) });
   const item = (/** @type {Column} */ column, /** @type {number} */ at) => {
     const changed = (/** @type {Event} */ event) => tick((_, j) => (j === at ? inputOf(event).checked : ticked.has(j)));
+    const isCategory = familyOfPick(picks, column) === CATEGORICAL;
     return html`
-      <label class="column" ?data-faulty=${ticked.has(at) && !!column.problem}>
+      <div class="column" ?data-faulty=${ticked.has(at) && !!column.problem && !isCategory}><label>
         <input type="checkbox" aria-label=${column.name} aria-describedby="remark-${at}" .checked=${live(ticked.has(at))}
-          ?disabled=${!fittable(column) && !ticked.has(at)} @change=${changed} />
+          ?disabled=${column.kind === "empty" && !ticked.has(at)} @change=${changed} />
         <b title=${column.name}>${column.name}</b>
-        <span class="muted small" id="remark-${at}">${remark(column, ticked.has(at), at === picks.truth ? "The true groups" : at === picks.weights ? "The row weights" : at === picks.known ? "The known labels" : "")}</span>
-      </label>
+        <span class="muted small" id="remark-${at}">${remark(column, ticked.has(at), at === picks.truth ? "The true groups" : at === picks.weights ? "The row weights" : at === picks.known ? "The known labels" : "", isCategory)}</span>
+      </label>${ticked.has(at) ? columnMenu(dialog, picks, column) : nothing}</div>
     `;
   };
   const shortcuts = html`
@@ -92,7 +98,9 @@ function columnList(dialog, { columns }, picks) {
     <div role="group" aria-labelledby="columns-title">
       <div class="heading"><h3 id="columns-title">Columns to fit <span class="muted">${ticked.size} of ${columns.length}</span></h3>${columns.length > FEW_COLUMNS ? shortcuts : nothing}</div>
       <div class="columns">${columns.map(item)}</div>
+      ${proposals(dialog, picks, columns)}
     </div>
+    ${ticked.size > FEW_COLUMNS / 2 ? allColumnsMenu(dialog, picks, columns) : nothing}
   `;
 }
 
@@ -118,7 +126,7 @@ function otherColumns(dialog, { columns }, picks) {
   const help = helpOf("relative_weights");
   return html`
     <div class="role">
-      ${menu("Row weights", "weights", "none", (column) => fittable(column) && column.kind !== "date")}
+      ${menu("Row weights", "weights", "none", (column) => hasNumbers(column) && column.kind !== "date")}
       ${
         picks.weights === null
           ? html`<span class="muted small">If a column says how many times each row counts.</span>`
@@ -150,8 +158,8 @@ function gapRows(dialog, { columns }, picks) {
   return html`
     <div class="role">
       <span>${rows} a value.</span>
-      ${toggle("Keep those rows", !!picks.keepGaps, (keepGaps) => dialog.pick({ keepGaps }), "EM uses the values that they have, and estimates the others.")}
-      <span class="muted small">${picks.keepGaps ? "EM estimates what is missing." : "Dropping them can bias the fit."}</span>
+      ${toggle("Keep those rows", dialog.keepsGaps, (keepGaps) => dialog.pick({ keepGaps }), "EM uses the values that they have, and estimates the others.")}
+      <span class="muted small">${dialog.keepsGaps ? "EM estimates what is missing." : "Dropping them can bias the fit."}</span>
     </div>
   `;
 }
@@ -168,8 +176,13 @@ function keeping(dialog) {
 /** A table with more columns opens on its principal axes, since it has too many pairs to try. */
 export const MOST_PAIRED_COLUMNS = rules.few_columns;
 
-/** @param {number} d */
-function outlook(d) {
+/** @param {string[]} families Of the ticked columns. */
+function outlook(families) {
+  const d = families.length;
+  const numbers = families.filter((family) => family !== CATEGORICAL).length;
+  if (numbers < d && numbers < 2) return "The plot shows a profile of each cluster.";
+  if (d > 2 && families.some((family) => family !== "gaussian"))
+    return `The fit uses all ${d} columns. The plot shows two of the numbers at a time.`;
   if (d < 2) return d ? "One column is shown as a histogram." : "Tick at least one column.";
   return d === 2
     ? "Undo brings back what is on the plot now."
@@ -217,7 +230,7 @@ export function picker(dialog, picks) {
               </div>`
             : failureOf(task)
         }
-        <p class="muted outlook" ?data-spare=${!task.working && (picks.columns.length > 0 || !!refusal)}>${task.working ? progressOf(task, "Checking") : refusal ? nothing : outlook(picks.columns.length)}</p>
+        <p class="muted outlook" ?data-spare=${!task.working && (picks.columns.length > 0 || !!refusal)}>${task.working ? progressOf(task, "Checking") : refusal ? nothing : outlook(table ? pickedFamilies(picks, table.columns) : [])}</p>
         ${button("Cancel", () => dialog.lab.showDialog(null))}
         ${button(sound ? `Plot ${rows}${plural(table.rows, "row")}` : "Plot", () => dialog.plot(), { kind: "primary", off: !sound })}
       </div>
