@@ -103,5 +103,5 @@ def _labelled_rows(call: Call[LabelledRequest]) -> Iterable[str | bytes]:
         more["stability"] = np.frombuffer(args["stability"])
     if args["file"] is None:
         return points_csv(slot.points, slot.columns, *added, weights=slot.weights, levels=slot.levels, **more)
-    picked = held_file.rows_of_points(args["file"], args["columns"], args.get("weights"), slot.points)
+    picked = held_file.rows_of_points(args["file"], args["columns"], args.get("weights"), slot.points, slot.levels)
     return map(picked.table.encode, labelled_csv(picked, *added, **more))

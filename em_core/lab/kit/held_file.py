@@ -104,7 +104,7 @@ def rows_of(
 
 
 def rows_of_points(
-    number: int, columns: list[int], weights: int | None, points: Array, levels: list[list[str] | None] | None = None
+    number: int, columns: list[int], weights: int | None, points: Array, levels: list[list[str] | None] | None
 ) -> PickedRows:
     """Find the rows of the file that the page's points were taken from."""
     table = table_of(number)

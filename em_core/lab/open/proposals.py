@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from em_core.data.levels import MOST_LEVELS, category_of, distinct_cells, why_no_category
+from em_core.data.levels import ALL_DIFFERENT, MOST_LEVELS, category_of, distinct_cells, why_no_category
 from em_core.families.by_column import CATEGORICAL, read_column_family
 from em_core.io.kinds import propose_columns
 from em_core.io.tables import Table
@@ -35,6 +35,9 @@ def proposals_for(table: Table) -> list[Proposal]:
         reason = why_no_category(category)
         if reason and len(table) > SAMPLED_ROWS and len(category.levels) > MOST_LEVELS:
             reason = Message(MANY_VALUES, limit=MOST_LEVELS)
+        elif not reason and len(category.levels) == np.isfinite(category.codes).sum():
+            # The library lets so short a column pass, but it was asked for categories and the dialog was not.
+            reason = Message(ALL_DIFFERENT)
         found[at] = Proposal(CATEGORICAL, [CATEGORICAL], reason)
     others = [at for at in range(len(table.columns)) if at not in found]
     proposed = propose_columns(replace(table, columns=[table.columns[at] for at in others]))
