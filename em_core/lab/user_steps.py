@@ -36,3 +36,11 @@ class ReportedEM(EM):
 
     def responsibility_bytes(self, fit: MixtureFit) -> Bytes:
         return as_bytes(self.responsibilities(fit), self.settings.k, len(self.data.points))
+
+
+def reported_for(data: Dataset, settings: Settings, by_iteration: Mapping[int, Array]) -> ReportedEM:
+    if not settings.is_chain:
+        return ReportedEM(data, settings, by_iteration)
+    from em_core.lab.user_chain import ReportedChain
+
+    return ReportedChain(data, settings, by_iteration)

@@ -66,6 +66,15 @@ MODELS = dict(models())
 # Row 3 is of the first group, so its label is wrong.
 MODELS["known labels"] = {"row_labels": {0: 0, 1: 0, 3: 1, 30: 1, 31: 1}}
 MODELS["hurdle, prior, gaps"] = {"family": {"a": "poisson", "b": "0 or gamma"}, "remedy": "prior", "missing": "keep"}
+MODELS["chain"] = {"model": "hmm"}
+MODELS["chain, Student-t, prior, gaps"] = {"model": "hmm", "family": "student-t", "remedy": "prior", "missing": "keep"}
+MODELS["chain of symbols"] = {"model": "hmm", "family": "categorical"}
+MODELS["chain, Viterbi, known"] = {
+    "model": "hmm",
+    "family": "poisson",
+    "algorithm": "hard-em",
+    "row_labels": {0: 0, 30: 1},
+}
 MODELS["pins"] = {"pins": {"means": [[2, 2]], "weights": [0.5]}}
 
 
@@ -77,10 +86,12 @@ class Page:
         labels = self.settings.pop("row_labels", None)
         self.has_labels = labels is not None
         self.family = check_family(self.settings.get("family", "gaussian"))
-        self.levels = levels
+        self.levels, is_made_up = levels, points is None
         if self.family.needs_table and points is None:
             points, self.levels = table_for(model["family"], "missing" in model)
         self.points = rows_for(self.family, model.get("missing") == "keep") if points is None else points
+        if "model" in model and is_made_up:  # With only one change of state, a resampled path would often have none.
+            self.points = self.points[np.argsort(np.r_[0:22, 0:18] // 3, kind="stable")]
         if self.settings["trials"] == "b" and points is None:
             self.points[:, 1] += np.nan_to_num(self.points[:, 0])
         self.columns = columns or ["a", "b", "c"][: self.points.shape[1]]

@@ -21,13 +21,15 @@ SLOW = {"landscape.basins", "landscape.relief", "landscape.held", "ratio.run"}
 
 def may_refuse(op, page):
     """The ops that cannot serve some models, and say so."""
-    if op.startswith("landscape.") and "pins" in page.settings:
+    is_chain = "model" in page.settings
+    if op.startswith("landscape.") and ("pins" in page.settings or is_chain):
         return True
     is_own = not isinstance(page.settings.get("family", ""), str | dict)
     return {
         "binomial.expected": True,  # It is for one column, and has tests of its own.
         "photo.redraw": True,  # It is for three or five columns, and has tests of its own.
-        "exports.script": page.family.name != "gaussian" or page.settings.keys() & {"covariance", "remedy"},
+        "exports.script": page.family.name != "gaussian" or page.settings.keys() & {"covariance", "remedy", "model"},
+        "passes.both": not is_chain,
         "ratio.run": page.settings.get("algorithm", "em") != "em" or page.has_labels,
         "explain.widths": not page.family.width_name,
         "typed.generate": page.family.made_for_table or (is_own and page.family.name != "BellWithFormulas"),
@@ -80,7 +82,7 @@ def particular(op, page, replies):
     if op == "selection.winners":
         return {"rows": [replies["selection.fit"]["row"]]}
     if op in ("landscape.held", "landscape.start"):
-        if "pins" in page.settings:
+        if may_refuse(op, page):
             return {"place": [0, 0]}
         plane = {"first": page.history[0], "anchor": page.history[2], "x": "", "y": "", "ridges": False}
         return {"place": page.ask("landscape.path", plotted=[0, 1], states=page.history[:1], **plane)["places"][0]}

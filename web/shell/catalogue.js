@@ -128,6 +128,9 @@ export const COLUMN_PARAMETERS = {
   load: () => import("../features/columns/parameter-table.js"),
 };
 
+/** @type {Listing} */
+export const PASSES = { label: "Passes", feature: "passes", load: () => import("../features/passes/passes.js") };
+
 const EXPECTED = {
   label: "Expected counts",
   feature: "expected-counts",

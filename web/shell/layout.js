@@ -10,6 +10,7 @@ import { hasColumnFamilies } from "../state/families.js";
 import { fetchScript } from "../state/fetch-script.js";
 import { plural, pointCount } from "../state/format.js";
 import { namesOf } from "../state/names.js";
+import { isChain, traitsOf } from "../state/settings.js";
 import { brush } from "./brush.js";
 import { caption } from "./caption.js";
 import {
@@ -20,6 +21,7 @@ import {
   GUIDE,
   KNOWN,
   ORDER,
+  PASSES,
   PINS,
   PRESENTING,
   panelUnderPlot,
@@ -52,6 +54,7 @@ export class Layout {
     this.truth = new LazyPanels(lab);
     this.known = new LazyPanels(lab);
     this.order = new LazyPanels(lab);
+    this.passes = new LazyPanels(lab);
     this.axes = new LazyPanels(lab);
     this.underPlot = new LazyPanels(lab);
     this.tabs = new LazyPanels(lab);
@@ -88,6 +91,7 @@ export class Layout {
   hide() {
     this.lab.showDialog(null);
     this.tabs.hide();
+    this.passes.hide();
     this.dialogs.hide();
     this.#leaveModes();
   }
@@ -168,7 +172,10 @@ export class Layout {
   #stage() {
     const { lab } = this;
     const known = this.known.render(lab.plot.gestures.tool === "label" || lab.doc.data.known ? KNOWN : undefined);
-    return stage(lab, this.known.shown ? known : nothing);
+    const { settings, driver } = lab.doc;
+    const hasPasses = lab.view.halves && isChain(settings) && traitsOf(settings).soft && !driver;
+    const passes = this.passes.render(hasPasses ? PASSES : undefined);
+    return [stage(lab, this.known.shown ? known : nothing), this.passes.shown ? passes : nothing];
   }
 
   #underPlot() {

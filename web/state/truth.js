@@ -58,7 +58,12 @@ function readMixture({ family: name = OPTIONS.family.default, ...given }, origin
   );
   return {
     family,
-    ...parameters(given, { n: origins.length, d }, { ...PAGE_SETTINGS, ...generated, k, family }, "the true mixture"),
+    ...parameters(
+      given,
+      { n: origins.length, d },
+      { ...PAGE_SETTINGS, ...generated, k, family, ...(given.transitions && { model: "hmm" }) },
+      "the true mixture",
+    ),
   };
 }
 

@@ -6,6 +6,7 @@
 
 import { familyOf, startOf } from "../state/families.js";
 import { Refusal } from "../state/limits.js";
+import { isChain } from "../state/settings.js";
 import { stopped } from "./code-python.js";
 import { CodeFault, readAdvance, readColours, readReported } from "./code-replies.js";
 
@@ -108,7 +109,10 @@ export class CodeDriver {
    */
   async #advance(figure, { start, resume, steps, ms, frame }) {
     const { data, settings } = figure;
-    const whole = ["weights", ...Object.keys(familyOf(settings).parameters)].every((name) => name in (start ?? {}));
+    const links = isChain(settings) ? ["initial", "transitions"] : [];
+    const whole = ["weights", ...links, ...Object.keys(familyOf(settings).parameters)].every(
+      (name) => name in (start ?? {}),
+    );
     if (!resume && (start ? !whole : !this.drawsStarts)) {
       ({ start } = (await this.#library.call("run.advance", data, settings, { start, steps: 0 })).reply);
     }
@@ -131,7 +135,9 @@ export class CodeDriver {
    */
   async #frame(figure, { summarize, colour, of_points = false, viewport = null }) {
     const { data, settings } = figure;
-    const wanted = colour && (of_points || viewport) && { state: colour, of_points, viewport };
+    // In a chain a place has no posterior of its own, so there is no field.
+    const field = isChain(settings) ? null : viewport;
+    const wanted = colour && (of_points || field) && { state: colour, of_points, viewport: field };
     const [summarized, answer] = await Promise.all([
       summarize && this.#askLibrary("run.frame", figure, { summarize }, [summarize]),
       wanted && this.#running.call("colour", wanted, figure),

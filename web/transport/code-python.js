@@ -6,6 +6,7 @@ import { siteAssets, siteUrl } from "./assets.js";
 import { readReply } from "./code-replies.js";
 import { Connection } from "./connection.js";
 import { EngineError, failures } from "./errors.js";
+import { buffersOf } from "./session.js";
 
 /** @typedef {{data: Data, settings: Settings}} Figure */
 
@@ -131,9 +132,19 @@ export class CodePython {
     const worker = this.#worker;
     const data = figure?.data;
     /** @type {SessionRequest | undefined} */
-    const session = data && { slot: 0, table: { id: data.id, columns: data.columns }, settings: figure.settings };
+    const session = data && {
+      slot: 0,
+      table: {
+        id: data.id,
+        columns: data.columns,
+        label_names: data.knownNames,
+        ...(data.levels && { levels: data.levels }),
+      },
+      settings: figure.settings,
+    };
+    const rows = Object.entries(data && data.id !== this.#sent ? buffersOf(data) : {});
     /** @type {Buffers} */
-    const buffers = data && data.id !== this.#sent ? { points: data.values.slice() } : {};
+    const buffers = Object.fromEntries(rows.map(([name, it]) => [name, it.slice()]));
     this.#sent = data?.id ?? this.#sent;
     this.#count(1);
     try {

@@ -4,8 +4,10 @@
 /** @import {Buffers, Data, Snapshot} from "../state/types.js" */
 /** @import {Parameter} from "../state/families.js" */
 /** @import {Figure} from "./code-python.js" */
+import { columnsOf } from "../state/by-column.js";
 import { entries } from "../state/checks.js";
 import { familyOf } from "../state/families.js";
+import { isChain } from "../state/settings.js";
 
 const LONGEST_TEXT = 2000;
 const MOST_FINDINGS = 10;
@@ -87,19 +89,36 @@ function readEntries(value, parameter, k, d) {
   return when(values, values.flat(Infinity).every(inRange));
 }
 
+/** @type {(value: any, parameter: Parameter, k: number, data: Data) => unknown} Levels have a table for each column. */
+function readParameter(value, parameter, k, data) {
+  const own = columnsOf(parameter, data);
+  if (parameter.axes !== "l") return readEntries(value, parameter, k, own.length);
+  check(list(value, own.length).length === own.length);
+  return own.map((column, at) =>
+    readEntries(value[at], { ...parameter, axes: [data.levels?.[column]?.length ?? 0] }, k, 1),
+  );
+}
+
+/** @type {(state: Snapshot, k: number) => Pick<Snapshot, "initial" | "transitions">} */
+function readLinks({ initial, transitions = [] }, k) {
+  const chances = (/** @type {unknown} */ row) => readEntries(row, { ...WEIGHTS, low: 0 }, k, 1);
+  return { initial: chances(initial), transitions: when(list(transitions, k), transitions.length === k).map(chances) };
+}
+
 /**
  * @param {Snapshot | undefined} state
  * @param {Figure} figure
  * @param {number} iteration
  * @returns {Snapshot}
  */
-function readState(state, { data: { n, d }, settings }, iteration) {
+function readState(state, { data, settings }, iteration) {
+  const { n, d } = data;
   const { k } = settings;
   check(state?.iteration === iteration);
   const weights = readEntries(state.weights, WEIGHTS, k, d);
   const parameters = Object.entries(familyOf(settings).parameters).map(([name, parameter]) => [
     name,
-    readEntries(Reflect.get(state, name), parameter, k, d),
+    readParameter(Reflect.get(state, name), parameter, k, data),
   ]);
   return {
     iteration,
@@ -108,6 +127,7 @@ function readState(state, { data: { n, d }, settings }, iteration) {
     log_likelihood: state.objective,
     weights,
     ...Object.fromEntries(parameters),
+    ...(isChain(settings) && readLinks(state, k)),
     degenerate: list(state.degenerate, k).map((fault) => ({
       component: index(fault?.component, k),
       kind: oneOf(fault.kind, ["point", "flat", "empty"]),

@@ -5,6 +5,14 @@
 
 let lastSlot = 0;
 
+/** @type {(data: import("../state/types.js").Data) => Binary<SessionRequest>} All that Python needs of the rows. */
+export const buffersOf = (data) => ({
+  points: data.values,
+  ...(data.weights && { row_weights: data.weights }),
+  ...(data.order && { sequence_starts: Int32Array.from(data.order.starts) }),
+  ...(data.known && { row_labels: data.known }),
+});
+
 export class Session {
   #slot = ++lastSlot;
   /** The table that the worker was last sent. */
@@ -35,14 +43,7 @@ export class Session {
     const request = /** @type {any} */ ({ ...args, ...session });
     const ask = (/** @type {boolean} */ withPoints) => {
       /** @type {Binary<SessionRequest>} */
-      const points = withPoints
-        ? {
-            points: data.values,
-            ...(data.weights && { row_weights: data.weights }),
-            ...(data.order && { sequence_starts: Int32Array.from(data.order.starts) }),
-            ...(data.known && { row_labels: data.known }),
-          }
-        : {};
+      const points = withPoints ? buffersOf(data) : {};
       const table = withPoints && data.levels ? { ...session.table, levels: data.levels } : session.table;
       this.#sent = data.id;
       const copies = Object.entries({ ...buffers, ...points }).map(([name, it]) => [name, it.slice()]);

@@ -5,7 +5,7 @@ from typing import TypedDict
 from em_core.lab.call import Call
 from em_core.lab.protocol import SessionRequest, StateRequest
 from em_core.results.axes import Plane, Separation, principal_axes
-from em_core.results.prediction import Predictor
+from em_core.results.prediction import predictor_for
 
 
 class PlaneReport(TypedDict):
@@ -32,7 +32,7 @@ def principal(call: Call[SessionRequest]) -> PlaneReport:
 
 
 def separation(call: Call[StateRequest]) -> SeparationReport:
-    found = Separation(Predictor(call.data, call.settings, call.state(call.args["state"]).fit))
+    found = Separation(predictor_for(call.data, call.settings, call.state(call.args["state"]).fit))
     return {
         "shares": found.shares.tolist(),
         "ranking": found.ranking,

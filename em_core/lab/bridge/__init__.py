@@ -27,6 +27,7 @@ OP_MODULES = {
     "exports": "export.ops",
     "landscape": "why.landscape_ops",
     "models": "label.ops",
+    "passes": "passes.ops",
     "photo": "photo.ops",
     "profiles": "profiles.ops",
     "ratio": "choose_k.ratio_ops",

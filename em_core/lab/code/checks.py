@@ -33,11 +33,11 @@ def check(program: Program, exercise: str | None, figure: Figure | None) -> list
     """The code is right if no finding fails. With no exercise, or an unknown one, it has to be exact EM."""
     if exercise == "collapse":
         return [
-            _trial("No collapse", lambda: whole_runs.never_collapses(program)),
-            _trial("Healthy clusters", lambda: whole_runs.fits_healthy_clusters(program)),
+            trial("No collapse", lambda: whole_runs.never_collapses(program)),
+            trial("Healthy clusters", lambda: whole_runs.fits_healthy_clusters(program)),
         ]
     if exercise == "k-means":
-        return [_trial("k-means", lambda: whole_runs.follows_kmeans(program))]
+        return [trial("k-means", lambda: whole_runs.follows_kmeans(program))]
 
     shown = cases.of_figure(figure, program.model)
     ordinary = [*shown, *cases.ordinary(program.model)]
@@ -45,12 +45,12 @@ def check(program: Program, exercise: str | None, figure: Figure | None) -> list
         _compare(program, "e_step", shown, strict=exercise not in ON_PAPER),
         _compare(program, "m_step", shown, strict=exercise not in (*ON_PAPER, "log-space")),
     ]
-    likelihood = _trial("Likelihood", lambda: whole_runs.never_falls(program, ordinary))
+    likelihood = trial("Likelihood", lambda: whole_runs.never_falls(program, ordinary))
     # Steps that are wrong get no credit for not falling.
     if likelihood["verdict"] == "fail" or all(finding["verdict"] != "fail" for finding in findings):
         findings.append(likelihood)
     if program.defines("initialize"):
-        findings.insert(0, _trial("initialize", lambda: _starts_well(program, ordinary)))
+        findings.insert(0, trial("initialize", lambda: _starts_well(program, ordinary)))
     return findings
 
 
@@ -58,7 +58,7 @@ def _failure(title: str, fault: Fault) -> Finding:
     return Finding(title=title, verdict="fail", detail=str(fault), line=fault.line)
 
 
-def _trial(title: str, attempt: Callable[[], Message]) -> Finding:
+def trial(title: str, attempt: Callable[[], Message]) -> Finding:
     try:
         return Finding(title=title, verdict="pass", detail=str(attempt()), line=None)
     except Fault as fault:
@@ -83,7 +83,7 @@ def _compare(program: Program, name: str, shown: list[Case], *, strict: bool) ->
         return Finding(
             title=name, verdict="note", detail=str(Message(RIGHT_ON_PAPER, finding=note.message)), line=note.line
         )
-    return _trial(name, lambda: Message(AGREES_WITH_LIBRARY, figure=shown[0].name if shown else "", count=len(awkward)))
+    return trial(name, lambda: Message(AGREES_WITH_LIBRARY, figure=shown[0].name if shown else "", count=len(awkward)))
 
 
 def _starts_well(program: Program, inputs: list[Case]) -> Message:

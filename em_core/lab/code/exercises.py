@@ -89,6 +89,17 @@ def m_step(x, resp, weights, means, covariances):
     return weights, means, covariances
 '''
 
+BLANK_FORWARD = '''
+def forward(density, initial, transitions):
+    """Each state's probability, given the steps so far."""
+    alpha = np.empty(density.shape)
+    for t in range(len(density)):
+        # alpha[t] should also depend on the past.
+        # For now, each step is judged alone.
+        alpha[t] = density[t] / density[t].sum()
+    return alpha
+'''
+
 
 def _plain_file(family: str) -> Path:
     return Path(__file__).parent / "plain" / f"{family.replace('-', '_')}.py"
@@ -132,10 +143,12 @@ def describe_exercises() -> dict[str, Any]:
 
     An exercise has the points of a `preset`, or `counts` of its own. One with no `start` takes that of its preset.
     """
-    parts = {family: _plain_parts(family) for family in FAMILIES if has_plain_steps(family)}
+    parts = {family: _plain_parts(family) for family in (*FAMILIES, "chain") if has_plain_steps(family)}
     (opening, plain), (poisson_opening, poisson) = parts["gaussian"], parts["poisson"]
     e_step, m_step, log_density = plain["e_step"], plain["m_step"], plain["log_density"]
     source = partial(_joined, opening)
+    chain_opening, chain = parts["chain"]
+    after_forward = chain["backward"], chain["e_step"], chain["m_step"]
 
     exercises: list[dict[str, Any]] = [
         {
@@ -209,6 +222,19 @@ def describe_exercises() -> dict[str, Any]:
             "is the average weighted by `share`, for each column. The weights are found as for Gaussians.",
             "skeleton": _joined(poisson_opening, BLANK_POISSON_M_STEP, poisson["e_step"], poisson["log_probability"]),
             "solution": _joined(poisson_opening, poisson["m_step"], poisson["e_step"], poisson["log_probability"]),
+        },
+        {
+            "id": "forward",
+            "title": "Write the forward pass",
+            "family": "chain",
+            "preset": "earthquakes",
+            "task": "These years are in order, and each one's state depends on the last. Make `forward` return, for "
+            "each step, the probability of each state given that step and all the earlier ones. Each row adds up to 1.",
+            "hint": "Keep a `past`, which is `initial` at first. At each step multiply it by `density[t]`, and divide "
+            "by the sum. Then carry the result over by the transitions, which run from row to column, to get the next "
+            "step's past.",
+            "skeleton": _joined(chain_opening, BLANK_FORWARD, *after_forward),
+            "solution": _joined(chain_opening, chain["forward"], *after_forward),
         },
     ]
     return {

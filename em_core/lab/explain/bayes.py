@@ -108,9 +108,9 @@ def _by_bayes(products: Array, em: EM, state: State[Any], row: int) -> Working:
     if (densities if discounts else products).min() < UNDERFLOW:
         caution = Message(ALL_UNDERFLOW if products[best] < UNDERFLOW else SOME_UNDERFLOW)
     working: Working = {
-        "cells": [_finite(logs) for logs in np.column_stack([priors, densities, *discounts, products])],
-        "shares": _finite(shares),
-        "total": _finite(products + excess)[best],
+        "cells": [finite(logs) for logs in np.column_stack([priors, densities, *discounts, products])],
+        "shares": finite(shares),
+        "total": finite(products + excess)[best],
         "remark": sentence(together(rule, *_of_the_model(em, state, point, best), caution)),
     }
     if factors := factors_of(em.family, fit.mixture, point[0]):
@@ -142,8 +142,8 @@ def _by_distance(costs: Array, settings: Settings) -> Working:
     best, traits = int(costs.argmin()), settings.traits
     facts = {"centre": traits.centre, "squared": not traits.medoids, "standardised": settings.standardize}
     return {
-        "cells": [[log] for log in _finite(np.log(costs) / (1 if traits.medoids else 2))],
-        "shares": _finite(_all_to(best, len(costs))),
+        "cells": [[log] for log in finite(np.log(costs) / (1 if traits.medoids else 2))],
+        "shares": finite(_all_to(best, len(costs))),
         "total": None,
         "remark": sentence(Message(NEAREST_TAKES_ALL, j=best, cost=costs[best], **facts)),
     }
@@ -153,5 +153,5 @@ def _all_to(component: int, k: int) -> Array:
     return np.where(np.arange(k) == component, 0.0, -np.inf)
 
 
-def _finite(logarithms: Array) -> list[float | None]:
+def finite(logarithms: Array) -> list[float | None]:
     return [value if math.isfinite(value) else None for value in logarithms.tolist()]

@@ -5,6 +5,7 @@ from typing import Any
 
 from em_core.algorithms.clustering import ROWS_WHILE_RUNNING
 from em_core.families.degeneracy import Degeneracy
+from em_core.lab.explain.chain_story import NEVER_VISITED, why_never_visited
 from em_core.lab.explain.facts import Facts
 from em_core.lab.explain.formatter import together
 from em_core.messages import Message, Template
@@ -89,7 +90,9 @@ def present(facts: Facts) -> Iterator[Message]:
     if not faults or not facts.traits.mixture:
         return
     thin = [fault for fault in faults if fault.kind != "empty"]
-    if not thin:
+    if not thin and facts.settings.is_chain:
+        yield why_never_visited(facts, faults[0].component)
+    elif not thin:
         yield Message(WHY_EMPTY, noise=facts.settings.noise)
     elif is_held(facts.settings, state):
         many = any(len(fault.rows) > facts.data.d + 1 for fault in thin)
@@ -154,7 +157,7 @@ def _worth(facts: Facts, j: int) -> Message:
 
 def _empty(facts: Facts, j: int) -> Message:
     if facts.traits.mixture:
-        return Message(EMPTY_COMPONENT, j=j, worth=_worth(facts, j))
+        return Message(NEVER_VISITED if facts.settings.is_chain else EMPTY_COMPONENT, j=j, worth=_worth(facts, j))
     return Message(EMPTY_MEDOID if facts.traits.medoids else EMPTY_CENTRE, j=j, running=facts.state.status == "running")
 
 

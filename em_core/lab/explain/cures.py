@@ -8,6 +8,7 @@ from em_core.families.covariance import Variances
 from em_core.families.family import Family
 from em_core.families.moments import Moments
 from em_core.families.parameters import WEIGHTS
+from em_core.lab.explain.chain_cures import opened, without_states
 from em_core.lab.explain.facts import Facts, widths_of
 from em_core.lab.kit.strengths import visible_strengths
 from em_core.lab.protocol import SomeChoices, Start
@@ -37,6 +38,8 @@ CURE_WIDER = Template("Wider start")
 CURE_WIDER_HELP = Template("The same components, each wide enough to feel all the points.")
 CURE_FEWER = Template("Lower k")
 CURE_FEWER_HELP = Template("The same start without the {faulty:one component|components} at fault: k = {k}.")
+CURE_OPEN = Template("Open the transitions")
+CURE_OPEN_HELP = Template("The same start, with a small chance for every move that is held at 0.")
 
 CURE_WIDTH_FLOOR_HELP = Template("Let no {noun} fall below about {share:.2g} of the data's own.")
 CURE_WIDTH_RIDGE_HELP = Template("Add {strength:brief} to the square of every {noun}.")
@@ -118,11 +121,14 @@ def _starts(facts: Facts, start: Start, faulty: set[int]) -> Iterator[Cure]:
     given = {name: it.as_array(cast(Any, start)[name]) for name, it in declared.items()}
     if any(len(values) != k for values in given.values()):
         return
-    if not facts.settings.fix_covariances and (wide := _widened(em, em.mixture_of(given).components)):
+    if links := opened(start):
+        yield _cure(CURE_OPEN, CURE_OPEN_HELP, {}) | {"start": start | links}
+    if not facts.settings.fix_covariances and (wide := _widened(em, em.family.read(given))):
         yield _cure(CURE_WIDER, CURE_WIDER_HELP, {}) | {"start": cast(Start, {**start, **wide})}
     if kept := [j for j in range(k) if j not in faulty]:
         given["weights"] *= given["weights"].sum() / given["weights"][kept].sum()
         rest = {**start, **{name: declared[name].as_lists(values[kept]) for name, values in given.items()}}
+        rest |= without_states(start, kept)
         yield _cure(CURE_FEWER, CURE_FEWER_HELP, {"k": len(kept)}, faulty=len(faulty)) | {"start": cast(Start, rest)}
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from em_core.algorithms.loop import State
 from em_core.families.family import Family
+from em_core.lab.explain.chain_story import largest_change
 from em_core.lab.explain.facts import Facts
 from em_core.messages import Message, Template
 
@@ -46,7 +47,9 @@ def moves(facts: Facts, previous: State[Any]) -> Iterator[Message]:
         yield Message(template, centre="curve", j=j, several=facts.settings.k > 1, distance=distances[j])
     yield from _own_parameters(facts, old, new)
     j = int(np.abs(new.weights - old.weights).argmax())
-    if f"{old.weights[j]:.0%}" != f"{new.weights[j]:.0%}":
+    if facts.settings.is_chain:
+        yield from largest_change(facts, previous)
+    elif f"{old.weights[j]:.0%}" != f"{new.weights[j]:.0%}":
         yield Message(WEIGHT_CHANGED, j=j, old=old.weights[j], new=new.weights[j])
     if facts.settings.noise and f"{old.mixture.noise_weight:.0%}" != f"{new.mixture.noise_weight:.0%}":
         yield Message(NOISE_CHANGED, old=old.mixture.noise_weight, new=new.mixture.noise_weight)

@@ -4,11 +4,14 @@ from typing import Any, Literal, NotRequired, TypedDict, cast
 
 import numpy as np
 
+from em_core.algorithms.baum_welch import BaumWelch
 from em_core.data.dataset import make_dataset
 from em_core.families import bind
 from em_core.families.by_column import family_of_columns, read_column_family
 from em_core.lab.call import Call
 from em_core.lab.explain.bayes import Working, work_through
+from em_core.lab.explain.chain_step import work_through_step
+from em_core.lab.explain.chain_story import ChainFacts
 from em_core.lab.explain.cures import Cure, cures
 from em_core.lab.explain.facts import Facts, widths_of
 from em_core.lab.explain.story import Story, tell
@@ -46,7 +49,8 @@ def story(call: Call[StoryRequest]) -> StoryReply:
     def facts() -> Facts:
         previous = call.state(args["previous"]) if args["previous"] else None
         known = args["iteration"], args.get("before"), args.get("half")
-        return Facts(call.algorithm, call.state(args["state"]), previous, *known)
+        kind = ChainFacts if call.settings.is_chain else Facts
+        return kind(call.algorithm, call.state(args["state"]), previous, *known)
 
     key = {name: value for name, value in args.items() if not isinstance(value, memoryview)}
     progress = call.work("story", key, lambda: facts().measure())
@@ -73,6 +77,8 @@ class PointRequest(StateRequest):
 
 def point(call: Call[PointRequest]) -> Working:
     """How `state` assigns `row`."""
+    if isinstance(call.algorithm, BaumWelch):
+        return work_through_step(call.algorithm, call.state(call.args["state"]), call.args["row"])
     return work_through(call.algorithm, call.state(call.args["state"]), call.args["row"])
 
 

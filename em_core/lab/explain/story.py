@@ -6,7 +6,7 @@ from typing import Literal, TypedDict
 import numpy as np
 
 from em_core.algorithms.variational import COMPONENTS_FADED
-from em_core.lab.explain import collapse
+from em_core.lab.explain import chain_story, collapse
 from em_core.lab.explain.facts import COMPONENTS_IN_USE, SURE, Facts, coinciding
 from em_core.lab.explain.flat_areas import flat_area
 from em_core.lab.explain.formatter import Sentence, sentence, together
@@ -221,7 +221,9 @@ def _beginning(facts: Facts) -> Iterator[Message]:
     if facts.state.status != "running":
         yield Message(ONLY_SCORED)
     elif not facts.by_user and not facts.upcoming:
-        if facts.traits.mixture and not facts.iteration:
+        if settings.is_chain and not facts.iteration:
+            yield chain_story.latent(facts)
+        elif facts.traits.mixture and not facts.iteration:
             yield together(
                 Message(LATENT_ASSIGNMENTS, noise=settings.noise),
                 Message(LATENT_CELLS) if _fills_gaps(facts) else None,
@@ -233,6 +235,8 @@ def _beginning(facts: Facts) -> Iterator[Message]:
 def _e_step(facts: Facts) -> Message:
     """What an E-step does. The sentence is true before the step and after it."""
     traits = facts.traits
+    if facts.settings.is_chain and not facts.by_user:
+        return chain_story.e_step(facts)
     if traits.variational and facts.state.iteration:
         template = E_STEP_VARIATIONAL
     elif facts.by_user:
@@ -264,6 +268,8 @@ def _m_step(facts: Facts) -> Message:
     if settings.family.made_for_table:
         each = settings.family.parameters.values()
         free = list(dict.fromkeys("probability of each level" if it.levels else it.noun for it in each))
+    if settings.is_chain and not facts.by_user:
+        return chain_story.m_step(facts, free)
     if not settings.fix_weights:
         free = ["weight", *free]
     if settings.family.climbs and not facts.by_user:
@@ -280,6 +286,8 @@ def _m_step(facts: Facts) -> Message:
 
 
 def _colours(facts: Facts, ringed: bool) -> Message:
+    if facts.settings.is_chain:
+        return chain_story.path(facts, ringed)
     traits, n = facts.traits, len(facts.switched)
     if facts.previous is None:
         j = int(facts.counts.argmax())
@@ -349,3 +357,5 @@ def _ending(facts: Facts) -> Iterator[Message]:
         else:
             settled = SETTLED_MEDOIDS if facts.traits.medoids else SETTLED_CENTRES
         yield together(Message(settled), Message(MAY_BE_LOCAL) if settings.k > 1 else None)
+        if settings.is_chain:
+            yield from chain_story.stays(facts)

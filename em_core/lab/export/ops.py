@@ -13,7 +13,7 @@ from em_core.lab.kit import held_file
 from em_core.lab.kit.text_slices import Job, TextSlice, next_slice
 from em_core.lab.protocol import FloatBuffer, Integers, Nothing, SessionRequest, Snapshot, StateRequest
 from em_core.lab.user_steps import ReportedFit
-from em_core.results.prediction import Predictor
+from em_core.results.prediction import predictor_for
 
 
 class TextRequest(SessionRequest, Job):
@@ -82,21 +82,21 @@ def cancel(call: Call[SessionRequest]) -> Nothing:
 
 def _labelled_rows(call: Call[LabelledRequest]) -> Iterable[str | bytes]:
     args, algorithm, fit, slot = call.args, call.algorithm, call.state(call.args["state"]).fit, call.slot
-    dropped = call.data.dropped
+    dropped = None if call.settings.is_chain else call.data.dropped  # Every step of a chain has a state.
 
     def shares(rows: Array) -> Array:
         rows = rows if dropped is None else np.nan_to_num(rows)
         return np.concatenate([block for _, block in algorithm.responsibilities(fit, rows)], axis=1).T
 
     soft = fit.responsibilities.T if isinstance(fit, ReportedFit) else shares
-    if call.data.known is not None:  # Known labels count only for the fit's own rows.
+    if call.data.known is not None or call.settings.is_chain:  # Labels and order belong to the fit's own rows.
         soft = np.concatenate([block for _, block in algorithm.responsibilities(fit)], axis=1).T
     added = algorithm.labels(fit), soft if call.settings.traits.soft else None
     imputes = args.get("impute") and call.settings.missing == "keep"
-    imputed = Predictor(call.data, call.settings, fit).impute(None) if imputes else None
+    imputed = predictor_for(call.data, call.settings, fit).impute(None) if imputes else None
     more: dict[str, Any] = {"noise": call.settings.noise, "imputed": imputed, "dropped": dropped}
     if call.settings.is_mixture:
-        more["log_densities"] = Predictor(call.data, call.settings, fit).score_samples(None)
+        more["log_densities"] = predictor_for(call.data, call.settings, fit).score_samples(None)
     if call.data.labelling is not None:
         more["cluster_names"] = call.data.labelling.cluster_names(call.settings.k)
     if "stability" in args:

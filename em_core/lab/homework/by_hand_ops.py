@@ -1,8 +1,7 @@
 """One whole iteration on a small table, laid out to be checked against pencil work."""
 
-import math
 from collections.abc import Iterator
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from em_core.algorithms import loop
 from em_core.data.arrays import Array
@@ -11,6 +10,8 @@ from em_core.families.statistics import ExponentialFamily
 from em_core.lab.call import Call, snapshot_of
 from em_core.lab.homework.arithmetic import Equation
 from em_core.lab.homework.by_column import ByColumnStep
+from em_core.lab.homework.chain import MEANING_OF_LINKS, ChainSheet, PassTable
+from em_core.lab.homework.columns import RowColumn, column_of, given_columns
 from em_core.lab.homework.covariant import CovariantStep
 from em_core.lab.homework.declared import RowTrialsStep, StatisticsStep, UnworkedStep
 from em_core.lab.homework.m_step import MStep, Sum, words
@@ -66,25 +67,11 @@ SWAP_MADE = Template("Row {new} takes the place of row {old}.")
 NO_SWAP = Template("No swap lowers it.")
 
 
-class RowColumn(TypedDict):
-    """A number for each row. Of the `kind` "log", they are logarithms, as no float may hold the numbers themselves.
-
-    Null is a missing cell, or the logarithm of 0. Columns with one `title` stand together, one for each `component`.
-    The values of a column with `levels` are their codes.
-    """
-
-    title: str
-    component: int | None
-    kind: Literal["given", "number", "log", "share"]
-    values: list[float | None]
-    total: float | None
-    levels: NotRequired[list[str]]
-
-
 class Worksheet(TypedDict):
     """The E-step's `columns` end with the responsibilities. `rows` count from 0.
 
     `equations` has the M-step's lines for each component, and then for any noise. They use the `constants`.
+    A chain also has the tables of its `passes`, which come first, and that of its `moves`.
     """
 
     rows: list[int]
@@ -94,6 +81,8 @@ class Worksheet(TypedDict):
     equations: list[list[Equation]]
     e_notes: list[str]
     m_notes: list[str]
+    passes: NotRequired[list[PassTable]]
+    moves: NotRequired[PassTable]
 
 
 def sheet(call: Call[StateRequest]) -> Worksheet:
@@ -103,7 +92,7 @@ def sheet(call: Call[StateRequest]) -> Worksheet:
     after = None if following.fit is state.fit else snapshot_of(call.data, following)
     rows = Rows(algorithm, state)
     step = _kind_of_step(call.settings)(rows, before, after)
-    return {
+    worked: Worksheet = {
         "rows": rows.numbers.tolist(),
         "columns": list(_columns(rows)),
         "sums": step.sums,
@@ -112,6 +101,13 @@ def sheet(call: Call[StateRequest]) -> Worksheet:
         "e_notes": list(_e_notes(rows)),
         "m_notes": list(_m_notes(step, following)),
     }
+    if call.settings.is_chain:
+        chain = ChainSheet(rows)
+        worked["passes"], worked["moves"] = chain.passes(), chain.moves()
+        worked["equations"] = [[*chain.links(j, after), *own] for j, own in enumerate(step.equations)]
+        worked["e_notes"].insert(0, chain.rule())
+        worked["m_notes"].insert(0, words(MEANING_OF_LINKS))
+    return worked
 
 
 def _kind_of_step(settings: Settings) -> type[MStep]:
@@ -130,39 +126,29 @@ def _has_pinned_parameters(settings: Settings) -> bool:
     return settings.pins is not None and bool(settings.pins.values.keys() - {"weights"})
 
 
-def _column(title: str, kind: Any, values: Array, component: int | None = None, summed: bool = False) -> RowColumn:
-    numbers = [value if math.isfinite(value) else None for value in values.tolist()]
-    total = float(values.sum()) if summed else None
-    return {"title": title, "component": component, "kind": kind, "values": numbers, "total": total}
-
-
 def _columns(rows: Rows) -> Iterator[RowColumn]:
     data, traits = rows.data, rows.settings.traits
 
     def each(title: str, kind: str, values: Array) -> list[RowColumn]:
-        return [_column(title, kind, it, j) for j, it in enumerate(values)]
+        return [column_of(title, kind, it, j) for j, it in enumerate(values)]
 
-    for a, values in enumerate(rows.points.T):
-        given = _column(rows.symbol(a), "given", values)
-        if a in rows.settings.family.categories:
-            given["levels"] = list(rows.settings.family.column_levels[a] or ())
-        yield given
+    yield from given_columns(rows, rows.points)
     if data.weights is not None:
-        yield _column("w", "number" if rows.settings.relative_weights else "given", data.weights)
+        yield column_of("w", "number" if rows.settings.relative_weights else "given", data.weights)
     if not traits.mixture:
         title = words(DISTANCE_HEADING, squared=not traits.medoids)
         yield from each(title, "number", -rows.scores)
-        yield _column(words(COST_HEADING), "number", -rows.scores.max(axis=0) * data.row_weights, summed=True)
-    else:
+        yield column_of(words(COST_HEADING), "number", -rows.scores.max(axis=0) * data.row_weights, summed=True)
+    elif not rows.settings.is_chain:
         discounted = traits.variational and rows.state.iteration > 0
         yield from each(
             words(PRODUCT_HEADING, discrete=rows.settings.family.discrete, discounted=discounted), "log", rows.scores
         )
         logs = normalize(rows.scores.copy())
-        yield _column(words(SUM_HEADING), "log", logs)
+        yield column_of(words(SUM_HEADING), "log", logs)
         if not discounted:
             title = words(LOG_HEADING, weighted=data.weights is not None)
-            yield _column(title, "number", logs * data.row_weights, summed=True)
+            yield column_of(title, "number", logs * data.row_weights, summed=True)
     if rows.influence is not None:
         yield from each("u", "number", rows.influence)
     yield from each(words(SHARE_HEADING, soft=traits.soft), "share", rows.responsibilities)
@@ -175,7 +161,7 @@ def _e_notes(rows: Rows) -> Iterator[str]:
         yield words(SYMBOLS_ARE, items=renamed)
     if not traits.mixture:
         yield words(NEAREST_ASSIGNMENT, centre=traits.centre, standardised=settings.standardize)
-    else:
+    elif not settings.is_chain:
         yield words(SOFT_ASSIGNMENT if traits.soft else HARD_ASSIGNMENT)
         yield words(DISCOUNTED_PRODUCTS if traits.variational and rows.state.iteration else SUMS_GIVE_LIKELIHOOD)
     cases = {
@@ -185,7 +171,7 @@ def _e_notes(rows: Rows) -> Iterator[str]:
         DENSITY_OF_NOISE: settings.noise,
         MEANING_OF_U: rows.influence is not None,
         DENSITY_OF_OBSERVED: data.gaps is not None,
-        KNOWN_ROWS_ARE_CERTAIN: data.known is not None,
+        KNOWN_ROWS_ARE_CERTAIN: data.known is not None and not settings.is_chain,
         ROWS_ARE_WEIGHTED: data.weights is not None,
         UNFITTED_ROWS_UNLISTED: data.n < len(data.points),
     }

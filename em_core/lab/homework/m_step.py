@@ -69,7 +69,7 @@ class MStep:
         self.counts = self._sum("N", self.r, shares)
         self.shares = shares[: self.settings.k]
         self.alive = [count.value >= DEAD * self.data.one_row for count in self.counts]
-        if self.settings.is_mixture:
+        if self.settings.is_mixture and not self.settings.is_chain:
             self._weights()
         self._components()
 

@@ -10,7 +10,8 @@ from em_core.data.assignment import best_matching
 from em_core.data.checks import LARGEST_VALUE
 from em_core.families.parameters import WEIGHTS, Parameter
 from em_core.lab.call import Call, snapshot_of
-from em_core.lab.homework.typed import THE_PARAMETER, Mistyped, number_in, read_table
+from em_core.lab.homework.typed import THE_PARAMETER, Mistyped, number_in
+from em_core.lab.homework.typed_chain import read_model
 from em_core.lab.protocol import Floats, IntegerBuffer, Integers, SessionRequest, Start, StateRequest
 from em_core.messages import Message, Template, refusal
 from em_core.results.summary import softened
@@ -62,7 +63,7 @@ def start(call: Call[TypedStart]) -> Reading:
         parameters["means"] = parameters["means"]._replace(noun="centre")
         parameters["medoids"] = Parameter("positive", "", "row", low=1, high=len(call.slot.points))
     try:
-        found, notes = read_table(call.args["typed"], parameters, call.slot.columns)
+        found, notes = read_model(call.args["typed"], parameters, call.slot.columns)
         if (rows := found.get("medoids")) is not None:
             if (rows % 1).any() or len(set(rows.tolist())) < len(rows):
                 raise Mistyped("medoids", (), BAD_MEDOIDS)
@@ -115,7 +116,7 @@ def generate(call: Call[TypedMixture]) -> Generated:
     for name in declared.held_by("dof"):
         parameters[name] = parameters[name]._replace(low=TAILS[0], high=TAILS[1])
     try:
-        found, notes = read_table(args["typed"], parameters, columns)
+        found, notes = read_model(args["typed"], parameters, columns)
         if "bounds" in args:
             place = Message(THE_PARAMETER, noun="range")
             low, high = reply["bounds"] = [number_in(it, "bounds", [i], place) for i, it in enumerate(args["bounds"])]

@@ -6,8 +6,10 @@ from typing import NotRequired, TypedDict
 import numpy as np
 
 from em_core.data.arrays import Array, Indices
+from em_core.data.row_values import place_of
 from em_core.io.labelled import labelled_csv
-from em_core.io.tables import PickedRows
+from em_core.io.ordering import in_order
+from em_core.io.tables import PickedRows, Table
 from em_core.lab.call import Call
 from em_core.lab.kit import held_file
 from em_core.lab.kit.formatter import DialogFormatter
@@ -17,7 +19,7 @@ from em_core.lab.protocol import ByteBuffer, Bytes, StateRequest
 from em_core.lab.user_steps import ReportedFit
 from em_core.messages import InputError, Message, Template, message_of
 from em_core.result import make_result
-from em_core.results.prediction import Predictor
+from em_core.results.prediction import Predictor, predictor_for
 from em_core.runs.history import History
 from em_core.saved.columns import NAME_THE_COLUMNS
 from em_core.saved.file import model_text, read_model
@@ -25,6 +27,7 @@ from em_core.saved.labelling import PredictedRow, keeps_by_default, label_rows, 
 from em_core.saved.model import Model, described, keeping_gaps, predictor_in, usual_density
 from em_core.saved.unlikely import UnlikelyRow, least_likely
 from em_core.settings.applicability import can_keep_gaps
+from em_core.settings.options import ORDER_SETTINGS
 
 LISTED = 10
 OWN_STEPS_NOTE = "Edited code fitted these parameters. The model labels rows with the library's E-step, not that code."
@@ -88,7 +91,7 @@ class Densities(TypedDict):
 
 
 def unlikely(call: Call[StateRequest]) -> Densities:
-    predictor = Predictor(call.data, call.settings, call.state(call.args["state"]).fit)
+    predictor = predictor_for(call.data, call.settings, call.state(call.args["state"]).fit)
     densities = _densities(predictor, call.slot.points, call.slot.columns, predictor.score_samples(None), None)
     if isinstance(predictor.fit, ReportedFit):
         labels = call.algorithm.labels(predictor.fit)
@@ -149,7 +152,7 @@ def label(call: Call[LabelRequest]) -> LabelReply:
     try:
         model, rows = _picked(call.args)
         formatter = LabelFormatter(rows.lines, rows.table.name)
-        found = label_rows(predictor := predictor_in(model), rows)
+        found = label_rows(predictor := _predictor(model, rows), rows)
     except InputError as error:
         return {"problem": formatter.say(cause := message_of(error)), "file_options": cause.file_options}
     labels = found.labels[found.labelled]
@@ -180,13 +183,15 @@ class LabelledFileRequest(LabelRequest, Job):
 def labelled(call: Call[LabelledFileRequest]) -> TextSlice:
     def pieces() -> Iterable[bytes]:
         model, rows = _picked(call.args)
-        found, settings = label_rows(predictor := predictor_in(model), rows), predictor.settings
+        found, settings = label_rows(predictor := _predictor(model, rows), rows), predictor.settings
+        # The steps of a chain cannot be judged a piece at a time, and one with no value still has a state.
+        shares = predictor.predict_proba(rows.points) if settings.is_chain else predictor.predict_proba
         text = labelled_csv(
             rows,
             found.labels,
-            predictor.predict_proba if settings.traits.soft else None,
+            shares if settings.traits.soft else None,
             noise=settings.noise,
-            dropped=~found.labelled,
+            dropped=None if settings.is_chain else ~found.labelled,
             log_densities=found.log_densities,
             predicted=found.predicted_columns(),
         )
@@ -203,7 +208,21 @@ def _picked(args: LabelRequest) -> tuple[Model, PickedRows]:
     table, keeps = held_file.table_of(args["file"]), args["keep_gaps"]
     model = keeping_gaps(_model(args)) if keeps else _model(args)
     chosen = args["columns"] if any(at is not None for at in args["columns"]) else None
-    return model, rows_for(model, table, chosen, "keep" if keeps else "drop")
+    rows = rows_for(model, table, chosen, "keep" if keeps else "drop")
+    if predictor_in(model).settings.is_chain:
+        rows = in_order(rows, *(_order_column(model, table, setting) for setting in ORDER_SETTINGS))
+    return model, rows
+
+
+def _order_column(model: Model, table: Table, setting: str) -> str | None:
+    """Name the column that the fit had for `sequences` or `time`, if the table has it too."""
+    name: str | None = model.settings.get(setting)
+    return name if name is not None and place_of(name, [it.name for it in table.columns]) is not None else None
+
+
+def _predictor(model: Model, rows: PickedRows) -> Predictor:
+    predictor = predictor_in(model)
+    return predictor.in_order(rows.points, rows.order)[0] if predictor.settings.is_chain else predictor
 
 
 def _densities(

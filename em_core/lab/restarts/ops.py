@@ -136,14 +136,18 @@ def _report(call: Call[CensusRequest], trial: Trial) -> TrialReport:
     }
     if "rows" not in call.args:
         return report
-    points = call.data.points[call.args["rows"]]
+    rows = call.args["rows"]
+    if call.settings.is_chain:  # A step's state depends on its neighbours, which are not among these rows.
+        labels = algorithm.labels(state.fit)[rows]
+    else:
+        labels = algorithm.labels(state.fit, call.data.points[rows])
     return report | {
         "start": start_of(trial.start),
         "end": start_of(trial.final),
         "faulty": [fault["component"] for fault in trial.degenerate],
         "reseeds": state.reseeds,
         "used": len(in_use(algorithm, state)),
-        "labels": bytes(algorithm.labels(state.fit, points).astype(np.uint8)).translate(DIGITS).decode(),
+        "labels": bytes(labels.astype(np.uint8)).translate(DIGITS).decode(),
     }
 
 

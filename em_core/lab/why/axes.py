@@ -52,7 +52,7 @@ class Axis:
 
 
 def _changed(batch: Mixture, **fields: Array) -> Mixture:
-    return Mixture(batch.weights, batch.components.but(**fields))
+    return batch.but(components=batch.components.but(**fields))
 
 
 @dataclass(kw_only=True)

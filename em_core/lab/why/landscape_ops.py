@@ -28,6 +28,10 @@ MOST_HELD_STEPS = 300
 
 ONLY_ONE_PARAMETER = Template("A map needs two parameters, and this model has only one. Raise k.")
 MAP_WITH_PINS = Template("A map starts runs from anywhere on it, which pins do not allow. Lift the pins to see it.")
+MAP_OF_CHAIN = Template(
+    "A chain has no map. A map scores thousands of parameters on a sample of the rows, and a sample would break up "
+    "their order. Bound shows a slice along any one parameter, and Restarts shows the optima."
+)
 
 
 class PlaneRequest(SessionRequest, Timed):
@@ -84,6 +88,7 @@ def relief(call: Call[PlaneRequest]) -> ReliefReply:
 
 
 def _reliefs(call: Call[PlaneRequest]) -> Generator[Relief | None, None, None]:
+    _refuse_chain(call)
     anchor, thin = call.args["anchor"], None
     if not anchor:
         most = max(1, min(MOST_AHEAD, AHEAD_COST // surface_of(call.algorithm).cost))
@@ -131,8 +136,14 @@ def _sampled(call: Call[PlaneRequest]) -> Surface:
     return surface_of(algorithm_for(data, call.settings))
 
 
+def _refuse_chain(call: Call[PlaneRequest]) -> None:
+    if call.settings.is_chain:
+        raise refusal(MAP_OF_CHAIN)
+
+
 def _plane(call: Call[PlaneRequest], anchor: Snapshot | None, thin: int | None = None) -> tuple[Plane, list[Axis]]:
     """Also returns all the axes to choose from. `thin` is a component that is about to collapse."""
+    _refuse_chain(call)
     args, surface = call.args, _sampled(call)
     first, through = (surface.place(call.algorithm.restore(it)) for it in (args["first"], anchor or args["first"]))
     axes = axes_of(surface, through, args["plotted"])

@@ -10,6 +10,7 @@ from em_core.data.work import Work
 from em_core.lab.call import Call
 from em_core.lab.protocol import Sliced, Snapshot, StateRequest, Timed
 from em_core.lab.why import step as steps
+from em_core.lab.why.chain import ChainSurface, stay_axes
 from em_core.lab.why.choices import axes_of
 from em_core.lab.why.requests import AxisName, names_of, resume
 from em_core.lab.why.speed import approach, overlap
@@ -62,7 +63,8 @@ def step(call: Call[StepRequest]) -> StepReply:
 
 def _picture(call: Call[StepRequest]) -> Work[StepPicture]:
     args, algorithm = call.args, call.algorithm
-    surface, state = surface_of(algorithm), algorithm.resume(args["state"])
+    surface = ChainSurface(algorithm) if call.settings.is_chain else surface_of(algorithm)
+    state = algorithm.resume(args["state"])
     after = algorithm.resume(args["after"]) if args["after"] else loop.advance(algorithm, state)
     old, new = surface.place(state.fit), surface.place(after.fit)
     earlier = surface.place(algorithm.restore(args["earlier"])) if args["earlier"] else old
@@ -73,6 +75,8 @@ def _picture(call: Call[StepRequest]) -> Work[StepPicture]:
     if not abs(split[2, 1] - split[1, 1]) > 100 * loop.ROUNDING * max(call.data.total, abs(split[1, 1])):
         outcome = "collapses" if after.status == "collapsed" else "stays"
     axes = axes_of(surface, old, args["plotted"])
+    if call.settings.is_chain:  # Its weights are no parameters.
+        axes = {it.id: it for it in (*(it for it in axes.values() if it.kind != "weight"), *stay_axes(old))}
     axis = axes.get(args["axis"])
     if not axis and outcome in ("collapses", "stays"):  # There is no step to slice along.
         thin = [it.component for it in after.degenerate if it.kind != "empty"]

@@ -10,6 +10,7 @@ from em_core.families.categorical import BoundCategorical
 from em_core.families.covariance import Covariances, Matrices, symmetric
 from em_core.families.parts import PartComponents
 from em_core.lab.why.surface import MixtureSurface, Surface
+from em_core.models.chain import Chain
 from em_core.models.mixture import Mixture
 
 
@@ -23,7 +24,17 @@ def between(surface: Surface, old: Mixture, new: Mixture, times: Array) -> Mixtu
     weights = _steady(old.weights, new.weights, times)
     noise = _steady(old.noise_weight[None], new.noise_weight[None], times) * surface.settings.noise
     weights = np.maximum(weights / (weights.sum(axis=1, keepdims=True) + noise), 1e-300)
+    if isinstance(old, Chain) and isinstance(new, Chain):
+        links = _shares(old.initial, new.initial, times), _shares(old.transitions, new.transitions, times)
+        return surface.legal(Chain(weights, components, *links))
     return surface.legal(Mixture(weights, components))
+
+
+def _shares(a: Array, b: Array, times: Array) -> Array:
+    """Move probabilities whose last axis adds up to 1. A 0 stays."""
+    values = _steady(a, b, times)
+    shares: Array = np.where(a > 0, np.maximum(values / (values * (a > 0)).sum(axis=-1, keepdims=True), 1e-300), 0.0)
+    return shares
 
 
 def _components(family: BoundFamily[Any] | None, old: Any, new: Any, times: Array) -> Any:

@@ -8,9 +8,10 @@ import numpy as np
 from em_core.data.arrays import Array
 from em_core.data.work import Work
 from em_core.lab.why.axes import Axis
+from em_core.lab.why.chain import ChainSurface
 from em_core.lab.why.path import between
 from em_core.lab.why.surface import MixtureSurface, Surface, repeated
-from em_core.models.mixture import Mixture, e_step, m_step
+from em_core.models.mixture import Mixture, m_step
 
 FIRST, LAST = -0.8, 2.4
 """How far a slice along a step reaches, in lengths of that step."""
@@ -31,6 +32,8 @@ class Slice(NamedTuple):
 
 def measure(surface: Surface, batch: Mixture, befores: Sequence[Mixture]) -> Work[tuple[Array, Array]]:
     """The heights of a batch (B,), and there the bound from each of the E-steps (len(befores), B)."""
+    if isinstance(surface, ChainSurface):
+        return (yield from surface.measure(batch, befores))
     size, earlier = len(batch.weights), Mixture.stack(befores)
     heights, bounds, copies = np.zeros(size), np.zeros((len(befores), size)), Mixture.stack([batch] * len(befores))
     copies = copies.map(lambda values: values.reshape(-1, *values.shape[2:]))
@@ -51,14 +54,17 @@ def split(surface: Surface, earlier: Mixture, old: Mixture, new: Mixture) -> Wor
 def summit(surface: MixtureSurface, old: Mixture) -> Work[tuple[float | None, int]]:
     """Repeat an M-step that only climbs, with the shares of one E-step. Give the bound's height, and the repeats."""
     em = surface.algorithm
-    shares = e_step(em.family, old, hard=not surface.settings.traits.soft)[0]
+    shares = surface.e_step(old[None])[0][0, : surface.settings.k]
+    linked = surface.relinked(old) if isinstance(surface, ChainSurface) else old
     reached, repeats = old, MOST_REPEATS if surface.cost < 10 * QUICK_COST else MOST_REPEATS // 6
     for _ in range(repeats):
         found = m_step(em.family, shares, reached)
         components, _, collapsed = em.remedy.enforce(found.components)
         if collapsed.any():  # The bound has no top.
             return None, 0
-        reached = Mixture(old.weights if surface.settings.fix_weights else found.weights, components)
+        reached = linked.but(
+            weights=old.weights if surface.settings.fix_weights else found.weights, components=components
+        )
         yield None
     _, bounds = yield from measure(surface, Mixture.stack([reached]), [old])
     return (float(bounds[0, 0]), repeats) if np.isfinite(bounds[0, 0]) else (None, 0)

@@ -184,7 +184,7 @@ class MixtureSurface(Surface):
             return batch
         if self.settings.structure.linear:
             raised = self.algorithm.remedy.enforce(_flat(batch.components))[0]
-            return Mixture(batch.weights, _grouped(raised, len(batch.weights)))
+            return batch.but(components=_grouped(raised, len(batch.weights)))
         if self.settings.remedy != "floor":
             return batch
         # To raise one variance would break this structure, but whole components may grow. Of parts, it is the first.
@@ -195,7 +195,7 @@ class MixtureSurface(Surface):
         grown = own.but(covariances=own.covariances.times(growth))
         if isinstance(batch.components, PartComponents):
             grown = PartComponents(grown, *batch.components.parts[1:])
-        return Mixture(batch.weights, grown)
+        return batch.but(components=grown)
 
     def scores(self, batch: Mixture) -> Array:
         # Neighbours in a batch mostly differ in one component, so only a component that has changed is scored again.

@@ -140,7 +140,7 @@ export function criterionCard(search, criterion, { loaded, pointed, point, load 
   };
   const drawing = chart({
     theme,
-    key: [search, criterion, rows.length, winner, visitor?.family, visitor?.covariance],
+    key: [search, criterion, rows.length, winner, visitor?.family, visitor?.covariance, visitor?.model],
     lines: () => linesOf(search, criterion, theme, { leading, prominent }),
     overlay,
     hover: (spot) => point(spot && nearest(spot)),

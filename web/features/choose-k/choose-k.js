@@ -38,7 +38,7 @@ const VARIATIONAL = { algorithm: "variational", covariance: "full" };
 const suitsVariational = (settings) =>
   isMixture(settings) &&
   !traitsOf(settings).variational &&
-  ["family", "noise", "missing"].every(
+  ["family", "noise", "missing", "model"].every(
     (name) => inEffect(name, settings) === inEffect(name, { ...settings, ...VARIATIONAL }),
   );
 
@@ -167,6 +167,7 @@ export default class ChooseK {
       (row) =>
         (!row.family || row.family === familyName(settings)) &&
         (!row.covariance || row.covariance === inEffect("covariance", settings)) &&
+        (!row.model || row.model === inEffect("model", settings)) &&
         sameStart(settings, row.start, start),
     );
     const pointed = rows.find((row) => row === this.#pointed) ?? null;
@@ -194,7 +195,7 @@ export default class ChooseK {
   }
 
   /** @param {Row} row */
-  #load({ k, family, covariance, start, fit, status, iterations, strength }) {
+  #load({ k, family, covariance, model: kind, start, fit, status, iterations, strength }) {
     const { doc, player } = this.lab;
     // On large data the search stops short of the model's own limit, and the numbers on show are of where it stopped.
     const goal = status === "max_iter" ? iterations : LIMITS.iterations;
@@ -202,6 +203,7 @@ export default class ChooseK {
     const model = {
       ...(family && family !== familyName(doc.settings) && { family }),
       ...(covariance && { covariance }),
+      ...(kind && { model: kind }),
     };
     const settings = { k, seed: SEED, strength: strength ?? this.#floor.from, ...model };
     player.pause();

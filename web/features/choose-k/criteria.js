@@ -63,6 +63,7 @@ const AGREEMENT = criterion(
 
 /** @param {KSearch} search Why the elbow and the silhouette, which measure distances, are left out; if they are. */
 function whyNoDistances({ data, settings }) {
+  if (data.order && isMixture(settings)) return "The elbow and the silhouette know nothing of the order.";
   if (familyOf(settings).conditional)
     return "The elbow and the silhouette reward compact clusters, which these are not.";
   if (data.gaps.length && inEffect("missing", settings) === "keep")
@@ -109,7 +110,8 @@ export function leaders({ rows }) {
 /** @param {KSearch} search Which model BIC picks and by how much, where the charts are too full to show it. */
 export function bestModel(search) {
   const { models, best, complete } = search;
-  if (!best.bic || (models.length <= MANY_MODELS && !differIn(models, "family"))) return "";
+  if (!best.bic || (models.length <= MANY_MODELS && !differIn(models, "family") && !differIn(models, "model")))
+    return "";
   const winner = `BIC picks ${modelName(models, best.bic)} with k = ${best.bic.k}${complete ? "" : ", so far"}.`;
   const next = leaders(search).find((row) => !sameModel(row, best.bic));
   if (!next) return winner;

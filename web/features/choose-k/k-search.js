@@ -10,7 +10,7 @@ import { comparableFamilies, withFamily } from "./models.js";
 
 /**
  * @typedef {"variance_explained" | "bic" | "aic" | "icl" | "sabic" | "entropy" | "evidence" | "used" | "silhouette" | "ari"} Measure
- * @typedef {import("../../generated/protocol.js").CandidateRow} Row
+ * @typedef {import("../../generated/protocol.js").CandidateRow & Model} Row
  *
  * @typedef {Model & {k: number, row?: Row, refusal?: string}} Candidate
  */
@@ -26,7 +26,14 @@ const [SEARCH_SECONDS, RUNS] = [0.4, 2];
  */
 export function modelKey(settings, models) {
   const families = [...new Set(models.map(({ family }) => family))];
-  const ignored = ["k", "covariance", "seed", "start", "restarts"];
+  const ignored = [
+    "k",
+    "covariance",
+    "seed",
+    "start",
+    "restarts",
+    ...(models.some(({ model }) => model) ? ["model"] : []),
+  ];
   return String(families.map((family) => settingsKey({ ...withFamily(settings, family), start: "auto" }, ignored)));
 }
 
@@ -68,7 +75,7 @@ export class KSearch {
     this.#known = same ? previous.#known : new Map();
     this.candidates = ks.flatMap((k) =>
       models.map((model) => {
-        const name = `${k} ${model.covariance} ${modelKey(settings, [model])}`;
+        const name = `${k} ${model.covariance} ${model.model} ${modelKey(settings, [model])}`;
         const candidate = this.#known.get(name) ?? { ...model, k };
         this.#known.set(name, candidate);
         return candidate;
@@ -110,9 +117,9 @@ export class KSearch {
   }
 
   /** @param {Candidate} candidate */
-  #settingsOf({ k, family, covariance }) {
+  #settingsOf({ k, family, covariance, model }) {
     const searched = { k, covariance: covariance ?? "full", start: "auto", seed: SEED, restarts: undefined };
-    return changed(withFamily(this.settings, family), searched);
+    return changed(withFamily(this.settings, family), { ...searched, ...(model && { model }) });
   }
 
   /** @param {Session} session */
@@ -121,7 +128,7 @@ export class KSearch {
     if (candidate) await this.#fit(session, candidate);
     if (this.#ranked) return;
     const { rows } = this;
-    const scores = rows.map(({ start, fit, ...row }) => row);
+    const scores = rows.map(({ start, fit, model, ...row }) => row);
     const { reply } = await session.call("selection.winners", this.data, this.settings, { rows: scores });
     this.best = Object.fromEntries(Object.entries(reply.best).map(([name, index]) => [name, rows[index]]));
     this.byDefault = reply.by_default;
@@ -145,7 +152,11 @@ export class KSearch {
       );
       this.#progress = reply.done ? 0 : Math.max(this.#progress, reply.progress);
       // Python spells out a family for each column, and the page has one name for all such.
-      candidate.row = reply.row && { ...reply.row, family: reply.row.family && candidate.family };
+      candidate.row = reply.row && {
+        ...reply.row,
+        family: reply.row.family && candidate.family,
+        model: candidate.model,
+      };
       this.#ranked &&= !reply.row;
     } catch (error) {
       // The data may rule out one model, or the larger k, and still allow the rest.
@@ -157,4 +168,4 @@ export class KSearch {
 }
 
 /** @param {Row} row */
-const nameOf = ({ k, family, covariance }) => `${k} ${family} ${covariance}`;
+const nameOf = ({ k, family, covariance, model }) => `${k} ${family} ${covariance} ${model}`;

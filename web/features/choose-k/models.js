@@ -5,7 +5,8 @@ import { applies, isMixture, OPTIONS } from "../../state/settings.js";
 import { STRUCTURES, USUAL_STRUCTURES } from "../../state/structures.js";
 
 /**
- * @typedef {{family: string | null, covariance: string | null}} Model As in Python's rows: null where there is none.
+ * @typedef {{family: string | null, covariance: string | null, model?: string}} Model As in Python's rows: null where there
+ *   is none. Only rows in order have a `model`.
  * @typedef {{families: string[] | null, structures: string[] | null}} Ticks Null until the user picks some.
  */
 
@@ -13,7 +14,7 @@ import { STRUCTURES, USUAL_STRUCTURES } from "../../state/structures.js";
 export const MANY_MODELS = 6;
 
 /** @type {(a: Model, b: Model) => boolean} */
-export const sameModel = (a, b) => a.family === b.family && a.covariance === b.covariance;
+export const sameModel = (a, b) => a.family === b.family && a.covariance === b.covariance && a.model === b.model;
 
 /** @type {(settings: Settings, family: string | null) => Settings} */
 export const withFamily = (settings, family) =>
@@ -33,8 +34,8 @@ export function comparableFamilies(settings) {
 }
 
 /** @type {(data: Data, settings: Settings) => string[]} The model's, and the usual four where one cannot see shapes. */
-const firstStructures = ({ drawn, d }, { covariance }) =>
-  STRUCTURES.filter((name) => name === covariance || (!drawn && d > 1 && USUAL_STRUCTURES.includes(name)));
+const firstStructures = ({ drawn, d, order }, { covariance }) =>
+  STRUCTURES.filter((name) => name === covariance || (!drawn && !order && d > 1 && USUAL_STRUCTURES.includes(name)));
 
 /**
  * The families and structures that count as ticked, and the models that they make.
@@ -53,13 +54,15 @@ export function tickedModels(data, settings, ticks) {
     const only = familyOf(withFamily(settings, family)).elliptical ? OPTIONS.covariance.default : null;
     return (chooses(family) ? structures : [only]).map((covariance) => ({ family, covariance }));
   });
-  return { families, structures, models };
+  if (!data.order) return { families, structures, models };
+  const both = OPTIONS.model.choices.filter(({ value }) => applies("model", { ...settings, model: value }));
+  return { families, structures, models: models.flatMap((it) => both.map(({ value }) => ({ ...it, model: value }))) };
 }
 
 /** @type {(models: Model[], part: keyof Model) => boolean} Whether they have more than one family, or structure. */
 export const differIn = (models, part) => new Set(models.flatMap((model) => model[part] ?? [])).size > 1;
 
-/** @type {(name: keyof Model, value: string | null) => string} */
+/** @type {(name: keyof Model, value?: string | null) => string} */
 const labelOf = (name, value) => OPTIONS[name].choices.find((choice) => choice.value === value)?.label ?? "";
 
 /**
@@ -67,11 +70,12 @@ const labelOf = (name, value) => OPTIONS[name].choices.find((choice) => choice.v
  * @param {Model[]} models
  * @param {Model} model
  */
-export function modelName(models, { family, covariance }) {
+export function modelName(models, { family, covariance, model }) {
   const parts = [
     differIn(models, "family") && labelOf("family", family),
     differIn(models, "covariance") &&
       labelOf("covariance", covariance).replace(/^[A-Z][a-z]+$/, (it) => it.toLowerCase()),
+    differIn(models, "model") && (model === "hmm" ? "chain" : "mixture"),
   ];
   return parts.filter(Boolean).join(" ");
 }

@@ -57,7 +57,12 @@ export const familyLook = (family, offered, theme) => numberedLook(Math.max(0, o
  * @param {Theme} theme
  * @returns {Look}
  */
-export function lookOf({ family, covariance }, { models, offeredFamilies }, theme) {
+export function lookOf({ family, covariance, model }, { models, offeredFamilies }, theme) {
+  if (model && differIn(models, "model")) {
+    // Every fit is there twice. The mixture is the quiet one of each pair.
+    const look = lookOf({ family, covariance }, { models, offeredFamilies }, theme);
+    return model === "hmm" ? look : { ...look, color: css(theme.muted), hollow: true };
+  }
   const ofFamily = familyLook(family, offeredFamilies, theme);
   if (!covariance) return ofFamily;
   const ofStructure = structureLook(covariance, theme);

@@ -2,10 +2,9 @@
 /** @import {Lab} from "../../shell/lab.js" */
 /** @import {Code, Contents} from "../../state/types.js" */
 
-import { familyName } from "../../state/families.js";
 import { OPTIONS } from "../../state/settings.js";
 import { Drafts } from "./drafts.js";
-import { EXERCISES, exerciseContents, exerciseOf, isStock, skeletonOf } from "./exercises.js";
+import { CHAIN, EXERCISES, exerciseContents, exerciseOf, isStock, skeletonOf, stepsFor } from "./exercises.js";
 import { LeftScenes } from "./left-scenes.js";
 
 /**
@@ -40,7 +39,7 @@ const draftName = ({ exercise, family }) => exercise || (family === OPTIONS.fami
 export class CodeStore {
   /** @type {Map<string, CodeFile>} Each family's plain source. */
   #untouched = new Map(
-    OPTIONS.family.choices.map(({ value: family }) => [
+    [...OPTIONS.family.choices.map(({ value }) => value), CHAIN].map((family) => [
       family,
       { code: null, exercise: "", family, original: skeletonOf("", family), foreign: false },
     ]),
@@ -70,7 +69,7 @@ export class CodeStore {
   }
 
   get #family() {
-    return familyName(this.lab.doc.settings);
+    return stepsFor(this.lab.doc.settings);
   }
 
   get #plain() {
@@ -103,7 +102,7 @@ export class CodeStore {
   /** @param {string} id An exercise or "". It comes back as it was left, with the points of its assignment. */
   open(id) {
     const left = this.#left.get(id);
-    const plain = !id && left?.code && isStock(this.#fileOf(left.code, familyName(left.settings)).original);
+    const plain = !id && left?.code && isStock(this.#fileOf(left.code, stepsFor(left.settings)).original);
     if (!left?.code || plain) return this.openStandard(id);
     this.lab.open(left);
   }
@@ -112,8 +111,7 @@ export class CodeStore {
   openStandard(id) {
     const exercise = exerciseOf(id);
     const [family, left] = [exercise?.family ?? this.#family, this.#left.get(id)];
-    const known =
-      id === this.file.exercise ? this.file.code : left && familyName(left.settings) === family && left.code;
+    const known = id === this.file.exercise ? this.file.code : left && stepsFor(left.settings) === family && left.code;
     const draft = this.drafts.draft(draftName({ exercise: id, family }))?.source;
     const code =
       known && (draft ?? known.source) === known.source

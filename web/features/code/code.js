@@ -10,7 +10,7 @@ import styles from "./code.css";
 import { codeRunnerOf } from "./code-runner.js";
 import { codeStoreOf } from "./code-store.js";
 import { Editor } from "./editor.js";
-import { EXERCISES, exerciseContents, exerciseOf, hasPlainSteps, hasStandardPoints } from "./exercises.js";
+import { CHAIN, EXERCISES, exerciseContents, exerciseOf, hasPlainSteps, hasStandardPoints } from "./exercises.js";
 import { obstacleTo } from "./obstacles.js";
 import { blamedLine, prose, report } from "./report.js";
 
@@ -19,10 +19,15 @@ const CHOICES = [
   ...EXERCISES.map(({ id, title }, i) => ({ value: id, label: `${i + 1}. ${title}` })),
 ];
 const labelOf = (/** @type {string} */ family) => choiceOf("family", { ...PAGE_SETTINGS, family }).label;
+const CHAIN_INVITATION =
+  "These few lines are all that Baum-Welch adds to EM. Change them and press Run: your code then drives the figure, " +
+  "and the library refits each state to your posteriors. Check compares them with the library's.";
 const invitation = (/** @type {string} */ family) =>
-  `These few lines are all of EM for the family “${labelOf(family)}”. ` +
-  "Change anything and press Run, and the figure follows your code. " +
-  "Check compares each function with `em_core`, and says where it differs and why.";
+  family === CHAIN
+    ? CHAIN_INVITATION
+    : `These few lines are all of EM for the family “${labelOf(family)}”. ` +
+      "Change anything and press Run, and the figure follows your code. " +
+      "Check compares each function with `em_core`, and says where it differs and why.";
 const RUN_KEY = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘ Enter" : "Ctrl+Enter";
 
 /** @param {number} time */

@@ -1,10 +1,11 @@
 /** The plain source and the exercises, which the build takes from em_core/lab/code. */
-/** @import {Contents, Data, Start} from "../../state/types.js" */
+/** @import {Contents, Data, Settings, Start} from "../../state/types.js" */
 import scenes from "../../generated/exercise-scenes.json" with { type: "json" };
 import generated from "../../generated/exercises.json" with { type: "json" };
 import { makeData } from "../../state/data.js";
+import { familyName } from "../../state/families.js";
 import { readScene } from "../../state/scene.js";
-import { changed, PAGE_SETTINGS, PLAIN_SETTINGS } from "../../state/settings.js";
+import { changed, isChain, PAGE_SETTINGS, PLAIN_SETTINGS } from "../../state/settings.js";
 
 /**
  * @typedef {object} Exercise
@@ -31,6 +32,12 @@ export const exerciseOf = (id) => EXERCISES.find((exercise) => exercise.id === i
 
 /** @type {Record<string, string>} Each family's steps. */
 const PLAIN = generated.plain;
+
+/** It stands in the place of a family's name, since a chain's steps serve every family. */
+export const CHAIN = "chain";
+
+/** @param {Settings} settings Returns the name of the steps that fit this model. */
+export const stepsFor = (settings) => (isChain(settings) ? CHAIN : familyName(settings));
 
 /** @type {(id: string, family: string) => string} What the editor begins with. "" is no exercise. */
 export const skeletonOf = (id, family) => exerciseOf(id)?.skeleton ?? PLAIN[family] ?? "";

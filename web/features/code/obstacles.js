@@ -4,7 +4,7 @@
 import { isByColumn } from "../../state/by-column.js";
 import { makeData, revised, rowOf, totalWeight } from "../../state/data.js";
 import { familyName, hasNoise, hasRowTrials } from "../../state/families.js";
-import { traitsOf } from "../../state/settings.js";
+import { isChain, traitsOf } from "../../state/settings.js";
 import { hasPlainSteps } from "./exercises.js";
 
 const MOST_COPIES = 20_000;
@@ -28,6 +28,8 @@ function openCopies(lab, copies) {
  * @returns {{why: string, way?: {label: string, take: (lab: Lab) => void}} | null}
  */
 export function obstacleTo({ data, settings }) {
+  // A chain's functions take only densities, so the library sees to families, gaps, labels and weights.
+  if (isChain(settings)) return null;
   if (isByColumn(settings.family)) {
     const why = "These steps are for one family of numbers, and here each column has its own, or is a category.";
     return { why: `${why} Open columns of numbers alone to edit them.` };

@@ -9,6 +9,7 @@ import {
   changed,
   choiceOf,
   inEffect,
+  isChain,
   isMixture,
   OPTIONS,
   refusesGaps,
@@ -18,7 +19,15 @@ import {
 export const [FEWEST_LANES, MOST_LANES] = [2, 4];
 
 /** What lanes may differ in, besides a remedy's strength. */
-export const CHOICES = /** @type {const} */ (["algorithm", "family", "noise", "covariance", "remedy", "metric"]);
+export const CHOICES = /** @type {const} */ ([
+  "algorithm",
+  "model",
+  "family",
+  "noise",
+  "covariance",
+  "remedy",
+  "metric",
+]);
 
 /** @typedef {{data: Data, settings: Settings}} Figure What the lanes are changes to. */
 /** @typedef {Partial<Settings>} Changes */
@@ -30,7 +39,7 @@ export const CHOICES = /** @type {const} */ (["algorithm", "family", "noise", "c
  * @type {(figure: Figure, lane: Settings) => boolean}
  */
 export const sharesStart = ({ data, settings }, lane) =>
-  haveAlikeParameters(settings, lane) && !refusesGaps(data, lane);
+  haveAlikeParameters(settings, lane) && !refusesGaps(data, lane) && (!!data.order || !isChain(lane));
 
 /**
  * Whether these changes all have an effect, and make such a lane.
@@ -58,6 +67,12 @@ export function lineupsFor(figure) {
   const remedies = ["none", settings.remedy === "ridge" ? "ridge" : "floor", "prior", "reseed"];
   /** @type {Lineup[]} */
   const all = [
+    {
+      value: "order",
+      label: "Order",
+      help: "The mixture ignores the order, and the chain uses it. The chain has more parameters: Choose k compares them by BIC.",
+      lanes: OPTIONS.model.choices.map(({ value }) => ({ algorithm, model: value })),
+    },
     {
       value: "remedies",
       label: "Remedies",
@@ -118,7 +133,7 @@ export function lineupsFor(figure) {
  */
 export function firstLineup(figure) {
   const [offered, { mixture, variational }] = [lineupsFor(figure), traitsOf(figure.settings)];
-  const wanted = ["gaps", variational ? "variational" : mixture ? "remedies" : "algorithms"];
+  const wanted = ["order", "gaps", variational ? "variational" : mixture ? "remedies" : "algorithms"];
   return wanted.flatMap((id) => offered.filter(({ value }) => value === id))[0] ?? offered[0];
 }
 

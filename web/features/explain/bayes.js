@@ -16,7 +16,7 @@ import { rowOf } from "../../state/data.js";
 import { familyOf, hasNoise } from "../../state/families.js";
 import { beside, significant } from "../../state/format.js";
 import { listed } from "../../state/numerals.js";
-import { isMixture, traitsOf } from "../../state/settings.js";
+import { isChain, isMixture, traitsOf } from "../../state/settings.js";
 
 /** @typedef {import("../../generated/protocol.js").Working} Working */
 
@@ -36,6 +36,9 @@ function power(logarithm) {
 
 /** @param {unknown} content */
 const cell = (content) => html`<td>${content}</td>`;
+
+/** @param {Lab} lab Whether the plot has single rows that can be picked. */
+const hasPoints = ({ doc }) => !drawingOf(doc).backdrop || !!drawingOf(doc).steering;
 
 export class Bayes {
   /** Whether the user has asked to pick on the plot, and has yet to. */
@@ -60,10 +63,14 @@ export class Bayes {
       familyOf(settings).discrete ? "× probability" : "× density",
       ...(variational ? ["× discount"] : []),
     ];
-    const heads = [
-      ...(mixture ? ["prior", ...factors, "= product"] : ["distance"]),
-      variational ? "share" : soft ? "responsibility" : "assigned",
-    ];
+    const chain = isChain(settings);
+    const ofChain = ["past", "× present", "× future", "= product", soft ? "posterior" : "on the path"];
+    const heads = chain
+      ? ofChain
+      : [
+          ...(mixture ? ["prior", ...factors, "= product"] : ["distance"]),
+          variational ? "share" : soft ? "responsibility" : "assigned",
+        ];
     const groups = settings.k + Number(hasNoise(settings));
     const answer = row === null || run.problem ? null : this.#ask(row);
     const working = answer?.cells.length === groups && answer.cells[0].length + 1 === heads.length ? answer : null;
@@ -81,7 +88,11 @@ export class Bayes {
     const sum = working ? [power(working.total), doc.driver ? "" : "1"] : ["–", "–"];
     const at = row === null ? "" : this.#place(rowOf(data, row));
     const inFile = row !== null && picksOf.get(data)?.lines?.[row];
-    const title = mixture ? "Bayes' rule for one point" : "Distances from one point";
+    const title = chain
+      ? "Past × present × future"
+      : mixture
+        ? "Bayes' rule for one point"
+        : "Distances from one point";
     return html`
       <div class="bayes" role="group" aria-label=${title}>
         <div class="bayes-head">
@@ -158,8 +169,10 @@ export class Bayes {
   /** @param {number | null} row */
   #prompt(row) {
     if (row !== null) return failureOf(this.task);
+    if (isChain(this.lab.doc.settings) && !this.#awaiting)
+      return "Pick a time to see how the earlier steps, its own value and the later steps decide its state.";
     if (this.#awaiting) return "Click or tap a point on the plot, or move there with the arrow keys and press Enter.";
-    if (drawingOf(this.lab.doc).backdrop)
+    if (!hasPoints(this.lab))
       return "This plot has no single points to pick. Give a row's number to see how the E-step assigns it.";
     return isMixture(this.lab.doc.settings)
       ? "Pick a point to see how the E-step assigns it. A component's prior is its weight."
@@ -192,7 +205,7 @@ export class Bayes {
           ${numberField("Row number", typing ? noChange : live(shown), { low: 1, high: doc.data.n, blank: "" }, typed)}
         </label>
         ${button("Most contested", () => view.set({ picked: contested }), { off: contested === null, help: "The point whose two best components are nearest to a tie" })}
-        ${drawingOf(doc).backdrop ? nothing : button("Pick on plot", onPlot, { help: "Switches to the Move tool, whose click picks a point" })}
+        ${hasPoints(this.lab) ? button("Pick on plot", onPlot, { help: "Switches to the Move tool, whose click picks a point" }) : nothing}
       </div>
     `;
   }

@@ -13,7 +13,7 @@ import { columnFamilies, isByColumn } from "../../state/by-column.js";
 import { familyOf } from "../../state/families.js";
 import { objectiveWords, percent, significant } from "../../state/format.js";
 import { vanished } from "../../state/result.js";
-import { isMixture, objectiveName, traitsOf } from "../../state/settings.js";
+import { isChain, isMixture, objectiveName, traitsOf } from "../../state/settings.js";
 
 /** About so many parameters go in one request. */
 const BATCH = 20_000;
@@ -60,7 +60,7 @@ export class Charts {
     const least = readings[all.indexOf(Math.min(...all))];
     const lower = width
       ? width[0].toUpperCase() + width.slice(1)
-      : isMixture(doc.settings)
+      : isMixture(doc.settings) && !isChain(doc.settings)
         ? "Weight"
         : "Share of the points";
     const seek = (/** @type {number} */ to) => player.seek(to);

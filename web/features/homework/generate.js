@@ -20,7 +20,7 @@ import {
 } from "../../state/families.js";
 import { plural } from "../../state/format.js";
 import { LIMITS } from "../../state/limits.js";
-import { inEffect, OPTIONS, PAGE_SETTINGS } from "../../state/settings.js";
+import { inEffect, isChain, OPTIONS, PAGE_SETTINGS } from "../../state/settings.js";
 import { MOST_DECIMALS } from "../../state/truth.js";
 import { typedForm } from "./form.js";
 import { mapCells, TypedTable, typable } from "./table.js";
@@ -28,6 +28,7 @@ import styles from "./typed.css";
 
 const MOST_COLUMNS = 4;
 const REMEMBERED = 8;
+const USUAL_STAY = 0.9;
 const ROUNDINGS = ["all", ...Array(MOST_DECIMALS + 1).keys()].map(String).map((value) => ({ value, label: value }));
 
 /** @type {Record<string, Record<string, any[]>>} By family and parameter, an entry for each component. */
@@ -59,10 +60,25 @@ const optionsOf = (settings) => ownOptions(settings).filter((name) => !heldBy(na
 /** @type {(shape: number[]) => any} */
 const zeros = ([length, ...rest]) => (length === undefined ? 0 : Array.from({ length }, () => zeros(rest)));
 
+/**
+ * A chain's own cells: those last typed for as many states, or else ones that make long visits.
+ * @param {number} k
+ * @param {Pick<TypedTable, "texts">[]} typed
+ */
+function linksFor(k, typed) {
+  const stay = k > 1 ? USUAL_STAY : 1;
+  const { initial, transitions } = typed.find(({ texts }) => texts.initial?.length === k)?.texts ?? {
+    initial: Array(k).fill(typable(1 / k)),
+    transitions: mapCells(zeros([k, k]), (_, [from, to]) => typable(from === to ? stay : (1 - stay) / (k - 1))),
+  };
+  return { initial, transitions };
+}
+
 export default class Generate {
   /** @type {Record<string, any>} It has the options of every family too. */
   #chosen = {
     family: OPTIONS.family.default,
+    model: OPTIONS.model.default,
     k: 2,
     d: 2,
     n: 200,
@@ -84,7 +100,9 @@ export default class Generate {
     lab.adopt(styles);
     const { mixture, generated, n, d } = lab.doc.data;
     const { family, ...known } = mixture && d <= MOST_COLUMNS ? mixture : { family: "" };
+    if (isChain(lab.doc.settings)) Object.assign(this.#chosen, { model: "hmm", d: 1 });
     if (family) {
+      this.#chosen.model = mixture?.transitions ? "hmm" : OPTIONS.model.default;
       const { seed = 0, decimals = "all" } = generated ?? {};
       const given = Object.entries({ ...lab.doc.settings, ...generated }).filter(
         // A column's name says nothing of rows that are yet to be drawn.
@@ -139,6 +157,7 @@ export default class Generate {
     };
     const fields = html`
       <div class="fields">
+        ${select("Model", OPTIONS.model.choices, chosen.model, (model) => this.#choose({ model }))}
         ${select("Family", OPTIONS.family.choices, chosen.family, (family) => this.#choose({ family }))}
         ${number("Components", "k", 1, LIMITS.k)} ${number("Columns", "d", conditional ? 2 : 1, MOST_COLUMNS)}
         ${number("Points", "n", 1, LIMITS.rows)} ${number("Seed", "seed", ...rangeOf("seed"))}
@@ -153,8 +172,13 @@ export default class Generate {
 
   /** @returns {Settings} */
   get #settings() {
-    const { family, k } = this.#chosen;
-    const settings = { ...PAGE_SETTINGS, k, ...(family !== OPTIONS.family.default && { family }) };
+    const { family, k, model } = this.#chosen;
+    const settings = {
+      ...PAGE_SETTINGS,
+      k,
+      ...(model !== OPTIONS.model.default && { model }),
+      ...(family !== OPTIONS.family.default && { family }),
+    };
     return { ...settings, ...this.#optionValues(settings) };
   }
 
@@ -178,7 +202,8 @@ export default class Generate {
     const { family, k, d } = this.#chosen;
     const { parameters, conditional } = familyOf(this.#settings);
     const alike = typed.filter(({ settings }) => haveAlikeParameters(settings, this.#settings));
-    const texts = ["weights", ...Object.keys(parameters)].map((name) => {
+    const chain = isChain(this.#settings);
+    const texts = [...(chain ? [] : ["weights"]), ...Object.keys(parameters)].map((name) => {
       const parameter = parameters[name];
       const shape = [k, ...(parameter ? shapeOf(parameter, d) : [])];
       // Weights hold only for as many components as they were typed for.
@@ -192,6 +217,7 @@ export default class Generate {
         typable(suggested(index));
       return [name, mapCells(zeros(shape), (_, index) => text(index))];
     });
+    if (chain) texts.push(...Object.entries(linksFor(k, typed)));
     const columns = conditional ? columnNames(d).with(-1, "y") : columnNames(d);
     return new TypedTable(this.lab, Object.fromEntries(texts), this.#settings, columns);
   }
@@ -220,9 +246,10 @@ export default class Generate {
       });
       const data = makeData(points, d, {
         columns,
-        drawn: d === 2 && elliptical && hasLikeRanges(makeData(points, d)),
+        order: isChain(settings) ? { starts: [0], ids: [1], time: "", times: [] } : null,
+        drawn: d === 2 && !isChain(settings) && elliptical && hasLikeRanges(makeData(points, d)),
         origins: buffers.groups,
-        sources: elliptical ? truth.means.map(source) : [],
+        sources: elliptical && !isChain(settings) ? truth.means.map(source) : [],
         mixture: { family, ...truth },
         generated: { ...drawing, ...(conditional && { range: [low, high] }) },
         name: "Generated points",

@@ -52,11 +52,12 @@ export class TypedTable {
   }
 
   render() {
-    const { noise_weight: noise, ...own } = this.texts;
+    const { noise_weight: noise, initial, transitions, ...own } = this.texts;
     const names = Object.keys(own);
     const component = (/** @type {unknown} */ _, /** @type {number} */ j) => html`
       <div class="component" role="group" aria-label="Component ${j + 1}">
         ${badge(j, this.lab.theme)} ${names.map((name) => this.#parameter(name, j))}
+        ${initial && transitions ? this.#links(j) : nothing}
       </div>
     `;
     return html`
@@ -67,6 +68,7 @@ export class TypedTable {
       <p class="muted small">
         ${this.columns.length > 1 && !own.medoids && !isByColumn(this.settings.family) ? `The columns are ${this.listed.map((a) => `“${this.columns[a]}”`).join(", ")}${this.listed.length < this.columns.length ? ", and the others keep their numbers" : ""}.` : nothing}
         ${own.medoids ? "Rows count from 1." : "You can type 1/3, 25% or, for a variance, 2^2."}
+        ${transitions ? "A transition of 0 stays 0." : nothing}
       </p>
     `;
   }
@@ -118,6 +120,17 @@ export class TypedTable {
     const field = (/** @type {string} */ level, /** @type {number} */ code) =>
       html`<span>${level}</span>${this.#field(name, [table, j, code], `probability ${j + 1}, ${title} = ${level}`)}`;
     return html`<div><span class="muted">${title}</span><div class="cells levels">${this.lab.doc.data.levels?.[column]?.map(field)}</div></div>`;
+  }
+
+  /** @param {number} j A state of a chain, whose chances of beginning and of each next state these are. */
+  #links(j) {
+    const { theme } = this.lab;
+    const to = (/** @type {string} */ _, /** @type {number} */ next) =>
+      html`${badge(next, theme)}${this.#field("transitions", [j, next], `transition from ${j + 1} to ${next + 1}`)}`;
+    return html`
+      <div><span class="muted">begins</span><div class="cells" .style=${"--across: 1"}>${this.#field("initial", [j], `initial probability ${j + 1}`)}</div></div>
+      <div><span class="muted">goes to</span><div class="cells levels">${this.texts.transitions[j].map(to)}</div></div>
+    `;
   }
 
   /**

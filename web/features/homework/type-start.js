@@ -8,7 +8,7 @@ import { plotted, spansOf } from "../../kit/parameter-text.js";
 import { Task } from "../../kit/task.js";
 import { columnsOf, isByColumn } from "../../state/by-column.js";
 import { familyOf, heldBy, isPlace, ownOptions, startOf } from "../../state/families.js";
-import { inEffect, traitsOf } from "../../state/settings.js";
+import { inEffect, isChain, traitsOf } from "../../state/settings.js";
 import { typedForm } from "./form.js";
 import { mapCells, TypedTable, typable } from "./table.js";
 import styles from "./typed.css";
@@ -58,6 +58,7 @@ export default class TypeStart {
     const start = traitsOf(settings).medoids ? { medoids: state.medoids?.map((row) => row + 1) } : startOf(state);
     const given = ownOptions(settings).filter((option) => inEffect(option, settings) !== null);
     for (const name of given.flatMap((option) => heldBy(option, settings))) delete start[name];
+    if (isChain(settings)) delete start.weights;
     const { parameters } = familyOf(settings);
     /** @type {(name: string, value: number, index: number[]) => string} */
     const text = (name, value, [j, a, b]) => {

@@ -1,5 +1,5 @@
 /** Lays out the tables and the arithmetic of an iteration. Python has worked them all out. */
-/** @import {Equation, RowColumn, Worksheet} from "../../generated/protocol.js" */
+/** @import {Equation, PassTable, RowColumn, Worksheet} from "../../generated/protocol.js" */
 /** @import {Lab} from "../../shell/lab.js" */
 import { html, nothing } from "lit-html";
 import { badge, scrolling } from "../../kit/widgets.js";
@@ -33,19 +33,19 @@ function cell({ kind, levels }, value, digits) {
  * @param {number} digits
  * @param {Lab} lab
  */
-export function worksheet({ rows, columns, sums, constants, equations, e_notes, m_notes }, digits, { doc, theme }) {
+export function worksheet(sheet, digits, { doc, theme }) {
+  const { constants, equations, e_notes, m_notes, passes, moves } = sheet;
   const name = (/** @type {number} */ j) => (j < doc.settings.k ? badge(j, theme) : "noise");
-  const firsts = columns.filter(({ component }) => !component);
   const starts = (/** @type {RowColumn} */ column) => (column.component ? "" : "first");
-  const width = (/** @type {RowColumn} */ first) => columns.filter(({ title }) => title === first.title).length;
-  const shares = sums[0].totals.length;
+  const shares = sheet.sums[0].totals.length;
   // The responsibilities are the last columns, so each component's sums stand under its own.
-  const table = html`
+  /** @param {Pick<Worksheet, "rows" | "columns"> & Partial<Worksheet>} part */
+  const table = ({ rows, columns, sums = [] }) => html`
     <table class="numbers">
       <thead>
         <tr>
-          <th scope="col" rowspan="2">row</th>
-          ${firsts.map((it) => html`<th scope="col" class="first" colspan=${width(it)} rowspan=${it.component === null ? 2 : 1}>${it.title}</th>`)}
+          <th scope="col" rowspan="2">${passes ? "step" : "row"}</th>
+          ${columns.filter(({ component }) => !component).map((it) => html`<th scope="col" class="first" colspan=${columns.filter(({ title }) => title === it.title).length} rowspan=${it.component === null ? 2 : 1}>${it.title}</th>`)}
         </tr>
         <tr>${columns.map((it) => (it.component === null ? nothing : html`<th scope="col" class=${starts(it)}>${name(it.component)}</th>`))}</tr>
       </thead>
@@ -71,11 +71,19 @@ export function worksheet({ rows, columns, sums, constants, equations, e_notes, 
     const steps = [formula, numbers].filter(Boolean).map((step) => html`<span>= ${step}</span> `);
     return html`<li><b>${symbol}</b><span>${steps}<span>= <b>${rounded(value, digits)}</b></span> <span class="muted">${remark}</span></span></li>`;
   };
+  const ofChain = (/** @type {PassTable} */ part) => html`
+    <h3>${part.heading}</h3>
+    ${scrolling(part.heading, table(part))}
+    <div class="equations"><ul>${part.example.map(line)}</ul></div>
+    <p class="muted small">${part.notes.join(" ")}</p>
+  `;
   const known = Object.entries(constants).map(([symbol, value]) => `${symbol} = ${rounded(value, digits)}`);
   return html`
-    <h3>The E-step, and the sums that it gives</h3>
-    ${scrolling("Responsibilities and sums", table)}
+    ${passes?.map(ofChain)}
+    <h3>${passes ? "The posteriors, and the sums that they give" : "The E-step, and the sums that it gives"}</h3>
+    ${scrolling("Responsibilities and sums", table(sheet))}
     <p class="muted small">${e_notes.join(" ")}</p>
+    ${moves ? ofChain(moves) : nothing}
     <h3>The M-step</h3>
     <div class="equations">
       ${equations.map((lines, j) => (lines.length ? html`<div role="group" aria-label=${j < doc.settings.k ? `Component ${j + 1}` : "Noise"}>${name(j)}<ul>${lines.map(line)}</ul></div>` : nothing))}

@@ -10,7 +10,7 @@ import { failureOf } from "../../kit/task-view.js";
 import { button } from "../../kit/widgets.js";
 import { hasNoise } from "../../state/families.js";
 import { plural } from "../../state/format.js";
-import { isMixture, traitsOf } from "../../state/settings.js";
+import { isChain, isMixture, traitsOf } from "../../state/settings.js";
 import styles from "./label.css";
 import { densityWords, unlikelyTable } from "./unlikely-table.js";
 
@@ -75,6 +75,7 @@ export default class Unlikely {
     return html`
       <p>
         Even a row that is far from every component belongs to one. Its log-density shows that it is far.
+        ${isChain(doc.settings) ? "In a chain it is the density given the earlier rows, so a sudden change of state is unlikely too." : nothing}
         The median of all the rows is <b>${densityWords(median)}</b>.
       </p>
       ${unlikelyTable(numbered, theme, showsPoints ? ring : undefined)}

@@ -4,7 +4,7 @@
  */
 /** @import {Theme} from "../../plot/theme.js" */
 /** @import {Lab} from "../../shell/lab.js" */
-/** @import {Box, Data, Densities} from "../../state/types.js" */
+/** @import {Box, Data, Densities, Order} from "../../state/types.js" */
 /** @import {RestartStudy, Trial} from "./census.js" */
 
 import { Task } from "../../kit/task.js";
@@ -41,6 +41,12 @@ function resize(canvas, across, down) {
   if (canvas.width === width && canvas.height === height) return false;
   Object.assign(canvas, { width, height });
   return true;
+}
+
+/** @type {(order: Order, rows: number[]) => Order} That of some rows, which keep their order but are drawn as neighbours. */
+function sampledOrder({ starts }, rows) {
+  const firsts = new Set(starts.map((start) => rows.findIndex((row) => row >= start)).filter((at) => at >= 0));
+  return { starts: [...firsts], ids: [...firsts], time: "", times: [] };
 }
 
 export class Thumbnails {
@@ -161,11 +167,16 @@ export class Thumbnails {
     const key = [main, theme, starts, drawingOf(study), plane, ...pair];
     if (this.#look && sameItems(key, this.#key)) return this.#look;
     const { drawn, columns, weights } = data;
-    const about = { drawn, columns, weights: weights && Float64Array.from(rows, (row) => weights[row]) };
+    const about = {
+      order: data.order && sampledOrder(data.order, rows),
+      drawn,
+      columns,
+      weights: weights && Float64Array.from(rows, (row) => weights[row]),
+    };
     const sample = makeData(Float64Array.from(rows.flatMap((row) => rowOf(data, row))), data.d, about);
-    const bounds = starts && main.draw.start === "random" ? settings.bounds : undefined;
+    const bounds = starts && !data.order && main.draw.start === "random" ? settings.bounds : undefined;
     const box = /** @type {Box} */ (
-      (skewedBox(data, settings) ?? boxAround(data, pair)).map((edge, i) =>
+      (data.order ? boxAround(sample, pair) : (skewedBox(data, settings) ?? boxAround(data, pair))).map((edge, i) =>
         (i % 2 ? Math.max : Math.min)(edge, bounds?.[pair[i >> 1]]?.[i % 2] ?? edge),
       )
     );

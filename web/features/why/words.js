@@ -3,7 +3,7 @@
 /** @import {Shown} from "./bound-marks.js" */
 import { familyOf, hasNoise } from "../../state/families.js";
 import { beside, significant } from "../../state/format.js";
-import { inEffect, isPenalised, objectiveName, remedyOf, traitsOf } from "../../state/settings.js";
+import { inEffect, isChain, isPenalised, objectiveName, remedyOf, traitsOf } from "../../state/settings.js";
 
 /** @typedef {ReturnType<typeof termsOf>} Terms */
 /** @typedef {Pick<Lab["doc"], "data" | "settings" | "driver">} Model */
@@ -66,6 +66,8 @@ function remarksOn({ hidden }, { data, settings, driver }) {
   return [
     driver &&
       "Your code takes these steps, but the bound comes from the library's E-step. If both of yours are right, a step ends at its top.",
+    isChain(settings) &&
+      "What is hidden here is the whole path of states, so the bound counts its beginning and its moves too.",
     medoids &&
       "The bound keeps each point in its cluster. A swap is judged by the cost itself, so it may raise the bound.",
     !mixture &&
