@@ -12,7 +12,6 @@ from em_core.algorithms.loop import State
 from em_core.data.arrays import Array, Mask
 from em_core.data.checks import column_name
 from em_core.data.dataset import Dataset
-from em_core.data.inspection import common_value
 from em_core.data.scores import normalize
 from em_core.families import bind
 from em_core.families.degeneracy import Degeneracy
@@ -109,18 +108,12 @@ def why_unidentified(algorithm: Clustering[Any]) -> Message | None:
 
 def _common_values(data: Dataset, settings: Settings, faults: Sequence[Degeneracy]) -> Iterator[Message]:
     """Name each value that many rows have in a column, and that a component has collapsed onto."""
-    family = settings.family
-    spellings = family.column_families or [family.name] * data.d
-    # No collapse is due to counts or levels beside the other columns, or to a spike that is modelled.
-    is_harmless = np.broadcast_to(family.made_for_table and family.whole_numbers, data.d)
-    suspects = [column for column in range(data.d) if not is_harmless[column] and " or " not in spellings[column]]
-    found = (common_value(data, fault.rows, suspects) for fault in faults)
-    for column, value, share in dict.fromkeys(filter(None, found)):
-        from em_core.families.by_column import PART_NAMES  # The page's first step does without this.
+    if not faults:
+        return
+    from em_core.results.spikes import spikes_under  # The page's first step does without this.
 
-        offer: Message | str = ""
-        if settings.is_mixture and spellings[column] in PART_NAMES:
-            offer = Message(OFFER_SPIKE, spelling=f"{repr(value).removesuffix('.0')} or {spellings[column]}")
+    for column, value, share, hurdle in spikes_under(data, settings, faults):
+        offer = Message(OFFER_SPIKE, spelling=hurdle) if hurdle else ""
         name = column_name(column, data.names)
         yield Message(COMMON_VALUE, column=name, value=value, share=min(share, 0.99), offer=offer)
 

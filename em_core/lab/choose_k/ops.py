@@ -8,6 +8,7 @@ import numpy as np
 from em_core.lab.call import Call, snapshot_of, start_of
 from em_core.lab.kit.fading import in_use
 from em_core.lab.kit.formatter import DialogFormatter
+from em_core.lab.kit.hurdles import HurdleCure, hurdle_cures
 from em_core.lab.protocol import IntegerBuffer, SessionRequest, Sliced, Start
 from em_core.results.fitted import run_of
 from em_core.runs.beginning import algorithm_for
@@ -24,7 +25,7 @@ class CandidateRow(Criteria):
     """`start` replays the fit, with `strength` if the search had to lower the floor. `fit` is where it ends.
 
     `used` counts the components that variational Bayes has not let fade. `ruled` is any warning about units.
-    `doubt` is any reason to distrust this k and all larger ones.
+    `doubt` is any reason to distrust this k and all larger ones, and `cures` are changes that may remove it.
     """
 
     status: str
@@ -36,6 +37,7 @@ class CandidateRow(Criteria):
     strength: NotRequired[float]
     ruled: str
     doubt: str
+    cures: list[HurdleCure]
 
 
 class FitRequest(SessionRequest):
@@ -74,6 +76,7 @@ def fit(call: Call[FitRequest]) -> FitReply:
             DialogFormatter().say(note) for note in work.result._messages if note.template == ONE_COLUMN_RULES
         ),
         "doubt": DialogFormatter().say(doubt) if (doubt := model_doubt(candidate.fit)) else "",
+        "cures": hurdle_cures(run.data, run.settings, run.last.degenerate, slot.columns),
         "status": candidate.fit.status,
         "objective": candidate.fit.objective,
         "iterations": candidate.fit.iterations,

@@ -5,16 +5,15 @@ from typing import Any, NotRequired, TypedDict, cast
 
 from em_core.algorithms.em import EM
 from em_core.families.covariance import Variances
-from em_core.families.family import Family
 from em_core.families.moments import Moments
 from em_core.families.parameters import WEIGHTS
 from em_core.lab.explain.chain_cures import opened, without_states
 from em_core.lab.explain.facts import Facts, widths_of
+from em_core.lab.kit.changes import suits
+from em_core.lab.kit.hurdles import hurdle_cures
 from em_core.lab.kit.strengths import visible_strengths
 from em_core.lab.protocol import SomeChoices, Start
 from em_core.messages import Message, Template
-from em_core.settings.applicability import obstacle
-from em_core.settings.checked import OPTIONS, Settings
 
 MOST_ITERATIONS = 100_000
 
@@ -63,7 +62,7 @@ class Cure(TypedDict):
     start: NotRequired[Start]
 
 
-def cures(facts: Facts, start: Start) -> list[Cure]:
+def cures(facts: Facts, start: Start, columns: list[str]) -> list[Cure]:
     settings, state = facts.settings, facts.state
     if facts.by_user:
         return []
@@ -81,16 +80,8 @@ def cures(facts: Facts, start: Start) -> list[Cure]:
     if state.status == "max_iter" and settings.tol > 0 and settings.max_iter < MOST_ITERATIONS:
         most = min(MOST_ITERATIONS, max(1_000, 10 * settings.max_iter))
         found.append(_cure(CURE_ITERATIONS, CURE_ITERATIONS_HELP, {"max_iter": most}))
-    return [cure for cure in found if _suits(settings, cure["settings"])]
-
-
-def _suits(settings: Settings, changes: SomeChoices) -> bool:
-    """Whether the changes have an effect on this model, and rule out no other part of it."""
-    raw = settings.values() | changes
-    choices = (name for name in OPTIONS if isinstance(raw[name], str | bool | Family))
-    in_force = (name for name in choices if raw[name] != OPTIONS[name].default)
-    blocked = (found for name in in_force if (found := obstacle(name, raw)))
-    return not any(obstacle(name, raw) for name in changes) and not any(found.strict for found in blocked)
+    hurdles = [Cure(**cure) for cure in hurdle_cures(facts.data, settings, faults, columns)]
+    return [*hurdles, *(cure for cure in found if suits(settings, cure["settings"]))]
 
 
 def _cure(label: Template, about: Template, settings: SomeChoices, **details: Any) -> Cure:

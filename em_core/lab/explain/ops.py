@@ -58,7 +58,8 @@ def story(call: Call[StoryRequest]) -> StoryReply:
         return {**progress.standing, "account": None}
     found = progress.result
     told = tell(found, args.get("rings", True), args.get("of_pixels", False))
-    account: Account = {**told, "cures": cures(found, args["start"] or {}), "contested": found.contested}
+    offered = cures(found, args["start"] or {}, call.slot.columns)
+    account: Account = {**told, "cures": offered, "contested": found.contested}
     return {**progress.standing, "account": account}
 
 

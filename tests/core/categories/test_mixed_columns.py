@@ -80,8 +80,8 @@ def test_the_objective_never_falls(settings):
 def test_the_note_on_a_collapse_offers_the_spike_that_cures_it():
     frame = applicants()[["age", "debt"]]
     start = {"means": [[40, 0], [40, 900]], "covariances": [np.diag([99, 1]), np.diag([99, 1e5])]}
-    assert any('"0 or gaussian"' in note for note in em_core.fit(frame, 2, start=start).notes)
-    assert em_core.select(frame, 2, family="0 or gaussian", start="kmeans").best["bic"].k == 2
+    assert any('"0 or gamma"' in note for note in em_core.fit(frame, 2, start=start).notes)
+    assert em_core.select(frame, 2, family={"debt": "0 or gamma"}, start="kmeans").best["bic"].k == 2
 
 
 @pytest.mark.parametrize(

@@ -116,6 +116,9 @@ export default class ChooseK {
     };
     const warning = !job.stale && unitsWarning(search);
     const doubt = !job.stale && doubts(search);
+    const cures = search.rows
+      .find((row) => row.doubt)
+      ?.cures.map((cure) => button(cure.label, () => lab.doc.configure(cure.settings), { help: cure.help }));
     const standardise = () => lab.doc.configure({ standardize: true });
     const fading = `Variational Bayes begins with ${high} components, and lets the spare ones fade.`;
     return html`
@@ -133,7 +136,7 @@ export default class ChooseK {
       </div>
       ${this.picker.renderMore()}
       ${bestWords ? html`<p class="best-model">${bestWords}</p>` : nothing}
-      ${doubt ? html`<div class="note"><p>${doubt}</p></div>` : nothing}
+      ${doubt ? html`<div class="note"><p>${doubt}</p>${cures}</div>` : nothing}
       ${warning ? html`<div class="note"><p>${warning}</p>${button("Standardise", standardise, { help: helpOf("standardize") })}</div>` : nothing}
       <div class="results">
         <div class="panes" ?inert=${job.stale}>${this.#panes(search)}</div>

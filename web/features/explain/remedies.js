@@ -84,7 +84,9 @@ export class Cures {
     const strength = cure.settings.remedy ? undefined : attempts.settings.strength;
     const start = cure.start ?? attempts.start;
     player.pause();
-    doc.startFrom(JSON.stringify(start) === JSON.stringify(run.start) ? null : start, {
+    // Another family has other parameters, so the document draws a start for it.
+    const isChosen = !cure.settings.family && JSON.stringify(start) !== JSON.stringify(run.start);
+    doc.startFrom(isChosen ? start : null, {
       settings: { ...earlier, ...attempts.settings, strength, ...cure.settings },
       first: attempts.first,
     });
