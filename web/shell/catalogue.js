@@ -40,6 +40,7 @@ export const DIALOGS = {
   open: { label: "Open", width: 720, grows: true, feature: "open", load: () => import("../features/open/open.js") },
   share: { label: "Share", width: 1090, feature: "share", load: () => import("../features/share/share.js") },
   export: { label: "Export", width: 840, feature: "export", load: () => import("../features/export/export.js") },
+  photo: { label: "Fit a photograph", feature: "photo", load: () => import("../features/photo/open-photo.js") },
   "type-start": {
     label: "Type a start",
     task: "parameters",
@@ -130,6 +131,9 @@ export const COLUMN_PARAMETERS = {
 
 /** @type {Listing} */
 export const PASSES = { label: "Passes", feature: "passes", load: () => import("../features/passes/passes.js") };
+
+/** @type {Listing} */
+export const PICTURE = { label: "Picture", feature: "photo", load: () => import("../features/photo/photo.js") };
 
 const EXPECTED = {
   label: "Expected counts",

@@ -22,6 +22,7 @@ import {
   KNOWN,
   ORDER,
   PASSES,
+  PICTURE,
   PINS,
   PRESENTING,
   panelUnderPlot,
@@ -57,6 +58,7 @@ export class Layout {
     this.passes = new LazyPanels(lab);
     this.axes = new LazyPanels(lab);
     this.underPlot = new LazyPanels(lab);
+    this.picture = new LazyPanels(lab);
     this.tabs = new LazyPanels(lab);
     this.dialogs = new LazyPanels(lab);
     this.examples = new LazyPanels(lab);
@@ -93,6 +95,7 @@ export class Layout {
     this.tabs.hide();
     this.passes.hide();
     this.dialogs.hide();
+    this.picture.hide();
     this.#leaveModes();
   }
 
@@ -175,7 +178,12 @@ export class Layout {
     const { settings, driver } = lab.doc;
     const hasPasses = lab.view.halves && isChain(settings) && traitsOf(settings).soft && !driver;
     const passes = this.passes.render(hasPasses ? PASSES : undefined);
-    return [stage(lab, this.known.shown ? known : nothing), this.passes.shown ? passes : nothing];
+    const picture = this.picture.render(lab.doc.data.photo && PICTURE);
+    return [
+      stage(lab, this.known.shown ? known : nothing),
+      this.passes.shown ? passes : nothing,
+      picture === nothing ? nothing : html`<div class="beside-plot">${picture}</div>`,
+    ];
   }
 
   #underPlot() {

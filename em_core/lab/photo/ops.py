@@ -38,13 +38,13 @@ class RedrawRequest(StateRequest):
 class Redrawn(TypedDict):
     """`palette` has a colour for each component, and then any noise's. `shares` are their mean responsibilities.
 
-    `error` is the root of the mean squared change in a channel. Neither counts transparent pixels.
+    `rms_error` is the root of the mean squared change in a channel. Neither counts transparent pixels.
     """
 
     pixels: Bytes
     palette: list[list[int]]
     shares: list[float]
-    error: float
+    rms_error: float
 
 
 def redraw(call: Call[RedrawRequest]) -> Redrawn:
@@ -79,7 +79,7 @@ def redraw(call: Call[RedrawRequest]) -> Redrawn:
         "pixels": pixels,
         "palette": palette.astype(int).tolist(),
         "shares": (counts / n).tolist(),
-        "error": (squares / (CHANNELS * n)) ** 0.5,
+        "rms_error": (squares / (CHANNELS * n)) ** 0.5,
     }
 
 

@@ -5,6 +5,7 @@
 /** @import {Watch} from "../../kit/task.js" */
 
 import { optionsAskedBy } from "../../kit/file-format.js";
+import { isPicture } from "../../kit/picture-file.js";
 import { carriedOver, contentsOf, headOf, isJson, picksOf, TableFile } from "../../kit/table-file.js";
 import { Task } from "../../kit/task.js";
 import { CATEGORICAL, columnFamilies, familyOfColumns, isByColumn } from "../../state/by-column.js";
@@ -92,6 +93,7 @@ export default class Open {
       const { name } = given;
       const head = await watch.wait(headOf(given));
       if (/"format":\s*"em-lab-model"/.test(head)) return this.lab.showDialog("label", given);
+      if (isPicture(given, head)) return this.lab.showDialog("photo", given);
       if (isJson(name, head)) return this.#open(asImported(await watch.wait(readSceneStream(given.stream()))), name);
       const link =
         /^\s*https?:\S*\s*$/.test(head) && packedScene(await watch.wait(given.slice(0, LONGEST_LINK).text()));

@@ -85,7 +85,7 @@ export default class PhotoPanel {
           >${this.#canvas}${probe.mark()}</div>
         </div>
         ${this.#palette(answer)}
-        <p class="words">${this.#trouble() ?? probe.words() ?? this.#figures(photo, preview, answer)}</p>
+        <div class="words">${this.#trouble() ?? probe.words() ?? this.#figures(photo, preview, answer)}</div>
         ${lab.shows("transport", "photo") ? this.#controls(preview, answer) : nothing}
       </div>
     `;
@@ -107,7 +107,7 @@ export default class PhotoPanel {
     const missing = html`
       <p><b>The picture is not here.</b></p>
       <p class="muted">A link or a scene holds only a sample of its pixels. With the same file, this run redraws it.</p>
-      ${lab.shows("open") ? button("Open the picture", () => lab.showDialog("photo")) : nothing}
+      ${lab.shows("open", "photo") ? button("Open the picture", () => lab.showDialog("photo")) : nothing}
     `;
     return html`<div class="no-picture">${example ? waiting : missing}</div>`;
   }
@@ -164,7 +164,7 @@ export default class PhotoPanel {
       return html`${badge(question.only, lab.theme)} alone, in its pixels' own colours:
         <b>${percent(shares[question.only])}</b> of the picture. Press it again to see all.`;
     }
-    const error = html`A channel is typically off by <b>${significant(answer.error, 3)}</b>.`;
+    const error = html`A channel is typically off by <b>${significant(answer.rms_error, 3)}</b>.`;
     if (question.soft) return html`Mixed colours need more than the palette, so this is no compression. ${error}`;
     const { bits, ratio } = compressionOf(pixels, palette.length);
     return html`${plural(palette.length, "colour")}: ${plural(bits, "bit")} a pixel instead of ${BITS_OF_A_COLOUR}, or
