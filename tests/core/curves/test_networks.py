@@ -1,14 +1,17 @@
 """Networks as components, and what any declared family that predicts the last column gets."""
 
 import math
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import em_core
+from em_core.families import networks
 
 NOISE = 0.1
 GROUPS = np.arange(200) % 2
@@ -117,6 +120,27 @@ def test_the_bootstrap_gives_no_intervals_for_weights_of_the_network(best):
 def test_what_cannot_be_fitted_is_refused_with_the_cause(points, settings, words):
     with pytest.raises(em_core.InputError, match=words):
         em_core.fit(points, 2, **NETWORKS, **settings)
+
+
+def test_the_manuals_excerpt_declares_and_fits_what_the_source_does():
+    manual = (Path(__file__).parents[3] / "docs" / "reference" / "own-family.md").read_text("utf-8")
+    (excerpt,) = re.findall(r"```python\n(class Networks.*?)```", manual, re.DOTALL)
+    names = {"em_core": em_core, "np": np, "Parameter": em_core.Parameter}
+    names |= {"steps": networks.steps, "LEAST_GAIN": networks.LEAST_GAIN}
+    exec(excerpt, names)
+    families = [names["Networks"](), networks.Networks()]
+
+    def declaration(family):
+        parameters = {name: (it.role, list(it.axes), it.listed) for name, it in family.parameters.items()}
+        return family.predicts, family.climbs, family.hidden_units, parameters
+
+    assert declaration(families[0]) == declaration(families[1])
+    start = em_core.fit(waves(), 2, start="random", max_iter=0, **NETWORKS)
+    start = {name: getattr(start, name) for name in TYPED}
+    quoted, real = (em_core.fit(waves(), 2, family=it, start=start, max_iter=15) for it in families)
+    assert real.log_likelihood > real.history[0]["objective"] + 50
+    assert quoted.log_likelihood == pytest.approx(real.log_likelihood, rel=1e-9)
+    assert_allclose(quoted.predict_response(waves()).components, real.predict_response(waves()).components)
 
 
 class RobustLine(em_core.Family):
