@@ -38,7 +38,7 @@ export function caption(lab, verdict) {
   }
   if (!lab.shows("presets", "display")) {
     // A scatter plot has room for the credit at its top.
-    const under = !!lab.plot.gestures.drawing.backdrop || panelUnderPlot(lab);
+    const under = !!lab.plot.gestures.drawing.backdrop || panelUnderPlot(lab) || data.photo;
     return data.credit ? html`<p class=${under ? "credit-under" : "credit"}>${data.credit}</p>` : nothing;
   }
   const title = PRESETS.find(({ id }) => id === intactPreset)?.title ?? (data.name || "Your points");

@@ -4,6 +4,7 @@
 /** @import {Answer} from "./redrawing.js" */
 import { html, nothing } from "lit-html";
 import frameStyles from "../../kit/beside-plot.css";
+import { icon } from "../../kit/icons.js";
 import { Task } from "../../kit/task.js";
 import { failureOf, progressOf } from "../../kit/task-view.js";
 import { badge, button, toggle } from "../../kit/widgets.js";
@@ -215,9 +216,10 @@ export default class PhotoPanel {
       const message = `Since the reload, the page has only a copy of ${preview.width} × ${preview.height} pixels. Open the same file again to save at full size: the run stays as it is.`;
       lab.showNotice({ message, action: { label: "Save the small copy", run: save } });
     };
-    const options = /** @type {const} */ ({ icon: "download", kind: "quiet", off: !answer });
+    const options = { kind: "quiet", off: !answer };
     return html`
       <div class="saves" role="group" aria-label="Save">
+        ${icon("download")}
         ${button("Picture", reduced ? offerFullSize : save, { ...options, help: "Saves the redrawn picture at full size, as PNG." })}
         ${button("Palette", () => answer && savePalette(answer), { ...options, help: "Saves the colours and their shares, as CSV." })}
       </div>
