@@ -72,7 +72,9 @@ export class Painter {
             picture.truth,
           ]
         : [];
-    const backgroundKey = [columns, rows, ratio, theme, field, data.lineage, ...at.box, ...at.pair, ...bars];
+    // A profile beside the points narrows the axes, though the canvas keeps its size.
+    const axes = [at.width, at.height, ...at.box, ...at.pair];
+    const backgroundKey = [columns, rows, ratio, theme, field, data.lineage, ...axes, ...bars];
     if (!sameItems(backgroundKey, this.#backgroundKey)) {
       context.fillStyle = css(theme.paper);
       context.fillRect(0, 0, width + 1, height + 1);

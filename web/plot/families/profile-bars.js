@@ -7,10 +7,8 @@ import { percent, significant } from "../../state/format.js";
 import { shortened } from "../axis-labels.js";
 import { traceCircle } from "../pen.js";
 import { css, inkOn, mix } from "../theme.js";
-import { FOOTNOTE, HEADING, TITLE } from "./profile-layout.js";
+import { FOOTNOTE, HEADING, MOST_SHADES, TITLE } from "./profile-layout.js";
 
-/** Shades can tell so many levels apart. With more, they take turns. */
-const MOST_SHADES = 7;
 const LEAST_TEXT_HEIGHT = 10.5;
 const SWATCH = 9;
 
@@ -103,6 +101,12 @@ function drawTitle(context, { left, width }, { title, levels, range = [], missin
     const scale = levels ? `${levels.length} levels` : range.map((end) => significant(end)).join(" to ");
     return context.fillText(fitting(context, [scale], right - x), x, y);
   }
+  drawKey(context, levels, x, right, y, theme);
+}
+
+/** @type {(context: CanvasRenderingContext2D, levels: string[], left: number, right: number, y: number, theme: Theme) => void} */
+function drawKey(context, levels, left, right, y, theme) {
+  let x = left;
   const spaces = levels.length * (SWATCH + 11);
   const widths = levels.map((level) => context.measureText(level).width);
   const isCut = widths.reduce((a, b) => a + b) > right - x - spaces;
@@ -118,7 +122,7 @@ function drawTitle(context, { left, width }, { title, levels, range = [], missin
 }
 
 /** @type {(context: CanvasRenderingContext2D, layout: Layout, picture: Picture, theme: Theme, small: boolean) => void} */
-export function drawProfile(context, { banks, top, barHeight: height, omitted }, picture, theme, small) {
+export function drawProfile(context, { banks, top, barHeight: height, omitted, key }, picture, theme, small) {
   const { k } = picture.settings;
   context.save();
   context.textBaseline = "middle";
@@ -137,10 +141,10 @@ export function drawProfile(context, { banks, top, barHeight: height, omitted },
       }
     }
   }
-  if (omitted) {
-    const y = (banks[0].rows.at(-1)?.top ?? top) + height + FOOTNOTE / 2 + 2;
-    Object.assign(context, { font: `11px ${theme.font}`, textAlign: "left", fillStyle: css(theme.muted) });
-    context.fillText(`${omitted} more in the table of parameters`, banks[0].left, y);
-  }
+  const [{ left, rows }, last] = [banks[0], banks[banks.length - 1]];
+  const bottom = (rows.at(-1)?.top ?? top) + height + 2;
+  Object.assign(context, { font: `11px ${theme.font}`, textAlign: "left", fillStyle: css(theme.muted) });
+  if (omitted) context.fillText(`${omitted} more in the table of parameters`, left, bottom + FOOTNOTE / 2);
+  if (key) drawKey(context, key, left, last.left + last.width, bottom + (omitted ? FOOTNOTE : 0) + TITLE / 2 + 2, theme);
   context.restore();
 }

@@ -12,7 +12,8 @@
  * @property {number} cellWidth
  * @property {{row: ProfileRow, top: number}[]} rows `top` is that of the bars.
  *
- * @typedef {{banks: Bank[], top: number, barHeight: number, omitted: number}} Layout
+ * @typedef {{banks: Bank[], top: number, barHeight: number, omitted: number, key?: string[]}} Layout `key` has the
+ *   levels that all the rows share, if one key under them stands for those that they have no room for.
  */
 
 export const HEADING = 30;
@@ -22,9 +23,18 @@ export const FOOTNOTE = 14;
 const [LEAST_ROW, LEAST_TITLED_ROW, TALLEST_ROW] = [14, 34, 62];
 const [LEAST_CELL, LEAST_CELL_WITH_ALL, LEAST_NAME] = [26, 52, 70];
 const BANK_GAP = 18;
+/** Shades can tell so many levels apart. With more, they take turns. */
+export const MOST_SHADES = 7;
 
 /** @type {(rows: number) => number} The least height at which so many rows are easy to read. */
 export const heightFor = (rows) => HEADING + rows * (LEAST_ROW + 4);
+
+/** @type {(rows: ProfileRow[]) => string[] | undefined} As the questions of a rating scale do. */
+function sharedLevels([first, ...others]) {
+  const levels = first?.levels;
+  const areShared = others.every((row) => JSON.stringify(row.levels) === JSON.stringify(levels));
+  return levels && levels.length <= MOST_SHADES && areShared ? levels : undefined;
+}
 
 /**
  * @param {ProfileRow[]} rows
@@ -34,7 +44,9 @@ export const heightFor = (rows) => HEADING + rows * (LEAST_ROW + 4);
  * @returns {Layout}
  */
 export function layOut(rows, k, { left, top, width, height }, small) {
-  const room = height - (small ? 0 : HEADING);
+  const isCrowded = !small && rows.length * LEAST_TITLED_ROW > height - HEADING;
+  const key = isCrowded ? sharedLevels(rows) : undefined;
+  const room = height - (small ? 0 : HEADING) - (key ? TITLE : 0);
   const mostBanks = small ? 1 : Math.max(1, Math.floor(width / (LEAST_NAME + k * LEAST_CELL + BANK_GAP)));
   const count = Math.max(1, Math.min(mostBanks, Math.ceil((rows.length * LEAST_ROW) / room)));
   const fits = small || Math.ceil(rows.length / count) * LEAST_ROW <= room;
@@ -59,5 +71,5 @@ export function layOut(rows, k, { left, top, width, height }, small) {
       rows: rows.slice(bank * inBank, (bank + 1) * inBank).map((row, i) => ({ row, top: first + i * rowHeight })),
     };
   });
-  return { banks, top, barHeight, omitted: Math.max(0, rows.length - count * inBank) };
+  return { banks, top, barHeight, key: isTitled ? undefined : key, omitted: Math.max(0, rows.length - count * inBank) };
 }
