@@ -98,3 +98,11 @@ def test_explain_names_the_flat_area_only_for_pixels(area, words):
     question = {"state": state, "previous": None, "start": None, "iteration": 1, "ms": 1e6}
     assert words in str(line.ask("explain.story", settings, **question, of_pixels=True))
     assert "picture" not in str(line.ask("explain.story", settings, **question))
+
+
+def test_explain_names_both_a_white_sky_and_a_black_shadow():
+    settings = SETTINGS | {"k": 4}
+    line, state = fitted(np.r_[COLOURS, np.full((40, 3), 255), np.zeros((40, 3))], settings)
+    question = {"state": state, "previous": None, "start": None, "iteration": 1, "ms": 1e6}
+    story = str(line.ask("explain.story", settings, **question, of_pixels=True))
+    assert "#ffffff" in story and "#000000" in story

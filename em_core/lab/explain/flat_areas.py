@@ -7,6 +7,7 @@ from em_core.lab.explain.facts import Facts
 from em_core.messages import Message, Template
 
 CHANNELS = ("red", "green", "blue")
+MOST_AREAS = 3
 
 ONE_COLOUR = Template(
     "In the picture, component {j:component} is a flat area: {n:plural pixel} of the sample, or {share:.0%}, are "
@@ -25,13 +26,12 @@ FEW_COLOURS = Template(
 )
 
 
-def flat_area(facts: Facts) -> Message | None:
-    """Describe the pixels of the first thin component, unless they are too few to be an area."""
+def flat_areas(facts: Facts) -> list[Message]:
+    """Describe the pixels of the first few thin components, where they are enough to be an area."""
     colours = facts.data.points[:, : len(CHANNELS)]
-    for fault in facts.state.degenerate or facts.upcoming:
-        if len(fault.rows) > facts.data.d + 1:
-            return _describe(fault.component, colours[list(fault.rows)], colours)
-    return None
+    faults = [fault for fault in facts.state.degenerate or facts.upcoming if len(fault.rows) > facts.data.d + 1]
+    areas = [_describe(fault.component, colours[list(fault.rows)], colours) for fault in faults]
+    return [area for area in areas if area is not None][:MOST_AREAS]
 
 
 def _describe(j: int, own: Array, colours: Array) -> Message | None:

@@ -8,7 +8,7 @@ import numpy as np
 from em_core.algorithms.variational import COMPONENTS_FADED
 from em_core.lab.explain import chain_story, collapse
 from em_core.lab.explain.facts import COMPONENTS_IN_USE, SURE, Facts, coinciding
-from em_core.lab.explain.flat_areas import flat_area
+from em_core.lab.explain.flat_areas import flat_areas
 from em_core.lab.explain.formatter import Sentence, sentence, together
 from em_core.lab.explain.moves import moves
 from em_core.lab.kit.fading import in_use
@@ -144,8 +144,8 @@ def tell(facts: Facts, rings: bool = True, of_pixels: bool = False) -> Story:
     if facts.traits.medoids:
         rows = rows or list(state.fit.swap or ())
     lines = [*collapse.present(facts), *collapse.repairs(facts), *collapse.upcoming(facts)]
-    if of_pixels and (area := flat_area(facts)):
-        lines.insert(1, area)
+    if of_pixels:
+        lines[1:1] = flat_areas(facts)
     if state.status != "collapsed":
         new_colours = previous is not None and facts.half != "M"
         ringed = rings and new_colours and not rows and len(facts.switched) <= MOST_HIGHLIGHTED

@@ -10,6 +10,7 @@ import { failureOf, progressOf } from "../../kit/task-view.js";
 import { badge, button, toggle } from "../../kit/widgets.js";
 import { percent, plural, significant } from "../../state/format.js";
 import { counted } from "../../state/numerals.js";
+import { traitsOf } from "../../state/settings.js";
 import { BITS_OF_A_COLOUR, compressionOf, hexOf } from "./compression.js";
 import styles from "./photo.css";
 import { fetchExample, fileOf, usePosition } from "./pictures.js";
@@ -18,11 +19,13 @@ import { questionOf, Redrawing } from "./redrawing.js";
 import { hasPosition } from "./sample.js";
 import { imageOf, savePalette, savePicture } from "./saving.js";
 
+const MOST_SWATCHES_IN_A_ROW = 10;
 const MODES = {
   Original: "The picture as it came.",
   Hard: "Each pixel takes the colour of its likeliest component.",
   Soft: "Each pixel mixes the colours by its responsibilities.",
 };
+const NEVER_SOFT = "This algorithm gives each pixel wholly to one component.";
 
 export default class PhotoPanel {
   /** @type {string} One of MODES. */
@@ -69,6 +72,7 @@ export default class PhotoPanel {
       this.#probe = new Probe(lab, preview);
     }
     if (this.#only !== null && this.#only >= settings.k) this.#only = null;
+    if (this.#mode === "Soft" && !traitsOf(settings).soft) this.#mode = "Hard";
     const probe = this.#probe;
     const answer = this.redrawing.follow(preview, this.#look);
     const redrawn = this.#mode === "Original" ? null : answer;
@@ -130,7 +134,8 @@ export default class PhotoPanel {
           aria-pressed=${this.#only === j} .style=${colour ? `background: ${hexOf(colour)}` : ""} @click=${choose}
         >${badge(j, lab.theme)}</button>`;
     };
-    return html`<div class="palette" role="group" aria-label="Palette">${Array.from({ length: k }, (_, j) => swatch(j))}</div>`;
+    const columns = Math.ceil(k / Math.ceil(k / MOST_SWATCHES_IN_A_ROW));
+    return html`<div class="palette" role="group" aria-label="Palette" .style=${`--columns: ${columns}`}>${Array.from({ length: k }, (_, j) => swatch(j))}</div>`;
   }
 
   /** What has failed, or the progress of a save. Null if there is neither. */
@@ -179,12 +184,15 @@ export default class PhotoPanel {
   #controls(preview, answer) {
     const { lab } = this;
     const mode = (/** @type {string[]} */ [name, help]) => {
+      const off = name === "Soft" && !traitsOf(lab.doc.settings).soft;
       const choose = () => {
+        if (off) return;
         this.#mode = name;
         if (name === "Original") this.#only = null;
         lab.refresh();
       };
-      return html`<button type="button" class="button" title=${help} aria-pressed=${name === this.#mode} @click=${choose}>${name}</button>`;
+      return html`<button type="button" class="button" title=${off ? NEVER_SOFT : help} aria-pressed=${name === this.#mode}
+        aria-disabled=${off ? "true" : nothing} @click=${choose}>${name}</button>`;
     };
     const position = toggle(
       "Position",
@@ -213,8 +221,8 @@ export default class PhotoPanel {
     };
     const reduced = !fileOf(preview) && preview.width < /** @type {Photo} */ (lab.doc.data.photo).width;
     const offerFullSize = () => {
-      const message = `Since the reload, the page has only a copy of ${preview.width} × ${preview.height} pixels. Open the same file again to save at full size: the run stays as it is.`;
-      lab.showNotice({ message, action: { label: "Save the small copy", run: save } });
+      const message = "A reload keeps only a small copy. For full size, open the same file again.";
+      lab.showNotice({ message, action: { label: "Save small", run: save } });
     };
     const options = { kind: "quiet", off: !answer };
     return html`
