@@ -27,10 +27,27 @@ const PIECE_BYTES = 2 ** 21;
  * @property {number | null} truth The column of true groups.
  * @property {number | null} [known] The column of known labels.
  * @property {number | null} weights The column that says how much each row counts.
+ * @property {import("../generated/protocol.js").OrderColumns | null} [order] If the rows are steps in time.
  * @property {boolean} relative Whether the weights are relative, and not counts.
  * @property {boolean} [keepGaps] Whether rows that lack a value are kept.
  * @property {Int32Array} [lines] Once they are plotted, each point's line in the file.
  */
+
+/** @type {(picks: Picks, at: number) => string} What a column is used for, if it is not to be fitted. */
+export function roleOf({ truth, weights, known, order }, at) {
+  const roles = {
+    "The true groups": truth,
+    "The row weights": weights,
+    "The known labels": known,
+    "The sequences": order?.sequences,
+    "The time": order?.time,
+  };
+  return Object.entries(roles).find(([, column]) => column === at)?.[0] ?? "";
+}
+
+/** @type {(columns: Column[], picks: Picks) => number[]} The columns that Python would fit, less those with a role. */
+export const suggested = (columns, picks) =>
+  columns.flatMap(({ used }, at) => (used && !roleOf(picks, at) ? [at] : []));
 
 /**
  * The same choices in another reading of the file. Where the user has not changed the ticks, they follow the suggestion.
@@ -45,19 +62,12 @@ export function carriedOver(picks, before, after) {
     at === null || before.length === after.length ? at : (places.get(before[at].name) ?? null);
   const [truth, weights] = [moved(picks.truth), moved(picks.weights)];
   const known = moved(picks.known ?? null);
-  const suggested = (/** @type {Column[]} */ columns, /** @type {(number | null)[]} */ ...taken) =>
-    columns.flatMap(({ used }, at) => (used && !taken.includes(at) ? [at] : []));
+  const order = picks.order && { sequences: moved(picks.order.sequences), time: moved(picks.order.time) };
   const kept = picks.columns.flatMap((at) => moved(at) ?? []);
-  const untouched =
-    String(picks.columns) === String(suggested(before, picks.truth, picks.weights, picks.known ?? null));
+  const untouched = String(picks.columns) === String(suggested(before, picks));
   const lost = picks.columns.length > 0 && !kept.length;
-  return {
-    ...picks,
-    truth,
-    weights,
-    known,
-    columns: untouched || lost ? suggested(after, truth, weights, known) : kept,
-  };
+  const carried = { ...picks, truth, weights, known, order };
+  return { ...carried, columns: untouched || lost ? suggested(after, carried) : kept };
 }
 
 /** @type {WeakMap<Data, Picks>} An edit makes other points, which are no longer the file's rows and have no entry. */

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from em_core.data.arrays import Array
 from em_core.data.work import Work
 from em_core.io.kinds import with_levels
+from em_core.io.ordering import in_order
 from em_core.io.reading import scan_table
 from em_core.io.tables import PickedRows, Table
 from em_core.lab.call import Call, Request
@@ -110,7 +111,10 @@ def rows_of_points(
     table = table_of(number)
     if levels:
         table = with_levels(table, {at: tuple(own) for at, own in zip(columns, levels, strict=True) if own})
-    picked = rows_of(table, columns, weights, bool(np.isnan(points).any()), known=points)
+    gaps = np.isnan(points)
+    picked = rows_of(table, columns, weights, bool(gaps.any()), known=points)
+    if gaps.all(axis=1).any():  # Only a series keeps a row that has no value.
+        picked = in_order(picked, None, None)
     if picked.points is not points and not np.array_equal(picked.points, points, equal_nan=True):
         raise refusal(FILE_CHANGED, name=picked.table.name)
     return picked

@@ -19,6 +19,7 @@ from em_core.lab.call import Call
 from em_core.lab.kit import held_file
 from em_core.lab.kit.formatter import DialogFormatter
 from em_core.lab.open.known import known_of
+from em_core.lab.open.order import Order, OrderColumns, steps_of
 from em_core.lab.open.proposals import Proposal, is_mixed, proposals_for
 from em_core.lab.protocol import ByteBuffer, Choices, Floats, Integers, Nothing, Sliced
 from em_core.lab.sessions import Missing
@@ -93,6 +94,7 @@ class ColumnsRequest(FileRequest):
     categories: NotRequired[list[int]]
     truth: int | None
     known: NotRequired[int | None]
+    order: NotRequired[OrderColumns | None]
     weights: int | None
     settings: Choices
     take: bool
@@ -108,6 +110,7 @@ class ColumnCheck(TypedDict):
     problem: str | None
     diagonal: bool
     levels: NotRequired[list[list[str] | None]]
+    order: NotRequired[Order]
     points: NotRequired[Floats]
     lines: NotRequired[Integers]
     origins: NotRequired[Integers]
@@ -152,6 +155,7 @@ def select(call: Call[ColumnsRequest]) -> ColumnCheck:
     """Try `columns`, with the columns of `weights` and of true groups, against `settings`. `take` sends the numbers.
 
     What the model refuses comes back as `problem`; `diagonal` says whether diagonal covariances would get round it.
+    With an `order`, the rows are steps, and one that cannot be used stays as a step with no value.
     """
     args = call.args
     table = _with_categories(call, args.get("categories", []))
@@ -165,28 +169,39 @@ def select(call: Call[ColumnsRequest]) -> ColumnCheck:
         "problem": None,
         "diagonal": False,
     }
+    order = args.get("order")
+    steps = steps_of(picked, order) if order else None
+    if isinstance(steps, str):
+        return reply | {"problem": steps}
+    if steps:
+        reply["n"], reply["notes"] = len(steps.rows.points), steps.notes
+    by_row = {"sequences": steps.sequences} if steps else {}
     try:
-        reply["notes"] += map(say, _model_notes(call, picked))
+        reply["notes"] += map(say, _model_notes(call, picked, **by_row))
     except InputError as error:
-        return reply | {"problem": say(message_of(error)), "diagonal": _suits_diagonal(call, picked)}
+        return reply | {"problem": say(message_of(error)), "diagonal": _suits_diagonal(call, picked, **by_row)}
     if args["take"]:
-        reply["points"], reply["lines"] = picked.points, picked.lines.astype(np.int32)
+        taken = steps.rows if steps else picked
+        reply["points"], reply["lines"] = taken.points, taken.lines.astype(np.int32)
+        if steps:
+            reply["order"] = steps.describe()
         if any(picked.levels):
             reply["levels"] = [None if own is None else list(own) for own in picked.levels]
-        if picked.weights is not None:
-            reply["weights"] = picked.weights
+        if taken.weights is not None:
+            reply["weights"] = taken.weights
     if (column := args.get("known")) is not None:
         labels, notes = known_of(picked, column)
         reply["notes"] += map(say, notes)
         if args["take"] and (labels.components >= 0).any():
-            reply["known"], reply["known_names"] = labels.components.astype(np.int32), list(labels.names)
+            known = labels.components.astype(np.int32)
+            reply["known"], reply["known_names"] = steps.spread(known) if steps else known, list(labels.names)
     if args["truth"] is not None:
         origins = _groups(args["file"], args["truth"])[picked.rows]
         reply["notes"] += map(say, _group_notes(origins, picked.table.columns[args["truth"]].name))
         if args["take"]:
             codes = origins.astype(np.intp)
             names = picked.table.label_names(args["truth"], codes, picked.rows) if codes.max() < MOST_GROUPS else {}
-            reply["origins"] = origins
+            reply["origins"] = steps.spread(origins) if steps else origins
             reply["group_names"] = [names.get(code, "") for code in range(max(names, default=-1) + 1)]
     return reply
 
@@ -258,9 +273,9 @@ def _model_notes(call: Call[ColumnsRequest], picked: PickedRows, **changes: Any)
     return prepare(points, settings, picked.columns).notes
 
 
-def _suits_diagonal(call: Call[ColumnsRequest], picked: PickedRows) -> bool:
+def _suits_diagonal(call: Call[ColumnsRequest], picked: PickedRows, **changes: Any) -> bool:
     try:
-        _model_notes(call, picked, covariance="diag")
+        _model_notes(call, picked, covariance="diag", **changes)
     except InputError:
         return False
     return True

@@ -1,10 +1,11 @@
 """A file's rows as the steps of a series, with their sequences and times."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
-from em_core.data.arrays import Array, Indices
+from em_core.data.arrays import Indices
 from em_core.data.order import RowValues, read_order
 from em_core.data.timeline import make_timeline
 from em_core.io.ordering import in_order
@@ -40,8 +41,12 @@ class Steps(NamedTuple):
     places: Indices
     """The step of each row that was picked."""
     starts: Indices
-    weights: "Array | None"
     notes: list[str]
+
+    @property
+    def sequences(self) -> Indices:
+        """The number of each picked row's sequence."""
+        return self.starts.searchsorted(self.places, side="right")
 
     def spread(self, labels: Any) -> Any:
         """Give the picked rows' labels to their steps, and -1 to the others."""
@@ -77,9 +82,10 @@ def steps_of(picked: PickedRows, columns: OrderColumns) -> Steps | str:
         notes.append(Message(SEQUENCE_COUNT, column=sequences, count=len(timeline.starts)))
     if (unobserved := np.isnan(rows.points).all(axis=1)).any():
         notes.append(Message(STEPS_WITHOUT_VALUE, lines=rows.lines[unobserved]))
-    # The page takes no weight of 0. A step with no value needs none, so it gets that of its sequence.
-    weights = None if rows.weights is None else np.where(timeline.weights > 0, timeline.weights, 1.0)
-    return Steps(rows, rows.lines.searchsorted(picked.lines), timeline.starts, weights, list(map(say, notes)))
+    if rows.weights is not None:
+        # The page takes no weight of 0. A step with no value needs none, so it gets that of its sequence.
+        rows = replace(rows, weights=np.where(timeline.weights > 0, timeline.weights, 1.0))
+    return Steps(rows, rows.lines.searchsorted(picked.lines), timeline.starts, list(map(say, notes)))
 
 
 def _labels(cells: Any) -> list[Any]:

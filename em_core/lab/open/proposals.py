@@ -65,8 +65,10 @@ def _family_for(column: ProposedColumn) -> str:
     if column.levels or read_column_family(column.family).spike is not None:
         return column.family
     values = column.values[np.isfinite(column.values)]
+    if column.reason or not len(values):
+        return "gaussian"
     has_many_values = len(distinct_cells(values[:SAMPLED_ROWS]).values) > FEW_VALUES
-    if column.reason or (has_many_values and values.mean() > FAR_FROM_ZERO * values.std()):
+    if has_many_values and values.mean() > FAR_FROM_ZERO * values.std():
         return "gaussian"
     return column.family
 

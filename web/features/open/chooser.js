@@ -11,6 +11,7 @@ import { LIMITS } from "../../state/limits.js";
 import { counted } from "../../state/numerals.js";
 import { siteUrl } from "../../transport/assets.js";
 import { keepSwitch, keepTable } from "./recent-work.js";
+import { readSymbols, seriesOf } from "./symbols.js";
 
 /** A lab with no site is in a notebook, whose Python may run on another computer. */
 const DESTINATION = siteUrl ? "It never leaves this browser." : "It goes only to this notebook's kernel.";
@@ -74,6 +75,19 @@ function dropZone(dialog) {
   `;
 }
 
+/** @param {Open} dialog Says how the typed text would be read as symbols, before it is. */
+function symbolsOffer(dialog) {
+  const symbols = readSymbols(dialog.typed);
+  if (!symbols) return html`<p class="muted small">Symbols in order, such as HHTHT, make a series.</p>`;
+  const { sequences, levels } = symbols;
+  const apart = sequences.length > 1 ? ` in ${plural(sequences.length, "sequence")}` : "";
+  const open = () => dialog.open(seriesOf(symbols), "your symbols");
+  return html`
+    <p class="muted small">${plural(sequences.flat().length, "step")}${apart}, with the symbols ${levels.join(", ")}.</p>
+    ${button("Read as a series", open, { help: "An empty line begins a new sequence, and ? is a step with no value." })}
+  `;
+}
+
 /** @param {Open} dialog */
 function typing(dialog) {
   const read = (/** @type {string} */ text) => dialog.take(new File([text], "pasted text"));
@@ -97,7 +111,9 @@ function typing(dialog) {
       <label for="typed-rows">Or paste or type rows</label>
       <textarea id="typed-rows" rows="4" wrap="off" spellcheck="false" autocapitalize="off" placeholder=${EXAMPLE}
         .value=${live(dialog.typed)} @input=${typed} @paste=${pasted}></textarea>
-      ${button("Read these rows", () => read(dialog.typed), { off: blank })}
+      <div class="buttons">
+        ${symbolsOffer(dialog)} ${button("Read these rows", () => read(dialog.typed), { off: blank })}
+      </div>
     </div>
   `;
 }

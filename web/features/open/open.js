@@ -14,7 +14,7 @@ import { plural } from "../../state/format.js";
 import { checkSize, LIMITS, Refusal } from "../../state/limits.js";
 import { packedScene, unpackScene } from "../../state/link.js";
 import { readSceneStream } from "../../state/scene-stream.js";
-import { applies, TABLE_SETTINGS } from "../../state/settings.js";
+import { applies, SERIES_SETTINGS, TABLE_SETTINGS } from "../../state/settings.js";
 import { asImported } from "../../state/work.js";
 import { chooser } from "./chooser.js";
 import { pickedFamilies } from "./families.js";
@@ -94,10 +94,10 @@ export default class Open {
       const head = await watch.wait(headOf(given));
       if (/"format":\s*"em-lab-model"/.test(head)) return this.lab.showDialog("label", given);
       if (isPicture(given, head)) return this.lab.showDialog("photo", given);
-      if (isJson(name, head)) return this.#open(asImported(await watch.wait(readSceneStream(given.stream()))), name);
+      if (isJson(name, head)) return this.open(asImported(await watch.wait(readSceneStream(given.stream()))), name);
       const link =
         /^\s*https?:\S*\s*$/.test(head) && packedScene(await watch.wait(given.slice(0, LONGEST_LINK).text()));
-      if (link) return this.#open(asImported(await watch.wait(unpackScene(link))), "the link");
+      if (link) return this.open(asImported(await watch.wait(unpackScene(link))), "the link");
       const file = new TableFile(new Blob([await watch.wait(contentsOf(given))]), name, this.lab.transport);
       this.#columns = [];
       await this.#read({ file, format: {}, columns: [], truth: null, weights: null, relative: false }, watch);
@@ -151,15 +151,16 @@ export default class Open {
         weights: weights ?? null,
         known: known ?? null,
         knownNames,
+        order: this.check?.order ?? null,
         name: picks.file.name,
         imported: true,
       });
-      if (!data.gaps.length) delete settings.missing;
+      if (!data.gaps.length && !data.order) delete settings.missing;
       picksOf.set(data, { ...picks, lines });
-      this.#open({ data, settings }, data.name);
+      this.open({ data, settings }, data.name);
       if (this.keep) keepTable(lab, true);
       if (origins) lab.view.set({ showTruth: true });
-      if (data.d > MOST_PAIRED_COLUMNS && !settings.family) lab.view.set({ axes: "principal" });
+      if (data.d > MOST_PAIRED_COLUMNS && !settings.family && !data.order) lab.view.set({ axes: "principal" });
     });
   }
 
@@ -167,10 +168,13 @@ export default class Open {
   get #settings() {
     const { data, settings } = this.lab.doc;
     const { k, algorithm, covariance } = settings;
-    const same = picksOf.get(data)?.file === this.picks?.file;
+    const isInOrder = !!this.picks?.order;
+    const same = picksOf.get(data)?.file === this.picks?.file && isInOrder === !!data.order;
+    const model = same ? settings.model : SERIES_SETTINGS.model;
     const relative = this.picks?.relative && this.picks.weights !== null;
     const chosen = {
       ...TABLE_SETTINGS,
+      ...(isInOrder && { k: SERIES_SETTINGS.k, model, missing: "keep" }),
       ...(same && { k, algorithm, covariance }),
       ...(relative && { relative_weights: true }),
       ...this.#family,
@@ -198,7 +202,7 @@ export default class Open {
    * @param {Contents} contents
    * @param {string} name
    */
-  #open(contents, name) {
+  open(contents, name) {
     const { lab } = this;
     const { n, d } = contents.data;
     this.typed = "";
@@ -234,7 +238,7 @@ export default class Open {
    */
   async #try(settings, take, watch) {
     const picks = /** @type {Picks} */ (this.picks);
-    const { file, format, columns, truth, weights, known } = picks;
+    const { file, format, columns, truth, weights, known, order } = picks;
     if (!columns.length) {
       this.check = null;
       return {};
@@ -249,7 +253,7 @@ export default class Open {
     const categories = columns.filter((_, j) => families[j] === CATEGORICAL);
     // A million rows and a few more may yet come under the limit, once the incomplete ones are dropped.
     checkSize(Math.min(rows, LIMITS.rows), columns.length);
-    const request = { file: file.number, columns, categories, truth, weights, known, settings, take };
+    const request = { file: file.number, columns, categories, truth, weights, known, order, settings, take };
     const { reply, buffers } = await watch.wait(this.lab.transport.call("tables.select", request));
     checkSize(reply.n, columns.length);
     this.check = reply;

@@ -6,6 +6,7 @@ import { html, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import rules from "../../generated/rules.json" with { type: "json" };
 import { formatControls, optionsAskedBy } from "../../kit/file-format.js";
+import { roleOf, suggested } from "../../kit/table-file.js";
 import { failureOf, progressOf } from "../../kit/task-view.js";
 import { button, inputOf, select, toggle } from "../../kit/widgets.js";
 import { CATEGORICAL } from "../../state/by-column.js";
@@ -14,6 +15,7 @@ import { helpOf } from "../../state/help.js";
 import { counted } from "../../state/numerals.js";
 import { OPTIONS } from "../../state/settings.js";
 import { allColumnsMenu, columnMenu, familyOfPick, pickedFamilies, proposals } from "./families.js";
+import { orderControls } from "./order.js";
 import { keepSwitch } from "./recent-work.js";
 
 /** With more columns than this, ticking them one by one is a chore. */
@@ -84,13 +86,13 @@ function columnList(dialog, { columns }, picks) {
         <input type="checkbox" aria-label=${column.name} aria-describedby="remark-${at}" .checked=${live(ticked.has(at))}
           ?disabled=${column.kind === "empty" && !ticked.has(at)} @change=${changed} />
         <b title=${column.name}>${column.name}</b>
-        <span class="muted small" id="remark-${at}">${remark(column, ticked.has(at), at === picks.truth ? "The true groups" : at === picks.weights ? "The row weights" : at === picks.known ? "The known labels" : "", isCategory)}</span>
+        <span class="muted small" id="remark-${at}">${remark(column, ticked.has(at), roleOf(picks, at), isCategory)}</span>
       </label>${ticked.has(at) ? columnMenu(dialog, picks, column) : nothing}</div>
     `;
   };
   const shortcuts = html`
     <span class="buttons">
-      ${button("Suggested", () => tick(({ used }, at) => used && ![picks.truth, picks.weights, picks.known].includes(at)), { kind: "quiet" })}
+      ${button("Suggested", () => dialog.pick({ columns: suggested(columns, picks) }), { kind: "quiet" })}
       ${button("None", () => tick(() => false), { kind: "quiet" })}
     </span>
   `;
@@ -153,7 +155,8 @@ function gapRows(dialog, { columns }, picks) {
   // If no row is complete, Python refuses the columns before it has counted.
   const refused = dialog.task.error && picks.columns.length > 1 && picks.columns.some((at) => columns[at].missing);
   const count = dialog.task.error ? 0 : dialog.check?.gaps;
-  if (!count && !refused) return nothing;
+  // A series keeps every row, since to drop one would join its neighbours.
+  if (picks.order || (!count && !refused)) return nothing;
   const rows = count ? `${plural(count, "row")} ${count > 1 ? "lack" : "lacks"}` : "Some rows lack";
   return html`
     <div class="role">
@@ -176,9 +179,14 @@ function keeping(dialog) {
 /** A table with more columns opens on its principal axes, since it has too many pairs to try. */
 export const MOST_PAIRED_COLUMNS = rules.few_columns;
 
-/** @param {string[]} families Of the ticked columns. */
-function outlook(families) {
+/**
+ * @param {string[]} families Of the ticked columns.
+ * @param {boolean} isInOrder
+ */
+function outlook(families, isInOrder) {
   const d = families.length;
+  if (isInOrder && d > 2) return `The fit uses all ${d} columns. The plot shows two of them along time.`;
+  if (isInOrder && d) return d > 1 ? "The plot shows both along time, and their track." : "Time runs along the plot.";
   const numbers = families.filter((family) => family !== CATEGORICAL).length;
   if (numbers < d && numbers < 2) return "The plot shows a profile of each cluster.";
   if (d > 2 && families.some((family) => family !== "gaussian"))
@@ -201,7 +209,8 @@ export function picker(dialog, picks) {
   const asksForFormat = optionsAskedBy(task.error).length > 0 || !!(check ?? table)?.file_options.length;
   const reading = task.name === "read";
   const sound = !!table && !reading && picks.columns.length > 0 && !refusal;
-  const rows = check && table && check.n < table.rows ? `${counted(check.n)} of ` : "";
+  const some = check && table && check.n < table.rows ? `${counted(check.n)} of ` : "";
+  const taken = picks.order && check ? plural(check.n, "step") : `${some}${plural(table?.rows ?? 0, "row")}`;
   return html`
     <div class="open">
       <div class="file">
@@ -214,7 +223,8 @@ export function picker(dialog, picks) {
       ${
         table
           ? html`<div class="table" ?inert=${reading}>
-              ${preview(table, picks)} ${columnList(dialog, table, picks)} ${otherColumns(dialog, table, picks)}
+              ${preview(table, picks)} ${columnList(dialog, table, picks)} ${orderControls(dialog, table, picks)}
+              ${otherColumns(dialog, table, picks)}
               ${gapRows(dialog, table, picks)} ${keeping(dialog)}
             </div>`
           : nothing
@@ -230,9 +240,9 @@ export function picker(dialog, picks) {
               </div>`
             : failureOf(task)
         }
-        <p class="muted outlook" ?data-spare=${!task.working && (picks.columns.length > 0 || !!refusal)}>${task.working ? progressOf(task, "Checking") : refusal ? nothing : outlook(table ? pickedFamilies(picks, table.columns) : [])}</p>
+        <p class="muted outlook" ?data-spare=${!task.working && (picks.columns.length > 0 || !!refusal)}>${task.working ? progressOf(task, "Checking") : refusal ? nothing : outlook(table ? pickedFamilies(picks, table.columns) : [], !!picks.order)}</p>
         ${button("Cancel", () => dialog.lab.showDialog(null))}
-        ${button(sound ? `Plot ${rows}${plural(table.rows, "row")}` : "Plot", () => dialog.plot(), { kind: "primary", off: !sound })}
+        ${button(sound ? `Plot ${taken}` : "Plot", () => dialog.plot(), { kind: "primary", off: !sound })}
       </div>
     </div>
   `;

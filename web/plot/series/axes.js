@@ -3,12 +3,12 @@
 /** @import {Theme} from "../theme.js" */
 /** @import {SeriesLayer} from "./index.js" */
 /** @import {Pane, TimePlot} from "./layout.js" */
-import { familyOf } from "../../state/families.js";
 import { counted, marked } from "../../state/numerals.js";
 import { shortened, ticks } from "../axis-labels.js";
 import { drawAxes } from "../background.js";
 import { roundStep } from "../histogram.js";
 import { css } from "../theme.js";
+import { isDiscrete } from "./emissions.js";
 
 /** Breaks that are closer than this, on average, are only ticks. In pixels. */
 const CROWDED = 12;
@@ -91,7 +91,7 @@ function drawValueAxis(context, strip, data, whole, theme) {
 
 /** @type {SeriesLayer} */
 export function drawTimeAxes(context, at, picture, theme) {
-  const { data, settings } = picture;
+  const { data } = picture;
   const order = /** @type {Order} */ (data.order);
   Object.assign(context, { font: `11px ${theme.font}`, textAlign: "center", textBaseline: "middle" });
   const { marks, note } = timeTicks(context, at, order);
@@ -105,7 +105,7 @@ export function drawTimeAxes(context, at, picture, theme) {
   }
   const name = order.time || (order.times.length ? "time" : "step");
   context.fillText(asTitle(context, theme, name, note, at.width), at.left + at.width / 2, at.floor + 30, at.width);
-  for (const strip of at.strips) drawValueAxis(context, strip, data, familyOf(settings).discrete, theme);
+  for (const strip of at.strips) drawValueAxis(context, strip, data, isDiscrete(picture, strip.pair[0]), theme);
   const { plane } = at;
   if (!plane) return;
   context.fillStyle = css(theme.ink, 0.025);

@@ -1,5 +1,6 @@
 /** What each state gives out along one column: its level, the band that holds most of its rows, and its density. */
 /** @import {Picture} from "../picture.js" */
+import { columnFamilies, columnsOf, readSpelling } from "../../state/by-column.js";
 import { familyOf, hasColumnFamilies, isTraced } from "../../state/families.js";
 import { isMixture } from "../../state/settings.js";
 
@@ -40,29 +41,50 @@ export function bandOf(curve, discrete) {
   });
 }
 
-/** @type {(picture: Picture) => number[][]} Those of a start that is being dragged are newer than Python's. */
-export const meansOf = ({ parameters, densities, settings }) =>
-  familyOf(settings).conditional || hasColumnFamilies(settings) ? [] : (parameters?.means ?? densities?.means ?? []);
+/** @type {(picture: Picture, column: number) => boolean} With a family for each column, only some may be counts. */
+export function isDiscrete({ settings, data }, column) {
+  if (!hasColumnFamilies(settings)) return familyOf(settings).discrete;
+  const { name } = readSpelling(columnFamilies(settings, data)[column]);
+  return familyOf({ ...settings, family: name }).discrete;
+}
+
+/**
+ * The means that a drag changes, and a column's place in each. Those of a start that is being dragged are newer than
+ * Python's. With a family for each column, only the Gaussian ones can be dragged.
+ * @type {(picture: Picture, column: number) => {means: number[][], place: number} | null}
+ */
+export function movableMeans({ parameters, densities, settings, data }, column) {
+  if (!hasColumnFamilies(settings)) return { means: parameters?.means ?? densities?.means ?? [], place: column };
+  const block = familyOf(settings).parameters.means;
+  const place = block ? columnsOf(block, data).indexOf(column) : -1;
+  return place < 0 ? null : { means: parameters?.means ?? [], place };
+}
+
+/** @type {(level: number, scale: number, dof?: number) => Emission} A Gaussian or, with `dof`, a Student-t. */
+function bell(level, scale, dof) {
+  const logs = KNOTS.map((z) => (dof ? (-(dof + 1) / 2) * Math.log1p((z * z) / dof) : (-z * z) / 2));
+  const band = (dof ? bandOf([KNOTS, logs], false) : [-2, 2]).map((z) => level + scale * z);
+  return { level, band, curve: [KNOTS.map((z) => level + scale * z), logs] };
+}
 
 /**
  * @param {Picture} picture
  * @param {number} column
- * @returns {Emission[]} None for a family that predicts one column from others, since that has no one level.
+ * @returns {Emission[]} None for symbols, or for a family that predicts one column from others: neither has a level.
  */
 export function emissionsOf(picture, column) {
   const { parameters, densities, settings, data } = picture;
-  return meansOf(picture).map((mean, state) => {
-    const level = mean[column];
-    if (isTraced(settings, data)) {
-      const curve = densities?.curves[state]?.[densities.columns.indexOf(column)];
-      return curve ? { level, curve, band: bandOf(curve, familyOf(settings).discrete) } : { level };
+  if (familyOf(settings).conditional || data.levels?.[column]) return [];
+  const movable = movableMeans(picture, column);
+  const { means, place } = movable ?? { means: densities?.means ?? [], place: column };
+  const isBell = hasColumnFamilies(settings) ? movable : !isTraced(settings, data);
+  return means.map((mean, state) => {
+    const level = mean[place];
+    if (isBell) {
+      const variance = isMixture(settings) ? parameters?.covariances?.[state][place][place] : undefined;
+      return variance === undefined ? { level } : bell(level, Math.sqrt(variance), parameters?.dof?.[state]);
     }
-    const variance = isMixture(settings) ? parameters?.covariances?.[state][column][column] : undefined;
-    if (variance === undefined) return { level };
-    const scale = Math.sqrt(variance);
-    const dof = parameters?.dof?.[state];
-    const logs = KNOTS.map((z) => (dof ? (-(dof + 1) / 2) * Math.log1p((z * z) / dof) : (-z * z) / 2));
-    const band = (dof ? bandOf([KNOTS, logs], false) : [-2, 2]).map((z) => level + scale * z);
-    return { level, band, curve: [KNOTS.map((z) => level + scale * z), logs] };
+    const curve = densities?.curves[state]?.[densities.columns.indexOf(column)];
+    return curve ? { level, curve, band: bandOf(curve, isDiscrete(picture, column)) } : { level };
   });
 }

@@ -5,10 +5,9 @@
 /** @import {Emission} from "./emissions.js" */
 /** @import {SeriesLayer} from "./index.js" */
 /** @import {Pane, TimePlot} from "./layout.js" */
-import { familyOf } from "../../state/families.js";
 import { edgeOf, stroke } from "../pen.js";
 import { css, mix } from "../theme.js";
-import { emissionsOf, massesOf, meansOf } from "./emissions.js";
+import { emissionsOf, isDiscrete, massesOf, movableMeans } from "./emissions.js";
 import { within } from "./layout.js";
 import { binned, pathOf, posteriorOf, staysOf } from "./ribbon.js";
 import { drawSymbolBars, symbolChances, symbolHandles } from "./symbols.js";
@@ -73,8 +72,8 @@ export function drawLevels(context, at, picture, theme, small) {
 }
 
 /** @type {(context: CanvasRenderingContext2D, at: TimePlot, emissions: Emission[], picture: Picture, theme: Theme) => void} */
-function drawDensities(context, at, emissions, { settings }, theme) {
-  const { discrete } = familyOf(settings);
+function drawDensities(context, at, emissions, picture, theme) {
+  const discrete = isDiscrete(picture, 0);
   const margin = { left: at.right + 6, top: at.top, width: at.margin - 12, height: at.height };
   const shapes = emissions.map(({ curve }) => {
     if (!curve) return [];
@@ -110,32 +109,33 @@ function drawDensities(context, at, emissions, { settings }, theme) {
 
 /** @type {(at: TimePlot, picture: Picture) => Handle[]} Numbers that would hide each other stand side by side. */
 export function levelHandles(at, picture) {
-  const means = meansOf(picture);
+  const { data, settings } = picture;
   // They fill the margin first, and then stand on the strip.
   const inMargin = Math.floor((at.margin - 6) / BADGE);
-  const columns = at.margin
-    ? means.map((_, i) => at.right + 16 + BADGE * (i < inMargin ? i : inMargin - i - 1))
-    : [at.right - 4];
+  const xs = Array.from({ length: settings.k }, (_, i) =>
+    at.margin ? at.right + 16 + BADGE * (i < inMargin ? i : inMargin - i - 1) : at.right - 4,
+  );
   return at.strips.flatMap((strip) => {
     const [column] = strip.pair;
-    if (picture.data.levels?.[column]) return symbolHandles(at, strip, picture);
+    if (data.levels?.[column]) return symbolHandles(at, strip, picture);
+    const movable = movableMeans(picture, column);
+    const { means = [], place = 0 } = movable ?? {};
     /** @type {[number, number][]} */
     const taken = [];
-    return means.map((mean, state) => {
-      const y = Math.max(strip.top, Math.min(strip.bottom, strip.y(mean[column])));
+    return emissionsOf(picture, column).map(({ level }, state) => {
+      const y = Math.max(strip.top, Math.min(strip.bottom, strip.y(level)));
       const isFree = (/** @type {number} */ x) => taken.every((it) => Math.hypot(it[0] - x, it[1] - y) > BADGE - 3);
-      const x = columns.find(isFree) ?? columns[0];
+      const x = xs.find(isFree) ?? xs[0];
       taken.push([x, y]);
       return {
         component: state,
-        name: `level ${state + 1}${at.plane ? ` of ${picture.data.columns[column]}` : ""}`,
+        name: `level ${state + 1}${at.plane ? ` of ${data.columns[column]}` : ""}`,
         centre: [x, y],
         badge: [x, y],
         axis: 1,
         pane: strip,
-        moved: ([, to]) => ({
-          means: means.map((it, j) => (j === state ? it.map((value, i) => (i === column ? to : value)) : it)),
-        }),
+        fixed: !movable,
+        moved: ([, to]) => ({ means: means.with(state, means[state].with(place, to)) }),
       };
     });
   });

@@ -107,6 +107,7 @@ export function switchesOf(shares) {
 /** @type {(at: TimePlot, path: Uint8Array) => {state: number, from: number, to: number}[]} Its stays in view, in pixels. */
 export function staysOf(at, path) {
   const edges = binEdges(at, path.length);
+  /** @type {ReturnType<typeof staysOf>} */
   const stays = [];
   for (let bin = 0; bin < edges.length - 1; bin++) {
     const state = path[(edges[bin] + edges[bin + 1]) >> 1];
@@ -191,7 +192,8 @@ export function drawRibbon(context, at, picture, theme, small) {
     if (lane) context.fillText(words, lane.left - 6, lane.y(0.5), lane.left - 8);
   };
   name(ribbon, sweep?.label ?? "posterior");
-  name(path, isChain(settings) ? "Viterbi" : "likeliest");
+  const pathName = isChain(settings) ? "Viterbi" : "likeliest";
+  name(path, picture.parameters ? pathName : "path");
   name(truth, "truth");
   if (!path || !posterior || sweep || (at.plane && at.plane.bottom + 40 > path.top)) return;
   const count = switchesOf(posterior);

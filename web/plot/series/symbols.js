@@ -80,7 +80,8 @@ export function symbolHandles(at, strip, picture) {
         };
         const level = picture.data.levels?.[column]?.[symbol];
         const handle = { component: state, name: `the chance of ${level} in state ${state + 1}`, centre, pane, moved };
-        return { ...handle, axis: /** @type {const} */ (0), ...(symbol === likeliest && { badge: centre }) };
+        const look = symbol === likeliest ? { badge: centre } : { unmarked: true };
+        return { ...handle, ...look, axis: /** @type {const} */ (0), reading: fixed(own[symbol], 2) };
       });
   });
 }
