@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -18,12 +19,18 @@ MOST_LEVELS = 100
 LEVEL_LIMIT = 1_000
 FEWEST_IDS = 20
 """Among fewer cells, it means little that nearly all differ."""
+COMMON_ROWS = 10
+MOST_NOTED = 3
 NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
 
 LEVELS_MERGED = Template(
     "In {column}, spellings that differ only in letter case or spaces are one level: {levels:names}."
 )
 LEVELS_ALIKE = Template("In {column}, some levels differ only in punctuation. Check {levels:names} for a typo.")
+LEVEL_WITH_EXTRAS = Template(
+    "In {column}, only one row has {level:quoted}, and many have {usual:quoted}. They are fitted as two levels. "
+    "If they mean the same, correct that row."
+)
 ALL_DIFFERENT = Template("nearly every row has its own value, as identifiers do")
 MANY_LEVELS = Template("it has {count:,} levels, and a category may have {limit}")
 
@@ -55,10 +62,26 @@ class Category(NamedTuple):
             level for levels in alike.values() if len(levels) > 1 for level in levels if isinstance(key_of(level), str)
         ]:
             yield Message(LEVELS_ALIKE, column=column, levels=doubtful)
+        for level, usual in islice(self._with_extras(set(doubtful)), MOST_NOTED):
+            yield Message(LEVEL_WITH_EXTRAS, column=column, level=level, usual=usual)
+
+    def _with_extras(self, noted: set[str]) -> Iterator[tuple[str, str]]:
+        """Pair each level of one row with a common word that it holds, as markup or a remark around a cell leaves."""
+        if len(self.levels) > MOST_LEVELS:
+            return
+        counts = dict(zip(self.levels, self._counts().tolist(), strict=True))
+        words = [level for level, count in counts.items() if count >= COMMON_ROWS and len(level) > 2]
+        for level in (level for level, count in counts.items() if count == 1 and level not in noted):
+            held = [word for word in words if word in level and isinstance(key_of(word), str)]
+            if held:
+                yield level, max(held, key=len)
+
+    def _counts(self) -> Indices:
+        return np.bincount(self.codes[~np.isnan(self.codes)].astype(np.intp), minlength=len(self.levels))
 
     def strays(self) -> list[str]:
         """Find the levels that are text and occur only once or twice, in a column that otherwise holds numbers."""
-        counts = np.bincount(self.codes[~np.isnan(self.codes)].astype(np.intp), minlength=len(self.levels))
+        counts = self._counts()
         is_text = np.array([isinstance(key_of(level), str) for level in self.levels])
         if counts[is_text].sum() > 0.1 * counts.sum():
             return []

@@ -24,6 +24,7 @@ FAMILY_OF_KIND = {"number": "gaussian", "positive": "log-normal", "count": "nega
 SKEWED = 0.2
 """An amount has a long tail if its mean lies so many deviations above its median."""
 
+NO_LEVELS = Template("Column {column:quoted} has no values, so the labels rest on the other columns.")
 NEW_LEVELS = Template(
     "In column {column:quoted}, the fit never saw {levels:names}. {count:one That cell counts|Those cells count} as "
     "missing: {lines:lines}."
@@ -110,6 +111,8 @@ def with_levels(table: Table, levels: Mapping[int, Levels]) -> Table:
     notes = list(table.notes)
     for at, category in _categories(table, list(levels)).items():
         codes, rows, unseen = recoded(category, levels[at])
+        if not category.levels:
+            notes.append(Message(NO_LEVELS, column=columns[at].name))
         if rows:
             facts = {"column": columns[at].name, "levels": unseen, "count": len(rows)}
             notes.append(Message(NEW_LEVELS, **facts, lines=table.lines[rows]))

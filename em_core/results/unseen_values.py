@@ -1,16 +1,26 @@
 """When one value that a component never had in the fitted rows is all that keeps a new row out of it."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from em_core.algorithms.em import EM
 from em_core.data.arrays import Array, Mask, chunks
 from em_core.data.checks import column_name
+from em_core.families.categorical import BoundCategorical, probabilities_of
+from em_core.families.counts import LEAST
+from em_core.families.parts import parts_of
 from em_core.messages import Message, Template
 from em_core.models.mixture import Mixture, log_joint
 
 CLEAR_MARGIN = 2.0
 """The log odds by which a component must win, once the value is allowed, for its exclusion to be worth a note."""
 
+
+LEVEL_UNFITTED = Template(
+    "In {column}, only rows that were left out of the fit had {level:quoted}. It says nothing of the cluster, and "
+    'makes the log-density very low: {rows:rows}. To use such rows, fit with `missing` set to "keep".'
+)
 A_LEVEL = Template("{level:quoted}")
 LABEL_VETOED = Template(
     "An unseen value decided the label of {rows:rows}. {count:one It|The first} fits component {component:component} "
@@ -19,8 +29,24 @@ LABEL_VETOED = Template(
 )
 
 
+def _unfitted_levels(em: EM, mixture: Mixture, points: Array, left_out: Mask) -> Iterator[Message]:
+    """Name the levels of `points` (n, d) that no component gives a chance, as when only dropped rows had them."""
+    for part, bound, own in parts_of(em.family, mixture.components):
+        if not isinstance(bound, BoundCategorical):
+            continue
+        tables = bound.tables(probabilities_of(own))
+        for column, table, levels in zip(part.columns, tables, bound.declared.column_levels, strict=True):
+            for code in np.flatnonzero(table.max(axis=0) < 2 * LEAST).tolist():
+                if rows := np.flatnonzero((points[:, column] == code) & ~left_out).tolist():
+                    place = column_name(column, em.data.names)
+                    yield Message(LEVEL_UNFITTED, column=place, level=(levels or ())[code], rows=rows)
+
+
 def veto_notes(em: EM, mixture: Mixture, points: Array, left_out: Mask) -> list[Message]:
-    """Name the rows of `points` (n, d) whose label changes if every unseen value is given half a count."""
+    """Name the rows of `points` (n, d) whose label changes if every unseen value is given half a count.
+
+    Also name those with a level that no component has seen.
+    """
     family, data, components = em.family, em.data, mixture.components
     allowing = family.allow_unseen(components, mixture.weights * data.total / data.one_row)
     if allowing is None:
@@ -49,4 +75,5 @@ def veto_notes(em: EM, mixture: Mixture, points: Array, left_out: Mask) -> list[
             value = Message(A_LEVEL, level=levels[int(cell)]) if levels else f"{cell:.10g}"
             first = {"component": int(rivals[row]), "column": column_name(column, data.names), "value": value}
         rows += (block.start + found).tolist()
-    return [Message(LABEL_VETOED, rows=rows, count=len(rows), **first)] if rows else []
+    notes = list(_unfitted_levels(em, mixture, points, left_out))
+    return [*notes, Message(LABEL_VETOED, rows=rows, count=len(rows), **first)] if rows else notes

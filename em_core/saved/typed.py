@@ -12,6 +12,7 @@ from em_core.families.parameters import columns_in
 from em_core.messages import InputError, Template, message_of, refusal
 from em_core.runs.preparation import WRONG_BOUNDS_COUNT, check_size
 from em_core.saved.parameters import Outline, predictor_of
+from em_core.saved.typed_table import family_of_mixture
 from em_core.settings.checked import OPTIONS, Settings, check_family, check_value, make_settings
 from em_core.settings.explicit_start import WORDED_FOR_STARTS, read_start
 
@@ -20,7 +21,6 @@ MIXTURE_LACKS = Template(
 )
 OTHER_FAMILY = Template('mixture is of the family "{found}", and `family` is "{family}". Give the same one.')
 NOT_A_LIST = Template('mixture, "{name}": give a list with an entry for each component.')
-MADE_FOR_TABLE = Template('The family "{family}" takes its columns from a table. Fit one, and sample from the result.')
 MEANINGLESS_SETTING = Template(
     '{name:setting} has no meaning for the family "{family}". Leave it out, or give another `family`.'
 )
@@ -35,7 +35,7 @@ def generate(
     n: int,
     *,
     seed: int = 0,
-    family: str | Family = "gaussian",
+    family: str | Mapping[Any, str] | Family = "gaussian",
     trials: int | None = None,
     dof: float | None = None,
     hidden_units: int | None = None,
@@ -45,6 +45,8 @@ def generate(
 
     It needs all the parameters of its family; the weights are equal unless given. `bounds` has a low and a high for
     each column. Noise is uniform within them, and so are the predictors of a regression.
+    A `family` that is a mapping must name every column, in order. Categories take their names from the mixture's
+    `levels`, if it has them.
     With `transitions`, and `initial` if it is not the weights, the points are one sequence of a hidden Markov model.
     """
     settings, parameters = typed_mixture(mixture, family=family, trials=trials, dof=dof, hidden_units=hidden_units)
@@ -64,21 +66,23 @@ def generate(
             predictor.fit.family.check(box.T, None)
         except InputError:
             raise refusal(BOUNDS_NOT_COUNTS) from None
-    return predictor.sample(n, seed, predictors="box")
+    points, groups = predictor.sample(n, seed, predictors="box")
+    return predictor.decoded(points), groups
 
 
 def typed_mixture(mixture: Mapping[str, Any], **model: Any) -> tuple[Settings, dict[str, Array]]:
     """The settings of a typed mixture, and its parameters with the `weights`, checked and shaped as in a result."""
     declared = check_family(model["family"])
-    family, needed = declared.name, declared.parameters
     if declared.needs_table:
-        raise refusal(MADE_FOR_TABLE, family=family)
+        declared = model["family"] = family_of_mixture(declared, mixture if isinstance(mixture, Mapping) else {})
+    family, needed = declared.name, declared.parameters
     first = next(iter(needed))
     if not isinstance(mixture, Mapping) or mixture.get(first) is None:
         raise refusal(MIXTURE_LACKS, names=[first], family=family)
-    if mixture.get("family") not in (None, family):
+    if mixture.get("family") not in (None, family) and not declared.made_for_table:
         raise refusal(OTHER_FAMILY, found=mixture["family"], family=family)
-    k = next(iter(as_numbers(mixture[first], f'mixture, "{first}"').shape), 0)
+    entries = mixture[first][0] if needed[first].levels else mixture[first]
+    k = next(iter(as_numbers(entries, f'mixture, "{first}"').shape), 0)
     if not k:
         raise refusal(NOT_A_LIST, name=first)
     if mixture.get("transitions") is not None:
@@ -86,6 +90,8 @@ def typed_mixture(mixture: Mapping[str, Any], **model: Any) -> tuple[Settings, d
     settings = make_settings(k, noise=mixture.get("noise_weight") is not None, **model)
     for note in settings.notes:  # There is no result to carry a note on what was ignored.
         raise refusal(MEANINGLESS_SETTING, name=note.parameters["name"], family=family)
+    if declared.made_for_table:
+        mixture = {name: it for name, it in mixture.items() if name not in ("levels", "column_families")}
     try:
         start = read_start(mixture, k, settings.family, settings.noise, "mixture")
     except InputError as error:
@@ -104,4 +110,4 @@ def typed_mixture(mixture: Mapping[str, Any], **model: Any) -> tuple[Settings, d
 
 
 def _width(parameters: Mapping[str, Array], settings: Settings) -> int:
-    return columns_in(settings.family.parameters, parameters) or 1
+    return len(settings.family.column_families) or columns_in(settings.family.parameters, parameters) or 1

@@ -93,7 +93,8 @@ def _settle(
             return reason
         if len(category.levels) > LEVEL_LIMIT:
             raise refusal(TOO_MANY_LEVELS, column=name, count=len(category.levels), limit=LEVEL_LIMIT)
-        notes += category.notes(name)
+        if not is_coded:  # Whatever coded it has made these notes.
+            notes += category.notes(name)
         if not is_picked and (strays := category.strays()):
             notes.append(Message(MOSTLY_NUMBERS, column=name, levels=strays))
         return ColumnFamily(CATEGORICAL), category.codes, category.levels
