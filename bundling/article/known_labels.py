@@ -1,14 +1,22 @@
-"""What the section on known labels quotes."""
+"""What the sections on known labels and pins quote."""
+
+from typing import Any
 
 import numpy as np
 
 import em_core
 from bundling.article.drawing import number, score
-from bundling.article.examples import fit, points_of, scenes
+from bundling.article.examples import fit, points_of, scene_link, scenes
 from bundling.article.measurements import Measurements
 from bundling.labelled_examples import is_stuck, labels_for
 
 SEEDS = 40
+
+SCORES = {"weights": [0.8, 0.2], "means": [[0], [2.5]], "covariances": [[[1]], [[1]]]}
+SCORE_ROWS = 400
+NO_EFFECT = {"means": [[0]], "covariances": [[[1]]]}
+SCORES_START = {"weights": [0.5, 0.5], "means": [[0], [1]], "covariances": [[[1]], [[4]]]}
+TABLES = 20
 
 
 def known_labels(found: Measurements) -> None:
@@ -33,3 +41,25 @@ def known_labels(found: Measurements) -> None:
     )
     longest = [np.linalg.eigvalsh(it.covariances[0]).max() ** 0.5 for it in (wrong, right)]
     found.quote(known_stretch=number(longest[0] / longest[1]), known_cost=number(right.objective - wrong.objective))
+
+
+def pins(found: Measurements) -> None:
+    tables = [em_core.generate(SCORES, SCORE_ROWS, seed=seed)[0].round(2) for seed in range(TABLES)]
+    settings: dict[str, Any] = {"k": 2, "start": SCORES_START}
+    pinned = [em_core.fit(table, pins=NO_EFFECT, **settings) for table in tables]
+    free = [em_core.fit(table, **settings) for table in tables]
+    truth = np.array(SCORES["weights"])[1]
+    error, free_error = (np.median([abs(run.weights[1] - truth) for run in runs]) for runs in (pinned, free))
+    scene = {"version": 3, "points": tables[0].tolist(), "columns": ["score"]}
+    found.quote(
+        pins_rows=SCORE_ROWS,
+        pins_tables=TABLES,
+        pins_truth=f"{truth:.0%}",
+        pins_share=f"{pinned[0].weights[1]:.3f}",
+        pins_free_share=f"{free[0].weights[1]:.0%}",
+        pins_error=f"{100 * error:.1f}",
+        pins_free_error=f"{100 * free_error:.1f}",
+        pins_scene=scene_link(scene | {"settings": settings | {"pins": NO_EFFECT}}),
+    )
+    found.claim("the likelihood is a little higher", 0 < free[0].objective - pinned[0].objective < 3)
+    found.claim("a pin stops that trade", error < free_error)

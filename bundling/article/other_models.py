@@ -8,8 +8,9 @@ import em_core
 from bundling.article.drawing import listed, number, score, significant
 from bundling.article.examples import fit, points_of, scenes
 from bundling.article.judging import profiles, ratio_test
-from bundling.article.known_labels import known_labels
+from bundling.article.known_labels import known_labels, pins
 from bundling.article.measurements import Measurements
+from bundling.article.tables import latent_classes, mixed_columns, spike
 from em_core.algorithms.variational import FADED
 from em_core.lab.expected_counts.ops import expected_counts
 
@@ -25,7 +26,11 @@ def run_experiments() -> Measurements:
         lines,
         gaps,
         variational,
+        latent_classes,
+        mixed_columns,
+        spike,
         known_labels,
+        pins,
         ratio_test,
         profiles,
     ):
