@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -10,10 +11,17 @@ from numpy.testing import assert_allclose
 from em_core.algorithms.em import EM
 from em_core.algorithms.loop import advance, advance_many, iterate
 from em_core.data import arrays
+from em_core.data.scores import keep_to_known
 from em_core.families.moments import Moments
 from em_core.kernels import features, nearest
 from em_core.kernels.base import Kernel
+from em_core.kernels.categorical import CategoricalKernel
+from em_core.kernels.chain.kernel import ChainKernel
+from em_core.kernels.chain.linear import MomentForm, StatisticsForm
+from em_core.kernels.holding import HoldingKernel
 from em_core.kernels.incomplete import IncompleteKernel, PatternKernel
+from em_core.kernels.known import KnownKernel
+from em_core.kernels.mixed import MixedKernel, SimdMixedKernel
 from em_core.kernels.moments import FeatureKernel, LinearKernel, MomentKernel
 from em_core.kernels.simd_moments import (
     SimdGaussianKernel,
@@ -25,9 +33,10 @@ from em_core.kernels.simd_moments import (
 from em_core.kernels.statistics import DensityKernel, StatisticsKernel
 from em_core.kernels.student_t import StudentKernel
 from em_core.kernels.two_columns import TwoColumnKernel
+from em_core.models import chain
 from em_core.models.mixture import Mixture, e_step, m_step
 from em_core.runs.beginning import algorithm_for, first_state
-from em_core.runs.preparation import prepare
+from em_core.runs.preparation import prepare, settle
 from em_core.settings.checked import make_settings
 
 KERNELS = [
@@ -59,6 +68,25 @@ SIMD_KERNELS = [
 ]
 """These run only in the page's Python, where tests/bundle runs this file."""
 
+COLUMNS = {0: "categorical", 1: "0 or gamma", 2: "poisson"}
+SOME_KNOWN = {"rows": [[0, 1], [30], [89, 5]]}
+CHOSEN_KERNELS = [
+    (CategoricalKernel, {"family": "categorical"}),
+    (CategoricalKernel, {"family": "categorical", "missing": "keep", "algorithm": "hard-em"}),
+    (SimdMixedKernel if sys.platform == "emscripten" else MixedKernel, {"family": COLUMNS}),
+    (KnownKernel, {"known": SOME_KNOWN}),
+    (KnownKernel, {"known": SOME_KNOWN, "missing": "keep"}),
+    (KnownKernel, {"known": SOME_KNOWN, "family": "poisson", "algorithm": "hard-em"}),
+    (KnownKernel, {"known": SOME_KNOWN, "family": COLUMNS}),
+]
+"""These need a table or labels of their own, so they are tested as `kernel_for` makes them."""
+CHAIN_FORMS = [
+    (MomentForm, {}),
+    (MomentForm, {"family": "lines", "known": SOME_KNOWN}),
+    (StatisticsForm, {"family": "poisson", "missing": "keep"}),
+    (type(None), {"family": COLUMNS, "known": SOME_KNOWN}),
+]
+
 
 @pytest.fixture(params=["plain", "collapsing", "tight", "outlier", "far outlier", "offset", "far apart", "wide"])
 def case(request, blobs, start_on):
@@ -75,14 +103,20 @@ def case(request, blobs, start_on):
     return points, start_on(points, [0, 60, -1 if request.param in ("collapsing", "tight") else 120], 4.0)
 
 
+def assert_same_components(got, want):
+    for own, plain in zip(got.arrays(), want.arrays(), strict=True):
+        assert_allclose(own, plain, rtol=1e-7, atol=1e-12)
+
+
 def assert_same_mixture(got, want):
     """To 1e-9 of each component's own width, which is far stricter than 1e-9 of the data's."""
     assert_allclose(got.weights, want.weights, rtol=1e-9)
     got, want = got.components, want.components
+    if not isinstance(want, Moments):
+        assert_same_components(got, want)
+        return
     for name in want.as_dict().keys() - {"means", "covariances"}:
         assert_allclose(getattr(got, name), getattr(want, name), rtol=1e-7, atol=1e-12)
-    if not isinstance(want, Moments):
-        return
     deviations, difference = want.deviations, got.covariances.values - want.covariances.values
     assert (np.abs(got.means - want.means) <= 1e-9 * deviations + 1e-15 * np.abs(want.means)).all()
     assert (np.abs(difference) <= 1e-9 * want.covariances.outer(deviations)).all()
@@ -108,11 +142,11 @@ def test_every_kernel_is_listed():
     def kinds(kind):
         return {kind}.union(*map(kinds, kind.__subclasses__()))
 
-    assert {kind for kind, _ in KERNELS + SIMD_KERNELS} == kinds(Kernel) - {
-        FeatureKernel,
-        LinearKernel,
-        SimdLinearKernel,
-    }
+    listed = {kind for kind, _ in KERNELS + SIMD_KERNELS + CHOSEN_KERNELS + CHAIN_FORMS}
+    with_own_test = {ChainKernel, HoldingKernel}
+    abstract = {FeatureKernel, LinearKernel, SimdLinearKernel}
+    on_other_platform = {MixedKernel, SimdMixedKernel} - listed
+    assert kinds(Kernel) - listed - with_own_test - abstract == on_other_platform
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -130,6 +164,53 @@ def test_every_step_is_the_textbook_step(case, kind, raw, weighted):
     em = EM(prepare(points, settings), settings)
     em.kernel = kind(em.family, em.kernel.hard)
     assert_textbook_run(em)
+
+
+def em_on_counts(shift=0, **raw):
+    """Set up a run on 90 rows of small whole numbers in three groups, which any family can take."""
+    rng = np.random.default_rng(3)
+    points = shift + rng.poisson(np.outer(1 + np.arange(90) // 30, [0.5, 2, 3, 4, 5])).astype(float)
+    if "missing" in raw:
+        points[np.arange(0, 90, 9), np.arange(10) % 5] = np.nan
+    table, settings, columns = settle(points, 3, None, {"start": "kmeans", "remedy": "none", "max_iter": 4, **raw})
+    return algorithm_for(prepare(table, settings, columns), settings)
+
+
+@pytest.mark.parametrize("weights", [None, 1 + np.arange(90) % 4], ids=["plain", "weighted"])
+@pytest.mark.parametrize(("kind", "raw"), CHOSEN_KERNELS)
+def test_categories_mixed_columns_and_known_labels_take_the_textbook_step(kind, raw, weights):
+    em = em_on_counts(sample_weight=weights, **raw)
+    assert type(em.kernel) is kind
+    assert_textbook_run(em)
+
+
+@pytest.mark.parametrize(("form", "raw"), CHAIN_FORMS)
+def test_a_chain_takes_the_step_of_the_plain_forward_backward(form, raw):
+    em = em_on_counts(model="hmm", sequences=np.arange(90) // 50, **raw)
+    assert type(em.kernel) is ChainKernel and type(em.kernel.form) is form
+    states = list(iterate(em, first_state(em)))
+    assert len(states) > 1
+    for state, after in pairwise(states):
+        old, new = state.fit.mixture, after.fit.mixture
+        scores = keep_to_known(em.family.log_density(em.data.observed, old.components), em.data.known)
+        passes = [chain.e_step(part, old.initial, old.transitions) for part in np.hsplit(scores, [50])]
+        posteriors, moves, log_likelihoods = zip(*passes, strict=True)
+        assert state.fit.log_likelihood == pytest.approx(sum(log_likelihoods), rel=1e-9)
+        assert_allclose(new.initial, np.mean([it[:, 0] for it in posteriors], axis=0), atol=1e-9)
+        assert_allclose(new.transitions, sum(moves) / sum(moves).sum(axis=1, keepdims=True), atol=1e-9)
+        assert_same_components(new.components, em.family.maximize(np.hstack(posteriors), old.components))
+
+
+def test_beside_a_pinned_shape_a_scale_is_the_weighted_mean_over_the_shape():
+    em = em_on_counts(shift=1, family="gamma", pins={"shapes": [[2] * 5]}, sample_weight=1 + np.arange(90) % 4)
+    assert type(em.kernel) is HoldingKernel
+    before = first_state(em)
+    shares, log_likelihood, _ = e_step(em.family, before.fit.mixture)
+    got, free = advance(em, before).fit.mixture, m_step(em.family, shares, before.fit.mixture)
+    assert before.fit.log_likelihood == pytest.approx(log_likelihood, rel=1e-9)
+    assert_allclose(got.weights, free.weights, rtol=1e-9)
+    assert_same_components(got.components[1:], free.components[1:])
+    assert_allclose(got.components.as_dict()["scales"][0], np.average(em.data.observed, 1, shares[0]) / 2, rtol=1e-4)
 
 
 @pytest.mark.parametrize("gap", [3, 1e6])
