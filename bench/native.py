@@ -98,7 +98,9 @@ def _their_em(points: Array, start: dict[str, Any], iterations: int) -> float:
 
 
 def _our_kmeans(points: Array) -> float:
-    return em_core.fit(points, 10, algorithm="kmeans", start={"means": points[:10]}, max_iter=20, tol=0).within_ss
+    result = em_core.fit(points, 10, algorithm="kmeans", start={"means": points[:10]}, max_iter=20, tol=0)
+    assert result.within_ss is not None
+    return result.within_ss
 
 
 def _their_kmeans(points: Array) -> float:

@@ -49,7 +49,7 @@ def _families(asked: ByColumn, mixture: Mapping[str, Any], tables: int) -> list[
     elif asked.named_columns:
         families = list(asked.named_columns.values())
     elif asked.others.name in FAMILIES:  # A hurdle for every column.
-        chances = mixture.get("spike_probabilities")
+        chances = mixture.get("spike_probabilities", [])
         families = [asked.others] * (np.size(chances[0]) if np.ndim(chances) and len(chances) else 1)
     else:
         families = [asked.others] * (tables if asked.others.name == CATEGORICAL else 1)

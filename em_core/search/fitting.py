@@ -22,7 +22,7 @@ def fit(
 
     - The model: `algorithm`, `model`, `family`, `covariance`, `fix_weights` and `fix_covariances`.
     - The order of the rows, for a hidden Markov model: `sequences` and `time`.
-    - A family's own: `dof` for a Student-t, and `trials` for a binomial.
+    - A family's own: `dof` for a Student-t, `trials` for a binomial, and `hidden_units` for networks.
     - A flat component for outliers: `noise`, `noise_density` and `noise_box`.
     - The priors of variational Bayes: `concentration`, `mean_precision_prior` and `covariance_prior`.
     - The distance of k-medoids: `metric`.

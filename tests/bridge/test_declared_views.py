@@ -87,10 +87,13 @@ def test_slices_stay_inside_the_structure_also_on_a_floor(covariance):
 def test_the_working_by_hand_ends_in_the_parameters_of_the_run(name, remedy):
     page = Page(MODELS[name] | {"remedy": remedy, "strength": 0.5})
     sheet, after = page.ask("by_hand.sheet", state=page.history[1]), page.history[2]
+    listed = [key for key, parameter in page.family.parameters.items() if parameter.listed]
+    for key in page.family.parameters.keys() - listed:
+        assert page.family.parameters[key].noun in " ".join(sheet["m_notes"])
     for component, lines in enumerate(sheet["equations"]):
         assert str(Message(DIFFERS_IN_RUN)) not in [line["remark"] for line in lines]
         shown = np.array([line["value"] for line in lines])
-        for value in np.hstack([np.ravel(after[it][component]) for it in page.family.parameters]):
+        for value in np.hstack([np.ravel(after[it][component]) for it in listed]):
             assert value == 0 or np.isclose(shown, value, rtol=1e-6, atol=0).any()
 
 

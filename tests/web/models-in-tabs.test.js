@@ -46,7 +46,7 @@ test("Choose k shows the criteria that are true of the model, and the others get
   const search = (shown) => ({ ...shown, rows: [], complete: true, best: { bic: { k: 2 }, silhouette: { k: 5 } } });
   assert.equal(names(criteriaOf(search(figure({ algorithm: "variational" })))), "elbow evidence used silhouette");
   for (const shown of [figure({ family: "lines" }), figure({ noise: true }), GAPS]) {
-    assert.equal(names(criteriaOf(search(shown))), "bic aic icl");
+    assert.equal(names(criteriaOf(search(shown))), "bic aic icl sabic entropy");
     assert.match(absences(search(shown)).join(), /silhouette/);
     assert.deepEqual(finding(search(shown)), ["k = 2", "by BIC", ""]);
   }
@@ -54,7 +54,7 @@ test("Choose k shows the criteria that are true of the model, and the others get
 
 test("where code cannot drive a figure, the way out leads to one that it can", () => {
   assert.equal(obstacleTo(figure({ family: "lines" })), null);
-  assert.equal(obstacleTo(figure({ family: "without-steps" })).way.label, "Use Gaussians");
+  assert.equal(obstacleTo(figure({ family: "networks" })).way.label, "Use Gaussians");
   const incomplete = { ...GAPS };
   const counted = figure({}, [1, 2, 3, 4], { weights: Float64Array.of(2, 1) });
   for (const doc of [figure({ noise: true }), figure({ algorithm: "variational" }), counted, incomplete]) {
