@@ -2,35 +2,17 @@
 /** @import {Thumbnail} from "../../state/presets.js" */
 /** @import {Lab} from "../../shell/lab.js" */
 import { html, nothing } from "lit-html";
+import { live } from "lit-html/directives/live.js";
 import { icon } from "../../kit/icons.js";
-import { loadDrawing } from "../../plot/families/index.js";
 import { Painter } from "../../plot/painter.js";
-import { homeBox, skewedBox, zoomed } from "../../state/box.js";
+import { thumbnailPicture } from "../../plot/thumbnail.js";
+import { plural } from "../../state/format.js";
 import { PRESETS } from "../../state/presets.js";
-import { readScene } from "../../state/scene.js";
 import styles from "./examples.css";
+import { findExamples, TOPICS } from "./topics.js";
 
 const SURFACE = { width: 104, height: 72, ratio: 2, small: true };
-
-/** An example that is not listed here comes under the last heading. */
-const TOPICS = Object.entries({
-  "How EM fits": ["three-clusters", "overlap", "faithful", "faithful-standardised", "one-column", "photo"],
-  "How it fails": [
-    "collapse-point",
-    "collapse-line",
-    "narrow-starts",
-    "collapse-two-points",
-    "overfitting",
-    "local-optimum",
-    "likelier-but-worse",
-  ],
-  "Where k-means fails": ["unequal-variances", "unequal-sizes", "stretched", "unscaled", "outlier"],
-  "Rows in order: hidden Markov models": ["earthquakes", "casino", "waits", "markets", "chain-collapse"],
-  "Other models": [],
-});
-
-/** @param {string} id */
-const topicOf = (id) => TOPICS.find(([, ids]) => ids.some((other) => other === id)) ?? TOPICS.at(-1);
+const ABOUT = "Each picture shows how the run ends. Undo brings your own points back.";
 
 export default class Examples {
   #canvases = new Map(PRESETS.map(({ id }) => [id, document.createElement("canvas")]));
@@ -38,6 +20,9 @@ export default class Examples {
   #drawn;
   /** The caption of the example that is pointed at. */
   #caption = "";
+  /** The name of the only topic that is shown, if one was chosen. */
+  #topic = "";
+  #query = "";
 
   /** @param {Lab} lab */
   constructor(lab) {
@@ -45,60 +30,76 @@ export default class Examples {
     lab.adopt(styles);
   }
 
+  hide() {
+    this.#topic = "";
+    this.#query = "";
+    this.#caption = "";
+  }
+
   render() {
     const { lab } = this;
-    const beginAfresh = () => {
-      lab.openPreset("blank");
-      lab.view.set({ tool: "brush" });
-    };
-    const blank = this.#card("Blank canvas", "Paint your own points.", icon("brush"), false, beginAfresh);
-    const drawSeries = () => lab.openPreset("blank-series");
-    const series = this.#card(
-      "Empty series",
-      "Hold and drag to draw your own series.",
-      icon("brush"),
-      false,
-      drawSeries,
-    );
-    const card = (/** @type {typeof PRESETS[number]} */ { id, title, caption }) =>
-      this.#card(title, caption, this.#canvases.get(id), lab.doc.intactPreset === id, () => lab.openPreset(id));
+    const groups = findExamples(this.#query, lab.shows("brush")).filter(({ name }) => name === (this.#topic || name));
+    const narrowed = !!(this.#topic || this.#query.trim());
+    const count = groups.flatMap(({ examples }) => examples).length;
     return html`
-      <div class="examples">
-        ${TOPICS.map(
-          (topic, i) => html`
-            <section role="group" aria-label=${topic[0]}>
-              <h3>${topic[0]}</h3>
-              <div class="cards">
-                ${!i && lab.shows("brush") ? blank : nothing} ${topic === topicOf("earthquakes") && lab.shows("brush") ? series : nothing}
-                ${PRESETS.filter(({ id }) => topicOf(id) === topic).map(card)}
-              </div>
+      <div class="examples" ?data-narrowed=${narrowed}>
+        ${this.#filters()}
+        <p class=${count ? "unseen" : "muted"} role="status">
+          ${count ? plural(count, "example") : "No example has those words."}
+        </p>
+        ${groups.map(
+          ({ title, examples }) => html`
+            <section role="group" aria-label=${title}>
+              <h3>${title}</h3>
+              <div class="cards">${examples.map((example) => this.#card(example, narrowed))}</div>
             </section>`,
         )}
-        <p class="about muted" aria-hidden="true">${this.#caption || "Each picture shows how the run ends. Undo brings your own points back."}</p>
+        ${narrowed ? nothing : html`<p class="about muted" aria-hidden="true">${this.#caption || ABOUT}</p>`}
+      </div>
+    `;
+  }
+
+  /** A search looks in every topic, so each of the two filters clears the other. */
+  #filters() {
+    const narrow = (/** @type {string} */ topic, /** @type {string} */ query) => {
+      this.#topic = topic;
+      this.#query = query;
+      this.#caption = "";
+      this.lab.refresh();
+    };
+    const typed = (/** @type {Event} */ event) => narrow("", /** @type {HTMLInputElement} */ (event.target).value);
+    const choice = (/** @type {string} */ name) => html`
+      <button type="button" class="button" aria-pressed=${name === this.#topic} @click=${() => narrow(name, "")}
+      >${name || "All"}</button>`;
+    return html`
+      <div class="filters">
+        <div class="topics" role="group" aria-label="Topic">${["", ...TOPICS.map(({ name }) => name)].map(choice)}</div>
+        <input type="text" role="searchbox" aria-label="Search the examples" placeholder="Search" autocomplete="off"
+          .value=${live(this.#query)} @input=${typed} />
       </div>
     `;
   }
 
   /**
-   * @param {string} title
-   * @param {string} caption
-   * @param {unknown} picture
-   * @param {boolean} current
-   * @param {() => void} open
+   * @param {import("./topics.js").Example} example
+   * @param {boolean} captioned
    */
-  #card(title, caption, picture, current, open) {
+  #card({ id, title, caption }, captioned) {
+    const { lab } = this;
+    const canvas = this.#canvases.get(id);
     const tell = (/** @type {string} */ words) => () => {
       this.#caption = words;
-      this.lab.refresh();
+      lab.refresh();
     };
     const press = () => {
-      open();
-      this.lab.showDialog(null);
+      lab.openPreset(id);
+      if (id === "blank") lab.view.set({ tool: "brush" });
+      lab.showDialog(null);
     };
     return html`
-      <button type="button" aria-description=${caption} aria-pressed=${current} @click=${press}
-        @pointerenter=${tell(caption)} @pointerleave=${tell("")} @focus=${tell(caption)} @blur=${tell("")}
-      ><span class="picture">${picture}</span>${title}</button>`;
+      <button type="button" class="card" aria-description=${caption} aria-pressed=${!!canvas && lab.doc.intactPreset === id}
+        @click=${press} @pointerenter=${tell(caption)} @pointerleave=${tell("")} @focus=${tell(caption)} @blur=${tell("")}
+      ><span class="picture">${canvas ?? icon("brush")}</span>${title}${captioned ? html`<span class="muted" aria-hidden="true">${caption}</span>` : nothing}</button>`;
   }
 
   async drawn() {
@@ -111,17 +112,7 @@ export default class Examples {
     PRESETS.forEach(async (preset) => {
       const [thumbnail, canvas] = [thumbnails[preset.id], this.#canvases.get(preset.id)];
       if (!thumbnail || !canvas) return;
-      const { end, labels, densities, scene = preset.scene } = thumbnail;
-      const { data, settings, pair = [0, 1] } = readScene(scene);
-      const values = new Uint8Array((settings.k + 1) * data.n);
-      for (let row = 0; row < data.n; row++) values[Number.parseInt(labels[row], 36) * data.n + row] = 255;
-      const responsibilities = { data, k: settings.k, values };
-      const home = skewedBox(data, settings) ?? homeBox(data, pair);
-      const view = data.drawn ? zoomed(home, [0.5, 0.5], 1.2) : home;
-      const picture = { data, view, responsibilities, parameters: end, densities, settings };
-      // If it cannot be fetched, the thumbnail has only its points.
-      await loadDrawing(settings, [], data)?.catch(() => {});
-      new Painter(canvas).draw({ ...picture, pair, colouring: data.photo && "own" }, theme, SURFACE);
+      new Painter(canvas).draw(await thumbnailPicture(preset, thumbnail), theme, SURFACE);
     });
   }
 }
