@@ -13,6 +13,7 @@ const GROUPS = {
   speed: ["transport", "speed"],
   halves: ["transport", "halves"],
   replay: ["transport", "replay"],
+  "explain-point": ["explain", "explain-point"],
   "why-bound": ["why", "why-bound"],
   "why-gap": ["why", "why-gap"],
   "why-landscape": ["why", "why-landscape"],

@@ -10,6 +10,7 @@ import { Cures } from "./remedies.js";
 export default class Explain {
   /** @param {Lab} lab */
   constructor(lab) {
+    this.lab = lab;
     lab.adopt(styles);
     this.narration = new Narration(lab);
     this.cures = new Cures(lab);
@@ -23,10 +24,12 @@ export default class Explain {
 
   render() {
     const account = this.narration.ask();
+    const bayes = this.bayes.render(account?.contested ?? null);
+    if (this.lab.shows("explain-point")) return html`<div class="explain point-alone">${bayes}</div>`;
     return html`
       <div class="explain">
         <div class="account">${this.narration.render()} ${this.cures.render(account?.cures ?? [])}</div>
-        ${this.charts.render()} ${this.bayes.render(account?.contested ?? null)}
+        ${this.charts.render()} ${bayes}
       </div>
     `;
   }
