@@ -5,6 +5,7 @@ import re
 from pathlib import PurePosixPath
 
 from bundling.article import cut_font, write_articles
+from bundling.course.navigation import add_navigation
 from bundling.manual import write_manual
 from bundling.runtime import Runtime
 from bundling.scripts import WEB, Scripts
@@ -50,7 +51,7 @@ def read_pages() -> dict[str, str]:
     pages = {path.name: path.read_text("utf-8") for path in sorted(PAGES.glob("*.html"))}
     pages |= write_articles(pages) | write_manual()
     cut_font("".join(pages.values()))
-    return pages
+    return add_navigation(pages)
 
 
 def local_references(html: str) -> list[str]:

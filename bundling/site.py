@@ -2,6 +2,8 @@
 
 from pathlib import PurePosixPath
 
+from bundling.course.chapters import CONTENTS
+from bundling.course.contents import write_contents
 from bundling.notices import notices
 from bundling.offline import with_offline_copy
 from bundling.pages import ENTRY, entry_script, link_page, local_references, read_pages
@@ -17,10 +19,11 @@ def build_site() -> Files:
         runtime = build_runtime()
         pages = read_pages()
         write_generated()
+        pages[CONTENTS], pictures = write_contents(pages)
         recordings = record_runs(runtime, pages.values())
         sources = {source for html in pages.values() for source in local_references(html)}
         scripts = bundle_scripts(runtime.describe() | {"recordings": recordings.describe()}, sources)
-        site = runtime.files | recordings.files | scripts.files
+        site = runtime.files | recordings.files | scripts.files | pictures
         for name, html in pages.items():
             site |= link_page(name, html, scripts, runtime)
         site[ENTRY] = entry_script(scripts)

@@ -37,6 +37,8 @@ function navigation(contents, current) {
   const groups = sections.map((section) => {
     const links = [...section.matchAll(/<tr>\s*<td[^>]*>(<a .*?<\/a>)/g)];
     const items = links.map(([, link]) => `<li>${link.replace(`href="${current}"`, '$& aria-current="page"')}</li>`);
+    // bundling/course lists the essays under the course.
+    if (links.some(([, link]) => link.includes('href="course.html"'))) items.push("<!-- essays -->");
     return `<p>${/>(.*?)<\/h2>/.exec(section)[1]}</p><ul>${items.join("")}</ul>`;
   });
   return groups.join("\n");

@@ -21,7 +21,7 @@ def test_a_tab_a_dialog_and_the_menu_lead_to_the_manual(page, site):
     page.keyboard.press("Escape")
 
     page.get_by_title("More", exact=True).click()
-    expect(page.get_by_role("link", name="Essay")).to_have_count(2)
+    expect(page.get_by_role("link", name="The course")).to_be_visible()
     page.get_by_role("link", name="Manual").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("The manual")
     assert axe_violations(page) == []

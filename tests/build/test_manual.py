@@ -8,6 +8,7 @@ from html import unescape
 import pytest
 
 from bundling.article import ARTICLES
+from bundling.course.navigation import add_navigation
 from bundling.manual import DOCS, write_manual
 from bundling.pages import PAGES
 from bundling.scripts import write_generated
@@ -31,7 +32,7 @@ def manual():
 
 @pytest.fixture(scope="module")
 def pages(manual):
-    return {path.name: path.read_text("utf-8") for path in PAGES.glob("*.html")} | manual
+    return add_navigation({path.name: path.read_text("utf-8") for path in PAGES.glob("*.html")} | manual)
 
 
 def links(html):
@@ -58,9 +59,9 @@ def test_every_link_of_the_markdown_names_a_file():
     assert [(path.name, link) for path, link in found if not (path.parent / link).exists()] == []
 
 
-def test_every_page_lists_all_the_others_and_the_essays(manual):
+def test_every_page_lists_all_the_others_and_the_essays(manual, pages):
     assert len(manual) == len(list(DOCS.rglob("*.md")))
-    assert {*manual, *ARTICLES} <= set(links(manual["manual-glossary.html"]))
+    assert {*manual, *ARTICLES, "course.html"} <= set(links(pages["manual-glossary.html"]))
 
 
 def test_every_tab_and_dialog_has_a_section(pages):

@@ -18,6 +18,10 @@
 /** Okabe and Ito's colours with a violet for their grey, which is the noise's, then Paul Tol's for larger k. */
 const PALETTE = `#0072b2 #e69f00 #009e73 #cc79a7 #d55e00 #56b4e9 #f0e442 #7b5fd9 #882255 #999933
   #44aa99 #aa4499 #117733 #cc6677 #6699cc #ddcc77 #997700 #ee99aa #004488 #994455`.split(/\s+/);
+export const MOST_COLORS = PALETTE.length;
+
+/** @type {(j: number, dark: boolean) => string} The first is too dim on dark paper, and is lifted there. */
+export const componentColor = (j, dark) => (dark && j === 0 ? "#2f93d8" : PALETTE[j]);
 
 /**
  * @param {Rgb} color
@@ -61,7 +65,6 @@ export function readTheme(root) {
     return /** @type {Rgb} */ ([...probe.getImageData(0, 0, 1, 1).data.slice(0, 3)]);
   };
   const dark = root.dataset.theme === "dark";
-  const lifted = (/** @type {number} */ j) => (dark && j === 0 ? "#2f93d8" : PALETTE[j]);
   return {
     dark,
     font: style.fontFamily,
@@ -72,6 +75,6 @@ export function readTheme(root) {
     muted: read("--muted"),
     accent: read("--accent"),
     danger: read("--danger"),
-    colors: PALETTE.map((_, j) => read(`--em-color-${j + 1}`, lifted(j))),
+    colors: PALETTE.map((_, j) => read(`--em-color-${j + 1}`, componentColor(j, dark))),
   };
 }

@@ -1,4 +1,4 @@
-/** Links to the manual and the essays. Only the lab's own page has them, since an embed's site may lack those pages. */
+/** Links to the manual and the course. Only the lab's own page has them, since an embed's site may lack those pages. */
 /** @import {Lab} from "./lab.js" */
 import { html, nothing } from "lit-html";
 
@@ -26,7 +26,7 @@ export const manualLink = (lab, id) =>
     ? html`<a class="button quiet manual" href=${manualAddress(id)} target="_blank">Help</a>`
     : nothing;
 
-const PAGES = { manual: "Manual", learn: "Essay: How EM climbs", beyond: "Essay: Beyond the Gaussian" };
+const PAGES = { manual: "Manual", course: "The course" };
 
 /** @param {Lab} lab */
 export const siteLinks = (lab) =>

@@ -122,15 +122,15 @@ function writeImage(svg, at, picture, theme, size) {
  * @param {SvgContext} svg
  * @param {Picture} picture
  * @param {Theme} theme
- * @param {{width: number, height: number}} size
+ * @param {{width: number, height: number, small?: boolean}} size `small` is a thumbnail.
  */
-export function writePlot(svg, picture, theme, { width, height }) {
-  const at = projectionOf(picture, width, height);
-  drawUnder(svg.asCanvas, at, picture, theme, false, drawBands);
+export function writePlot(svg, picture, theme, { width, height, small = false }) {
+  const at = projectionOf(picture, width, height, small);
+  drawUnder(svg.asCanvas, at, picture, theme, small, drawBands);
   svg.save();
   if (dotsAreAnImage(picture)) writeImage(svg, at, picture, theme, { width, height });
   else if (hasDots(drawingOf(picture))) writeDots(svg, at, picture, theme);
   svg.restore();
-  drawOver(svg.asCanvas, at, picture, theme, false);
+  drawOver(svg.asCanvas, at, picture, theme, small);
   return at;
 }
