@@ -11,12 +11,15 @@ import { libraryNote } from "../../kit/library-note.js";
 import { Task } from "../../kit/task.js";
 import { failureOf, progressOf } from "../../kit/task-view.js";
 import { button, select } from "../../kit/widgets.js";
+import { isChain } from "../../state/settings.js";
 import styles from "./bootstrap.css";
 import { contingencyTable, intervalTable, unstableTable } from "./tables.js";
 
 const RESAMPLES = [100, 200, 1000].map((count) => ({ value: `${count}`, label: count.toLocaleString("en") }));
 /** Up to so many numbers, the refits begin unasked. */
 const SMALL_CELLS = 10_000;
+const DRAWS_ROWS = "The rows are drawn again with replacement, and the model is refitted.";
+const DRAWS_SEQUENCES = "New sequences are drawn in a way that respects the order, and the chain is refitted.";
 const OF_PLAIN_EM =
   "They start from your parameters. The intervals and the rows' clusters and stability hold for your fit only if your code is plain EM.";
 
@@ -111,7 +114,8 @@ export default class Sure {
       this.#resample(entry);
     };
     const press = () => (refits.working ? refits.stop() : this.#resample(entry));
-    const idle = found ? `${found.refits}.` : "The rows are drawn again with replacement, and the model is refitted.";
+    const method = isChain(lab.doc.settings) ? DRAWS_SEQUENCES : DRAWS_ROWS;
+    const idle = found ? `${found.refits}.` : method;
     return html`
       <section class="wide" aria-label="Intervals">
         <div class="bar note plain">

@@ -11,6 +11,7 @@ import { Task } from "../../kit/task.js";
 import { failureOf } from "../../kit/task-view.js";
 import { badge, button, scrolling } from "../../kit/widgets.js";
 import { drawingOf } from "../../plot/families/index.js";
+import { timeWords } from "../../plot/series/axes.js";
 import { colorsWithNoise, css } from "../../plot/theme.js";
 import { rowOf } from "../../state/data.js";
 import { familyOf, hasNoise } from "../../state/families.js";
@@ -64,7 +65,7 @@ export class Bayes {
       ...(variational ? ["× discount"] : []),
     ];
     const chain = isChain(settings);
-    const ofChain = ["past", "× present", "× future", "= product", soft ? "posterior" : "on the path"];
+    const ofChain = ["past", "× present", "× future", "= product", soft ? "posterior" : "on path"];
     const heads = chain
       ? ofChain
       : [
@@ -86,8 +87,6 @@ export class Bayes {
     };
     const leftOut = answer?.cells.length === 0 ? sentence(answer.remark, theme) : null;
     const sum = working ? [power(working.total), doc.driver ? "" : "1"] : ["–", "–"];
-    const at = row === null ? "" : this.#place(rowOf(data, row));
-    const inFile = row !== null && picksOf.get(data)?.lines?.[row];
     const title = chain
       ? "Past × present × future"
       : mixture
@@ -96,7 +95,7 @@ export class Bayes {
     return html`
       <div class="bayes" role="group" aria-label=${title}>
         <div class="bayes-head">
-          <h3>${title} <span class="muted">${at && `at (${at}${data.d > 2 ? ", …" : ""})${inFile ? `, line ${inFile} of the file` : ""}`}</span></h3>
+          <h3>${title} <span class="muted">${row === null ? "" : this.#where(row)}</span></h3>
           ${this.#pickers(row, contested)}
         </div>
         <div class="working" role="group" aria-label="The working" tabindex="0">
@@ -134,6 +133,14 @@ export class Bayes {
         </tfoot>
       </table>`,
     );
+  }
+
+  /** @param {number} row */
+  #where(row) {
+    const { data } = this.lab.doc;
+    const values = `${this.#place(rowOf(data, row))}${data.d > 2 ? ", …" : ""}`;
+    const line = picksOf.get(data)?.lines?.[row];
+    return `at ${data.order ? `${timeWords(data, row)} ` : ""}(${values})${line ? `, line ${line} of the file` : ""}`;
   }
 
   /** @param {number[]} point */

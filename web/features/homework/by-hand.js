@@ -8,11 +8,33 @@ import { bringToRest } from "../../kit/fit-on-show.js";
 import { Task } from "../../kit/task.js";
 import { failureOf } from "../../kit/task-view.js";
 import { button, select } from "../../kit/widgets.js";
+import { makeData, orNone } from "../../state/data.js";
+import { startOf } from "../../state/families.js";
 import styles from "./by-hand.css";
 import { worksheet } from "./worksheet.js";
 
 const MOST = { rows: 50, columns: 4, k: 6 };
+const FIRST_STEPS = 8;
 const DIGITS = ["3", "4", "6", "10"].map((value) => ({ value, label: value }));
+
+/**
+ * Opens the beginning of a series alone, with the parameters on show as its start. Undo brings the whole back.
+ * @param {Lab} lab
+ */
+function openFirstSteps(lab) {
+  const { data, settings } = lab.doc;
+  const { order, columns, levels, name, credit, imported, knownNames } = data;
+  if (!order) return;
+  const starts = order.starts.filter((start) => start < FIRST_STEPS);
+  const beginning = makeData(data.values.slice(0, FIRST_STEPS * data.d), data.d, {
+    ...{ columns, levels, name, credit, imported, knownNames },
+    order: { ...order, starts, ids: order.ids.slice(0, starts.length), times: order.times.slice(0, FIRST_STEPS) },
+    weights: data.weights?.slice(0, FIRST_STEPS),
+    known: orNone(data.known?.slice(0, FIRST_STEPS)),
+  });
+  lab.open({ data: beginning, settings, start: lab.run.entry ? startOf(lab.run.entry.state) : lab.run.start });
+  lab.showDialog("by-hand");
+}
 
 export default class ByHand {
   #digits = 4;
@@ -43,12 +65,21 @@ export default class ByHand {
     if (driver) return html`<p>Your code takes these steps, so their working is not known. Stop it first.</p>`;
     if (data.n <= MOST.rows && data.d <= MOST.columns && settings.k <= MOST.k)
       return lab.run.problem ? html`<p>${lab.run.problem}</p>` : null;
+    const isOnlyTooLong = data.order && data.d <= MOST.columns && settings.k <= MOST.k;
+    const shorten = button(`Take the first ${FIRST_STEPS} steps`, () => openFirstSteps(lab), {
+      kind: "primary",
+      help: "They begin from the parameters on show. Undo brings the whole series back.",
+    });
+    const others = [
+      button("Type points", () => lab.showDialog("open")),
+      button("Generate points", () => lab.showDialog("generate")),
+    ];
     return html`
       <p>
         This shows every number of an iteration, so it takes at most ${MOST.rows} points, ${MOST.columns} columns and
         ${MOST.k} components. Type a few points under Open, or generate some.
       </p>
-      ${lab.shows("full") ? html`<div class="buttons">${button("Type points", () => lab.showDialog("open"))} ${button("Generate points", () => lab.showDialog("generate"))}</div>` : nothing}
+      ${lab.shows("full") ? html`<div class="buttons">${isOnlyTooLong ? shorten : nothing} ${others}</div>` : nothing}
     `;
   }
 

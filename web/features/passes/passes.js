@@ -3,6 +3,7 @@
 /** @import {Entry, Sweep} from "../../state/types.js" */
 import { html } from "lit-html";
 import { explainableEntry } from "../../kit/narrating.js";
+import room from "../../kit/plot-strip.css";
 import { Task } from "../../kit/task.js";
 import { failureOf } from "../../kit/task-view.js";
 import styles from "./passes.css";
@@ -22,6 +23,7 @@ const PASSES = {
   future: { label: "Future alone", words: "The backward pass by itself: what the later steps say of each state." },
 };
 const NEXT = "Next is the E-step: one pass forward in time, and one backward.";
+const ENDED = "The run has ended. Step back to see the two passes of an E-step.";
 const TOO_QUICK = "Pause, or press Step, to see the two passes of the E-step.";
 
 export default class Passes {
@@ -36,6 +38,7 @@ export default class Passes {
     this.lab = lab;
     /** @type {Task<Found>} */
     this.task = new Task(lab);
+    lab.adopt(room);
     lab.adopt(styles);
   }
 
@@ -54,13 +57,19 @@ export default class Passes {
     const choice = (/** @type {Pass} */ pass) => html`
       <button type="button" class="button" ?disabled=${!found} aria-pressed=${!!found && pass === this.#pass}
         @click=${() => this.#play(pass)}>${PASSES[pass].label}</button>`;
-    const waiting = lab.player.playing ? TOO_QUICK : isAfterEStep || lab.run.ended ? "" : NEXT;
     return html`
-      <div class="passes">
+      <div class="passes plot-strip">
         <div class="segmented" role="group" aria-label="Pass of the E-step">${/** @type {Pass[]} */ (Object.keys(PASSES)).map(choice)}</div>
-        <div class="muted" role="status">${entry && task.error ? failureOf(task) : found ? PASSES[this.#pass].words : waiting}</div>
+        <div class="muted" role="status">${entry && task.error ? failureOf(task) : found ? PASSES[this.#pass].words : this.#whyNoPass()}</div>
       </div>
     `;
+  }
+
+  #whyNoPass() {
+    const { player, run, view } = this.lab;
+    if (player.playing) return TOO_QUICK;
+    if (run.problem || view.next === "M") return "";
+    return run.ended ? ENDED : NEXT;
   }
 
   /** @param {Entry} entry */
