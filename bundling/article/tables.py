@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import em_core
-from bundling.article.drawing import number, score
+from bundling.article.drawing import number
 from bundling.article.examples import points_of, scene_link, scenes, settings_of
 from bundling.article.measurements import Measurements
 
@@ -40,7 +40,7 @@ def latent_classes(found: Measurements) -> None:
     left, right = sorted({0, 1, 2} - {third}, key=lambda j: -clinton[j])
     found.quote(
         survey_rows=len(table),
-        survey_reached=score(result.objective),
+        survey_steps=result.iterations,
         survey_questions=len(columns),
         survey_left=f"{clinton[left]:.1%}",
         survey_right=f"{clinton[right]:.1%}",
@@ -71,7 +71,7 @@ def mixed_columns(found: Measurements) -> None:
         penguins_numbered=f"{numbered:.2f}",
         penguins_named=f"{named:.2f}",
         penguins_shown=f"{agreement(shown, slice(None)):.2f}",
-        penguins_reached=score(shown.objective),
+        penguins_steps=shown.iterations,
         penguins_gain=number(best.objective - shown.objective),
     )
     found.claim("and it falls to", numbered < alone - 0.2)
@@ -90,12 +90,14 @@ def spike(found: Measurements) -> None:
 
     settings: dict[str, Any] = {"k": 2, "family": LOAN_FAMILIES, "start": "kmeans", "seed": 0}
     result = em_core.fit(points, columns=columns, **settings)
+    poorer, richer = result.spike_probabilities[result.means[:, 0].argsort(), 0]
     found.quote(
         spike_share=f"{np.mean(points[:, 1] == 0):.0%}",
         spike_starts=STARTS,
         spike_collapsed=collapses(),
         spike_still=collapses(family=LOAN_FAMILIES, columns=columns),
-        spike_reached=score(result.objective),
+        spike_poorer=f"{poorer:.3f}",
+        spike_richer=f"{richer:.3f}",
         spike_agreement=f"{em_core.adjusted_rand_index(groups, result.labels):.2f}",
         spike_scene=scene_link({"version": 3, "points": points.tolist(), "columns": columns, "settings": settings}),
     )

@@ -1,7 +1,7 @@
 /** What the plot shows, in a sentence, and whose data they are. */
 /** @import {Lab} from "./lab.js" */
 import { html, nothing } from "lit-html";
-import { familyOf, hasRowTrials } from "../state/families.js";
+import { familyOf, hasColumnFamilies, hasRowTrials } from "../state/families.js";
 import { pointCount } from "../state/format.js";
 import { captionOf, PRESETS } from "../state/presets.js";
 import { refusesGaps } from "../state/settings.js";
@@ -37,8 +37,9 @@ export function caption(lab, verdict) {
     return html`<p class="caption own">${text} ${verdict || colourWords(lab)?.[0]} <small>${data.credit}</small></p>`;
   }
   if (!lab.shows("presets", "display")) {
-    // A scatter plot has room for the credit at its top.
-    const under = !!lab.plot.gestures.drawing.backdrop || panelUnderPlot(lab) || data.photo;
+    // A scatter plot has room for the credit at its top, unless profiles stand beside it.
+    const { backdrop } = lab.plot.gestures.drawing;
+    const under = !!backdrop || panelUnderPlot(lab) || data.photo || hasColumnFamilies(lab.doc.settings);
     return data.credit ? html`<p class=${under ? "credit-under" : "credit"}>${data.credit}</p>` : nothing;
   }
   const title = PRESETS.find(({ id }) => id === intactPreset)?.title ?? (data.name || "Your points");
