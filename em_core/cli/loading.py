@@ -109,7 +109,7 @@ def settings_from(rows: PickedRows, arguments: Namespace) -> dict[str, Any]:
 def _is_about_text(cause: Message, table: Table, settings: Settings) -> bool:
     """Tell whether a refusal is due to a column that could be fitted as a category."""
     texts = [column for column in table.columns if column.kind == "text" and column.levels is None]
-    if not texts or not settings.is_mixture:
+    if not texts or not settings.is_mixture or settings.family.is_regression:
         return False
     faulty = cause.parameters.get("column") if cause.template == BAD_CELL else None
     return cause.template == NOTHING_TO_FIT or any(column.name == faulty for column in texts)

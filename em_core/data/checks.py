@@ -25,6 +25,10 @@ NOT_A_NUMBER = Template(
     "{name:setting}, {place}: {cell} is not a real number. Fill in a number, drop the row, or leave the column out."
     "{way_out}"
 )
+OTHER_INDEX = Template(
+    "{setting:setting} has the index of the table, but in another order. Its values are matched to the rows by "
+    "position. To match them by the index, give series.loc[table.index]."
+)
 FIT_TEXT = Template(' To fit text as categories, set `family` to "auto".')
 WRONG_COLUMN_NAMES = Template("columns must be a list with a name for each of the data's {count:plural column}.")
 LAZY_FRAME = Template("points is a lazy frame, which has no rows yet. Call its collect method first.")
@@ -111,6 +115,16 @@ def check_order(names: Sequence[str] | None, expected: Sequence[str] | None, dep
         raise refusal(OTHER_ORDER, names=list(expected))
     if any(not (a.isdigit() or b.isdigit()) for a, b in different):  # A frame without names numbers its columns.
         warnings.warn(str(Message(OTHER_NAMES, names=list(names), expected=list(expected))), stacklevel=depth)
+
+
+def check_same_rows(points: Any, setting: str, given: Any) -> None:
+    """Warn of a pandas series with a value for each row, whose index shows that it is in another order."""
+    if not (hasattr(points, "iloc") and hasattr(given, "iloc")) or given.index.equals(points.index):
+        return
+    if len(given) == len(points) and given.index.isin(points.index).all():
+        from em_core.data.any_table import depth_of_user
+
+        warnings.warn(str(Message(OTHER_INDEX, setting=setting)), stacklevel=depth_of_user())
 
 
 def column_name(index: int, names: Sequence[str] | None = None) -> Message:

@@ -1,6 +1,7 @@
 """Labels that are known for some of the rows: reading them, and taking their column out of a table."""
 
 import math
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from numbers import Real
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from em_core.data.checks import MAX_ROWS, is_frame, names_of
+from em_core.data.checks import MAX_ROWS, check_same_rows, is_frame, names_of
 from em_core.data.dataset import KnownLabels
 from em_core.data.frames import columns_of
 from em_core.data.row_values import place_of
@@ -77,6 +78,7 @@ def split_known(
 
     Labels that were given as a series may be in the table too, and are then not fitted as numbers.
     """
+    check_same_rows(points, "known", known)
     known = known if isinstance(known, str | KnownLabels) else read_known(known)
     names = names_of(points) if columns is None else list(map(str, columns))
     name = known if isinstance(known, str) else known.column
@@ -140,7 +142,7 @@ def _key(cell: Any) -> float | str | None:
     """Find what all spellings of a label have in common. None stands for a label that is not known."""
     if cell is None:
         return None
-    text = "".join(str(cell).casefold().split())
+    text = "".join(unicodedata.normalize("NFKC", str(cell)).casefold().split())
     if not text or text in MISSING_WORDS:
         return None
     if text.removeprefix("-").isdecimal() and len(text) < 100:

@@ -12,6 +12,7 @@ import numpy as np
 
 from em_core.data.arrays import Array, Indices
 from em_core.data.coded import Levels
+from em_core.data.dates import WHEN
 from em_core.messages import Message, Template
 
 MOST_LEVELS = 100
@@ -31,6 +32,7 @@ LEVEL_WITH_EXTRAS = Template(
     "In {column}, only one row has {level:quoted}, and many have {usual:quoted}. They are fitted as two levels. "
     "If they mean the same, correct that row."
 )
+HOLDS_TIMES = Template("it holds dates or times")
 ALL_DIFFERENT = Template("nearly every row has its own value, as identifiers do")
 MANY_LEVELS = Template("it has {count:,} levels, and a category may have {limit}")
 
@@ -144,6 +146,8 @@ def why_no_category(category: Category) -> Message | None:
     """Say why a column should not be fitted as a category unasked."""
     count = len(category.levels)
     cells = int((~np.isnan(category.codes)).sum())
+    if count and all(WHEN.fullmatch(level) for level in category.levels):  # A frame often has its dates as text.
+        return Message(HOLDS_TIMES)
     if cells >= FEWEST_IDS and count > 0.9 * cells:
         return Message(ALL_DIFFERENT)
     return Message(MANY_LEVELS, count=count, limit=MOST_LEVELS) if count > MOST_LEVELS else None

@@ -12,6 +12,7 @@ from em_core.data.checks import is_frame, names_of
 from em_core.data.coded import Coded
 from em_core.data.conversion import converted
 from em_core.data.frames import columns_of
+from em_core.data.levels import key_of
 from em_core.data.row_values import place_of
 from em_core.messages import InputError, Message, Template, message_of, refusal
 
@@ -23,6 +24,8 @@ CLOCK_FORMS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%
 """Beside ISO 8601. A column is read in each form that suits its first cell, so 01/02/2020 may be either day."""
 LONG_PAUSE = 10
 """How many usual steps make a pause that is worth a note. A weekend between trading days is not one."""
+LONG_SEQUENCE = 10
+"""Among sequences of so many rows on average, one of a single row is worth a note."""
 
 NOT_FLAT = Template("{setting:setting} has the shape {shape}. Give a flat list, one for each row, or a column's name.")
 WRONG_LENGTH = Template("{setting:setting} has {count:plural value} for {n:plural row}. Give one a row.")
@@ -34,6 +37,13 @@ LACKS_ID = Template("`sequences`, {rows:rows}: the id is missing. Give every row
 ID_RETURNS = Template(
     "The id {id:quoted} of `sequences` comes again after other ids, at {rows:rows}, and begins a new sequence there. "
     "That makes {count:,} sequences of {ids:,} ids. If the rows of an id are one sequence, sort them by id and time."
+)
+IDS_ALIKE = Template(
+    "The ids {ids:names} of `sequences` differ only in letter case or spaces, and a new sequence begins between them, "
+    "at {rows:rows}. If they are one, spell them alike."
+)
+LONE_ID = Template(
+    "The id {id:quoted} of `sequences` has only {rows:rows}, which makes a sequence by itself. Check it for a typo."
 )
 NOT_A_TIME = Template(
     "`time`, {rows:rows}: {cell:quoted} is not a time like the first one. Give numbers, or dates such as 2024-03-31."
@@ -117,7 +127,7 @@ def read_order(n: int, sequences: RowValues | None, time: RowValues | None) -> t
         if (lacking := _lacking(ids)).any():
             raise refusal(LACKS_ID, rows=np.flatnonzero(lacking).tolist())
         firsts[1:] = ids[1:] != ids[:-1]
-        notes += _returning_ids(ids, firsts)
+        notes += _alike_ids(ids, firsts) or _returning_ids(ids, firsts) or _lone_ids(ids, firsts)
     if time:
         notes += check_times(time.values, firsts)
     return firsts, notes
@@ -175,6 +185,23 @@ def _is_missing(cell: Any) -> bool:
     if isinstance(cell, str):
         return not cell.strip()
     return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)
+
+
+def _alike_ids(ids: Any, firsts: Mask) -> list[Message]:
+    """Name the first break that only a spelling makes. Ids are not merged as levels are: some do depend on case."""
+    for row in np.flatnonzero(firsts)[1:].tolist() if ids.dtype.kind in "OU" else ():
+        pair = [str(ids[row - 1]), str(ids[row])]
+        if key_of(pair[0]) == key_of(pair[1]):
+            return [Message(IDS_ALIKE, ids=pair, rows=[row])]
+    return []
+
+
+def _lone_ids(ids: Any, firsts: Mask) -> list[Message]:
+    starts = np.flatnonzero(firsts)
+    lone = starts[np.diff(starts, append=len(ids)) == 1].tolist()
+    if not lone or len(ids) < LONG_SEQUENCE * len(starts):
+        return []
+    return [Message(LONE_ID, id=_shown(ids[lone[0]]), rows=lone[:1])]
 
 
 def _returning_ids(ids: Any, firsts: Mask) -> list[Message]:

@@ -8,12 +8,27 @@ import numpy as np
 
 from em_core.data.arrays import Array
 from em_core.data.checks import as_numbers, as_points, check_order, is_frame, names_of
-from em_core.messages import Template, refusal
+from em_core.data.frames import TEXT_COLUMNS
+from em_core.messages import InputError, Template, message_of, refusal
 from em_core.settings.checked import UNKNOWN_SETTING
 
 __all__ = ["ConvergenceWarning", "Estimator"]
 
 NOT_FITTED = Template("This GaussianMixture is not fitted yet. Call its fit method first.")
+ONLY_NUMBERS = Template(
+    "X has text in {columns:names}, and this estimator takes only numbers. Leave the text out, or fit it as "
+    'categories with em_core.fit(X, k, family="auto").'
+)
+
+
+def _as_points(X: Any) -> Array:
+    try:
+        return as_points(X, None, gaps=True)
+    except InputError as error:
+        cause = message_of(error)
+        if cause.template != TEXT_COLUMNS:
+            raise
+        raise refusal(ONLY_NUMBERS, columns=cause.parameters["columns"]) from None
 
 
 class Standalone:
@@ -31,7 +46,7 @@ class Standalone:
             raise refusal(NOT_FITTED)
 
     def _rows(self, X: Any, reset: bool) -> Array:
-        points, names = as_points(X, None, gaps=True), names_of(X)
+        points, names = _as_points(X), names_of(X)
         if not reset:
             check_order(names, list(getattr(self, "feature_names_in_", ())))
             return points
@@ -63,7 +78,7 @@ else:
 
         def _rows(self, X, reset):
             if is_frame(X):
-                as_points(X, None, gaps=True)  # It names the columns of text or dates.
+                _as_points(X)  # It names the columns of text or dates.
             rules = {"dtype": np.float64, "ensure_all_finite": "allow-nan", "ensure_min_samples": 1 + reset}
             rows = validation.validate_data(self, X, reset=reset, **rules)
             if not is_frame(X):

@@ -39,6 +39,7 @@ COMPONENT_COLLAPSED = Template(
 )
 PLACE_OF_COLLAPSE = Template("{shape}, {count:plural row} in all: {rows:rows}")
 ONE_POINT = Template("one point")
+A_LONE_VALUE = Template("{value:.10g}, its only value beside the spike in {column}")
 A_LINE = Template("a line")
 A_CURVE = Template("a curve")
 A_LINE_OR_PLANE = Template("a line or plane")
@@ -201,15 +202,26 @@ def _shared_out(em: EM, mixture: Mixture, values: "Array | Mask") -> Array:
     return totals
 
 
+def _place_of_collapse(data: Dataset, settings: Settings, fault: Degeneracy) -> Message:
+    if settings.family.made_for_table:
+        from em_core.results.spikes import lone_value
+
+        if found := lone_value(data, settings, fault):
+            column, value, rows = found
+            shape = Message(A_LONE_VALUE, value=value, column=column_name(column, data.names))
+            return Message(PLACE_OF_COLLAPSE, shape=shape, count=len(rows), rows=rows)
+    flat = A_CURVE if settings.family.has_curves else A_LINE if data.d == 2 else A_LINE_OR_PLANE
+    shape = Message(ONE_POINT if fault.kind == "point" else flat)
+    return Message(PLACE_OF_COLLAPSE, shape=shape, count=len(fault.rows), rows=fault.rows)
+
+
 def _fault_note(algorithm: Clustering[Any], fault: Degeneracy, state: State[Any]) -> Message:
     settings, collapsed = algorithm.settings, state.status == "collapsed"
     if fault.kind == "empty" and settings.is_chain:
         return Message(STATE_NEVER_VISITED, state=fault.component)
     if fault.kind == "empty":
         return Message(COMPONENT_EMPTY, group=settings.traits.group, component=fault.component)
-    flat = A_CURVE if settings.family.has_curves else A_LINE if algorithm.data.d == 2 else A_LINE_OR_PLANE
-    shape = Message(ONE_POINT if fault.kind == "point" else flat)
-    place = Message(PLACE_OF_COLLAPSE, shape=shape, count=len(fault.rows), rows=fault.rows)
+    place = _place_of_collapse(algorithm.data, settings, fault)
     if is_held(settings, state):
         return Message(COMPONENT_HELD, component=fault.component, remedy=settings.remedy, place=place)
     return Message(COMPONENT_COLLAPSED, component=fault.component, place=place, ended=collapsed)

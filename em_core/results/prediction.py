@@ -239,7 +239,10 @@ class Predictor(NamedTuple):
         data, settings = self.data, self.settings
         if points is None:
             return None, data.dropped
-        check_order(names_of(points), data.names, depth=5)
+        names = names_of(points)
+        if names and len(names) > data.d:  # Its further columns may hold text, which is then not the fault.
+            raise refusal(OTHER_WIDTH, count=len(names), d=data.d)
+        check_order(names, data.names, depth=5)
         table = as_points(points, None, self.missing != "refuse")
         if table.shape[1] != data.d:
             raise refusal(OTHER_WIDTH, count=table.shape[1], d=data.d)

@@ -7,7 +7,7 @@ import numpy as np
 
 from em_core.data.dataset import Dataset
 from em_core.data.inspection import common_value
-from em_core.families.by_column import PART_NAMES, ColumnFamily
+from em_core.families.by_column import PART_NAMES, ColumnFamily, read_column_family
 from em_core.families.degeneracy import Degeneracy
 from em_core.settings.checked import Settings
 
@@ -40,3 +40,18 @@ def spikes_under(data: Dataset, settings: Settings, faults: Sequence[Degeneracy]
             name = "gamma"
         has_hurdle = settings.is_mixture and name in PART_NAMES
         yield Spike(column, value, share, str(ColumnFamily(name, value)) if has_hurdle else None)
+
+
+def lone_value(data: Dataset, settings: Settings, fault: Degeneracy) -> tuple[int, float, list[int]] | None:
+    """Find a hurdle's column in which a component has one value beside the spike. Gives it, that value and its rows."""
+    rows = np.array(fault.rows)
+    is_count = np.broadcast_to(settings.family.whole_numbers, data.d)
+    for column, spelling in enumerate(settings.family.column_families):
+        spike = read_column_family(spelling).spike
+        if spike is None or is_count[column]:
+            continue
+        cells = data.points[rows, column]
+        others = (cells != spike) & ~np.isnan(cells)
+        if others.any() and not np.ptp(cells[others]):
+            return column, float(cells[others][0]), rows[others].tolist()
+    return None

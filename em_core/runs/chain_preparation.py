@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from em_core.data.arrays import Array
-from em_core.data.checks import names_of
+from em_core.data.checks import check_same_rows, names_of
 from em_core.data.dataset import Dataset
 from em_core.data.order import as_row_values, doubts_on_order, read_order, taken_from
 from em_core.data.timeline import make_timeline
@@ -29,6 +29,7 @@ def without_order(points: Any, columns: Any, raw: Mapping[str, Any]) -> tuple[An
     names = names_of(points) if columns is None else [str(name) for name in columns]
     for setting in ORDER_SETTINGS:
         if raw.get(setting) is not None:
+            check_same_rows(points, setting, raw[setting])
             points, names, found[setting] = taken_from(points, names, setting, as_row_values(setting, raw[setting]))
     return points, names, found
 

@@ -9,7 +9,7 @@ import numpy as np
 from em_core.data import inspection
 from em_core.data.arrays import Array, Indices, Mask, middle
 from em_core.data.bulk import bulk_of, rows_beyond
-from em_core.data.checks import WIDE, WRONG_COLUMN_NAMES, as_points, check_order, column_name, names_of
+from em_core.data.checks import WIDE, WRONG_COLUMN_NAMES, as_points, check_order, check_same_rows, column_name, names_of
 from em_core.data.coded import Coded
 from em_core.data.dataset import Dataset, Scaling, make_dataset
 from em_core.data.row_values import with_given_last
@@ -125,6 +125,7 @@ def settle(
     points: Any, k: int, columns: Sequence[str] | None, raw: Mapping[str, Any]
 ) -> tuple[Any, Settings, Sequence[str] | None]:
     """Check the `raw` settings, and make the family for this table if it needs one. Gives what `prepare` takes."""
+    check_same_rows(points, "sample_weight", raw.get("sample_weight"))
     if any(raw.get(name) is not None for name in ORDER_SETTINGS):
         from em_core.runs.chain_preparation import without_order
 

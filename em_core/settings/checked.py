@@ -153,7 +153,8 @@ class Settings:
     @property
     def least_k(self) -> int:
         """The fewest components that leave one for each known label and each pin."""
-        return max(it.least_k if it and not isinstance(it, str) else 1 for it in (self.known, self.pins))
+        least = max(it.least_k if it and not isinstance(it, str) else 1 for it in (self.known, self.pins))
+        return least + 1 if self.pins and not self.noise and self.pins.leaves_weight_over(least) else least
 
     def values(self) -> dict[str, Any]:
         """The value of every setting, as `make_settings` takes it."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from em_core.data.arrays import Array
+from em_core.data.checks import column_name
 from em_core.families.covariant import written
 from em_core.families.family import Family
 from em_core.families.gaussian import Gaussian
@@ -40,6 +41,10 @@ BAD_START_WEIGHTS = Template(
 VARIANCES_TWICE = Template('start has both "variances" and "covariances". Give one of them.')
 BAD_MEDOIDS = Template('start, "medoids": give a flat list of whole row numbers, counting from 0.')
 MEDOID_TWICE = Template('start, "medoids": a row is listed twice. Give a different row for each cluster.')
+OTHER_LEVELS = Template(
+    "start was fitted to the levels {before:names}, and {column} has {now:names}. Its probabilities would go to the "
+    "wrong ones. Spell the levels alike, or use another start."
+)
 
 WORDED_FOR_STARTS = (
     VARIANCES_TWICE,
@@ -85,6 +90,7 @@ def read_start(value: Any, k: int, family: Family, noise: bool, source: str = "s
     if noise:
         keys += ("noise_weight",)
     given = _as_mapping(value, keys)
+    _check_levels(value, family)
     chain = {}
     if any(given.get(name) is not None for name in CHAIN_KEYS):
         from em_core.settings.chain_start import read_chain
@@ -118,6 +124,18 @@ def fitting_columns(given: Mapping[str, Array], family: Family, d: int, source: 
         name: check_parameter(source, name, declared[name], values, d) if name in declared else values
         for name, values in given.items()
     }
+
+
+def _check_levels(value: Any, family: Family) -> None:
+    """Refuse an earlier fit whose categories had other levels, since its probabilities are matched by position."""
+    levels = value.get("levels") if isinstance(value, Mapping) else getattr(value, "levels", None)
+    if not (family.categories and isinstance(levels, list | tuple) and len(levels) == len(family.column_levels)):
+        return
+    from em_core.data.levels import key_of
+
+    for at, (before, now) in enumerate(zip(levels, family.column_levels, strict=True)):
+        if now and isinstance(before, list | tuple) and [key_of(str(it)) for it in before] != list(map(key_of, now)):
+            raise refusal(OTHER_LEVELS, before=list(map(str, before)), column=column_name(at), now=now)
 
 
 def _as_mapping(value: Any, keys: tuple[str, ...]) -> Mapping[str, Any]:

@@ -9,7 +9,7 @@ from em_core.data.any_table import AnyColumn, columns_of
 from em_core.data.arrays import Array
 from em_core.data.checks import WRONG_COLUMN_NAMES, column_name, names_of
 from em_core.data.coded import Coded, Levels
-from em_core.data.levels import FEWEST_IDS, LEVEL_LIMIT, why_no_category
+from em_core.data.levels import FEWEST_IDS, HOLDS_TIMES, LEVEL_LIMIT, why_no_category
 from em_core.data.row_values import place_of
 from em_core.families.by_column import AUTO, CATEGORICAL, ByColumn, ColumnFamily, family_of_columns
 from em_core.families.family import Family
@@ -21,7 +21,6 @@ NO_COLUMN_FOR_FAMILY = Template(
 NAMED_TWICE = Template("`family` names {column} twice. Give it one family.")
 LEFT_OUT = Template("Left out {column}: {reason}.")
 NOTHING_LEFT = Template("No column is left to fit. {notes:sentences}")
-HOLDS_TIMES = Template("it holds dates or times")
 COUNTS_ROWS = Template("it counts the rows")
 NO_CELLS = Template("{points}, {column}: every cell is missing. Leave the column out.")
 TOO_MANY_LEVELS = Template(

@@ -49,6 +49,11 @@ class Pins:
     def least_k(self) -> int:
         return 1 + max(component for entries in self.values.values() for component in entries)
 
+    def leaves_weight_over(self, k: int) -> bool:
+        """Tell whether the weights of all k components are pinned, and add up to less than 1."""
+        weights = self.values.get("weights", {})
+        return len(weights) == k and sum(float(it.sum()) for it in weights.values()) < 1 - WEIGHT_SLACK
+
     def as_json(self, family: Family) -> dict[str, list[Any]]:
         """Write them as the setting is given."""
 

@@ -57,3 +57,16 @@ def test_a_typo_among_numbers_is_refused_and_text_alone_points_to_the_family(em_
     assert 'line 82, column "size"' in em_lab("fit loans.csv -k 2 --family auto").err
     assert "--family auto" in em_lab("fit loans.csv -k 2 --columns plan").err
     assert "k = 1" in em_lab("select loans.csv -k 2 --family categorical --columns plan,view --start random").out
+
+
+def test_a_profile_says_plainly_why_it_lacks_dates_and_a_column_with_a_typo(em_lab):
+    rows = [f"2024-01-{row + 1:02},{row % 2 * 9 + row / 10},{'1o' if row == 5 else row % 7 / 2}" for row in range(30)]
+    Path("days.csv").write_text("\n".join(["day,size,mass", *rows]))
+    out = " ".join(em_lab("fit days.csv -k 2 --columns size --start kmeans --describe").out.split())
+    assert '"day": it holds dates or times.' in out
+    assert '"mass": its cell on line 7 is not a number like the others.' in out
+
+
+def test_a_regression_on_text_is_not_sent_to_a_family_without_a_response(em_lab):
+    run = em_lab("fit iris.csv -k 2 --family networks --columns Species,Petal.Width")
+    assert run.code == 2 and "is not a number" in run.err and "--family auto" not in run.err

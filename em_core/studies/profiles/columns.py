@@ -8,14 +8,14 @@ import numpy as np
 from em_core.data.any_table import AnyColumn, columns_of
 from em_core.data.arrays import Array, Indices
 from em_core.data.checks import column_name, names_of
-from em_core.data.levels import why_no_category
+from em_core.data.levels import HOLDS_TIMES, why_no_category
 from em_core.io.kinds import propose_columns
 from em_core.io.parser.columns import LOOKS_LIKE_LABELS, unique_names
 from em_core.io.tables import Table
 from em_core.messages import Message, Template, refusal
-from em_core.settings.for_table import HOLDS_TIMES
 
 NOT_FINITE = Template("it holds an infinite number")
+UNREADABLE_CELL = Template("its cell on line {line} is not a number like the others")
 UNEVEN_COLUMNS = Template("table: each value of the dict must be a flat column, and all of one length.")
 
 
@@ -58,10 +58,10 @@ def columns_of_file(table: Table, rows: Indices, fitted: Mapping[str, bool]) -> 
     for column, read in zip(table.columns, propose_columns(table, categories), strict=True):
         # To be constant or mostly missing keeps a column of numbers out of a fit, but not out of a description.
         is_measured = read.levels is None and column.kind in ("number", "constant")
-        if read.problem:
-            yield LeftOut(read.name, read.problem)
-        elif read.reason and not is_measured and read.name not in fitted:
+        if read.reason and not is_measured and read.name not in fitted:
             yield LeftOut(read.name, read.reason)
+        elif read.problem:
+            yield LeftOut(read.name, Message(UNREADABLE_CELL, line=read.problem.parameters["line"]))
         elif read.levels is None:
             yield of_numbers(read.name, read.values[rows])
         else:

@@ -17,11 +17,15 @@ from em_core.studies.profiles.measures import Grouping, Measures, Ordered
 LEAST_STRENGTH = 0.2
 LEAST_ROWS = 5
 MOST_NAMED = 3
+MANY_GAPS = 0.1
+"""If a column lacks this share of its values, a sentence says that its shares are of the rest."""
 
 HIGH_OR_LOW = Template("{high:if higher|lower} {column} (median {own} against {other})")
 HIGH_OR_LOW_MEAN = Template("{high:if higher|lower} {column} (mean {own} against {other})")
 MIDDLING = Template("middling {column} ({own} from {low} to {high}, against {other})")
-LEVEL_SHARE = Template("{more:if more|fewer} rows with {column} {level:quoted} ({own} against {other})")
+LEVEL_SHARE = Template(
+    "{more:if more|fewer} rows with {column} {level:quoted} ({own} against {other}{gaps:if , where it is known|})"
+)
 GAP_SHARE = Template("{more:if more|fewer} gaps in {column} ({own} against {other})")
 SET_APART = Template("Compared with the other rows, it has {traits:and}.")
 NOT_SET_APART = Template("No single column clearly sets it apart.")
@@ -82,12 +86,14 @@ def traits_of_levels(measures: Measures, grouping: Grouping) -> Iterator[Trait]:
     if measures.counts is None:
         return
     sizes = measures.counts.sum(axis=1)
+    gaps = bool(measures.missing[-1] >= MANY_GAPS * grouping.sizes.sum())
     for level, counts in zip(measures.levels, measures.counts.T, strict=True):
         for cluster, own, other, error in _shares(counts, sizes, grouping):
             shown = {"column": measures.name, "level": level, "own": percent(own), "other": percent(other)}
             # To be told what a cluster is helps more than to be told what it is not.
             strength = own - other if own > other else 0.5 * (other - own)
-            yield Trait(cluster, measures.name, strength, error, Message(LEVEL_SHARE, more=own > other, **shown), level)
+            words = Message(LEVEL_SHARE, more=own > other, gaps=gaps, **shown)
+            yield Trait(cluster, measures.name, strength, error, words, level)
 
 
 def traits_of_gaps(measures: Measures, grouping: Grouping) -> Iterator[Trait]:
