@@ -1,11 +1,13 @@
 """The lab's ops give a chain's numbers. The expected ones come from adding up every path of a short sequence."""
 
+import json
 from itertools import product
 
 import numpy as np
 import pytest
 
 import em_core
+from bundling.series_examples import series_examples
 from em_core.lab.call import start_of
 from tests.bridge.every_model import Page
 
@@ -142,3 +144,56 @@ def test_typed_transitions_are_checked_by_the_row():
     typed["transitions"][1][1] = "1"
     groups = page.ask("typed.generate", typed=typed, columns=["x"], family="gaussian", n=60, seed=1)["groups"]
     assert np.diff(groups).min() == 0 and groups[-1] == 1
+
+
+def converged_page():
+    series = em_core.generate(START, 80)[0]
+    settings = {"model": "hmm", "remedy": "none", "max_iter": 200, "tol": 1e-8}
+    return chain_page(series, **settings), em_core.fit(series, 2, start=START, **settings)
+
+
+def test_the_bootstrap_the_profiles_and_the_saved_model_are_the_librarys():
+    page, result = converged_page()
+    state = page.history[-1]
+    assert state["log_likelihood"] == pytest.approx(result.log_likelihood)
+    sure = page.ask("bootstrap.run", state=state, resamples=50)
+    wanted = em_core.bootstrap(result, 50)
+    assert sure["stability"] == pytest.approx(wanted.stability)
+    [line] = (line for line in sure["found"]["lines"] if line["title"] == "transition to 1")
+    assert [low for _, low, _ in line["values"]] == pytest.approx(np.array(wanted.intervals["transitions"].low)[:, 0])
+    cards = page.ask("profiles.describe", state=state, file=None)["view"]["cards"]
+    assert [int(card["size"].split()[0]) for card in cards] == np.bincount(result.labels).tolist()
+    saved = json.loads(page.ask("models.save", state=state)["model"].tobytes())
+    assert saved["parameters"]["transitions"] == pytest.approx(np.array(result.transitions))
+
+
+def test_choose_k_gives_the_chain_and_the_mixture_their_own_criteria():
+    series = em_core.generate(START, 80)[0]
+    found = []
+    for model in ("mixture", "hmm"):
+        page = chain_page(series)
+        page.settings |= {"model": model, "start": "auto", "remedy": "floor", "max_iter": 200, "tol": 1e-6}
+        found.append(page.ask("selection.fit")["row"]["bic"])
+    wanted = em_core.select(series, [2], model=["mixture", "hmm"], max_iter=200, tol=1e-6)
+    assert found == pytest.approx([row.bic for row in wanted.rows], abs=1e-3)
+    assert found[1] < found[0]
+
+
+def test_a_state_that_is_never_left_is_named():
+    series = np.r_[np.linspace(-1, 1, 20), np.linspace(7, 9, 20)][:, None]
+    account = chain_page(series, max_iter=200, tol=1e-8).story()
+    assert "is never left" in said([*account["lines"], *account["notes"]])
+
+
+def test_every_cure_of_a_collapsed_state_keeps_the_chain_and_its_likelihood_finite():
+    (*_, scene), settings = next(example for example in series_examples() if example[0][0] == "chain-collapse")
+    series, start = np.array(scene["points"]), settings["chosen"]
+    page = chain_page(series, start, max_iter=30)
+    account = page.story()
+    assert page.history[-1]["status"] == "collapsed" and "collapsed onto one spot" in said(account["lines"])
+    ends = {
+        cure["label"]: chain_page(series, cure.get("start", start), **{"max_iter": 30, **cure["settings"]}).history[-1]
+        for cure in account["cures"]
+    }
+    assert all("transitions" in end for end in ends.values())
+    assert "collapsed" not in {ends[label]["status"] for label in ("Floor", "Ridge", "Prior", "Tied shapes", "Lower k")}

@@ -236,7 +236,8 @@ export class Doc {
     const returns =
       before?.data === this.data &&
       before.settings.k === this.settings.k &&
-      before.settings.family === this.settings.family;
+      before.settings.family === this.settings.family &&
+      before.settings.model === this.settings.model;
     this.#changes.record();
     this.#beforeCode = null;
     if (returns)

@@ -168,7 +168,12 @@ export function readColours({ reply, buffers }, data, k, { of_points, viewport }
     check(values instanceof Uint8Array && values.length === length);
     return values;
   };
+  /** @type {Answer<Colours>["buffers"]} */
   const checked = of_points ? { responsibilities: bytes(buffers.responsibilities, k * data.n) } : {};
+  if (of_points && buffers.path) {
+    const path = bytes(buffers.path, data.n);
+    checked.path = when(path, Math.max(...new Set(path)) < k);
+  }
   if (!viewport) return { reply: {}, buffers: checked };
   check(Array.isArray(reply.grid));
   const side = (/** @type {number} */ length) => when(index(length, LONGEST_SIDE), length > 1);

@@ -37,6 +37,11 @@ class UserChain(BaumWelch):
         super().__init__(data, settings)
         self.program, self.remarks = program, dict[str, Message]()
 
+    def first_parameters(self, start: Mapping[str, Any] | None) -> Chain:
+        """Read a whole start. The library draws those of a chain, so there is always one."""
+        assert start
+        return self.mixture_of(start)
+
     def e_step(self, mixture: Any) -> UserChainFit:
         timeline = self.kernel.timeline
         density = as_density(self.kernel.sequences.log_density(mixture))

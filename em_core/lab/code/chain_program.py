@@ -28,6 +28,8 @@ LINKS_NOT_FINITE = Template(
 
 
 class ChainProgram(Program):
+    """Its functions take densities and transitions, and know nothing of the family."""
+
     def signatures(self) -> dict[str, str]:
         return {"e_step": "density, initial, transitions", "m_step": "begins, moves"}
 

@@ -59,6 +59,10 @@ class UserEM(EM):
         super().__init__(data, settings)
         self.program, self.remarks = program, dict[str, Message]()
 
+    def first_parameters(self, start: Mapping[str, Any] | None) -> Parameters:
+        """Read a whole start. With none, the user's `initialize` draws one."""
+        return self.within_limits(Parameters.of(self.settings, start)) if start else self.draw_start()
+
     def draw_start(self) -> Parameters:
         mixture = self.program.initialize(self.data.points, self.settings)
         if flaw := validation.not_a_mixture(mixture, self.family):

@@ -1,5 +1,5 @@
 /** The criteria, and what they say in words. */
-/** @import {Measure, KSearch} from "./k-search.js" */
+/** @import {Measure, KSearch, Row} from "./k-search.js" */
 /** @import {Model} from "./models.js" */
 
 import { familyOf, hasNoise } from "../../state/families.js";
@@ -100,7 +100,7 @@ export const fitName = ({ models }, row) => [`k = ${row.k}`, modelName(models, r
 
 /**
  * Each model's lowest BIC, the best first. A model that has no sound fit is not listed.
- * @param {KSearch} search
+ * @param {Pick<KSearch, "rows">} search
  */
 export function leaders({ rows }) {
   const ranked = rows.filter((row) => !row.collapsed && row.bic !== null).sort((a, b) => Number(a.bic) - Number(b.bic));
@@ -112,11 +112,16 @@ export function bestModel(search) {
   const { models, best, complete } = search;
   if (!best.bic || (models.length <= MANY_MODELS && !differIn(models, "family") && !differIn(models, "model")))
     return "";
-  const winner = `BIC picks ${modelName(models, best.bic)} with k = ${best.bic.k}${complete ? "" : ", so far"}.`;
-  const next = leaders(search).find((row) => !sameModel(row, best.bic));
+  const named = (/** @type {Row} */ row) => `${row.model ? "the " : ""}${modelName(models, row)} with k = ${row.k}`;
+  const isOneState = best.bic.k === 1 && differIn(models, "model");
+  const picked = isOneState ? "k = 1, at which a chain is a mixture" : named(best.bic);
+  const winner = `BIC picks ${picked}${complete ? "" : ", so far"}.`;
+  const next = isOneState
+    ? leaders({ rows: search.rows.filter(({ k }) => k > 1) })[0]
+    : leaders(search).find((row) => !sameModel(row, best.bic));
   if (!next) return winner;
   const gap = tenths(Math.abs(Number(next.bic) - Number(best.bic.bic)));
-  return `${winner} The next model is ${modelName(models, next)} with k = ${next.k}, behind by ${gap}.`;
+  return `${winner} The next model is ${named(next)}, behind by ${gap}.`;
 }
 
 /** @param {string[]} names */
@@ -147,8 +152,13 @@ export function finding(search) {
 export const unitsWarning = (search) => !search.data.drawn && !whyNoDistances(search) && search.best.silhouette?.ruled;
 
 /** @param {KSearch} search Why the comparison may not show how many clusters there are; empty if nothing suggests so. */
-export const doubts = ({ complete, byDefault, rows }) =>
-  [complete && byDefault, rows.find(({ doubt }) => doubt)?.doubt].filter(Boolean).join(" ");
+export function doubts({ complete, byDefault, rows }) {
+  const doubted = rows.filter(({ doubt }) => doubt);
+  const isOfMixturesAlone = doubted.length > 0 && doubted.every(({ model }) => model === "mixture");
+  return [complete && byDefault, isOfMixturesAlone && "This holds for the mixture alone.", doubted[0]?.doubt]
+    .filter(Boolean)
+    .join(" ");
+}
 
 /** @param {KSearch} search What a user should know before trusting the winners. */
 export function caveats({ candidates, models, rows, ks, best, complete }) {
