@@ -7,6 +7,7 @@ import numpy as np
 
 import em_core
 from bundling.labelled_examples import CLUMPS, STRIPES, one_wrong_label, stuck_on_stripes
+from bundling.own_examples import family_of, own_scenes, two_circles, with_code
 from bundling.photo_example import photo_file, photograph
 from bundling.preset_data import (
     Blob,
@@ -31,6 +32,7 @@ from em_core.families.density import BoundDensity
 from em_core.lab.bridge.densities import densities_of
 from em_core.lab.call import start_of
 from em_core.lab.code.exercises import describe_exercises
+from em_core.lab.own_families import resolve
 from em_core.runs.preparation import prepare, settle
 from em_core.settings.checked import applicable, check_family
 from em_core.settings.options import SCENE_VERSION
@@ -78,6 +80,7 @@ def table_of(scene: dict[str, Any]) -> Any:
 
 def arguments_of(settings: dict[str, Any]) -> dict[str, Any]:
     """Keep the settings that have an effect."""
+    settings = {name: resolve(value) if name == "family" else value for name, value in settings.items()}
     kept = applicable({**settings, "family": check_family(settings.get("family", "gaussian"))})
     return {name: value for name, value in settings.items() if name in kept}
 
@@ -96,7 +99,10 @@ def traced(points: Any, arguments: dict[str, Any], result: dict[str, Any]) -> di
     if not isinstance(family, BoundDensity):
         return {}
     state = {name: result[name] for name in ("weights", *settings.family.parameters)}
-    return {"densities": densities_of(family, state, [0, 1][: data.d])}
+    densities = densities_of(family, state, [0, 1][: data.d])
+    for surface in densities.get("surfaces", []):  # A thumbnail needs only every other knot.
+        surface[1] = np.reshape(surface[1], (math.isqrt(len(surface[1])), -1))[::2, ::2].ravel().tolist()
+    return {"densities": densities}
 
 
 def build_presets() -> list[dict[str, Any]]:
@@ -266,6 +272,15 @@ def build_presets() -> list[dict[str, Any]]:
             hidden_units=12,
         ),
         preset(
+            "rings",
+            "Two rings",
+            "A family written in the Code tab, as a density and nothing else. Two rings find two circles.",
+            with_code("rings", two_circles()),
+            **CANVAS,
+            k=2,
+            family=family_of("rings"),
+        ),
+        preset(
             "variational",
             "Variational Bayes",
             "Of ten components the spare ones fade, unless the concentration is high.",
@@ -422,7 +437,7 @@ def build_presets() -> list[dict[str, Any]]:
 
 def preset_files() -> dict[str, Any]:
     """The page's files, by name. To keep the first load small, most examples are files of their own."""
-    files: dict[str, Any] = {"presets": [], "thumbnails": {}, "exercise-scenes": {}, "photo": photo_file()}
+    files: dict[str, Any] = {"presets": [], "thumbnails": {}, "exercise-scenes": own_scenes(), "photo": photo_file()}
     in_exercises = {exercise.get("preset") for exercise in describe_exercises()["exercises"]}
     for it in build_presets():
         name, scene = it["id"], it["scene"]
@@ -439,7 +454,7 @@ def preset_files() -> dict[str, Any]:
             points = scene["points"][::THUMBNAIL_STRIDE] if "photo" in scene else scene["points"][:rows]
             shown = {**scene, "points": points, "truth": None}
             files["thumbnails"][name] = {**thumbnail, "scene": shown}
-        if name in in_exercises:
+        if name in in_exercises or "code" in scene:
             files["exercise-scenes"][name] = scene
         files["presets"].append(listed)
     return files

@@ -6,6 +6,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { unpackScene } from "../web/state/link.js";
+import { isOwn } from "../web/state/own-family.js";
 import { RECORDED_SEEDS } from "../web/state/player.js";
 import { fetchPreset, PRESETS, TITLE_PRESET } from "../web/state/presets.js";
 import { record } from "../web/state/recorder.js";
@@ -29,11 +30,13 @@ export function sessionWith(python) {
 /** The contents of every scene to record. `scenes` are packed as in links. */
 export async function runsToRecord(scenes) {
   const title = await fetchPreset(TITLE_PRESET);
-  return Promise.all([
+  const all = await Promise.all([
     ...PRESETS.map(({ id }) => fetchPreset(id)),
     ...RECORDED_SEEDS.map((seed) => ({ ...title, settings: { ...title.settings, seed }, start: null })),
     ...scenes.map(unpackScene),
   ]);
+  // A family that is code plays only once the reader has run it.
+  return all.filter(({ settings }) => !isOwn(settings.family));
 }
 
 export default async function recordRuns(python, folder) {

@@ -8,6 +8,7 @@ from em_core.algorithms.kmedoids import EXACT_ROWS
 from em_core.algorithms.variational import FADED
 from em_core.data.levels import LEVEL_LIMIT
 from em_core.families.by_column import AUTO, PART_NAMES, ByColumn
+from em_core.lab.own_families import LONGEST_AXIS, MOST_PARAMETERS, PAGE_NAMES
 from em_core.results.axes import FEW_COLUMNS
 from em_core.runs.preparation import prepare
 from em_core.search.budget import cost_of, kmeans_cost_of
@@ -21,9 +22,10 @@ ROWS = 200
 
 def rule_files() -> dict[str, Any]:
     """Give the files by name. Only `options` and `rules` are part of the first script."""
+    own = {"reserved": PAGE_NAMES, "most_parameters": MOST_PARAMETERS, "longest_axis": LONGEST_AXIS}
     return {
         **_options_and_help(),
-        "rules": {"faded_rows": FADED, "few_columns": FEW_COLUMNS, "by_column": _by_column()},
+        "rules": {"faded_rows": FADED, "few_columns": FEW_COLUMNS, "by_column": _by_column(), "own": own},
         "costs": {"medoid_rows": EXACT_ROWS, **_row_costs()},
     }
 

@@ -40,6 +40,7 @@ def write_generated() -> None:
     """Write web/generated: what Python knows and the page needs before Python has loaded."""
 
     def make(folder: Path) -> None:
+        from bundling.own_examples import describe_own
         from bundling.presets import preset_files
         from bundling.protocol import declarations
         from bundling.rules import rule_files
@@ -47,6 +48,7 @@ def write_generated() -> None:
         from em_core.lab.code.exercises import describe_exercises
 
         tables = {"exercises": describe_exercises(), **preset_files(), **rule_files()}
+        tables["own-texts"] = describe_own()
         tables["suggestions"] = suggestions()
         (folder / "presets").mkdir()
         for name, content in tables.items():

@@ -19,6 +19,7 @@ ARTICLES = {
     "beyond.html": "other_models",
     "networks.html": "networks",
     "photo.html": "photo",
+    "own-model.html": "own_model",
 }
 """Each article's page, and the module here that runs its experiments."""
 

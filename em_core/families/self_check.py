@@ -18,6 +18,8 @@ TOTAL_SLACK = 0.05
 LARGEST_MASS = 0.02
 """A density with a greater share of its total at one point of the grid is too sharp to be added up on it."""
 MOST_COUNTS = 200_000
+PLANE_KNOTS, PLANE_REACH = 141, 7.0
+"""The grid in two columns: its knots a side, and the inverse sinh of how many deviations it reaches."""
 NUDGE = 0.3
 
 NO_POSSIBLE_ROW = Template(
@@ -64,6 +66,9 @@ def check_own_family(family: BoundDensity) -> None:
         ):
             _check_total(family, entries)
             _check_total(family, moved)
+        elif family.declared.checks_total and data.d == 2 and family.declared.support == "real":
+            _check_total_of_plane(family, entries)
+            _check_total_of_plane(family, moved)
         _check_maximize(family, rows, entries)
 
 
@@ -84,6 +89,22 @@ def _check_total(family: BoundDensity, entries: Entries) -> None:
     total, tenth = float(masses.sum()), len(masses) // 10
     is_resolved = family.declared.discrete or masses.max() < LARGEST_MASS * total
     if abs(total - 1) > TOTAL_SLACK and is_resolved and masses[-tenth:].sum() < 1e-3 * total:
+        raise refusal(WRONG_TOTAL, family=family.declared.name, total=total, entries=_shown(entries))
+
+
+def _check_total_of_plane(family: BoundDensity, entries: Entries) -> None:
+    """Add up a density of two columns that depend on each other. The sum counts only if a coarser grid agrees."""
+    steps = np.linspace(-PLANE_REACH, PLANE_REACH, PLANE_KNOTS)
+    axes = family.data.mean[:, None] + np.outer(np.sqrt(family.data.variance), np.sinh(steps))
+    rows = np.column_stack([np.repeat(axes[0], PLANE_KNOTS), np.tile(axes[1], PLANE_KNOTS)])
+    try:
+        densities = np.exp(family.evaluate(rows, entries)).reshape(PLANE_KNOTS, PLANE_KNOTS)
+    except InputError:  # It was not written for values far beyond the data.
+        return
+    masses = densities * np.outer(np.gradient(axes[0]), np.gradient(axes[1]))
+    total, edge = float(masses.sum()), PLANE_KNOTS // 20
+    is_resolved = abs(4 * masses[::2, ::2].sum() - total) < 0.01 * total and masses.max() < LARGEST_MASS * total
+    if abs(total - 1) > TOTAL_SLACK and is_resolved and masses[edge:-edge, edge:-edge].sum() > 0.999 * total:
         raise refusal(WRONG_TOTAL, family=family.declared.name, total=total, entries=_shown(entries))
 
 

@@ -12,7 +12,7 @@ from em_core.algorithms.clustering import Clustering, snapshot
 from em_core.algorithms.loop import State
 from em_core.data.coded import Coded
 from em_core.data.dataset import Dataset
-from em_core.lab import sessions
+from em_core.lab import own_families, sessions
 from em_core.lab.protocol import SessionRequest, Sliced, Snapshot, Start, Timed
 from em_core.lab.user_steps import ReportedEM
 from em_core.messages import Template
@@ -91,8 +91,9 @@ class Call(Generic[Request]):
         """The page sends the value of every control. Those that have no effect are dropped, without a note."""
         by_row = {"sample_weight": self.slot.weights, "known": self.slot.known} if "slot" in self._session else {}
         raw = {**self._session["settings"], **by_row, **changes}
-        if "slot" in self._session and raw.get("family") is not None:
-            raw["family"] = self._for_table(raw["family"])
+        if raw.get("family") is not None:
+            family = own_families.resolve(raw["family"])
+            raw["family"] = self._for_table(family) if "slot" in self._session else family
         if by_row and self.slot.sequences is not None:
             by_row["sequences"] = self.slot.sequences
         return make_settings(**applicable(raw))

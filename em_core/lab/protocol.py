@@ -164,4 +164,6 @@ class TracedDensities(TypedDict):
     means: list[list[float]]
     curves: list[list[list[list[float]]]]
     levels: list[list[float]]
+    surfaces: NotRequired[list[list[list[float]]]]
+    """In place of curves, for a user's own family in two columns: each component's box, and heights on a grid in it."""
     quantiles: NotRequired[list[list[list[float]]]]

@@ -85,36 +85,40 @@ def _sizes(family: Family) -> dict[str, None]:
     return dict.fromkeys(axis.attribute for axis in axes if isinstance(axis, Length))
 
 
+def _plain(value: Any) -> Any:
+    if isinstance(value, Length):  # The page looks the setting up.
+        return value.attribute
+    value = value._asdict() if hasattr(value, "_asdict") else value
+    if isinstance(value, Mapping):
+        return {name: _plain(item) for name, item in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, tuple) else value
+
+
+def describe_family(family: Family) -> dict[str, Any]:
+    """Give what the page needs to know of a family, as strict JSON."""
+    described = {
+        "parameters": family.parameters,
+        "discrete": family.discrete,
+        "support": family.support,
+        "elliptical": family.chooses_structure,
+        "width": family.width_name,
+        "deviation": family.deviation_name,
+        "conditional": family.conditional,
+        "curves": family.has_curves,
+        "sizes": tuple(_sizes(family)),
+        "likelihood": family.likelihood_kind,
+    }
+    return dict(_plain(described))
+
+
 def describe_options() -> dict[str, Any]:
     """As strict JSON: the `options`, traits of `algorithms`, `families` and `remedies`, `limits` and `scenes`."""
 
-    def plain(value: Any) -> Any:
-        if isinstance(value, Length):  # The page looks the setting up.
-            return value.attribute
-        value = value._asdict() if hasattr(value, "_asdict") else value
-        if isinstance(value, Mapping):
-            return {name: plain(item) for name, item in value.items()}
-        return [plain(item) for item in value] if isinstance(value, tuple) else value
-
-    families = {
-        name: {
-            "parameters": it.parameters,
-            "discrete": it.discrete,
-            "support": it.support,
-            "elliptical": it.chooses_structure,
-            "width": it.width_name,
-            "deviation": it.deviation_name,
-            "conditional": it.conditional,
-            "curves": it.has_curves,
-            "sizes": tuple(_sizes(it)),
-            "likelihood": it.likelihood_kind,
-        }
-        for name, it in FAMILIES.items()
-    }
+    families = {name: describe_family(family) for name, family in FAMILIES.items()}
     structures = {name: structure.code for name, structure in STRUCTURES.items()}
     limits = {"rows": MAX_ROWS, "columns": MAX_COLUMNS, "cells": MAX_CELLS, "k": MAX_K}
     remedies = {"holding": HOLDING_REMEDIES, "penalising": PENALISING_REMEDIES}
     traits = {"algorithms": TRAITS, "families": families, "structures": structures, "remedies": remedies}
     scenes = {"version": SCENE_VERSION, "defaults_before_3": DEFAULTS_BEFORE_3}
     own = tuple({option.name: None for family in FAMILIES.values() for option in family.options})
-    return dict(plain({"options": OPTIONS, "own_options": own, **traits, "limits": limits, "scenes": scenes}))
+    return dict(_plain({"options": OPTIONS, "own_options": own, **traits, "limits": limits, "scenes": scenes}))

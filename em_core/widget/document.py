@@ -11,6 +11,7 @@ from em_core.data.coded import Coded
 from em_core.data.dataset import KnownLabels
 from em_core.families import is_built_in
 from em_core.families.family import Family
+from em_core.lab import own_families
 from em_core.messages import InputError, Template, refusal
 from em_core.runs.known_rows import checked_labels
 from em_core.settings.checked import Settings, applicable, check_family, make_settings
@@ -33,7 +34,6 @@ KNOWN_BY_NAME = Template(
     "`known` is {column:quoted}, and the lab's points have no such column. Give a label for each row."
 )
 OWN_METRIC = Template("The lab takes a `metric` only by its name. For a function or a matrix, use em_core.fit.")
-OWN_FAMILY = Template("The lab takes only the built-in families. For your own, use em_core.fit and the result's plot.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,8 @@ class Document:
         """The arguments of `fit` that have an effect, with the start's parameters if `explicit`."""
         start = {"start": self.start} if explicit and self.start else {}
         weights = {} if self.table.weights is None else {"sample_weight": self.table.weights}
-        return {**applicable({**self.controls, **start, **sequences_of(self.table)}), **weights}
+        family = {"family": own_families.resolve(self.controls["family"])} if "family" in self.controls else {}
+        return {**applicable({**self.controls, **family, **start, **sequences_of(self.table)}), **weights}
 
     def with_settings(self, given: Mapping[str, Any]) -> "Document":
         """The same points, at the start of a run with other settings. They may be an edit of the present ones."""
@@ -96,8 +97,14 @@ class Document:
         settings = self.keywords(True)
         settings.pop("sample_weight", None)
         settings.pop("sequences", None)
+        own = {}
+        if own_families.is_own(name := self.controls.get("family")):
+            own["declaration"] = own_families.declaration(own_families.resolve(name))
+            if "family" in settings:
+                settings["family"] = name
         return {
             **self.presentation,
+            **own,
             "run": self.run,
             "table": self.table.id,
             "settings": settings,
@@ -127,14 +134,14 @@ def document_of(table: Table, given: Mapping[str, Any]) -> Document:
     check_blank_rows(table)
     if not isinstance(settings.metric, str):
         raise refusal(OWN_METRIC)
-    if not is_built_in(settings.family):
-        raise refusal(OWN_FAMILY)
     if (column := settings.family.given_column) and (settings.row_values or (table.columns or [""])[-1] != column.name):
         raise refusal(NOT_THE_LAST_COLUMN, setting=column.setting)
     names = [name for name in OPTIONS if name in {"k", *settings.chosen} - {"sample_weight", "start", *ORDER_SETTINGS}]
     controls = {name: np.asarray(settings.values()[name]).tolist() for name in names if name not in ("known", "pins")}
     if settings.family.made_for_table:
         controls["family"] = family
+    elif not is_built_in(settings.family):
+        controls["family"] = own_families.name_of(family) or own_families.register(settings.family, new_id())
     if settings.known is not None:
         controls["known"] = _known_rows(settings.known, table, settings.k)
     if settings.pins is not None:

@@ -13,6 +13,7 @@ from em_core.data.arrays import Array
 from em_core.data.coded import Coded
 from em_core.data.order import as_row_values
 from em_core.families import FAMILIES
+from em_core.lab.own_families import is_own
 from em_core.messages import InputError, Template, refusal
 from em_core.settings.checked import applicable, check_family, check_value
 from em_core.settings.options import DEFAULTS_BEFORE_3, OPTIONS, SCENE_VERSION
@@ -34,6 +35,10 @@ UNKNOWN_SCENE_VERSION = Template(
     "{path}: the scene is of version {version}, and this EM Lab reads 1 to {newest}. Update EM Lab."
 )
 BAD_SCENE = Template("{path}: the scene cannot be opened. {cause}")
+FAMILY_IS_CODE = Template(
+    "Its family is Python code, which a notebook does not run. Read the class in the scene's `code`, define it "
+    "yourself, and give it as `family` with the points."
+)
 KEY_MUST_BE = Template('"{key}" must be {wanted}.')
 
 
@@ -131,6 +136,8 @@ def _document_of(scene: Mapping[str, Any]) -> Document:
     if any(table.levels):
         defaults["family"] = "auto"
     settings = {**defaults, **unused, **given}
+    if is_own(settings.get("family")):
+        raise refusal(FAMILY_IS_CODE)
     check_family(settings.get("family", OPTIONS["family"].default))
     if scene["version"] < 3:
         settings = applicable({**DEFAULTS_BEFORE_3, **settings}) | settings

@@ -242,6 +242,13 @@ def test_an_estimator_that_fitted_gaps_opens_with_them():
     assert Lab.from_estimator(model, points).result.log_likelihood == pytest.approx(model.score(points) * len(points))
 
 
-def test_a_family_of_the_users_own_is_refused_with_the_way_out():
-    with pytest.raises(em_core.InputError, match="built-in families"):
-        Lab(np.arange(20.0), k=2, family=Logistic())
+def test_a_family_of_the_users_own_is_fitted_as_the_library_fits_it_and_is_declared_to_the_page():
+    points = np.arange(20.0) ** 2
+    lab = Lab(points, k=2, family=Logistic())
+    lab.settings["k"] = 3
+    lab.step(4)
+    fitted = em_core.fit(points, 3, family=Logistic(), start="kmeans", max_iter=4)
+    assert lab.result.log_likelihood == pytest.approx(fitted.log_likelihood)
+    assert isinstance(lab.settings["family"], Logistic)
+    scene = json.loads(json.dumps(lab._document.for_page(None)))
+    assert list(scene["declaration"]["parameters"]) == list(Logistic.parameters)

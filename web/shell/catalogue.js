@@ -135,6 +135,13 @@ export const PASSES = { label: "Passes", feature: "passes", load: () => import("
 /** @type {Listing} */
 export const PICTURE = { label: "Picture", feature: "photo", load: () => import("../features/photo/photo.js") };
 
+/** @type {Listing} */
+export const OWN_FAMILY = {
+  label: "Your own family",
+  feature: "code",
+  load: () => import("../features/code/family-status.js"),
+};
+
 const EXPECTED = {
   label: "Expected counts",
   feature: "expected-counts",

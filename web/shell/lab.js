@@ -12,6 +12,7 @@ import { FigureState } from "../state/figure.js";
 import { useLanguage } from "../state/numerals.js";
 import { Player } from "../state/player.js";
 import { loadPreset, presetContents } from "../state/presets.js";
+import { Router } from "../transport/router.js";
 import { Session } from "../transport/session.js";
 import { Words } from "./words.js";
 
@@ -85,10 +86,10 @@ export class Lab extends FigureState {
   constructor(host, transport, drawPanels, createFigure) {
     super();
     this.host = host;
-    this.transport = transport;
+    this.transport = new Router(transport);
     this.#drawPanels = drawPanels;
     this.createFigure = createFigure;
-    this.runner = this.createRunner(new Session(transport), (error) => this.#failed(error));
+    this.runner = this.createRunner(new Session(this.transport), (error) => this.#failed(error));
     this.player = new Player(this, this.runner);
     this.plot = new Plot(
       this,

@@ -6,10 +6,11 @@ import { parameters } from "../kit/parameters.js";
 import { Task } from "../kit/task.js";
 import { failureOf } from "../kit/task-view.js";
 import { button } from "../kit/widgets.js";
-import { hasColumnFamilies } from "../state/families.js";
+import { familyName, hasColumnFamilies } from "../state/families.js";
 import { fetchScript } from "../state/fetch-script.js";
 import { plural, pointCount } from "../state/format.js";
 import { namesOf } from "../state/names.js";
+import { isOwn } from "../state/own-family.js";
 import { isChain, traitsOf } from "../state/settings.js";
 import { brush } from "./brush.js";
 import { caption } from "./caption.js";
@@ -21,6 +22,7 @@ import {
   GUIDE,
   KNOWN,
   ORDER,
+  OWN_FAMILY,
   PASSES,
   PICTURE,
   PINS,
@@ -55,6 +57,7 @@ export class Layout {
     this.truth = new LazyPanels(lab);
     this.known = new LazyPanels(lab);
     this.order = new LazyPanels(lab);
+    this.ownFamily = new LazyPanels(lab);
     this.passes = new LazyPanels(lab);
     this.axes = new LazyPanels(lab);
     this.underPlot = new LazyPanels(lab);
@@ -179,8 +182,10 @@ export class Layout {
     const hasPasses = lab.view.halves && isChain(settings) && traitsOf(settings).soft && !driver;
     const passes = this.passes.render(hasPasses ? PASSES : undefined);
     const picture = this.picture.render(lab.doc.data.photo && PICTURE);
+    const isCode = isOwn(familyName(settings)) && !lab.transport.shared.hasOwnFamilies;
+    const own = this.ownFamily.render(isCode ? OWN_FAMILY : undefined);
     return [
-      stage(lab, this.known.shown ? known : nothing),
+      stage(lab, this.known.shown ? known : nothing, this.ownFamily.shown ? own : nothing),
       this.passes.shown ? passes : nothing,
       picture === nothing ? nothing : html`<div class="beside-plot">${picture}</div>`,
     ];

@@ -14,6 +14,7 @@ import { familyOf, hasColumnFamilies, hasRowTrials, heldBy, isGaussian, OWN_OPTI
 import { fetchScript } from "../state/fetch-script.js";
 import { plural, significant } from "../state/format.js";
 import { LIMITS } from "../state/limits.js";
+import { isOwn, OWN } from "../state/own-family.js";
 import {
   applies,
   choiceOf,
@@ -95,13 +96,21 @@ export class Model {
     const own = choiceOf("family", settings);
     const byColumn =
       applies("family", { ...settings, family: "auto" }) && !this.lab.doc.driver ? [TABLE_CHOICES[1]] : [];
+    const mayWrite = this.lab.shows("code") && !this.lab.transport.shared.hasOwnFamilies;
+    const blank = choiceOf("family", { ...settings, family: OWN });
+    const written = isOwn(own.value)
+      ? [own]
+      : mayWrite && applies("family", { ...settings, family: OWN })
+        ? [blank]
+        : [];
     const choose = (/** @type {string} */ to) => {
       this.#askedByColumn = to === "auto" ? { lineage: data.lineage } : null;
       if (to === "auto") this.lab.refresh();
       else change(to);
+      if (to === OWN) this.lab.showTab("code");
     };
     if (data.levels) return select("Family", [own], own.value, choose, help);
-    return select("Family", [...choices, ...byColumn], this.#isByColumn ? "auto" : own.value, choose, help);
+    return select("Family", [...choices, ...byColumn, ...written], this.#isByColumn ? "auto" : own.value, choose, help);
   }
 
   render() {

@@ -154,8 +154,9 @@ export function viewButtons({ doc, view, plot, words }) {
 /**
  * @param {Lab} lab
  * @param {unknown} known The Label tool's controls.
+ * @param {unknown} own What there is to say of the code of the user's own family. It explains its own problems.
  */
-export function stage(lab, known) {
+export function stage(lab, known, own) {
   const { run, plot } = lab;
   const lang = lab.words.lang(lab.theme);
   const keys = `Arrow keys move the cursor. ${plot.gestures.paintable ? "Hold Enter to paint. " : ""}M takes a mean, for the arrows to move.`;
@@ -164,14 +165,14 @@ export function stage(lab, known) {
   return html`
     <div class="stage" ?data-engaged=${plot.engaged}>
       ${plot.element} ${zoomable ? viewButtons(lab) : nothing} <div class="callouts" lang=${lang}>${callouts(lab)}</div>
-      ${run.problem && !plot.gestures.pressed && !lab.fetching ? problem(lab) : nothing}
+      ${run.problem && !plot.gestures.pressed && !lab.fetching && !lab.transport.own?.explains(lab.doc.settings) ? problem(lab) : nothing}
       <div class="corner top" lang=${lang}>${tags(lab)} ${driver(lab)} ${tally(lab)} ${activity(lab)} ${hint(lab)}</div>
       ${
         lab.shows("transport")
           ? nothing
           : html`<div class="corner bottom chip" lang=${lang}>${status(lab)} ${counter(lab)} ${playButton(lab, { bare: true, kind: "quiet" })}</div>`
       }
-      ${known} <div class="notices">${notices(lab)}</div>
+      ${known} ${own} <div class="notices">${notices(lab)}</div>
       <span id="plot-keys" hidden>
         ${plot.gestures.drawing.about ?? plot.gestures.drawing.keys ?? keys} Question mark lists all keys.
         ${lab.player.playing ? nothing : plot.gestures.drawing.describe?.(pictureOf(lab))}

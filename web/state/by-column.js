@@ -6,6 +6,7 @@
 /** @import {Data, Settings} from "./types.js" */
 import generated from "../generated/options.json" with { type: "json" };
 import rules from "../generated/rules.json" with { type: "json" };
+import { isOwn } from "./own-family.js";
 
 /** @type {Record<string, Family>} */
 const FAMILIES = generated.families;
@@ -20,7 +21,8 @@ export function readSpelling(spelling) {
 }
 
 /** @type {(family: unknown) => boolean} Whether its parameters depend on the table. */
-export const isByColumn = (family) => !!family && (typeof family === "object" || !(String(family) in FAMILIES));
+export const isByColumn = (family) =>
+  !!family && !isOwn(family) && (typeof family === "object" || !(String(family) in FAMILIES));
 
 /** @type {(family: string | Record<string, string>) => string[]} The names of the families that its columns have. */
 export const partsOf = (family) =>
@@ -34,7 +36,7 @@ export function columnFamilies({ family = "auto" }, { columns, levels, values, d
     if (levels?.[j]) return CATEGORICAL;
     const own = typeof family === "string" ? family : Object.hasOwn(family, column) ? family[column] : "auto";
     const { name, spike } = readSpelling(own);
-    if (name === "auto" || name === CATEGORICAL) return "gaussian";
+    if (name === "auto" || name === CATEGORICAL || isOwn(name)) return "gaussian";
     // A hurdle for the whole table is for the columns that have its value.
     return own === family && own !== name && !values.some((it, at) => at % d === j && it === spike) ? name : own;
   });

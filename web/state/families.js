@@ -4,6 +4,7 @@ import generated from "../generated/options.json" with { type: "json" };
 import rules from "../generated/rules.json" with { type: "json" };
 import { CATEGORICAL, declare, isByColumn, pairableColumns } from "./by-column.js";
 import { totalWeight } from "./data.js";
+import { OWN_FAMILIES } from "./own-family.js";
 import { applies, choiceOf, inEffect, isChain, OPTIONS, traitsOf } from "./settings.js";
 
 /**
@@ -33,7 +34,8 @@ const FAMILIES = generated.families;
 export const MOMENTS = FAMILIES[OPTIONS.family.default].parameters;
 const COMMON = ["weights", ...Object.keys(MOMENTS)];
 const OF_CHAINS = ["initial", "transitions"];
-const NAMES = new Set([
+/** Of every family that the page knows. */
+export const PARAMETER_NAMES = new Set([
   ...COMMON,
   ...OF_CHAINS,
   ...Object.values(FAMILIES).flatMap(({ parameters }) => Object.keys(parameters)),
@@ -72,7 +74,7 @@ export function familyOf(settings) {
   }
   if (hasRowTrials(settings)) return WITH_ROW_TRIALS;
   const name = familyName(settings);
-  const family = FAMILIES[name];
+  const family = FAMILIES[name] ?? OWN_FAMILIES[name];
   if (!family.sizes.length) return family;
   const lengthOf = (/** @type {any} */ axis) => (family.sizes.includes(axis) ? inEffect(axis, settings) : axis);
   const key = String([name, family.sizes.map(lengthOf)]);
@@ -179,7 +181,9 @@ export function pairFor(settings, data, pair = [0, 1]) {
  */
 export const parametersOf = (state) =>
   Object.fromEntries(
-    Object.entries(state).filter(([name, value]) => NAMES.has(name.replace(PREFIX, "")) && value !== undefined),
+    Object.entries(state).filter(
+      ([name, value]) => PARAMETER_NAMES.has(name.replace(PREFIX, "")) && value !== undefined,
+    ),
   );
 
 /**

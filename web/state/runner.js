@@ -132,6 +132,7 @@ export class Runner {
     } catch (error) {
       const failure = /** @type {Error & {code?: string}} */ (error);
       if (failure.code === "restarted" || revision !== doc.revision || data !== doc.data) return true;
+      if (failure.code === "waiting") return this.#awaitCode(revision, data, failure.message);
       // Too few points are an ordinary stage of painting, and no error.
       const isShortage = Object(failure.cause).shortage;
       return this.#stop(revision, data, failure.code === "input" ? failure.message : "", isShortage ? null : failure);
@@ -182,6 +183,19 @@ export class Runner {
     if (problem) view.seek(run.iteration, view.next);
     this.#run.publish({ error, searching: null, ...(problem && { problem, responsibilities: null, field: null }) });
     if (error) this.onError(error);
+    return true;
+  }
+
+  /**
+   * The family's code has not been run. The goal stays, so that a saved run is replayed once it has been.
+   * @param {number} revision
+   * @param {Data} data
+   * @param {string} problem
+   */
+  #awaitCode(revision, data, problem) {
+    if (this.#figure.run.latest) return this.#stop(revision, data, problem, null);
+    this.#stuck = { revision, data };
+    this.#run.publish({ problem, searching: null });
     return true;
   }
 

@@ -7,11 +7,13 @@ import { BRUSH_RANGES } from "./brush.js";
 import { settled } from "./by-column.js";
 import { isCoordinate, isRecord, need, numbers, parameters, setting, text, whole } from "./checks.js";
 import { hasLikeRanges, makeData, rowOf } from "./data.js";
+import { declareOwn } from "./declaration.js";
 import { familyOf, leadingParameter, startFor, startOf } from "./families.js";
 import { readKnown, readPins, writeKnown } from "./known.js";
 import { readFamily, readLevels } from "./levels.js";
 import { checkSize, LIMITS, Refusal } from "./limits.js";
 import { readOrder, writeOrder, writeSequences } from "./order.js";
+import { isOwn, OWN, OWN_FAMILIES } from "./own-family.js";
 import { readPhoto, writePhoto } from "./photo.js";
 import { applies, CANVAS_SETTINGS, OPTIONS, PAGE_SETTINGS, SCENES, traitsOf, withDefaults } from "./settings.js";
 import { readStaging, writeStaging } from "./staging.js";
@@ -33,6 +35,7 @@ export function sceneOf(figure, { packed = false } = {}) {
   const { doc, run, view } = figure;
   const { data } = doc;
   const { start, first } = run;
+  const family = String(doc.settings.family);
   const weights = data.weights && (packed ? data.weights : Array.from(data.weights));
   const rest = {
     ...settingsOf(
@@ -53,6 +56,7 @@ export function sceneOf(figure, { packed = false } = {}) {
     ...(data.name && { name: data.name }),
     ...(data.credit && { credit: data.credit }),
     ...(doc.intactPreset && { preset: doc.preset }),
+    ...(family !== OWN && isOwn(family) && { declaration: OWN_FAMILIES[family] }),
     ...(doc.code && { code: doc.code }),
   };
   return {
@@ -116,6 +120,9 @@ export function readScene(scene) {
   const data = readData(scene);
   const pair = scene.pair ? numbers(scene.pair, [2], '"pair"') : undefined;
   for (const column of pair ?? []) whole(column, 0, Math.max(1, data.d - 1), 'each of "pair"');
+  const family = scene.settings?.family ?? scene.unused?.family;
+  // What another figure has declared under this name, or has run, stays.
+  if (isOwn(family) && !OWN_FAMILIES[family]) declareOwn(family, scene.declaration);
   const { settings, start, pinned } = readSettings(scene, data);
   const position = scene.position ?? {};
   need(isRecord(position), '"position"', "an object");
@@ -271,6 +278,7 @@ function readSettings({ settings: given = {}, unused = {}, restart, version }, d
 
 /** @type {(name: string, value: unknown, data: Data) => unknown} */
 function readSetting(name, value, data) {
+  if (name === "family" && isOwn(value)) return value;
   if (name === "pins") return readPins(value);
   const isForTable = name === "family" && (isRecord(value) || / or |^(auto|categorical)$/.test(`${value}`));
   return isForTable ? readFamily(value, data) : setting(name, value, data.d);

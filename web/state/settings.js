@@ -3,6 +3,7 @@
 import generated from "../generated/options.json" with { type: "json" };
 import rules from "../generated/rules.json" with { type: "json" };
 import { CATEGORICAL, isByColumn, partsOf } from "./by-column.js";
+import { isOwn, OWN_FAMILIES } from "./own-family.js";
 
 /**
  * @typedef {{default: number, low: number, high: number}} Strength
@@ -110,10 +111,12 @@ export const TABLE_CHOICES = [
 ].map(([value, label]) => ({ value, label, aliases: [], strength: null, applies: rules.by_column.applies }));
 
 /** @type {(name: string, value: unknown) => Choice | undefined} */
-const choiceFor = (name, value) =>
-  name === "family" && isByColumn(value)
-    ? TABLE_CHOICES[value === CATEGORICAL ? 0 : 1]
-    : OPTIONS[name].choices.find((choice) => choice.value === value);
+function choiceFor(name, value) {
+  if (name === "family" && isByColumn(value)) return TABLE_CHOICES[value === CATEGORICAL ? 0 : 1];
+  if (name === "family" && isOwn(value))
+    return { ...TABLE_CHOICES[1], value: String(value), label: OWN_FAMILIES[String(value)]?.label };
+  return OPTIONS[name].choices.find((choice) => choice.value === value);
+}
 
 /**
  * The settings, with the defaults that a scene spells out so that a later release cannot change its run.
@@ -138,6 +141,8 @@ export function applies(name, settings) {
     const value = inEffect(other, settings);
     // A default that is itself without effect, as the floor is for counts, gives none to what depends on it.
     if (OPTIONS[other].choices.length && !applies(other, { ...settings, [other]: value })) return false;
+    if (other === "family" && isOwn(value))
+      return OWN_FAMILIES[value]?.takes.some((it) => it === name || it === chosen?.value);
     if (other === "family" && isByColumn(value))
       return !rules.by_column.lacks.includes(name) && partsOf(value).some((part) => values.includes(part));
     return values.includes(typeof value === "object" ? "explicit" : value);

@@ -37,6 +37,7 @@ export function listen(model, event, listener, signal) {
 }
 
 export class Channel {
+  hasOwnFamilies = true;
   /** @type {TransportState} */
   state = { stage: "idle", progress: 0, label: "", error: null };
 

@@ -67,13 +67,29 @@ export class CodePython {
    * @returns {Promise<Answer<CodeOps[Op][1]>>} Not to be trusted: the user's code can forge it.
    */
   call(op, args, figure) {
+    return this.#whenReady((connection) => this.#ask(connection, op, args, figure));
+  }
+
+  /**
+   * Passes on a request for the bridge, which names its own table. It rejects as `call` does.
+   * @param {string} op
+   * @param {object} args
+   * @param {Buffers} [buffers]
+   */
+  relay(op, args, buffers = {}) {
+    return this.#whenReady((connection) => this.#send(connection, { ...args, op }, buffers));
+  }
+
+  /**
+   * @param {(connection: Connection) => Promise<any>} ask
+   * @returns {Promise<any>}
+   */
+  #whenReady(ask) {
     return new Promise((resolve, reject) => {
       this.#waiting.add(reject);
       this.#idle
         .then(() => (this.#waiting.has(reject) ? this.#start() : Promise.reject(stopped())))
-        .then((connection) =>
-          this.#waiting.has(reject) ? this.#ask(connection, op, args, figure) : Promise.reject(stopped()),
-        )
+        .then((connection) => (this.#waiting.has(reject) ? ask(connection) : Promise.reject(stopped())))
         .then(resolve, reject)
         .finally(() => this.#waiting.delete(reject));
     });
@@ -126,10 +142,8 @@ export class CodePython {
    * @param {string} op
    * @param {object} args
    * @param {Figure} [figure]
-   * @returns {Promise<any>}
    */
-  async #ask(connection, op, args, figure) {
-    const worker = this.#worker;
+  #ask(connection, op, args, figure) {
     const data = figure?.data;
     /** @type {SessionRequest | undefined} */
     const session = data && {
@@ -146,9 +160,19 @@ export class CodePython {
     /** @type {Buffers} */
     const buffers = Object.fromEntries(rows.map(([name, it]) => [name, it.slice()]));
     this.#sent = data?.id ?? this.#sent;
+    return this.#send(connection, { ...args, ...session, op }, buffers);
+  }
+
+  /**
+   * @param {Connection} connection
+   * @param {object} request
+   * @param {Buffers} buffers
+   */
+  async #send(connection, request, buffers) {
+    const worker = this.#worker;
     this.#count(1);
     try {
-      return readReply(await connection.call(JSON.stringify({ ...args, ...session, op }), buffers));
+      return readReply(await connection.call(JSON.stringify(request), buffers));
     } finally {
       if (worker === this.#worker) this.#count(-1);
     }

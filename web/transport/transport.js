@@ -14,6 +14,7 @@
  * @property {(listener: (state: TransportState) => void, signal?: AbortSignal) => void} subscribe
  * @property {() => Promise<void>} start Resolves when the stage is "ready". After a failure it rejects, until `retry`.
  * @property {() => unknown} retry
+ * @property {boolean} [hasOwnFamilies] Whether its Python is the user's, and holds the families that they wrote.
  * @property {import("./ops.js").Call} call
  *   Answers in order, but for a call that has to wait for a part of Python. It may empty the caller's buffers.
  *   It rejects with an error whose `code` is "input" if Python

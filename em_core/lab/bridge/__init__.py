@@ -5,8 +5,10 @@ imported when it is first asked for.
 """
 
 import json
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 from em_core.lab.call import OUT_OF_MEMORY, Call, Encoded, encode
 from em_core.lab.sessions import Missing
@@ -57,10 +59,15 @@ def _refusal(error: InputError) -> dict[str, object]:
 
 def handle(request: str, buffers: dict[str, memoryview]) -> Encoded:
     """Answer one request. A refusal is part of the reply; any other exception is a bug."""
-    args = json.loads(request) | buffers
+    return answer(json.loads(request) | buffers, nullcontext())
+
+
+def answer(args: dict[str, Any], guard: AbstractContextManager[None]) -> Encoded:
+    """Answer a request that has been read. The `guard` sees an exception first, and may raise another in its place."""
     group, _, name = args["op"].partition(".")
     try:
-        reply = getattr(op_module(group), name)(Call(args))
+        with guard:
+            reply = getattr(op_module(group), name)(Call(args))
     except Missing:
         reply = {"missing": True}
     except InputError as error:

@@ -9,7 +9,9 @@ from em_core.families.bound import BoundFamily
 from em_core.families.covariance import Variances
 from em_core.families.density import BoundDensity
 from em_core.families.moments import Moments
-from em_core.lab.bridge.curves import GREATEST_VARIANCE, curve_of, levels_of
+from em_core.families.parameters import NamedArrays
+from em_core.lab.bridge import own_shapes
+from em_core.lab.bridge.curves import CONTOUR_MASSES, GREATEST_VARIANCE, curve_of, levels_of
 from em_core.lab.call import Call
 from em_core.lab.protocol import SessionRequest, Start, TracedDensities
 
@@ -35,6 +37,10 @@ def densities_of(family: BoundFamily[Any], state: Any, columns: list[int]) -> Tr
     means = np.nan_to_num(moments.means)
     variances = np.fmin(moments.covariances.variances, GREATEST_VARIANCE)
     reply = TracedDensities(columns=columns, weights=state["weights"], means=means.tolist(), curves=[], levels=[])
+    if isinstance(family, BoundDensity) and (place := own_shapes.place_name(family)):
+        reply["means"] = own_shapes.handles_of(family, components, place).tolist()
+    if isinstance(family, BoundDensity) and own_shapes.has_own_shapes(family):
+        return _with_own_shapes(reply, family, components.unstack())
     if not isinstance(family, BoundDensity) or family.declared.conditional:
         return reply
     if family.data.d > 1 and not family.has_independent_columns:
@@ -45,6 +51,13 @@ def densities_of(family: BoundFamily[Any], state: Any, columns: list[int]) -> Tr
         if len(curves) == 2:
             reply["levels"].append(levels_of(curves, [family.declared.discrete] * 2))
     return reply
+
+
+def _with_own_shapes(reply: TracedDensities, family: BoundDensity, components: list[NamedArrays]) -> TracedDensities:
+    if family.data.d == 1:
+        return {**reply, "curves": [[own_shapes.curve_of(family, it)] for it in components]}
+    surfaces, levels = zip(*(own_shapes.surface_of(family, it, CONTOUR_MASSES) for it in components), strict=True)
+    return {**reply, "surfaces": list(surfaces), "levels": list(levels)}
 
 
 class MoveRequest(SessionRequest):
@@ -65,6 +78,9 @@ def place(call: Call[MoveRequest]) -> MovedStart:
     if declared.made_for_table or "means" not in start or not start.keys() >= declared.parameters.keys():
         return {"start": start}
     components = family.read({name: np.array(start[name], float) for name in declared.parameters})
+    if isinstance(family, BoundDensity) and (name := own_shapes.place_name(family)):
+        shifts = np.array(start.pop("means"), float) - own_shapes.handles_of(family, components, name)
+        return {"start": start | {name: (getattr(components, name) + shifts).tolist()}}
     before, means = family.moments(components), np.array(start.pop("means"), float)
     moved = ~np.isclose(means, before.means, rtol=1e-9, atol=0).all(axis=1)
     variances = before.covariances.variances

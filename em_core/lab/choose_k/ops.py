@@ -9,6 +9,7 @@ from em_core.lab.call import Call, snapshot_of, start_of
 from em_core.lab.kit.fading import in_use
 from em_core.lab.kit.formatter import DialogFormatter
 from em_core.lab.kit.hurdles import HurdleCure, hurdle_cures
+from em_core.lab.own_families import is_own
 from em_core.lab.protocol import IntegerBuffer, SessionRequest, Sliced, Start
 from em_core.results.fitted import run_of
 from em_core.runs.beginning import algorithm_for
@@ -61,6 +62,8 @@ def fit(call: Call[FitRequest]) -> FitReply:
     (candidate,) = work.result.rows
     run = run_of(candidate.fit)
     criteria = {name: getattr(candidate, name) for name in CRITERIA}
+    if is_own(asked := call.args["settings"].get("family")):
+        criteria["family"] = asked
     if "origins" in call.args:
         origins = np.frombuffer(call.args["origins"], dtype=np.int32)
         weights = fitted_weights(run.data)

@@ -43,18 +43,24 @@ class Fault(Exception):
         self.message, self.line = message, line
 
 
+def run_module(source: str, **given: Any) -> ModuleType:
+    """Run the source. The `given` names are among the built-in ones, so the user can still define their own."""
+    # Warnings quote their line from this cache, and dataclasses look for their module by name.
+    linecache.cache[FILE] = (len(source), None, source.splitlines(keepends=True), FILE)
+    module = sys.modules["your_code"] = ModuleType("your_code")
+    vars(module)["__builtins__"] = vars(builtins) | given
+    with blamed():
+        exec(compile(source, FILE, "exec"), vars(module))
+    return module
+
+
 class Program:
     """Its functions get copies, so they may overwrite their arguments. What they return has the right shape."""
 
     def __init__(self, source: str, model: Settings = GAUSSIAN) -> None:
         self.model, names = model, ", ".join(layout(model))
-        # Warnings quote their line from this cache, and dataclasses look for their module by name.
-        linecache.cache[FILE] = (len(source), None, source.splitlines(keepends=True), FILE)
-        self._module = sys.modules["your_code"] = ModuleType("your_code")
-        # Among the built-in names, TRIALS can follow the figure, and the user can still define their own.
-        self._given = vars(self._module)["__builtins__"] = vars(builtins) | {"TRIALS": trials_of(model)}
-        with _blamed():
-            exec(compile(source, FILE, "exec"), vars(self._module))
+        self._module = run_module(source, TRIALS=trials_of(model))
+        self._given = vars(self._module)["__builtins__"]
         signatures = {"initialize": "x, k, rng", "e_step": f"x, {names}", "m_step": f"x, resp, {names}"}
         for name, arguments in signatures.items():
             if not self.defines(name):
@@ -94,7 +100,7 @@ class Program:
     def _call(self, name: str, model: Settings, *arguments: Any) -> Any:
         self._given["TRIALS"] = trials_of(model)
         # NumPy cannot warn of NaN in WebAssembly, so it is silent everywhere, and the results are looked at instead.
-        with _blamed(), np.errstate(all="ignore"):
+        with blamed(), np.errstate(all="ignore"):
             returned = getattr(self._module, name)(*arguments)
         if returned is None:
             raise self.fault(name, Message(RETURNED_NOTHING))
@@ -140,20 +146,23 @@ def silenced() -> Iterator[None]:
 
 
 @contextmanager
-def _blamed() -> Iterator[None]:
+def blamed() -> Iterator[None]:
     """Blame any exception, SystemExit too, on the innermost of the user's lines that led to it."""
     try:
         yield
     except BaseException as error:
-        lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == FILE]
-        line, words = lines[-1] if lines else None, str(error)
-        if isinstance(error, SyntaxError) and error.filename == FILE:
-            line, words = error.lineno, error.msg
-        elif isinstance(error, NameError | AttributeError):
-            # Only the full report has Python's "Did you mean".
-            words = traceback.format_exception(error)[-1].partition(": ")[2].strip() or words
-        elif isinstance(error, ModuleNotFoundError):
-            words = str(Message(NO_MODULE, name=error.name))
-        raise Fault(
-            Message(EXCEPTION_RAISED, kind=type(error).__name__, detail=words[:LONGEST_MESSAGE]), line
-        ) from None
+        raise fault_of(error) from None
+
+
+def fault_of(error: BaseException) -> Fault:
+    """Put an exception into words, with the innermost of the user's lines that led to it, if any did."""
+    lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == FILE]
+    line, words = lines[-1] if lines else None, str(error)
+    if isinstance(error, SyntaxError) and error.filename == FILE:
+        line, words = error.lineno, error.msg
+    elif isinstance(error, NameError | AttributeError):
+        # Only the full report has Python's "Did you mean".
+        words = traceback.format_exception(error)[-1].partition(": ")[2].strip() or words
+    elif isinstance(error, ModuleNotFoundError):
+        words = str(Message(NO_MODULE, name=error.name))
+    return Fault(Message(EXCEPTION_RAISED, kind=type(error).__name__, detail=words[:LONGEST_MESSAGE]), line)

@@ -4,14 +4,17 @@ import io
 import json
 from collections import deque
 from collections.abc import Callable
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
 from typing import Any, NotRequired, TypedDict
 
 from em_core.algorithms.loop import State, advance
+from em_core.lab import own_families
 from em_core.lab.call import OUT_OF_MEMORY, Call, Encoded, encode, snapshot_of, start_of
 from em_core.lab.code.checks import Finding, check
 from em_core.lab.code.driving import UserEM
 from em_core.lab.code.field import as_bytes, field
+from em_core.lab.code.own.checks import check_family_on
+from em_core.lab.code.own.loading import faults_of, key_of, load_family
 from em_core.lab.code.parameters import Parameters, model
 from em_core.lab.code.plain import has_plain_steps
 from em_core.lab.code.program import Fault, Program, silenced
@@ -61,6 +64,24 @@ class CheckReport(TypedDict):
     findings: list[Finding]
 
 
+class FamilyRequest(TypedDict):
+    source: str
+
+
+class LoadedFamily(TypedDict):
+    """`name` is the value of the setting `family` that now stands for it, in the bridge's ops."""
+
+    name: str
+    declaration: dict[str, Any]
+
+
+class FamilyCheckRequest(FamilyRequest):
+    """With the `k` of a figure that has enough points, it is a SessionRequest too."""
+
+    exercise: str
+    k: NotRequired[int]
+
+
 class StepsRequest(SessionRequest, Timed):
     """Take up to `steps` steps, from `resume` or else from `start`. With neither, `initialize` draws the start."""
 
@@ -96,8 +117,9 @@ def _program_of(args: LoadRequest) -> Program:
 class Service:
     """It holds the program that Run last loaded, and the last few states, so that all views share one E-step."""
 
-    def __init__(self, send: Callable[[str], object]) -> None:
-        self._send = send
+    def __init__(self, send: Callable[[str], object], bridge: Callable[..., Encoded] | None = None) -> None:
+        """With the `answer` of the `bridge`, it also serves the bridge's ops for the families that it has loaded."""
+        self._send, self._bridge = send, bridge
         self._program: Program | None = None
         self._remarks: dict[str, Message] = {}
         self._recent: deque[tuple[object, State[Any]]] = deque(maxlen=3)
@@ -107,6 +129,12 @@ class Service:
         args, output = json.loads(request) | buffers, Output(self._send)
         try:
             with redirect_stdout(output), redirect_stderr(output):
+                if self._bridge and "." in args["op"]:
+                    # Only the steps of the run itself may print.
+                    with nullcontext() if args["op"] == "run.advance" else silenced():
+                        text, arrays = self._bridge(args, faults_of(args.get("settings", {}).get("family")))
+                    # Only a flat, contiguous array becomes one typed array in JavaScript.
+                    return text, {name: array.ravel() for name, array in arrays.items()}
                 reply = getattr(self, args["op"])(Call(args))
         except (Fault, InputError) as fault:
             reply = {"fault": {"message": str(fault), "line": getattr(fault, "line", None)}}
@@ -122,6 +150,15 @@ class Service:
         args = call.args
         figure = (call.slot.points, args["k"], args["parameters"]) if "k" in args else None
         return {"findings": check(_program_of(args), args["exercise"], figure)}
+
+    def load_family(self, call: Call[FamilyRequest]) -> LoadedFamily:
+        family = load_family(source := call.args["source"])
+        return {"name": own_families.register(family, key_of(source)), "declaration": own_families.declaration(family)}
+
+    def check_family(self, call: Call[FamilyCheckRequest]) -> CheckReport:
+        args = call.args
+        figure = (call.slot.points, args["k"]) if "k" in args else None
+        return {"findings": check_family_on(load_family(args["source"]), args["exercise"], figure)}
 
     def advance(self, call: Call[StepsRequest]) -> Steps:
         args, algorithm = call.args, self._algorithm(call)

@@ -1,6 +1,5 @@
 /** The boxes that tick structures and families. Each is also the key to its lines in the charts. */
 /** @import {Lab} from "../../shell/lab.js" */
-/** @import {Choice} from "../../state/settings.js" */
 /** @import {Ticks} from "./models.js" */
 /** @import {Look} from "./symbols.js" */
 
@@ -10,7 +9,7 @@ import { asSvg } from "../../kit/charts/marks.js";
 import { button } from "../../kit/widgets.js";
 import { css } from "../../plot/theme.js";
 import { helpOf } from "../../state/help.js";
-import { OPTIONS } from "../../state/settings.js";
+import { choiceOf, PAGE_SETTINGS } from "../../state/settings.js";
 import { STRUCTURES, USUAL_STRUCTURES } from "../../state/structures.js";
 import { comparableFamilies, tickedModels } from "./models.js";
 import { familyLook, structureLook, symbol } from "./symbols.js";
@@ -121,8 +120,7 @@ export class ModelPicker {
 }
 
 /** @type {(setting: string, value: string) => Choice} */
-const choiceNamed = (setting, value) =>
-  /** @type {Choice} */ (OPTIONS[setting].choices.find((choice) => choice.value === value));
+const choiceNamed = (setting, value) => choiceOf(setting, { ...PAGE_SETTINGS, [setting]: value });
 
 /**
  * Those of `all` that are ticked once `name` is flipped. The last one stays ticked.

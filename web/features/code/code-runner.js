@@ -1,5 +1,5 @@
-/** Run, Check and Stop, and what came of them. Nothing else runs the user's code. */
-/** @import {Finding} from "../../transport/code-replies.js" */
+/** Run, Check and Stop for the user's own steps. Nothing else runs them. */
+/** @import {Outcome} from "./code-work.js" */
 /** @import {Lab} from "../../shell/lab.js" */
 /** @import {SavedCode, Settings} from "../../state/types.js" */
 /** @import {Running} from "../../state/work.js" */
@@ -8,25 +8,9 @@
 import { familyName, startFor, startOf } from "../../state/families.js";
 import { inEffect, PLAIN_SETTINGS } from "../../state/settings.js";
 import { CodeDriver } from "../../transport/code-driver.js";
-import { CodePython } from "../../transport/code-python.js";
-import { readCheckReport } from "../../transport/code-replies.js";
 import { codeStoreOf } from "./code-store.js";
+import { CodeWork } from "./code-work.js";
 import { obstacleTo } from "./obstacles.js";
-
-/** Characters of output that are kept: the latest. */
-const MOST_OUTPUT = 20_000;
-
-/**
- * @typedef {object} Outcome
- * @property {"run" | "check"} kind
- * @property {string} source
- * @property {boolean} pending
- * @property {Error & {line?: number | null}} [fault]
- * @property {Finding[]} [findings]
- * @property {string[]} [remarks]
- * @property {boolean} [stopped]
- * @property {"restored" | "restarted"} [figure] What Stop did to the figure, if the code was driving it.
- */
 
 /** @type {WeakMap<Lab, CodeRunner>} */
 const runners = new WeakMap();
@@ -38,29 +22,18 @@ export function codeRunnerOf(lab) {
   return runner;
 }
 
-export class CodeRunner {
-  /** @type {Outcome | null} Of the latest Run or Check. */
-  outcome = null;
-  output = "";
+export class CodeRunner extends CodeWork {
   /** @type {{driver: CodeDriver, before: Partial<Settings>} | null} */
   driving = null;
-  python = new CodePython({
-    onChange: () => this.lab.refresh(),
-    onOutput: (text) => this.#print(text),
-    onDeath: (error) => this.#abandon(error),
-  });
   #file;
   #lineage;
-  /** @type {AbortSignal | undefined} */
-  #watched;
 
   /**
    * @param {Lab} lab
    * @param {CodeStore} store
    */
   constructor(lab, store) {
-    this.lab = lab;
-    this.store = store;
+    super(lab, store);
     this.#file = store.file;
     this.#lineage = lab.doc.data.lineage;
     lab.subscribe(() => this.#follow());
@@ -83,8 +56,8 @@ export class CodeRunner {
       return false;
     }
     player.pause();
-    const outcome = this.#begin("run", source);
-    const reply = await this.#attempt(outcome, () => this.python.call("load", this.#program(source)));
+    const outcome = this.begin("run", source);
+    const reply = await this.attempt(outcome, () => this.python.call("load", this.#program(source)));
     if (this.outcome !== outcome) return false;
     if (!reply) {
       this.#returnToLibrary();
@@ -116,9 +89,9 @@ export class CodeRunner {
 
   /** @param {Running} running What drove the figure before the page was reloaded. */
   resume({ source, before, drawsStarts, iteration, shown }) {
-    const outcome = this.#begin("run", source);
+    const outcome = this.begin("run", source);
     const driver = this.#newDriver(outcome, { source, before, drawsStarts }, true);
-    driver.starting = this.#attempt(outcome, () => this.python.call("load", this.#program(source))).then((reply) => {
+    driver.starting = this.attempt(outcome, () => this.python.call("load", this.#program(source))).then((reply) => {
       driver.starting = null;
       if (!reply && this.driving?.driver === driver) this.#returnToLibrary();
     });
@@ -134,7 +107,7 @@ export class CodeRunner {
     const about = { drawsStarts: code.drawsStarts, saved: resumable ? code : null };
     const driver = new CodeDriver(this.python, this.lab.runner.library, about, {
       onSteps: (remarks) => Object.assign(outcome, { remarks, fault: undefined }),
-      onFault: (fault) => this.#blame(outcome, fault),
+      onFault: (fault) => this.blame(outcome, fault),
       onStop: () => this.stop(),
     });
     this.driving?.driver.release();
@@ -147,7 +120,7 @@ export class CodeRunner {
     const { doc, run } = this.lab;
     const { parameters } = run;
     const { data, settings } = doc;
-    const outcome = this.#begin("check", source);
+    const outcome = this.begin("check", source);
     const shown = parameters && startFor(startOf(parameters), { ...settings, noise: false });
     const tooFewPoints = run.problem && !run.error;
     const figure = tooFewPoints || data.gaps.length ? undefined : { data, settings };
@@ -157,12 +130,7 @@ export class CodeRunner {
       k: figure?.settings.k,
       parameters: shown ?? null,
     };
-    outcome.findings = await this.#attempt(outcome, async () =>
-      readCheckReport((await this.python.call("check", args, figure)).reply),
-    );
-    if (!outcome.findings) return;
-    const failed = outcome.findings.find(({ verdict }) => verdict === "fail");
-    this.lab.announce(failed ? `The check failed. ${failed.detail}` : "The check passed.");
+    await this.judge(outcome, () => this.python.call("check", args, figure));
   }
 
   stop() {
@@ -177,61 +145,8 @@ export class CodeRunner {
     this.lab.refresh();
   }
 
-  /**
-   * @param {Outcome["kind"]} kind
-   * @param {string} source
-   */
-  #begin(kind, source) {
-    const { lab } = this;
-    if (this.#watched !== lab.signal) lab.signal.addEventListener("abort", () => this.#abandon());
-    this.#watched = lab.signal;
-    // Whatever is still running may be an endless loop, behind which this would wait for ever.
-    if (this.outcome?.pending || this.python.slow) {
-      this.#returnToLibrary();
-      this.python.halt();
-    }
-    this.output = "";
-    /** @type {Outcome} */
-    const outcome = { kind, source, pending: true };
-    this.outcome = outcome;
-    lab.refresh();
-    return outcome;
-  }
-
-  /**
-   * @template T
-   * @param {Outcome} outcome
-   * @param {() => Promise<T>} work
-   */
-  async #attempt(outcome, work) {
-    try {
-      return await work();
-    } catch (error) {
-      const failure = /** @type {Error & {code?: string}} */ (error);
-      if (failure.code === "restarted") outcome.stopped = true;
-      else this.#blame(outcome, failure);
-      return undefined;
-    } finally {
-      outcome.pending = false;
-      this.lab.refresh();
-    }
-  }
-
-  /**
-   * @param {Outcome} outcome
-   * @param {NonNullable<Outcome["fault"]>} fault
-   */
-  #blame(outcome, fault) {
-    outcome.fault = fault;
-    if (!this.outcome?.pending) this.outcome = outcome;
-    this.lab.refresh();
-  }
-
-  /** @param {string} text */
-  #print(text) {
-    const all = this.output + text;
-    this.output = all.length > MOST_OUTPUT ? `… ${all.slice(-MOST_OUTPUT)}` : all;
-    this.lab.refresh();
+  letGo() {
+    this.#returnToLibrary();
   }
 
   /** Somebody else's code may have left timers running, or tampered with Python, so it does not outlive its turn. */
@@ -249,13 +164,6 @@ export class CodeRunner {
     if (lab.doc.driver !== driving.driver) return;
     lab.player.pause();
     return lab.doc.stopDriver(driving.before) ? "restored" : "restarted";
-  }
-
-  /** @param {Error} [fault] Why Python is gone, unless it is that the figure has left the page. */
-  #abandon(fault) {
-    this.python.close();
-    this.#returnToLibrary();
-    if (fault && this.outcome) this.#blame(this.outcome, fault);
   }
 
   /** Other code, other points or an Undo end what is running, and what is waiting to run. */

@@ -2,9 +2,10 @@
 /** @import {Lab} from "../../shell/lab.js" */
 /** @import {Code, Contents} from "../../state/types.js" */
 
+import { OWN } from "../../state/own-family.js";
 import { OPTIONS } from "../../state/settings.js";
 import { Drafts } from "./drafts.js";
-import { CHAIN, EXERCISES, exerciseContents, exerciseOf, isStock, skeletonOf, stepsFor } from "./exercises.js";
+import { CHAIN, exerciseContents, exerciseOf, isStock, skeletonOf, stepsFor, TEXTS } from "./exercises.js";
 import { LeftScenes } from "./left-scenes.js";
 
 /**
@@ -39,7 +40,7 @@ const draftName = ({ exercise, family }) => exercise || (family === OPTIONS.fami
 export class CodeStore {
   /** @type {Map<string, CodeFile>} Each family's plain source. */
   #untouched = new Map(
-    [...OPTIONS.family.choices.map(({ value }) => value), CHAIN].map((family) => [
+    [...OPTIONS.family.choices.map(({ value }) => value), CHAIN, OWN].map((family) => [
       family,
       { code: null, exercise: "", family, original: skeletonOf("", family), foreign: false },
     ]),
@@ -61,7 +62,7 @@ export class CodeStore {
     this.lab = lab;
     this.file = this.#plain;
     this.drafts = new Drafts(storageKey(lab));
-    this.#left = new LeftScenes(lab.standalone ? storageKey(lab) : null, ["", ...EXERCISES.map(({ id }) => id)]);
+    this.#left = new LeftScenes(lab.standalone ? storageKey(lab) : null, ["", ...TEXTS.map(({ id }) => id)]);
     this.#follow();
     lab.subscribe(() => this.#follow());
     // An embedded figure has no autosave, and opens with its author's code every time.
@@ -108,7 +109,7 @@ export class CodeStore {
   }
 
   /** @param {string} id An exercise, which brings its own points, or "" for the plain source on the present ones. */
-  openStandard(id) {
+  openStandard(id, { keepsPoints = false } = {}) {
     const exercise = exerciseOf(id);
     const [family, left] = [exercise?.family ?? this.#family, this.#left.get(id)];
     const known = id === this.file.exercise ? this.file.code : left && stepsFor(left.settings) === family && left.code;
@@ -117,7 +118,7 @@ export class CodeStore {
       known && (draft ?? known.source) === known.source
         ? known
         : { source: draft ?? skeletonOf(id, family), ...(id && { exercise: id }) };
-    if (exercise) this.lab.open({ ...exerciseContents(exercise), code });
+    if (exercise && !keepsPoints) this.lab.open({ ...exerciseContents(exercise), code });
     else this.lab.doc.setCode(code);
     this.#dropIfPlain();
   }

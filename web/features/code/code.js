@@ -5,29 +5,40 @@ import { html, nothing } from "lit-html";
 import { button, select } from "../../kit/widgets.js";
 import { LIMITS } from "../../state/limits.js";
 import { counted } from "../../state/numerals.js";
+import { OWN } from "../../state/own-family.js";
 import { choiceOf, OPTIONS, PAGE_SETTINGS } from "../../state/settings.js";
 import styles from "./code.css";
 import { codeRunnerOf } from "./code-runner.js";
 import { codeStoreOf } from "./code-store.js";
 import { Editor } from "./editor.js";
 import { CHAIN, EXERCISES, exerciseContents, exerciseOf, hasPlainSteps, hasStandardPoints } from "./exercises.js";
+import { choose, chosenIn, FAMILY_CHOICES, FAMILY_INVITATION, FAMILY_WORDS } from "./family-choices.js";
+import { familyRunnerOf } from "./family-runner.js";
 import { obstacleTo } from "./obstacles.js";
 import { blamedLine, prose, report } from "./report.js";
 
 const CHOICES = [
   { value: "", label: "None: all of EM" },
   ...EXERCISES.map(({ id, title }, i) => ({ value: id, label: `${i + 1}. ${title}` })),
+  ...FAMILY_CHOICES,
 ];
 const labelOf = (/** @type {string} */ family) => choiceOf("family", { ...PAGE_SETTINGS, family }).label;
 const CHAIN_INVITATION =
   "These few lines are all that Baum-Welch adds to EM. Change them and press Run: your code then drives the figure, " +
   "and the library refits each state to your posteriors. Check compares them with the library's.";
+/** @type {Record<string, string>} */
+const INVITATIONS = { [CHAIN]: CHAIN_INVITATION, [OWN]: FAMILY_INVITATION };
 const invitation = (/** @type {string} */ family) =>
-  family === CHAIN
-    ? CHAIN_INVITATION
-    : `These few lines are all of EM for the family “${labelOf(family)}”. ` +
-      "Change anything and press Run, and the figure follows your code. " +
-      "Check compares each function with `em_core`, and says where it differs and why.";
+  INVITATIONS[family] ??
+  `These few lines are all of EM for the family “${labelOf(family)}”. ` +
+    "Change anything and press Run, and the figure follows your code. " +
+    "Check compares each function with `em_core`, and says where it differs and why.";
+const STEPS_WORDS = {
+  run: "Let this code drive the figure",
+  check: "Compare each function with em_core",
+  stop: "End the code, and give the figure back to the library",
+  idle: "Nothing runs until you press Run or Check. Until then the figure shows the library's run, not this code's.",
+};
 const RUN_KEY = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘ Enter" : "Ctrl+Enter";
 
 /** @param {number} time */
@@ -49,13 +60,20 @@ export default class Code {
     this.lab = lab;
     lab.adopt(styles);
     this.store = codeStoreOf(lab);
-    this.codeRunner = codeRunnerOf(lab);
     this.editor = new Editor(lab.shadow, {
       onEdit: (source) => this.#file === this.store.file && this.store.write(source),
       onRun: () => this.#press("run"),
       onMode: () => lab.refresh(),
       onTooLong: () => lab.complain(`The code can be at most ${counted(LIMITS.codeCharacters)} characters long.`),
     });
+  }
+
+  get #isFamily() {
+    return this.store.file.family === OWN;
+  }
+
+  get codeRunner() {
+    return this.#isFamily ? familyRunnerOf(this.lab) : codeRunnerOf(this.lab);
   }
 
   get #source() {
@@ -68,16 +86,17 @@ export default class Code {
     const { file } = store;
     if (!hasPlainSteps(file.family)) return this.#withoutSteps(file.family);
     const exercise = exerciseOf(file.exercise);
-    const obstacle = obstacleTo(lab.doc);
+    const obstacle = this.#isFamily ? null : obstacleTo(lab.doc);
+    const words = this.#isFamily ? FAMILY_WORDS : STEPS_WORDS;
     const keys = editor.indents ? "Tab indents. To leave, press Esc and then Tab." : `${RUN_KEY} runs the code.`;
     const reset = () => this.#change(null, () => store.replace(file.original));
     return html`
       <div class="code">
-        <div class="choice">${select("Exercise", CHOICES, file.exercise, (id) => store.open(id))}</div>
+        <div class="choice">${select("Exercise", CHOICES, chosenIn(store), (id) => choose(store, id))}</div>
         <div class="actions buttons">
-          ${button("Run", () => this.#press("run"), { icon: "play", kind: "primary", off: !!obstacle, help: `Let this code drive the figure (${RUN_KEY})` })}
-          ${button("Check", () => this.#press("check"), { help: exercise ? "See whether the exercise is solved" : "Compare each function with em_core" })}
-          ${button("Stop", () => codeRunner.stop(), { off: !codeRunner.active, help: "End the code, and give the figure back to the library" })}
+          ${button("Run", () => this.#press("run"), { icon: "play", kind: "primary", off: !!obstacle, help: `${words.run} (${RUN_KEY})` })}
+          ${button("Check", () => this.#press("check"), { help: exercise?.hint ? "See whether the exercise is solved" : words.check })}
+          ${button("Stop", () => codeRunner.stop(), { off: !codeRunner.active, help: words.stop })}
           <span class="keys-help muted" id="code-keys">${keys}</span>
           ${button("Reset", reset, { kind: "quiet", off: store.source === file.original, help: "Begin afresh. Your text is kept as an earlier version." })}
           ${button("Send", () => lab.showDialog("share"), { kind: "quiet", help: "The points and this code, as a link or a file" })}
@@ -88,7 +107,7 @@ export default class Code {
           <div class="results" role="region" aria-label="Results" tabindex="0">
             ${obstacle ? this.#obstacle(obstacle) : nothing}
             ${report(codeRunner, this.#source, (line) => editor.goTo(line))}
-            ${codeRunner.outcome || obstacle ? nothing : html`<p class="muted">Nothing runs until you press Run or Check. Until then the figure shows the library's run, not this code's.</p>`}
+            ${codeRunner.outcome || obstacle ? nothing : html`<p class="muted">${words.idle}</p>`}
           </div>
           ${codeRunner.output ? html`<pre class="output" role="region" aria-label="Output" tabindex="0">${codeRunner.output}</pre>` : nothing}
         </div>
@@ -200,8 +219,8 @@ export default class Code {
     return html`
       <p>${prose(exercise?.task ?? invitation(store.file.family))}</p>
       <div class="helps">
-        ${exercise ? link("Hint", this.#hinting, hint) : nothing}
-        ${exercise && store.file.code?.solution !== false ? link("Solution", solving, solve) : nothing}
+        ${exercise?.hint ? link("Hint", this.#hinting, hint) : nothing}
+        ${exercise?.hint && store.file.code?.solution !== false ? link("Solution", solving, solve) : nothing}
         ${exercise && !hasStandardPoints(exercise, this.lab.doc.data) ? standard : nothing}
         ${
           versions.length

@@ -2,8 +2,10 @@
 /** @import {Contents, Data, Settings, Start} from "../../state/types.js" */
 import scenes from "../../generated/exercise-scenes.json" with { type: "json" };
 import generated from "../../generated/exercises.json" with { type: "json" };
+import own from "../../generated/own-texts.json" with { type: "json" };
 import { makeData } from "../../state/data.js";
 import { familyName } from "../../state/families.js";
+import { isOwn, OWN } from "../../state/own-family.js";
 import { readScene } from "../../state/scene.js";
 import { changed, isChain, PAGE_SETTINGS, PLAIN_SETTINGS } from "../../state/settings.js";
 
@@ -15,6 +17,7 @@ import { changed, isChain, PAGE_SETTINGS, PLAIN_SETTINGS } from "../../state/set
  * @property {string} [preset]
  * @property {number[]} [counts] Its points, if it has no preset.
  * @property {Start} [start]
+ * @property {number[]} [columns] A template suits any points that have so many.
  * @property {string} task Code is between backticks, here and in the hint.
  * @property {string} hint
  * @property {string} skeleton
@@ -22,22 +25,31 @@ import { changed, isChain, PAGE_SETTINGS, PLAIN_SETTINGS } from "../../state/set
  */
 
 /** @type {Exercise[]} */
-export const EXERCISES = generated.exercises;
+export const EXERCISES = [...generated.exercises, own.exercise];
+
+/** @type {Exercise[]} Whole families to begin from. They open as exercises do, but have no hint and nothing to solve. */
+export const TEMPLATES = own.templates;
+
+/** All that open with points of their own. */
+export const TEXTS = [...EXERCISES, ...TEMPLATES];
 
 /** @type {Record<string, {points: number[][]}>} The examples that they use, which come with the tab. */
 const SCENES = scenes;
 
 /** @param {string | undefined} id One from a later release is taken as no exercise. */
-export const exerciseOf = (id) => EXERCISES.find((exercise) => exercise.id === id);
+export const exerciseOf = (id) => TEXTS.find((exercise) => exercise.id === id);
 
 /** @type {Record<string, string>} Each family's steps. */
-const PLAIN = generated.plain;
+const PLAIN = { ...generated.plain, [OWN]: own.plain };
 
 /** It stands in the place of a family's name, since a chain's steps serve every family. */
 export const CHAIN = "chain";
 
 /** @param {Settings} settings Returns the name of the steps that fit this model. */
-export const stepsFor = (settings) => (isChain(settings) ? CHAIN : familyName(settings));
+export function stepsFor(settings) {
+  if (isOwn(familyName(settings))) return OWN;
+  return isChain(settings) ? CHAIN : familyName(settings);
+}
 
 /** @type {(id: string, family: string) => string} What the editor begins with. "" is no exercise. */
 export const skeletonOf = (id, family) => exerciseOf(id)?.skeleton ?? PLAIN[family] ?? "";
@@ -48,7 +60,7 @@ export const hasPlainSteps = (family) => family in PLAIN;
 /** @param {string} source Whether it is one of our own texts, unchanged. */
 export const isStock = (source) =>
   Object.values(PLAIN).includes(source) ||
-  EXERCISES.some(({ skeleton, solution }) => source === skeleton || source === solution);
+  TEXTS.some(({ skeleton, solution }) => source === skeleton || source === solution);
 
 /**
  * The points and the start that an exercise is about.

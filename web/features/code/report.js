@@ -1,8 +1,13 @@
 /** What came of Run or Check, in words. */
 /** @import {Finding} from "../../transport/code-replies.js" */
-/** @import {CodeRunner, Outcome} from "./code-runner.js" */
+/** @import {CodeRunner} from "./code-runner.js" */
+/** @import {Outcome} from "./code-work.js" */
+/** @import {FamilyRunner} from "./family-runner.js" */
 import { html, nothing } from "lit-html";
 import { progress } from "../../kit/widgets.js";
+import { OWN } from "../../state/own-family.js";
+import { choiceOf } from "../../state/settings.js";
+import { exerciseOf } from "./exercises.js";
 
 const SIGNS = {
   pass: { label: "Passed", path: "M5 10.5 8.5 14 15 6.5" },
@@ -55,8 +60,24 @@ function driving({ lab, driving }) {
   return html`<p><b>Your code drives the figure.</b> ${start}</p>`;
 }
 
+/** @param {FamilyRunner} runner */
+function fitted({ lab: { doc, run }, fitting }) {
+  if (!fitting) return nothing;
+  const isDrawn = !run.densities || run.densities.curves.length || run.densities.surfaces;
+  const picture = isDrawn
+    ? "Why it works, Restarts and Choose k now use it too."
+    : "Its shape cannot be drawn on two of these columns, so a number marks each component.";
+  return html`<p><b>The figure's family is your ${choiceOf("family", doc.settings).label}.</b> ${picture}</p>`;
+}
+
+/** @param {import("./code-store.js").CodeFile} file Returns the verdicts for a pass and for a failure. */
+function verdicts({ exercise, family }) {
+  if (exercise && exerciseOf(exercise)?.hint) return ["Solved.", "Not yet."];
+  return family === OWN ? ["EM can fit this family.", "Not yet."] : ["This is exact EM.", "This is not exact EM."];
+}
+
 /**
- * @param {CodeRunner} codeRunner
+ * @param {CodeRunner | FamilyRunner} codeRunner
  * @param {Outcome} outcome
  */
 function headline(codeRunner, { kind, pending, stopped, figure, fault, findings }) {
@@ -70,16 +91,14 @@ function headline(codeRunner, { kind, pending, stopped, figure, fault, findings 
   if (pending) return html`<p>${kind === "run" ? "Starting…" : "Checking…"}</p>`;
   if (fault) return nothing;
   if (stopped) return html`<p><b>Stopped.</b> ${figure && AFTER_STOP[figure]} Your code is kept.</p>`;
-  if (!findings) return driving(codeRunner);
+  if (!findings) return "fitting" in codeRunner ? fitted(codeRunner) : driving(codeRunner);
   const failed = findings.some(({ verdict }) => verdict === "fail");
-  const words = codeRunner.store.file.exercise
-    ? ["Solved.", "Not yet."]
-    : ["This is exact EM.", "This is not exact EM."];
+  const words = verdicts(codeRunner.store.file);
   return html`<p class="verdict" data-verdict=${failed ? "fail" : "pass"}>${words[Number(failed)]}</p>`;
 }
 
 /**
- * @param {CodeRunner} codeRunner
+ * @param {CodeRunner | FamilyRunner} codeRunner
  * @param {string} source The text on show.
  * @param {(line: number) => void} goTo
  */

@@ -123,6 +123,24 @@ function drawContours(context, at, picture, theme, small) {
   }
 }
 
+/** @type {Layer} The same contours, of a density that is no product of its columns', from its heights on a grid. */
+function drawSurfaces(context, at, { densities, pair }, theme, small) {
+  for (const [j, [[left, right, bottom, top], heights]] of (densities?.surfaces ?? []).entries()) {
+    const side = Math.sqrt(heights.length);
+    const finder = contours().size([side, side]);
+    const along = (/** @type {number} */ place) => Math.min(Math.max((place - 0.5) / (side - 1), 0), 1);
+    drawContour(context, theme, j, small, (deviations) => {
+      context.beginPath();
+      for (const ring of finder.contour(heights, Number(densities?.levels[j][deviations - 1])).coordinates.flat()) {
+        for (const [i, [x, y]] of ring.entries()) {
+          const point = [left + (right - left) * along(x), bottom + (top - bottom) * along(y)];
+          context[i ? "lineTo" : "moveTo"](at.x(point[pair[0]]), at.y(point[pair[1]]));
+        }
+      }
+    });
+  }
+}
+
 /** @type {Drawing["handles"]} The means of a start that is being dragged are newer than Python's. */
 function handles(at, picture) {
   const means = picture.parameters?.means ?? picture.densities?.means;
@@ -140,7 +158,7 @@ const inTurn =
 const DRAWINGS = {
   curves: { handles, marks: inTurn(drawCurves, drawTailNote) },
   stems: { handles, marks: inTurn(drawStems, drawTailNote), project: projectCounts },
-  contours: { handles, marks: drawContours },
+  contours: { handles, marks: inTurn(drawContours, drawSurfaces) },
   contoursOfCounts: { handles, marks: inTurn(drawDiscs, drawContours) },
 };
 

@@ -1,0 +1,1 @@
+"""A family of the user's own in the Code tab. The modules in `templates` are texts for the editor."""
