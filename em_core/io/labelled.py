@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from em_core.data.arrays import Array, Mask
+from em_core.data.order import RowValues
 from em_core.io.parser.cells import spelling_of
 from em_core.io.parser.columns import unique_names
 from em_core.io.tables import PickedRows
@@ -88,14 +89,21 @@ def points_csv(
     stability: "Array | None" = None,
     cluster_names: Sequence[str] | None = None,
     levels: Sequence[Sequence[str] | None] | None = None,
+    sequences: RowValues | None = None,
 ) -> Iterator[str]:
-    """The same for (N, d) points that came from no file. With no `labels`, only the points and any `weights`."""
+    """The same for (N, d) points that came from no file.
+
+    With no `labels`, it has only the points, and any `weights` and numbers of `sequences`.
+    """
     levels = levels or [None] * len(columns)
     lines = _point_lines(points, levels)
     names: list[str] = []
     if weights is not None:
         names = ["weight"]
         lines = (f"{line},{float(weight)!r}" for line, weight in zip(lines, weights, strict=True))
+    if sequences is not None:
+        names.append(str(sequences.name))
+        lines = (f"{line},{number:d}" for line, number in zip(lines, sequences.values, strict=True))
     if labels is not None:
         more, added = _added_cells(points, labels, responsibilities, noise, dropped)
         more, added = _with_scores(more, added, log_density=log_densities, stability=stability)
@@ -104,7 +112,7 @@ def points_csv(
         more, added = _with_names(more, added, labels, cluster_names, ",")
         names += more
         lines = map(",".join, zip(lines, added, strict=True))
-    texts = [*columns, *(level for own in levels for level in own or ())]
+    texts = [*columns, *names, *(level for own in levels for level in own or ())]
     return _pieces([*columns, *names], lines, ",", not all(map(str.isascii, texts)))
 
 

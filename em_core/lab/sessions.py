@@ -1,7 +1,7 @@
 """What the worker remembers for each of the page's sessions. The page can rebuild all of it."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -9,6 +9,12 @@ from em_core.data.arrays import Array
 from em_core.data.coded import Coded
 from em_core.data.dataset import KnownLabels
 from em_core.lab.protocol import SessionRequest
+
+if TYPE_CHECKING:
+    from em_core.data.order import RowValues
+
+SEQUENCE_COLUMN = "sequence"
+"""What files call the ids of sequences that came from no column."""
 
 
 class Missing(Exception):
@@ -25,8 +31,8 @@ class Slot:
     weights: "Array | None"
     known: KnownLabels | None = None
     levels: list[list[str] | None] | None = None
-    sequences: "Array | None" = None
-    """An id for each row, if the rows are in order and there are several sequences."""
+    sequences: "RowValues | None" = None
+    """Each row's sequence, from 1, if there are several. A saved model finds them in a new file by their name."""
     cache: dict[str, tuple[object, Any]] = field(default_factory=dict)
     """For each purpose, the latest value and the key that it was made for."""
 
@@ -59,9 +65,14 @@ def _known(request: SessionRequest) -> KnownLabels | None:
     return KnownLabels(components, tuple(request["table"].get("label_names", ())))
 
 
-def _sequences(request: SessionRequest, n: int) -> "Array | None":
+def _sequences(request: SessionRequest, n: int) -> "RowValues | None":
     starts = np.frombuffer(request.get("sequence_starts", b""), dtype=np.int32)
-    return np.repeat(np.arange(1.0, len(starts) + 1), np.diff(starts, append=n)) if len(starts) > 1 else None
+    if len(starts) < 2:
+        return None
+    from em_core.data.order import RowValues
+
+    numbers = np.repeat(np.arange(1, len(starts) + 1), np.diff(starts, append=n))
+    return RowValues(request["table"].get("sequence_column") or SEQUENCE_COLUMN, numbers)
 
 
 def release(number: int) -> None:

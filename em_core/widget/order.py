@@ -25,6 +25,8 @@ def with_order(table: Table, sequences: RowValues | None, time: RowValues | None
         time = RowValues(index.name, table.source.index_at(table.positions).to_numpy("datetime64[us]"))
     if sequences:
         order |= {"starts": np.flatnonzero(firsts).tolist(), "ids": _labels(sequences.values[firsts])}
+        if sequences.name is not None:
+            order["sequence_column"] = str(sequences.name)
     if time:
         order |= {"time": str(time.name or ""), "times": _labels(time.values)}
     if order == table.about.get("order"):

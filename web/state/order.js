@@ -13,7 +13,11 @@ export function writeSequences({ order, n }) {
 }
 
 /** @type {(order: Order) => Scene} */
-export const writeOrder = ({ time, times }) => ({ ...(time && { time }), ...(times.length > 0 && { times }) });
+export const writeOrder = ({ sequence_column, time, times }) => ({
+  ...(sequence_column && { sequence_column }),
+  ...(time && { time }),
+  ...(times.length > 0 && { times }),
+});
 
 /**
  * @param {Scene} scene
@@ -24,7 +28,7 @@ export function readOrder({ order, settings, unused }, n) {
   const each = settings?.sequences ?? unused?.sequences;
   if (!order && !each && settings?.model !== "hmm") return null;
   need(isRecord(order ?? {}), '"order"', "an object");
-  const { time = "", times = [] } = order ?? {};
+  const { sequence_column: column = "", time = "", times = [] } = order ?? {};
   need(!settings?.time, 'the setting "time"', 'left out. The times for the axis are the "times" of "order"');
   const sound = Array.isArray(times) && times.length <= n && times.every((it) => it === null || isLabel(it));
   need(sound, '"times"', "a number, a text or null for each row");
@@ -32,5 +36,11 @@ export function readOrder({ order, settings, unused }, n) {
   /** @type {(string | number)[]} */
   const ids = each?.length ? each : [1];
   const starts = ids.flatMap((id, row) => (id === ids[row - 1] ? [] : row));
-  return { starts, ids: starts.map((row) => ids[row]), time: text(time, '"time"'), times: times.slice() };
+  return {
+    starts,
+    ids: starts.map((row) => ids[row]),
+    sequence_column: text(column, '"sequence_column"'),
+    time: text(time, '"time"'),
+    times: times.slice(),
+  };
 }

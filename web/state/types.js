@@ -11,6 +11,7 @@
  * @typedef {object} Order
  * @property {number[]} starts The first row of each sequence, from 0 up.
  * @property {(string | number)[]} ids What each sequence is called.
+ * @property {string} [sequence_column] The column that the ids came from, if any.
  * @property {string} time The name of the time axis, or "".
  * @property {(number | string | null)[]} times What the axis calls the first rows. They have no part in the fit.
  */

@@ -37,7 +37,12 @@ export class Session {
     /** @type {SessionRequest} */
     const session = {
       slot: this.#slot,
-      table: { id: data.id, columns: data.columns, label_names: data.knownNames },
+      table: {
+        id: data.id,
+        columns: data.columns,
+        label_names: data.knownNames,
+        sequence_column: data.order?.sequence_column,
+      },
       settings,
     };
     const request = /** @type {any} */ ({ ...args, ...session });

@@ -12,6 +12,7 @@ from em_core.lab.call import Call
 from em_core.lab.kit import held_file
 from em_core.lab.kit.text_slices import Job, TextSlice, next_slice
 from em_core.lab.protocol import FloatBuffer, Integers, Nothing, SessionRequest, Snapshot, StateRequest
+from em_core.lab.sessions import Slot
 from em_core.lab.user_steps import ReportedFit
 from em_core.results.prediction import predictor_for
 
@@ -21,8 +22,7 @@ class TextRequest(SessionRequest, Job):
 
 
 def points(call: Call[TextRequest]) -> TextSlice:
-    slot = call.slot
-    return next_slice(call, lambda: points_csv(slot.points, slot.columns, weights=slot.weights, levels=slot.levels))
+    return next_slice(call, lambda: _points_csv(call.slot))
 
 
 class LabelledRequest(TextRequest, StateRequest):
@@ -80,6 +80,11 @@ def cancel(call: Call[SessionRequest]) -> Nothing:
     return {}
 
 
+def _points_csv(slot: Slot, *added: Any, **more: Any) -> Iterable[str]:
+    more |= {"weights": slot.weights, "levels": slot.levels, "sequences": slot.sequences}
+    return points_csv(slot.points, slot.columns, *added, **more)
+
+
 def _labelled_rows(call: Call[LabelledRequest]) -> Iterable[str | bytes]:
     args, algorithm, fit, slot = call.args, call.algorithm, call.state(call.args["state"]).fit, call.slot
     dropped = None if call.settings.is_chain else call.data.dropped  # Every step of a chain has a state.
@@ -102,6 +107,6 @@ def _labelled_rows(call: Call[LabelledRequest]) -> Iterable[str | bytes]:
     if "stability" in args:
         more["stability"] = np.frombuffer(args["stability"])
     if args["file"] is None:
-        return points_csv(slot.points, slot.columns, *added, weights=slot.weights, levels=slot.levels, **more)
+        return _points_csv(slot, *added, **more)
     picked = held_file.rows_of_points(args["file"], args["columns"], args.get("weights"), slot.points, slot.levels)
     return map(picked.table.encode, labelled_csv(picked, *added, **more))

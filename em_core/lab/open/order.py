@@ -27,10 +27,11 @@ class OrderColumns(TypedDict):
 
 
 class Order(TypedDict):
-    """The first row and the id of each sequence, and the name and the labels of the time axis."""
+    """Each sequence's first row and id, the column of those ids, and the name and the labels of the time axis."""
 
     starts: list[int]
     ids: list[float | str]
+    sequence_column: str
     time: str
     times: list[float | str | None]
 
@@ -59,6 +60,7 @@ class Steps(NamedTuple):
         return {
             "starts": self.starts.tolist(),
             "ids": _labels(sequences.values[self.starts]) if sequences else [1],
+            "sequence_column": sequences.name[:LONGEST_LABEL] if sequences else "",
             "time": time.name[:LONGEST_LABEL] if time else "",
             "times": _labels(time.values) if time else [],
         }

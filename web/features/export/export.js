@@ -18,7 +18,7 @@ import { dotsAreAnImage } from "../../plot/vector/plot.js";
 import { hasNoise, isGaussian } from "../../state/families.js";
 import { STATUS_WORDS } from "../../state/format.js";
 import { MOST_PICTURES } from "../../state/iterations.js";
-import { inEffect, isMixture, traitsOf } from "../../state/settings.js";
+import { inEffect, isChain, isMixture, traitsOf } from "../../state/settings.js";
 import styles from "./export.css";
 import * as files from "./files.js";
 import { plotSaver, SLIDE_WIDTH, slideSaver, stripSaver } from "./pictures.js";
@@ -28,6 +28,14 @@ const PREVIEW_WIDTH = 768;
 
 /** @param {(format: "PNG" | "SVG") => Saver} saverOf */
 const pictureFormats = (saverOf) => ({ PNG: saverOf("PNG"), SVG: saverOf("SVG") });
+
+/** @param {Lab["doc"]} doc Says what scikit-learn has in place of this model, or "" if it has the model. */
+function lackingInScikit({ data, settings }) {
+  if (isChain(settings)) return "no hidden Markov model";
+  if (!isGaussian(settings)) return "only Gaussian components";
+  if (hasNoise(settings)) return "no noise component";
+  return data.gaps.length ? "no mixture for rows with gaps" : "";
+}
 
 export default class Export {
   /** @type {{name: string, format: string, words: string} | null} The latest export, and what came of it. */
@@ -65,11 +73,7 @@ export default class Export {
     const keeps = inEffect("missing", doc.settings) === "keep";
     const moved = fitted && run.history.length > 1;
     const span = moved ? `Iterations ${run.first} to ${run.latest?.iteration}, in a loop.` : "It needs a step or more.";
-    const lacking = !isGaussian(doc.settings)
-      ? "only Gaussian components"
-      : hasNoise(doc.settings)
-        ? "no noise component"
-        : data.gaps.length > 0 && "no mixture for rows with gaps";
+    const lacking = lackingInScikit(doc);
     const script = lacking
       ? `There is none for this model: scikit-learn has ${lacking}. The result has all the parameters.`
       : "Repeats this fit from the same start, or scores it where scikit-learn has no such method.";

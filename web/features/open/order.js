@@ -5,6 +5,7 @@ import { html, nothing } from "lit-html";
 import { select, toggle } from "../../kit/widgets.js";
 
 const TIME_NAME = /^(time|t|step|year|date|day|month|week)$/i;
+const SEQUENCE_NAME = /^sequences?$/i;
 
 /**
  * @param {Open} dialog
@@ -20,8 +21,11 @@ export function orderControls(dialog, { columns }, picks) {
   };
   const switched = (/** @type {boolean} */ on) => {
     const isTheData = (/** @type {number} */ at) => String(picks.columns) === String(at);
-    const time = columns.findIndex(({ kind, name }, at) => (kind === "date" || TIME_NAME.test(name)) && !isTheData(at));
-    choose(on ? { sequences: null, time: time < 0 ? null : time } : null);
+    const first = (/** @type {(column: Table["columns"][number]) => boolean} */ suits) =>
+      [...columns.keys()].find((at) => suits(columns[at]) && !isTheData(at)) ?? null;
+    const sequences = first(({ name }) => SEQUENCE_NAME.test(name));
+    const time = first(({ kind, name }) => kind === "date" || TIME_NAME.test(name));
+    choose(on ? { sequences, time } : null);
   };
   /** @type {(label: string, role: "sequences" | "time", none: string, about: string) => unknown} */
   const menu = (label, role, none, about) => {

@@ -33,6 +33,7 @@ const EXTRAS = choices({
   why: "Why it works",
   code: "Code",
 });
+const FOR_SERIES = choices({ order: "Mixture or chain", states: "States" });
 const THEMES = choices({ "": "As the page", light: "Light", dark: "Dark" });
 const PLACES = choices({ snippet: "In the snippet", file: "In a file" });
 
@@ -164,9 +165,10 @@ export class Builder {
     const { extras } = this.#chosen;
     const flip = (/** @type {string} */ word) =>
       this.#choose({ extras: extras.includes(word) ? extras.filter((other) => other !== word) : [...extras, word] });
+    const offered = this.lab.doc.data.order ? [...FOR_SERIES, ...EXTRAS] : EXTRAS;
     return html`
       <div class="extras" role="group" aria-label="Also show">
-        ${EXTRAS.map(
+        ${offered.map(
           ({ value, label }) =>
             html`<label><input type="checkbox" .checked=${extras.includes(value)} @change=${() => flip(value)} />${label}</label>`,
         )}

@@ -110,7 +110,15 @@ export function drawTimeAxes(context, at, picture, theme) {
   if (!plane) return;
   context.fillStyle = css(theme.ink, 0.025);
   context.fillRect(plane.left, plane.top, plane.width, plane.height);
-  if (at.isNarrow) return;
+  if (at.isNarrow) {
+    // There is no room for scales, which the strips have too.
+    Object.assign(context, { font: `10px ${theme.font}`, textAlign: "left", fillStyle: css(theme.muted) });
+    ["→", "↑"].forEach((arrow, i) => {
+      const words = shortened(context, `${arrow} ${data.columns[plane.pair[i]]}`, plane.width);
+      context.fillText(words, plane.left, plane.bottom + 9 + 12 * i);
+    });
+    return;
+  }
   // The usual axes put their upright title at the canvas's edge, so the canvas is moved to the plane.
   const shift = plane.left - 54;
   context.save();
