@@ -10,10 +10,18 @@ from em_core.families.moments import Moments
 
 def patterns(observed: Mask) -> list[tuple[Mask, Indices]]:
     """Each set of observed columns (d,) that occurs in (d, n), with the rows that have it."""
+    return [(observed[:, rows[0]], rows) for rows in np.split(*_by_pattern(observed))]
+
+
+def _by_pattern(observed: Mask) -> tuple[Indices, Indices]:
+    """The rows in the order of their patterns, and the places in that order where a new pattern begins."""
     packed = np.packbits(observed, axis=0)
     order = np.lexsort(packed)
-    edges = np.flatnonzero((packed[:, order[1:]] != packed[:, order[:-1]]).any(axis=0)) + 1
-    return [(observed[:, rows[0]], rows) for rows in np.split(order, edges)]
+    return order, np.flatnonzero((packed[:, order[1:]] != packed[:, order[:-1]]).any(axis=0)) + 1
+
+
+def count_patterns(data: Dataset) -> int:
+    return data.remember("number of patterns", lambda: len(_by_pattern(~np.isnan(data.observed))[1]) + 1)
 
 
 def patterns_of(data: Dataset) -> list[tuple[Mask, Indices]]:

@@ -15,7 +15,7 @@ from em_core.families.covariant import Quadratic
 from em_core.families.degeneracy import FLATNESS, least_variance, twins
 from em_core.families.family import Family
 from em_core.families.gaussian import LOG_TWO_PI
-from em_core.families.moments import Moments, weighted_moments
+from em_core.families.moments import FARTHEST, Moments, weighted_moments
 from em_core.families.parameters import Parameter
 from em_core.messages import Template, refusal
 
@@ -46,7 +46,7 @@ class BoundLines(Quadratic[Regressions]):
 
     def log_density(self, x: Array, components: Regressions) -> Array:
         squares = (combine(components.normals, x) - components.means) ** 2 / components.variances[:, None]
-        return self._log_peaks(components)[:, None] - np.fmin(squares, 1e290) / 2
+        return self._log_peaks(components)[:, None] - np.fmin(squares, FARTHEST) / 2
 
     def natural(self, components: Regressions) -> tuple[Array, Array, Array]:
         normals, pull = components.normals, components.means / components.variances[..., None]

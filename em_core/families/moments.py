@@ -5,13 +5,17 @@ from typing import Self
 
 import numpy as np
 
-from em_core.data.arrays import Array, Mask, Record, accumulate, along, chunks
+from em_core.data.arrays import Array, Mask, Record, accumulate, along, chunks, combine
 from em_core.data.checks import WIDE
 from em_core.data.dataset import Dataset
 from em_core.families.covariance import Covariances, Matrices, Variances, symmetric
 
 LEAST_WEIGHT = 1e-300
 """Stands for a weight of 0, whose logarithm would be infinite."""
+FARTHEST = 1e290
+"""A row that is too far for its squared distance to be a number is equally far from every component."""
+LEAST_LEFT = 1e-4
+"""A difference that is a smaller share of its terms has lost too many digits."""
 
 
 @dataclass(eq=False)
@@ -28,13 +32,14 @@ class Moments(Record):
 
     def distances(self, x: Array) -> Array:
         """Squared Mahalanobis distances (K, n) of the rows `x` (d, n)."""
+        if isinstance(self.covariances, Variances) and len(x) > WIDE:
+            return _wide_distances(x, self.means, self.covariances.precisions)
         squares = np.empty((len(self.means), x.shape[1]))
         for mean, covariance, out in zip(self.means, self.covariances.each(), squares, strict=True):
             whitened = covariance.whiten(x - mean[:, None])
             np.einsum("dn,dn->n", whitened, whitened, out=out)
             del whitened  # Or it would be one more copy of the rows while the next is made.
-        # A row that is too far for its distance to be a number is equally far from every component.
-        return np.fmin(squares, 1e290, out=squares)
+        return np.fmin(squares, FARTHEST, out=squares)
 
     def about(self, centres: Array, which: Mask) -> Self:
         """Take the second moments of some components (K,) about other `centres`, which become their means."""
@@ -52,6 +57,19 @@ class Moments(Record):
         return self.but(means=data.inward(self.means), covariances=covariances)
 
 
+def _wide_distances(x: Array, means: Array, precisions: Array) -> Array:
+    """By multiplying out the squares, which is far quicker. The rows for which that cancels are taken again."""
+    sizes = combine(precisions, x * x) + np.einsum("kd,kd,kd->k", precisions, means, means)[:, None]
+    squares: Array = sizes - 2 * combine(precisions * means, x)
+    cancelled = ~(squares > LEAST_LEFT * sizes)
+    for component in np.flatnonzero(cancelled.any(axis=1)).tolist():
+        rows = np.flatnonzero(cancelled[component])
+        offsets = x.take(rows, axis=1)
+        offsets -= means[component, :, None]
+        squares[component, rows] = np.einsum("d,dn,dn->n", precisions[component], offsets, offsets)
+    return np.fmin(squares, FARTHEST, out=squares)
+
+
 def counts_of(shares: Array) -> Array:
     """Each component's total of `shares` (K, n). It is never 0, so it is safe to divide by."""
     counts: Array = np.maximum(shares.sum(axis=1), LEAST_WEIGHT)
@@ -66,16 +84,18 @@ def weighted_moments(x: Array, shares: Array, diagonal: bool = False) -> Moments
 
 
 def _wide_moments(x: Array, shares: Array) -> Moments:
-    """By the mean of the squares, which is far quicker. The columns in which that cancels are taken again."""
+    """By the mean of the squares, which is far quicker. Where that cancels, a component's own rows are taken again."""
     counts = counts_of(shares)[:, None]
     means = accumulate(shares, x) / counts
     squares = sum(accumulate(shares[:, rows], x[:, rows] ** 2) for rows in chunks(x.shape[1], len(x))) / counts
     variances = squares - means**2
-    cancelled = np.flatnonzero((variances < 1e-4 * squares).any(axis=0))
-    for first in range(0, len(cancelled), WIDE):
-        columns = cancelled[first : first + WIDE]
-        exact = _moments_by_offsets(x[columns], shares, diagonal=True)
-        means[:, columns], variances[:, columns] = exact.means, exact.covariances.values
+    cancelled = variances < LEAST_LEFT * squares
+    for component in np.flatnonzero(cancelled.any(axis=1)).tolist():
+        rows = np.flatnonzero(shares[component])
+        columns = np.flatnonzero(cancelled[component])
+        for part in (columns[piece] for piece in chunks(len(columns), len(rows))):
+            exact = _moments_by_offsets(x[np.ix_(part, rows)], shares[None, component, rows], diagonal=True)
+            means[component, part], variances[component, part] = exact.means[0], exact.covariances.values[0]
     return Moments(means, Variances(variances))
 
 

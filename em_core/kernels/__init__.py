@@ -10,7 +10,7 @@ from em_core.families.statistics import BoundStatistics
 from em_core.families.student_t import BoundStudentT
 from em_core.kernels import simd
 from em_core.kernels.base import Kernel
-from em_core.kernels.incomplete import IncompleteKernel, PatternKernel
+from em_core.kernels.incomplete import IncompleteKernel, PatternKernel, has_many_patterns
 from em_core.kernels.moments import MOST_COLUMNS, MomentKernel
 from em_core.kernels.simd_moments import SimdGaussianKernel, SimdIncompleteKernel, SimdKernel, SimdStatisticsKernel
 from em_core.kernels.statistics import DensityKernel, StatisticsKernel
@@ -42,6 +42,10 @@ def _quickest(family: BoundFamily[Any], k: int, hard: bool) -> type[Kernel]:
     if isinstance(family, BoundDensity):
         return DensityKernel
     if isinstance(family, GaussianWithGaps):
+        if has_many_patterns(family.data):
+            from em_core.kernels.scattered_gaps import ScatteredGapsKernel
+
+            return ScatteredGapsKernel
         return SimdIncompleteKernel if _has_vectors(d) else IncompleteKernel
     if family.data.gaps is not None:
         return PatternKernel

@@ -106,5 +106,9 @@ class Kernel:
             (harden if self.hard else normalize)(block)
             yield rows, block
 
+    def impute(self, x: Array, mixture: Mixture, responsibilities: Array) -> Array:
+        """(d, n): the expected value of each missing cell of `x`."""
+        return self.family.impute(x, mixture.components, responsibilities)
+
     def responsibility_bytes(self, mixture: Mixture) -> Bytes:
         return as_bytes(self.responsibilities(mixture), len(mixture.weights) + self.family.model.noise, self.data.n)

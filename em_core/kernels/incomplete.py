@@ -7,7 +7,7 @@ import numpy as np
 from em_core.data.arrays import CHUNK_CELLS, Mask
 from em_core.data.dataset import Dataset
 from em_core.families.gaussian import GaussianWithGaps
-from em_core.families.incomplete import completed, marginal, patterns_of
+from em_core.families.incomplete import completed, count_patterns, marginal, patterns_of
 from em_core.families.moments import Moments, pooled
 from em_core.kernels.base import Expectation, Kernel
 from em_core.kernels.features import coefficients, moments_of
@@ -15,6 +15,13 @@ from em_core.kernels.moments import FeatureKernel
 from em_core.models.mixture import Mixture, log_noise
 
 PATTERN_COST = 4_000
+FEW_PATTERNS = 16
+ROWS_FOR_A_PATTERN = 100
+"""To take a pattern by itself costs about as much as to complete so many rows one by one."""
+
+
+def has_many_patterns(data: Dataset) -> bool:
+    return count_patterns(data) > FEW_PATTERNS + data.n / ROWS_FOR_A_PATTERN
 
 
 class PatternKernel(Kernel):
@@ -24,7 +31,7 @@ class PatternKernel(Kernel):
         return self.exact_cost(k)
 
     def exact_cost(self, k: int) -> float:
-        return len(patterns_of(self.data)) * 25 * PATTERN_COST + 2 * super().exact_cost(k)
+        return count_patterns(self.data) * 25 * PATTERN_COST + 2 * super().exact_cost(k)
 
 
 class IncompleteKernel(FeatureKernel):
@@ -62,10 +69,10 @@ class IncompleteKernel(FeatureKernel):
 
     def cost(self, k: int) -> float:
         entries = self.data.d * (1 if self.diagonal else self.data.d)
-        return super().cost(k) + len(patterns_of(self.data)) * (PATTERN_COST / 10 + k * (40 + 12 * entries))
+        return super().cost(k) + count_patterns(self.data) * (PATTERN_COST / 10 + k * (40 + 12 * entries))
 
     def exact_cost(self, k: int) -> float:
-        return len(patterns_of(self.data)) * 15 * PATTERN_COST + super().exact_cost(k)
+        return count_patterns(self.data) * 15 * PATTERN_COST + super().exact_cost(k)
 
     def _parts(self) -> tuple[Mask, list[Dataset]]:
         """The patterns (P, d), and the rows of each with 0 in their gaps."""

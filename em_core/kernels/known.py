@@ -19,6 +19,7 @@ from em_core.kernels.features import Products, feature_blocks, layout
 from em_core.kernels.incomplete import IncompleteKernel, PatternKernel
 from em_core.kernels.mixed import MixedKernel, SimdMixedKernel
 from em_core.kernels.moments import MomentKernel
+from em_core.kernels.scattered_gaps import ScatteredGapsKernel
 from em_core.kernels.simd_moments import SimdGaussianKernel, SimdIncompleteKernel, SimdKernel, SimdStatisticsKernel
 from em_core.kernels.statistics import DensityKernel, StatisticsKernel
 from em_core.kernels.student_t import StudentKernel
@@ -40,7 +41,7 @@ BY_FEATURE_SUMS = (
     MixedKernel,
     SimdMixedKernel,
 )
-KEEPING_TO_KNOWN = (DensityKernel, PatternKernel, StudentKernel)
+KEEPING_TO_KNOWN = (DensityKernel, PatternKernel, ScatteredGapsKernel, StudentKernel)
 
 
 def kernel_with_known(kind: type[Kernel], family: BoundFamily[Any], hard: bool) -> Kernel:

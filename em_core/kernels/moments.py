@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from em_core.data.arrays import Array, Mask, chunks, combine
+from em_core.data.checks import WIDE
 from em_core.data.dataset import Dataset
 from em_core.data.scores import harden
 from em_core.families.bound import BoundFamily
@@ -104,6 +105,8 @@ class FeatureKernel(Kernel):
 
 class MomentKernel(FeatureKernel, LinearKernel):
     family: Quadratic[Any]
+    _latest: tuple[Mixture, list[tuple[slice, Array]]] | None = None
+    """The shares of the last exact pass over a wide table. A collapse asks for them again at every step."""
 
     def by_features(self, mixture: Mixture) -> Expectation:
         data = self.data
@@ -117,15 +120,25 @@ class MomentKernel(FeatureKernel, LinearKernel):
         data = self.data
         total = None
         scores = np.zeros(2)
+        kept = []
+        is_kept = data.d > max(WIDE, len(mixture.weights)) and not self.family.model.noise
         for rows in chunks(data.n, len(mixture.weights) + data.d):
             with np.errstate(all="ignore"):
                 shares, *found = e_step(self.family, mixture, rows, self.hard)
                 block = counts_of(shares), weighted_moments(data.x[:, rows], shares, self.diagonal)
                 total = pooled(np.array([total[0], block[0]]), Moments.stack([total[1], block[1]])) if total else block
             scores += found
+            if is_kept:
+                kept.append((rows, shares))
         assert total
+        self._latest = (mixture, kept) if is_kept else None
         counts, moments = total
         return Expectation(counts, self.family.constrain(self.family.from_moments(moments), counts), *scores.tolist())
+
+    def responsibilities(self, mixture: Mixture) -> Blocks:
+        if self._latest is None or self._latest[0] is not mixture:
+            return super().responsibilities(mixture)
+        return ((rows, shares / self.data.row_weights[rows]) for rows, shares in self._latest[1])
 
     def _terms(self, mixture: Mixture) -> Array:
         constant, linear, precisions = self.family.natural(mixture.components)

@@ -154,7 +154,7 @@ def imputed(algorithm: Any, fit: MixtureFit, x: Array, known: "Indices | None" =
         middle = data.noise_bounds.mean(axis=0)[:, None] if largest is None else largest / 2
         noise = shares[k:].sum(axis=0) * middle
         noise[algorithm.family.declared.categories] = 0.0  # It favours no level.
-        blocks.append(algorithm.family.impute(x[:, rows], fit.mixture.components, shares[:k]) + noise)
+        blocks.append(algorithm.kernel.impute(x[:, rows], fit.mixture, shares[:k]) + noise)
     return np.where(np.isnan(x), np.concatenate(blocks, axis=1), x)
 
 

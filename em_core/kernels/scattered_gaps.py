@@ -1,0 +1,184 @@
+"""The kernel for Gaussians whose rows have gaps in too many patterns to take one pattern at a time.
+
+Given a row's observed cells, the covariance of its missing ones is the inverse of their block of the precision matrix.
+All rows that lack the same number of cells have blocks of one size, so their blocks are inverted together.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from em_core.data.arrays import CHUNK_CELLS, MOST_CELLS, Array, Indices, Mask, weighted_sum
+from em_core.data.scores import harden, keep_to_known, normalize
+from em_core.families.covariance import Matrices, Variances, factorize, symmetric
+from em_core.families.gaussian import LOG_TWO_PI, GaussianWithGaps
+from em_core.families.moments import FARTHEST, LEAST_WEIGHT, Moments, pooled
+from em_core.kernels.base import MOST_CANCELLATION, Blocks, Expectation, Kernel
+from em_core.models.mixture import Mixture, log_noise
+
+
+class Group(NamedTuple):
+    """Some rows that each lack q cells."""
+
+    rows: Indices
+    x: Array
+    """(d, n), with 0 in the gaps."""
+    observed: Mask
+    """(d, n)"""
+    gaps: Indices
+    """(q, n): the columns that each row lacks."""
+
+    @property
+    def cells(self) -> Indices:
+        """(n, q, q): where each row's block lies in a d x d matrix that is laid out flat."""
+        return self.gaps.T[:, :, None] * len(self.x) + self.gaps.T[:, None, :]
+
+
+class Completion(NamedTuple):
+    """What each component makes of a group's rows."""
+
+    scores: Array
+    """(..., K, n): ln(weight x density). A noise component adds a last row."""
+    offsets: Array
+    """(..., K, d, n): from the mean, with each missing cell at its expected value."""
+    left: "Array | None"
+    """(..., K, n, q, q): the covariance that the missing cells still have. Independent columns need none."""
+
+
+class ScatteredGapsKernel(Kernel):
+    """A component that is nearly flat has too few digits in its precision matrix, and gets the textbook's steps."""
+
+    family: GaussianWithGaps
+
+    def expect_exactly(self, mixture: Mixture) -> Expectation:
+        return self._by_groups(mixture) if _is_accurate(mixture) else super().expect_exactly(mixture)
+
+    def expect_many(self, batch: Mixture, most_cancellation: float = MOST_CANCELLATION) -> Expectation:
+        return self._by_groups(batch) if _is_accurate(batch, most_cancellation) else super().expect_many(batch)
+
+    def log_joint(self, x: Array, mixture: Mixture) -> Blocks:
+        if not _is_accurate(mixture):
+            yield from super().log_joint(x, mixture)
+            return
+        k = len(mixture.weights)
+        size = max(1, MOST_CELLS // (k + len(x)))
+        for low in range(0, x.shape[1], size):
+            part = x[:, low : low + size]
+            scores = np.empty((k + self.family.model.noise, part.shape[1]))
+            for group in self._in_blocks(_groups(part), k):
+                scores[:, group.rows] = self._complete(group, mixture).scores
+            yield slice(low, low + part.shape[1]), scores
+
+    def impute(self, x: Array, mixture: Mixture, responsibilities: Array) -> Array:
+        if self.family.structure.diagonal or not _is_accurate(mixture):
+            return super().impute(x, mixture, responsibilities)
+        expected: Array = mixture.components.means.T @ responsibilities
+        for group in self._in_blocks(_groups(x), len(mixture.weights)):
+            offsets = self._complete(group, mixture).offsets
+            expected[:, group.rows] += np.einsum("kn,kdn->dn", responsibilities[:, group.rows], offsets)
+        return expected
+
+    def cost(self, k: int) -> float:
+        d = self.data.d
+        if self.family.structure.diagonal:
+            return k * self.data.n * (1 + d / 2)
+        return k * sum(len(it.rows) * (3 + d / 2 + d * d / 100 + len(it.gaps) ** 2 * 2) for it in self._own_groups())
+
+    def exact_cost(self, k: int) -> float:
+        return self.cost(k)
+
+    def _own_groups(self) -> list[Group]:
+        return self.data.remember("groups by gaps", lambda: _groups(self.data.observed))
+
+    def _in_blocks(self, groups: list[Group], components: int) -> Iterator[Group]:
+        for rows, x, observed, gaps in groups:
+            inverted = 0 if self.family.structure.diagonal else len(gaps) ** 2
+            size = max(1, 2 * CHUNK_CELLS // (components * (len(x) + inverted)))
+            for part in (slice(low, low + size) for low in range(0, len(rows), size)):
+                yield Group(rows[part], x[:, part], observed[:, part], gaps[:, part])
+
+    def _by_groups(self, mixture: Mixture) -> Expectation:
+        """For one mixture or a batch."""
+        data = self.data
+        k = mixture.weights.shape[-1]
+        total: tuple[Array, Moments] | None = None
+        log_likelihood, objective = np.zeros((2, *mixture.weights.shape[:-1]))
+        for group in self._in_blocks(self._own_groups(), mixture.weights.size):
+            completion = self._complete(group, mixture)
+            shares = keep_to_known(completion.scores, None if data.known is None else data.known[group.rows])
+            weights = None if data.weights is None else data.weights[group.rows]
+            evidence = weighted_sum(normalize(shares.copy() if self.hard else shares), weights)
+            log_likelihood = log_likelihood + evidence
+            objective = objective + (weighted_sum(harden(shares), weights) if self.hard else evidence)
+            shares = shares[..., :k, :] if weights is None else shares[..., :k, :] * weights
+            found = _moments(group, completion, shares, mixture.components)
+            total = pooled(np.array([total[0], found[0]]), Moments.stack([total[1], found[1]])) if total else found
+        assert total
+        counts, moments = total
+        exact = np.ones(counts.shape[:-1], bool)
+        return Expectation(counts, self.family.constrain(moments, counts), log_likelihood, objective, exact)
+
+    def _complete(self, group: Group, mixture: Mixture) -> Completion:
+        covariances = mixture.components.covariances
+        offsets = group.x - mixture.components.means[..., None]
+        offsets *= group.observed
+        left = None
+        if isinstance(covariances, Variances):
+            squares = np.einsum("...d,...dn->...n", covariances.precisions, offsets * offsets)
+            squares += np.log(covariances.values) @ group.observed
+        else:
+            pulls = covariances.precisions @ offsets
+            squares = np.einsum("...dn,...dn->...n", offsets, pulls) + covariances.log_determinants[..., None]
+            if len(group.gaps):
+                flat = covariances.precisions.reshape(*mixture.weights.shape, -1)
+                blocks = factorize(flat.take(group.cells, axis=-1))
+                left = blocks.precisions
+                gaps = ..., group.gaps, np.arange(len(group.rows))
+                at_gaps = pulls[gaps]
+                offsets[gaps] = expected = -np.einsum("...nij,...jn->...in", left, at_gaps)
+                squares += np.einsum("...in,...in->...n", expected, at_gaps) + blocks.log_determinants
+        constant = self.family.log_fillers(group.observed.T) - self.data.d * LOG_TWO_PI / 2 - self.data.log_volume
+        scores = np.log(mixture.weights)[..., None] - 0.5 * np.fmin(squares, FARTHEST) + constant
+        by_row = group.observed.T.reshape(-1, *[1] * (mixture.weights.ndim - 1), self.data.d)
+        if (noise := log_noise(self.family, mixture, by_row)) is not None:
+            scores = np.concatenate([scores, np.moveaxis(noise, 0, -1)[..., None, :]], axis=-2)
+        return Completion(scores, offsets, left)
+
+
+def _groups(x: Array) -> list[Group]:
+    """Sort the rows `x` (d, n) by how many cells they lack."""
+    missing = np.isnan(x)
+    lacking = missing.sum(axis=0)
+    groups = []
+    for count in np.flatnonzero(np.bincount(lacking)).tolist():
+        rows = np.flatnonzero(lacking == count)
+        absent = missing.take(rows, axis=1)
+        gaps = np.nonzero(absent.T)[1].reshape(len(rows), count).T
+        groups.append(Group(rows, np.where(absent, 0.0, x.take(rows, axis=1)), ~absent, gaps))
+    return groups
+
+
+def _moments(group: Group, completion: Completion, shares: Array, components: Moments) -> tuple[Array, Moments]:
+    """The counts and expected moments of a group's rows, for `shares` (..., K, n). It overwrites the offsets."""
+    counts = np.maximum(shares.sum(axis=-1), LEAST_WEIGHT)
+    shares = shares / counts[..., None]
+    offsets = completion.offsets
+    moves = np.einsum("...n,...dn->...d", shares, offsets)
+    offsets -= moves[..., None]
+    weighted = offsets * shares[..., None, :]
+    means = components.means + moves
+    if isinstance(components.covariances, Variances):
+        left = shares @ ~group.observed.T * components.covariances.values
+        return counts, Moments(means, Variances(np.einsum("...dn,...dn->...d", weighted, offsets) + left))
+    scatter = weighted @ offsets.swapaxes(-1, -2)
+    if completion.left is not None:
+        places = np.arange(0, scatter.size, len(group.x) ** 2)[:, None] + group.cells.ravel()
+        parts = completion.left * shares[..., None, None]
+        scatter += np.bincount(places.ravel(), parts.ravel(), scatter.size).reshape(scatter.shape)
+    return counts, Moments(means, Matrices(symmetric(scatter)))
+
+
+def _is_accurate(mixture: Mixture, most: float = MOST_CANCELLATION) -> bool:
+    covariances = mixture.components.covariances
+    return bool((covariances.variances * covariances.inverse_variances < most).all())
