@@ -12,6 +12,7 @@ from em_core.models.mixture import Mixture
 from em_core.runs.beginning import em_for
 from em_core.search.budget import CALL_COST, Budget, cost_of, exact_cost_of
 from em_core.search.fresh import fresh_starts
+from em_core.search.growth import Growth, Smaller
 from em_core.search.momentum import Attempt, climb
 from em_core.search.proposals import changes, repaired
 from em_core.search.race import in_order, is_clear, race, shortlist
@@ -34,7 +35,7 @@ PATIENCE = 3
 """Rounds without a better fit after which the search ends; and one more for every three components."""
 
 
-def best_attempts(data: Dataset, settings: Settings) -> Work[tuple[list[Attempt], Budget]]:
+def best_attempts(data: Dataset, settings: Settings, smaller: Smaller | None = None) -> Work[tuple[list[Attempt], Budget]]:
     """The best sound fits that were found, the highest first, and the budget of the first tier. There may be none."""
     rng = sampling.stream(settings.seed, 3)
     samples = tiers(data, settings)
@@ -43,7 +44,11 @@ def best_attempts(data: Dataset, settings: Settings) -> Work[tuple[list[Attempt]
     elite: list[Attempt] = []
     for index, (sample, budget) in enumerate(zip(samples, budgets, strict=True)):
         em = em_for(sample, settings)
-        work = _refine(em, elite, budget, rng, samples[index - 1].n) if index else _explore(em, budget, rng)
+        growth = smaller and Growth(em, smaller)
+        if index:
+            work = _refine(em, elite, budget, rng, samples[index - 1].n, growth)
+        else:
+            work = _explore(em, budget, rng, growth)
         low = index / len(samples)
         high = (index + 1) / len(samples)
         elite = yield from part(work, low, high)
@@ -65,21 +70,29 @@ def _fresh(em: EM, rng: Random) -> Iterator[Mixture]:
     return chain_starts(em, rng)
 
 
-def _explore(em: EM, budget: Budget, rng: Random) -> Work[list[Attempt]]:
+def _explore(em: EM, budget: Budget, rng: Random, growth: Growth | None) -> Work[list[Attempt]]:
     fresh = _fresh(em, rng)
     elite: list[Attempt] = []
     is_alone = em.settings.k == 1 and not em.settings.noise
     left = em.settings.restarts or (1 if is_alone else _first_field_size(em))
+    grown = islice(growth.starts(rng), min(left, 2 * em.settings.k)) if growth else iter(())
     while left:
         count = min(left, 2 * MOST_FIELD)
-        elite = yield from _round(em, islice(fresh, count), elite, budget)
+        elite = yield from _round(em, chain(grown, islice(fresh, count)), elite, budget)
         left -= count
     if em.settings.restarts:  # Asking for more starts should not take from what follows.
         budget.spent = min(budget.spent, budget.allowed / 3)
-    return (yield from _improve(em, elite, budget, rng, fresh, PATIENCE + em.settings.k // 3))
+    patience = _patience(growth, elite, PATIENCE + em.settings.k // 3)
+    return (yield from _improve(em, elite, budget, rng, fresh, patience))
 
 
-def _refine(em: EM, elite: Sequence[Attempt], budget: Budget, rng: Random, rows: int) -> Work[list[Attempt]]:
+def _patience(growth: Growth | None, elite: Sequence[Attempt], usual: int) -> int:
+    return growth.patience(elite[0].mixture, usual) if growth and elite else usual
+
+
+def _refine(
+    em: EM, elite: Sequence[Attempt], budget: Budget, rng: Random, rows: int, growth: Growth | None
+) -> Work[list[Attempt]]:
     """Carry the fits of a sample of so many `rows` over to more, and search on if that is affordable and of use."""
     iterations = budget.allowed / (em.kernel.cost(em.settings.k) + CALL_COST)
     size = max(1, int(iterations / 60))
@@ -98,7 +111,7 @@ def _refine(em: EM, elite: Sequence[Attempt], budget: Budget, rng: Random, rows:
         return found
     if em.data.n < 5 * rows and (yield from is_clear(em, found, budget)):
         return found
-    return (yield from _improve(em, found, budget, rng, _fresh(em, rng), PATIENCE))
+    return (yield from _improve(em, found, budget, rng, _fresh(em, rng), _patience(growth, found, PATIENCE)))
 
 
 def _improve(
@@ -125,7 +138,7 @@ def _improve(
         count = size if elite else max(len(repairs), LEAST_FIELD)
         elite = yield from _round(em, islice(starts, count), elite, budget)
         idle = 0 if elite and elite[0].objective > before + 1e-5 * em.data.total else idle + (1 if elite else 0.3)
-        if idle == 1 and (yield from is_clear(em, elite, budget)):
+        if idle == 1 and idle < patience and (yield from is_clear(em, elite, budget)):
             break
         size = min(most, 2 * size)
     if elite and not elite[0].settled:

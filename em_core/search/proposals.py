@@ -1,6 +1,7 @@
 """Changes to a fit that is already good. Each is drawn as a sharing of the rows, whatever their units or origin."""
 
 from collections.abc import Iterator
+from itertools import cycle
 from random import Random
 
 import numpy as np
@@ -83,6 +84,29 @@ def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
             shares[host] -= taken
         shares[gone] = taken
         yield start(shares, gone)
+
+
+def additions(em: EM, joint: Array, moments: Moments, rng: Random) -> Iterator[Mixture]:
+    """Endless starts that add a component to a fit with one fewer, which has these scores and moments.
+
+    Each component is split in turn. Between the splits, the new one begins around a row that the fit finds unlikely.
+    """
+    data = em.data
+    k = len(moments.means)
+    covariances = moments.covariances.each()
+    current = joint.copy()
+    worst_first = normalize(current).round(9).argsort(kind="stable")
+    signal = np.clip(current[:k].sum(axis=0), 0.01, 0.99)
+    current = joint[:k].copy()
+    normalize(current)
+    for host in cycle(range(k)):
+        shares = current.copy()
+        taken = shares[host] * _one_side(data, shares[host] * data.row_weights, covariances[host], rng)
+        shares[host] -= taken
+        yield from_shares(em, np.vstack([shares, taken]), signal)
+        row = int(worst_first[int(data.n ** rng.random()) - 1])
+        taken = _neighbourhood(data, covariances[int(current[:, row].argmax())], row, em.settings, rng)
+        yield from_shares(em, np.vstack([current * (1 - taken), taken]), signal)
 
 
 def mergers(em: EM, mixture: Mixture) -> list[Mixture]:

@@ -25,6 +25,7 @@ from em_core.runs.history import History
 from em_core.runs.starts import subsample
 from em_core.search.budget import cost_of, exact_cost_of, kmeans_cost_of
 from em_core.search.centre_search import best_centres
+from em_core.search.growth import Smaller
 from em_core.search.mixture_search import BUDGET, best_attempts
 from em_core.search.momentum import Attempt
 from em_core.search.pruning import best_posterior
@@ -60,7 +61,7 @@ class Followed(NamedTuple):
     """How many starts it is the best of."""
 
 
-def search(data: Dataset, settings: Settings) -> Work[Result]:
+def search(data: Dataset, settings: Settings, smaller: Smaller | None = None) -> Work[Result]:
     """What `fit` does, for any start. `result.history[0]` is an explicit start that replays the winning run."""
     notes: list[Message] = []
     if settings.start != "auto":
@@ -74,7 +75,7 @@ def search(data: Dataset, settings: Settings) -> Work[Result]:
     elif not settings.is_mixture:
         run = yield from _centres(data, settings)
     else:
-        run, settings = yield from _mixture(data, settings, notes)
+        run, settings = yield from _mixture(data, settings, notes, smaller)
     if run.last.status == "max_iter" and run.last.iteration < settings.max_iter:
         notes.append(Message(SEARCH_SHORTENED))
     yield None
@@ -202,9 +203,11 @@ def _variational(data: Dataset, settings: Settings) -> Work[Followed]:
     return run
 
 
-def _mixture(data: Dataset, settings: Settings, notes: list[Message]) -> Work[tuple[Followed, Settings]]:
+def _mixture(
+    data: Dataset, settings: Settings, notes: list[Message], smaller: Smaller | None
+) -> Work[tuple[Followed, Settings]]:
     """The winning run, and the settings that replay it."""
-    attempts, budget = yield from part(best_attempts(data, settings), 0.0, 0.9)
+    attempts, budget = yield from part(best_attempts(data, settings, smaller), 0.0, 0.9)
     em = em_for(data, settings)
     mostly_lost = budget.lost > 0.5 * budget.starts
     for attempt in attempts:

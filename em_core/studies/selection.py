@@ -1,11 +1,12 @@
 """Choosing k, the covariance structure and the family."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from em_core.algorithms.clustering import snapshot
 from em_core.data.arrays import Array, Indices
 from em_core.data.checks import as_points, names_of
 from em_core.data.coded import Coded
@@ -20,6 +21,7 @@ from em_core.result import Result
 from em_core.results.fitted import run_of
 from em_core.results.notes import COMMON_VALUE
 from em_core.runs.preparation import check_size, count_distinct, prepare, weights_note
+from em_core.search.growth import Smaller
 from em_core.search.search import search
 from em_core.settings.checked import OPTIONS, Settings, check_value
 from em_core.settings.options import ORDER_SETTINGS
@@ -87,8 +89,12 @@ def compare(
     ks: Sequence[int],
     labels: Any = None,
     columns: Sequence[str] | None = None,
+    smaller: Smaller | None = None,
 ) -> Generator[Candidate | float | None, None, Selection]:
-    """`select` as work. Yields each Candidate when it is ready, and fractions or None in between."""
+    """`select` as work. Yields each Candidate when it is ready, and fractions or None in between.
+
+    Each k of a model begins from the one before. The first of all begins from `smaller`, if that is given.
+    """
     columns = names_of(points) if columns is None else columns
     table = points if isinstance(points, Coded) else as_points(points, columns, models[0].missing != "refuse")
     truth = None if labels is None else true_groups(labels)
@@ -100,8 +106,13 @@ def compare(
     plans, notes = _plan_fits(table, models, ks, columns)
     rows: list[Candidate] = []
     done, total = 0, sum(plan.k for plan in plans)
+    first = 0
     for plan in plans:
-        work = _candidate(prepare(table, plan, columns), plan, truth)
+        if rows:
+            first = len(rows) if plan.k <= rows[-1].k else first
+            run = run_of(rows[-1].fit)
+            smaller = smaller_fit(rows[first:], plan.k, snapshot(run.data, run.last))
+        work = _candidate(prepare(table, plan, columns), plan, truth, smaller)
         rows.append((yield from part(work, done / total, (done + plan.k) / total)))
         done += plan.k
         yield rows[-1]
@@ -110,6 +121,13 @@ def compare(
     if doubt := next(filter(None, (model_doubt(row.fit) for row in rows)), None):
         notes.append(doubt)
     return conclude(rows, list({str(note): note for note in notes}.values()))
+
+
+def smaller_fit(rows: Sequence[Candidate], k: int, parameters: Mapping[str, Any]) -> Smaller | None:
+    """What the search for k can begin from, given one model's earlier `rows` and the `parameters` of the last."""
+    if not rows or rows[-1].k != k - 1 or rows[-1].collapsed or rows[-1].bic is None:
+        return None
+    return Smaller(parameters, rows[-1].bic - min(row.bic for row in rows if row.bic is not None and not row.collapsed))
 
 
 def _plan_fits(
@@ -173,8 +191,8 @@ def _units_note(fit: Result) -> list[Message]:
     ]
 
 
-def _candidate(data: Dataset, settings: Settings, truth: "Indices | None") -> Work[Candidate]:
-    fit = yield from part(search(data, settings), 0.0, 0.9)
+def _candidate(data: Dataset, settings: Settings, truth: "Indices | None", smaller: Smaller | None) -> Work[Candidate]:
+    fit = yield from part(search(data, settings, smaller), 0.0, 0.9)
     counted = slice(None) if data.kept is None else data.kept
     if data.gaps is not None:  # Distances need whole rows.
         data = replace(data, points=run_of(fit).predictor.impute(None), memo={})
