@@ -35,7 +35,9 @@ PATIENCE = 3
 """Rounds without a better fit after which the search ends; and one more for every three components."""
 
 
-def best_attempts(data: Dataset, settings: Settings, smaller: Smaller | None = None) -> Work[tuple[list[Attempt], Budget]]:
+def best_attempts(
+    data: Dataset, settings: Settings, smaller: Smaller | None = None
+) -> Work[tuple[list[Attempt], Budget]]:
     """The best sound fits that were found, the highest first, and the budget of the first tier. There may be none."""
     rng = sampling.stream(settings.seed, 3)
     samples = tiers(data, settings)

@@ -23,6 +23,7 @@ from em_core.kernels.incomplete import IncompleteKernel, PatternKernel
 from em_core.kernels.known import KnownKernel
 from em_core.kernels.mixed import MixedKernel, SimdMixedKernel
 from em_core.kernels.moments import FeatureKernel, LinearKernel, MomentKernel
+from em_core.kernels.scattered_gaps import ScatteredGapsKernel
 from em_core.kernels.simd_moments import (
     SimdGaussianKernel,
     SimdIncompleteKernel,
@@ -55,6 +56,8 @@ KERNELS = [
     (PatternKernel, {"family": "student-t", "missing": "keep"}),
     (IncompleteKernel, {"missing": "keep"}),
     (IncompleteKernel, {"missing": "keep", "covariance": "diag", "noise": True}),
+    (ScatteredGapsKernel, {"missing": "keep"}),
+    (ScatteredGapsKernel, {"missing": "keep", "covariance": "diag", "noise": True}),
 ]
 SIMD_KERNELS = [
     *((SimdGaussianKernel, {"covariance": structure}) for structure in ("full", "diag", "tied", "spherical")),
@@ -211,6 +214,50 @@ def test_beside_a_pinned_shape_a_scale_is_the_weighted_mean_over_the_shape():
     assert_allclose(got.weights, free.weights, rtol=1e-9)
     assert_same_components(got.components[1:], free.components[1:])
     assert_allclose(got.components.as_dict()["scales"][0], np.average(em.data.observed, 1, shares[0]) / 2, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [{}, {"covariance": "diag"}, {"covariance": "tied", "noise": True}, {"algorithm": "hard-em", "known": SOME_KNOWN}],
+    ids=str,
+)
+def test_gaps_in_many_patterns_get_the_textbook_steps_and_values(blobs, start_on, raw):
+    points, _ = blobs(gap=3, d=7, size=40)
+    start = start_on(points, [0, 40, 80], 4.0) if not raw.get("noise") else "points"
+    points[np.random.default_rng(3).random(points.shape) < 0.25] = np.nan
+    points, settings, _ = settle(points, 3, None, {"start": start, "missing": "keep", "max_iter": 2, **raw})
+    em = EM(prepare(points, settings), settings)
+    assert type(em.kernel) is ScatteredGapsKernel
+    assert_textbook_run(em)
+    mixture, x = first_state(em).fit.mixture, em.data.observed
+    shares = np.hstack([block for _, block in em.kernel.responsibilities(mixture)])[:3]
+    got, want = em.kernel.impute(x, mixture, shares), em.family.impute(x, mixture.components, shares)
+    assert_allclose(got[np.isnan(x)], want[np.isnan(x)], atol=1e-10)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_wide_diagonal_fit_keeps_its_digits_beside_a_tight_component(weighted):
+    rng = np.random.default_rng(4)
+    points = rng.normal(size=(600, 120))
+    points[:300] += 0.5
+    points[:5] = 40 + 1e-6 * points[:5]
+    weights = 1.0 + np.arange(600) % 3 * weighted
+    means = [points[0], np.zeros(120), np.full(120, 0.5)]
+    settings = make_settings(
+        3, start={"means": means}, covariance="diag", remedy="none", max_iter=3, sample_weight=weights
+    )
+    em = EM(prepare(points, settings), settings)
+    *_, before, after = iterate(em, first_state(em))
+    offsets = em.data.x - before.fit.means[..., None]
+    variances = before.fit.moments.covariances.values[..., None]
+    scores = np.log(before.fit.weights)[:, None] - (offsets**2 / variances + np.log(2 * np.pi * variances)).sum(1) / 2
+    evidence = np.logaddexp.reduce(scores)
+    assert before.objective == pytest.approx((evidence - em.data.log_volume) @ weights, rel=1e-10)
+    em.kernel.expect(before.fit.mixture)
+    responsibilities = np.hstack([block for _, block in em.kernel.responsibilities(before.fit.mixture)])
+    assert_allclose(responsibilities, np.exp(scores - evidence), atol=1e-9)
+    wanted = [np.cov(em.data.x, aweights=it * weights, ddof=0).diagonal() for it in np.exp(scores - evidence)]
+    assert_allclose(after.fit.moments.covariances.values, wanted, rtol=1e-7)
 
 
 @pytest.mark.parametrize("gap", [3, 1e6])

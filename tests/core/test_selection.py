@@ -7,6 +7,7 @@ from scipy import stats
 
 import em_core
 from em_core import InputError
+from em_core.results.fitted import run_of
 
 QUICK = {"start": "kmeans"}
 
@@ -122,3 +123,23 @@ def test_counts_given_their_trials_are_not_ranked_against_counts_of_every_column
     rows = np.random.default_rng(0).binomial(9, 0.5, (50, 2)) + np.array([0, 9])
     with pytest.raises(InputError, match="given the last column"):
         em_core.select(rows, 1, family=["poisson", "binomial"], trials="n", columns=["wins", "n"])
+
+
+def test_a_k_that_is_plainly_too_large_gets_a_short_search_and_the_others_a_full_one(blobs):
+    points, _ = blobs(gap=4, size=50)
+    rows = em_core.select(points, 6).rows
+    alone = {k: em_core.fit(points, k) for k in (2, 3, 6)}
+    for k in (2, 3):
+        assert rows[k - 1].fit.log_likelihood == pytest.approx(alone[k].log_likelihood, abs=1e-3)
+    assert run_of(rows[5].fit).starts < run_of(alone[6]).starts / 4
+    heights = [row.fit.log_likelihood for row in rows]
+    assert heights == sorted(heights)
+
+
+def test_a_late_k_still_wins_after_one_that_loses():
+    corners = np.vstack([np.eye(3), -np.eye(3)])
+    points = np.repeat(corners, 15, axis=0) + 0.25 * np.random.default_rng(1).normal(size=(90, 3))
+    choice = em_core.select(points, 7, covariance="tied")
+    assert choice.rows[2].bic > choice.rows[1].bic + 5
+    assert choice.best["bic"].k == 6
+    assert choice.best["bic"].bic == pytest.approx(em_core.fit(points, 6, covariance="tied").bic, abs=1e-2)
