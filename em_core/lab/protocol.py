@@ -85,6 +85,7 @@ class TableId(TypedDict):
     id: int
     columns: list[str]
     label_names: NotRequired[list[str]]
+    sequence_column: NotRequired[str]
     levels: NotRequired[list[list[str] | None] | None]
 
 

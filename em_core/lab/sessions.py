@@ -51,8 +51,8 @@ def find(request: SessionRequest) -> Slot:
     if "points" in request:
         points = np.frombuffer(request["points"], dtype=np.float64).reshape(-1, len(table["columns"]))
         weights = np.frombuffer(request["row_weights"], dtype=np.float64) if "row_weights" in request else None
-        _slots[number] = Slot(table["id"], points, table["columns"], weights, _known(request), table.get("levels"))
-        _slots[number].sequences = _sequences(request, len(points))
+        by_row = weights, _known(request), table.get("levels"), _sequences(request, len(points))
+        _slots[number] = Slot(table["id"], points, table["columns"], *by_row)
     if number not in _slots or _slots[number].table != table["id"]:
         raise Missing
     return _slots[number]

@@ -105,7 +105,7 @@ def _table_of(scene: Mapping[str, Any]) -> Table:
 def _in_order(table: Table, ids: Any, order: Mapping[str, Any]) -> Table:
     """Give a table the scene's order. Its times only label the axis, so the page checks them."""
     table = with_order(table, as_row_values("sequences", ids) if ids else None, None)
-    axis = {key: order[key] for key in ("time", "times") if key in order}
+    axis = {key: order[key] for key in ("sequence_column", "time", "times") if key in order}
     return replace(table, about={**table.about, "order": table.about["order"] | axis})
 
 

@@ -103,8 +103,8 @@ function hint(lab) {
 function paintingAdvice({ doc, view, plot }) {
   const { mayPaint, paintable, tool } = plot.gestures;
   if (!mayPaint || !paintable) return nothing;
-  if (tool === "brush" && doc.data.order)
-    return "Press and drag to the right to draw a series. The wheel sets its noise.";
+  const wheel = matchMedia("(hover: hover)").matches ? " The wheel sets its noise." : "";
+  if (tool === "brush" && doc.data.order) return `Press and drag to the right to draw a series.${wheel}`;
   if (tool === "brush") return doc.data.n ? "Press and hold to paint more." : "Press and hold here to paint some.";
   const takeBrush = () => {
     view.set({ tool: "brush" });
