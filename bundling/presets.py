@@ -449,8 +449,9 @@ def preset_files() -> dict[str, Any]:
             files["thumbnails"][name] = thumbnail
         else:
             files[f"presets/{name}"] = scene
-            # A wide table's thumbnail shows only its components.
-            rows = None if len(scene["points"][0]) <= 2 else 3
+            # The thumbnail of a wide table of answers shows only its components.
+            answers = scene["settings"].get("family") in ("binomial", "categorical")
+            rows = 3 if answers and len(scene["points"][0]) > 2 else None
             points = scene["points"][::THUMBNAIL_STRIDE] if "photo" in scene else scene["points"][:rows]
             shown = {**scene, "points": points, "truth": None}
             files["thumbnails"][name] = {**thumbnail, "scene": shown}

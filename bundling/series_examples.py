@@ -9,6 +9,8 @@ import numpy as np
 from bundling.preset_data import DATA, old_faithful
 
 CHAIN = {"model": "hmm", "start": "random"}
+CASINO_DICE = [[1 / 6] * 6, [0.1] * 5 + [0.5]]
+CASINO_SWAPS = [[0.95, 0.05], [0.1, 0.9]]
 Example = tuple[tuple[str, str, str, dict[str, Any]], dict[str, Any]]
 
 
@@ -43,10 +45,9 @@ def earthquakes() -> dict[str, Any]:
 def casino() -> dict[str, Any]:
     """Roll the dice of Durbin, Eddy, Krogh and Mitchison (1998): one is fair, and one shows a six half the time."""
     rng = Random(0)
-    dice = [[1 / 6] * 6, [0.1] * 5 + [0.5]]
-    states = _walk(rng, [[0.95, 0.05], [0.1, 0.9]], 600)
+    states = _walk(rng, CASINO_SWAPS, 600)
     return {
-        "points": [[_pick(rng, dice[state])] for state in states],
+        "points": [[_pick(rng, CASINO_DICE[state])] for state in states],
         "columns": ["face"],
         "levels": [list("123456")],
         "order": {"time": "roll"},

@@ -19,6 +19,7 @@ ARTICLES = {
     "beyond.html": "other_models",
     "networks.html": "networks",
     "photo.html": "photo",
+    "sequences.html": "sequences",
     "own-model.html": "own_model",
 }
 """Each article's page, and the module here that runs its experiments."""
@@ -31,9 +32,8 @@ def compute_findings(page: str) -> Measurements:
         findings = import_module(f"{__name__}.{ARTICLES[page]}").run_experiments()
         (folder / "findings.json").write_text(json.dumps(asdict(findings)), "utf-8")
 
-    numerics = [
-        read_files(ROOT / "em_core" / part, "*.py") for part in ("data", "families", "kernels", "algorithms", "search")
-    ]
+    parts = "data", "families", "models", "kernels", "algorithms", "search"
+    numerics = [read_files(ROOT / "em_core" / part, "*.py") for part in parts]
     own = [read_files(BUNDLING, "*.py"), read_files(BUNDLING / "data"), read_files(ROOT / "em_core" / "lab", "*.py")]
     folder = stage(f"findings-{Path(page).stem}", [*numerics, *own], f"Running the experiments of {page}", make)
     return Measurements(**json.loads((folder / "findings.json").read_text("utf-8")))

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 
 import em_core
-from bundling.presets import build_presets
+from bundling.presets import arguments_of, build_presets, table_of
 from em_core.data.arrays import Array
-from em_core.settings.checked import applicable
 
 STARTS = 200
 """Every census runs the seeds from 0 up. So no seed is picked, and the Restarts tab counts the same runs."""
@@ -27,12 +26,12 @@ def points_of(preset: str) -> Array:
 
 
 def settings_of(preset: str, **changes: Any) -> dict[str, Any]:
-    return applicable({**scenes()[preset]["settings"], **changes})
+    return arguments_of({**scenes()[preset]["settings"], **changes})
 
 
 def fit(preset: str, **changes: Any) -> em_core.Result:
     """The run that a figure of this preset makes, with these settings changed."""
-    return em_core.fit(points_of(preset), **settings_of(preset, **changes))
+    return em_core.fit(table_of(scenes()[preset]), **settings_of(preset, **changes))
 
 
 @cache

@@ -105,8 +105,11 @@ def test_links_resolve_and_reach_every_exercise(article, page, site_files):
         return {value for link in links for value in parse_qs(link.fragment).get(name, [])}
 
     exercises = {"learn.html": {"e-step", "m-step", "log-space", "collapse", "k-means"}}
-    assert asked("exercise") == (exercises | {"beyond.html": {"poisson-m-step"}}).get(article, set())
-    assert asked("preset") <= {it["id"] for it in json.loads((WEB / "generated" / "presets.json").read_bytes())}
+    exercises |= {"beyond.html": {"poisson-m-step"}, "sequences.html": {"forward"}}
+    assert asked("exercise") == exercises.get(article, set())
+    assert asked("preset") - {"blank-series"} <= {
+        it["id"] for it in json.loads((WEB / "generated" / "presets.json").read_bytes())
+    }
 
 
 def test_the_fonts_are_small_and_ship_with_their_licences(site_files):

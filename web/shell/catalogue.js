@@ -34,6 +34,7 @@ export const DIALOGS = {
   examples: {
     label: "Examples",
     width: 940,
+    grows: true,
     feature: "examples",
     load: () => import("../features/examples/examples.js"),
   },

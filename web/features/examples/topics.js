@@ -34,7 +34,7 @@ export const TOPICS = [
     title: "Rows in order: hidden Markov models",
     ids: "blank-series earthquakes waits markets casino chain-collapse",
   },
-  { name: "Other models", title: "Other models", ids: "crossing-lines crossing-waves waiting-times variational" },
+  { name: "Other models", title: "Other models", ids: "crossing-lines crossing-waves rings waiting-times variational" },
 ].map((topic) => ({ ...topic, ids: topic.ids.split(" ") }));
 
 /**
