@@ -14,7 +14,7 @@ from em_core.data.coded import Coded
 from em_core.data.dataset import Dataset
 from em_core.lab import own_families, sessions
 from em_core.lab.protocol import SessionRequest, Sliced, Snapshot, Start, Timed
-from em_core.lab.user_steps import ReportedEM
+from em_core.lab.user_steps import reported_for
 from em_core.messages import Template
 from em_core.runs.beginning import algorithm_for
 from em_core.runs.preparation import prepare
@@ -120,7 +120,7 @@ class Call(Generic[Request]):
         if "reported" not in self._session:
             return algorithm_for(self.data, self.settings)
         blocks = np.frombuffer(self._session["reported"]).reshape(-1, self.settings.k, len(self.slot.points))
-        return ReportedEM(
+        return reported_for(
             self.data, self.settings, dict(zip(self._session["reported_iterations"], blocks, strict=True))
         )
 

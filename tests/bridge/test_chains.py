@@ -110,6 +110,7 @@ def test_a_labelled_file_keeps_a_step_that_has_no_value():
     lines = bytes(page.ask("models.labelled", **asked)["text"]).decode("utf-8-sig").splitlines()[1:]
     wanted = in_second_state(np.array([[0.1], [np.nan], [3.2], [1.4]]))
     assert [float(line.split(",")[4]) for line in lines] == pytest.approx(wanted, abs=1e-4)
+    assert page.ask("models.label", **asked)["report"]["n"] == 4
 
 
 def test_a_state_that_no_path_reaches_is_explained_and_every_cure_can_be_run():
@@ -183,6 +184,8 @@ def test_a_state_that_is_never_left_is_named():
     series = np.r_[np.linspace(-1, 1, 20), np.linspace(7, 9, 20)][:, None]
     account = chain_page(series, max_iter=200, tol=1e-8).story()
     assert "is never left" in said([*account["lines"], *account["notes"]])
+    held = chain_page(series, START | {"transitions": [[0.9, 0.1], [0.0, 1.0]]}, max_iter=200, tol=1e-8).story()
+    assert "every transition out of it is held at 0" in said(held["lines"])
 
 
 def test_every_cure_of_a_collapsed_state_keeps_the_chain_and_its_likelihood_finite():

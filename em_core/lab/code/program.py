@@ -58,11 +58,10 @@ class Program:
     """Its functions get copies, so they may overwrite their arguments. What they return has the right shape."""
 
     def __init__(self, source: str, model: Settings = GAUSSIAN) -> None:
-        self.model, names = model, ", ".join(layout(model))
+        self.model = model
         self._module = run_module(source, TRIALS=trials_of(model))
         self._given = vars(self._module)["__builtins__"]
-        signatures = {"initialize": "x, k, rng", "e_step": f"x, {names}", "m_step": f"x, resp, {names}"}
-        for name, arguments in signatures.items():
+        for name, arguments in self.signatures().items():
             if not self.defines(name):
                 if name == "initialize":
                     continue
@@ -71,6 +70,11 @@ class Program:
                 inspect.signature(getattr(self._module, name)).bind(*arguments.split(","))
             except (TypeError, ValueError):
                 raise self.fault(name, Message(WRONG_ARGUMENTS, arguments=arguments)) from None
+
+    def signatures(self) -> dict[str, str]:
+        """List the functions that drive a run, each with its arguments."""
+        names = ", ".join(layout(self.model))
+        return {"initialize": "x, k, rng", "e_step": f"x, {names}", "m_step": f"x, resp, {names}"}
 
     def defines(self, name: str) -> bool:
         return callable(getattr(self._module, name, None))

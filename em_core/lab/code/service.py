@@ -7,15 +7,20 @@ from collections.abc import Callable
 from contextlib import nullcontext, redirect_stderr, redirect_stdout
 from typing import Any, NotRequired, TypedDict
 
+import numpy as np
+
 from em_core.algorithms.loop import State, advance
 from em_core.lab import own_families
 from em_core.lab.call import OUT_OF_MEMORY, Call, Encoded, encode, snapshot_of, start_of
+from em_core.lab.code.chain_checks import check_chain
+from em_core.lab.code.chain_driving import UserChain
+from em_core.lab.code.chain_program import CHAIN, ChainProgram
 from em_core.lab.code.checks import Finding, check
 from em_core.lab.code.driving import UserEM
 from em_core.lab.code.field import as_bytes, field
 from em_core.lab.code.own.checks import check_family_on
 from em_core.lab.code.own.loading import faults_of, key_of, load_family
-from em_core.lab.code.parameters import Parameters, model
+from em_core.lab.code.parameters import model
 from em_core.lab.code.plain import has_plain_steps
 from em_core.lab.code.program import Fault, Program, silenced
 from em_core.lab.protocol import Colours, Floats, SessionRequest, Snapshot, Start, StateRequest, Timed, Viewport
@@ -25,6 +30,10 @@ MOST_OUTPUT = 8_000
 """Characters that one request may print."""
 
 NO_PLAIN_STEPS = Template("The family {family:quoted} has no steps in plain NumPy to change or check. Choose another.")
+OTHER_MODEL = Template(
+    "This code is for {chain:if a chain, but the figure has a mixture|a mixture, but the figure has a chain}. "
+    "Switch the model, or choose the exercise “None”."
+)
 
 
 class Output(io.TextIOBase):
@@ -41,7 +50,7 @@ class Output(io.TextIOBase):
 
 
 class LoadRequest(TypedDict):
-    """`family` says which parameters the functions take."""
+    """`family` says which parameters the functions take. It is "chain" for those of forward-backward."""
 
     source: str
     family: NotRequired[str]
@@ -108,6 +117,8 @@ class Reported(TypedDict):
 
 
 def _program_of(args: LoadRequest) -> Program:
+    if args.get("family") == CHAIN:
+        return ChainProgram(args["source"])
     settings = model(args.get("family", "gaussian"), args.get("trials"))
     if not has_plain_steps(settings.family.name):
         raise refusal(NO_PLAIN_STEPS, family=settings.family.label)
@@ -144,12 +155,14 @@ class Service:
 
     def load(self, call: Call[LoadRequest]) -> Loaded:
         self._program = _program_of(call.args)
-        return {"has_initialize": self._program.defines("initialize")}
+        return {"has_initialize": "initialize" in self._program.signatures() and self._program.defines("initialize")}
 
     def check(self, call: Call[CheckRequest]) -> CheckReport:
-        args = call.args
+        args, program = call.args, _program_of(call.args)
+        if isinstance(program, ChainProgram):
+            return {"findings": check_chain(program, args["exercise"])}
         figure = (call.slot.points, args["k"], args["parameters"]) if "k" in args else None
-        return {"findings": check(_program_of(args), args["exercise"], figure)}
+        return {"findings": check(program, args["exercise"], figure)}
 
     def load_family(self, call: Call[FamilyRequest]) -> LoadedFamily:
         family = load_family(source := call.args["source"])
@@ -170,9 +183,7 @@ class Service:
                 raise fault
         else:
             algorithm.remarks.clear()
-            start = args.get("start")
-            first = algorithm.within_limits(Parameters.of(call.settings, start)) if start else algorithm.draw_start()
-            state = algorithm.begin(first)
+            state = algorithm.begin(algorithm.first_parameters(args.get("start")))
             reply["begun"] = latest = snapshot_of(algorithm.data, state)
 
         states = reply["states"]
@@ -195,15 +206,24 @@ class Service:
             colours = field(algorithm.program, state.fit.parameters, args["viewport"]) if args["viewport"] else {}
         if args["of_points"]:
             colours["responsibilities"] = as_bytes(state.fit.resp.T)
+            if call.settings.is_chain:
+                colours["path"] = algorithm.labels(state.fit).astype(np.uint8)
         return colours
 
     def responsibilities(self, call: Call[StateRequest]) -> Reported:
         with silenced():
             return {"reported": self._state(call, self._algorithm(call), call.args["state"]).fit.resp.T.ravel()}
 
-    def _algorithm(self, call: Call[SessionRequest]) -> UserEM:
-        assert self._program is not None
-        algorithm = UserEM(self._program, call.data, call.settings)
+    def _algorithm(self, call: Call[SessionRequest]) -> UserEM | UserChain:
+        program = self._program
+        assert program is not None
+        if isinstance(program, ChainProgram) != call.settings.is_chain:
+            raise refusal(OTHER_MODEL, chain=not call.settings.is_chain)
+        algorithm = (
+            UserChain(program, call.data, call.settings)
+            if isinstance(program, ChainProgram)
+            else UserEM(program, call.data, call.settings)
+        )
         algorithm.remarks = self._remarks
         return algorithm
 
@@ -211,7 +231,7 @@ class Service:
         """The page rebuilds each snapshot from the fields that it has checked, so the others cannot be compared."""
         return self._program, call.args["table"]["id"], call.args["settings"], entry["iteration"], start_of(entry)
 
-    def _state(self, call: Call[SessionRequest], algorithm: UserEM, entry: Snapshot) -> State[Any]:
+    def _state(self, call: Call[SessionRequest], algorithm: UserEM | UserChain, entry: Snapshot) -> State[Any]:
         key = self._key(call, entry)
         if not (state := next((state for known, state in self._recent if known == key), None)):
             self._recent.append((key, state := algorithm.resume(entry)))

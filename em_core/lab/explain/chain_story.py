@@ -43,6 +43,7 @@ STEPS_IN_DOUBT = Template("{n:plural step} {n:one has|have} no state above {sure
 STAY = Template("{steps:digits 3} in {j:component}")
 STAYS = Template("On average, the number of steps in a visit is {stays:and}.")
 PASSED_THROUGH = Template("So the chain rarely stays in {js:and component}.")
+NO_WAY_OUT = Template("State {j:component} is never left, since every transition out of it is held at 0.")
 NEVER_VISITED = Template("State {j:component} is never visited: it holds {worth} of the posterior.")
 WHY_NEVER_VISITED = Template(
     "{cut_off:if No path leads to it, since the transitions into it are held at 0|Other states explain every step far "
@@ -121,7 +122,11 @@ def path(facts: Facts, ringed: bool) -> Message:
 
 def stays(facts: Facts) -> Iterator[Message]:
     """Say how long visits last. A state that is hardly ever left has the library's note instead."""
-    steps = expected_stays(facts.state.fit.mixture.transitions)
+    transitions = facts.state.fit.mixture.transitions
+    steps = expected_stays(transitions)
+    for j, row in enumerate(transitions):
+        if len(row) > 1 and not np.delete(row, j).any():
+            yield Message(NO_WAY_OUT, j=j)
     told = np.flatnonzero(steps < len(facts.labels)).tolist()
     if told and len(steps) <= MOST_STAYS:
         short = [j for j in told if steps[j] < SHORT_STAY]

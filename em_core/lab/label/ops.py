@@ -67,6 +67,7 @@ class ModelReport(TypedDict):
     d: int
     keeps_gaps: bool | None
     has_response: bool
+    is_chain: bool
     soft: bool
 
 
@@ -79,6 +80,7 @@ def read(call: Call[ModelRequest]) -> ModelReport:
         "d": data.d,
         "keeps_gaps": keeps_by_default(model) if can_keep_gaps(settings.values()) else None,
         "has_response": settings.family.is_regression,
+        "is_chain": settings.is_chain,
         "soft": settings.traits.soft,
     }
 
@@ -155,8 +157,9 @@ def label(call: Call[LabelRequest]) -> LabelReply:
         found = label_rows(predictor := _predictor(model, rows), rows)
     except InputError as error:
         return {"problem": formatter.say(cause := message_of(error)), "file_options": cause.file_options}
-    labels = found.labels[found.labelled]
-    scores = found.log_densities if len(labels) else None
+    # In a chain, a row with no value has a state too. An empty line is a step, but no row of the table.
+    labels = found.labels[rows.rows >= 0 if predictor.settings.is_chain else found.labelled]
+    scores = found.log_densities if found.labelled.any() else None
     noise, *counts = np.bincount(labels + 1, minlength=predictor.settings.k + 1).tolist()
     report: LabelReport = {
         "n": len(labels),

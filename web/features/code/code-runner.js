@@ -6,7 +6,7 @@
 /** @import {CodeStore} from "./code-store.js" */
 
 import { familyName, startFor, startOf } from "../../state/families.js";
-import { inEffect, PLAIN_SETTINGS } from "../../state/settings.js";
+import { inEffect, isChain, PLAIN_SETTINGS } from "../../state/settings.js";
 import { CodeDriver } from "../../transport/code-driver.js";
 import { codeStoreOf } from "./code-store.js";
 import { CodeWork } from "./code-work.js";
@@ -171,8 +171,9 @@ export class CodeRunner extends CodeWork {
     const { doc } = this.lab;
     const { file } = this.store;
     const [otherCode, otherPoints] = [file !== this.#file, doc.data.lineage !== this.#lineage];
-    // The user's E-step takes no known labels, so the first one gives the run back to the library.
-    const displaced = this.driving && (doc.driver !== this.driving.driver || !!doc.data.known);
+    // A mixture's E-step takes no known labels, so the first one gives the run back to the library.
+    const isLabelled = !!doc.data.known && !isChain(doc.settings);
+    const displaced = this.driving && (doc.driver !== this.driving.driver || isLabelled);
     if (!otherCode && !otherPoints && !displaced) return;
     if (otherCode && file.foreign) this.python.close();
     this.#halt();

@@ -129,7 +129,7 @@ export class TypedTable {
       html`${badge(next, theme)}${this.#field("transitions", [j, next], `transition from ${j + 1} to ${next + 1}`)}`;
     return html`
       <div><span class="muted">begins</span><div class="cells" .style=${"--across: 1"}>${this.#field("initial", [j], `initial probability ${j + 1}`)}</div></div>
-      <div><span class="muted">goes to</span><div class="cells levels">${this.texts.transitions[j].map(to)}</div></div>
+      <div><span class="muted">goes to</span><div class="cells transitions">${this.texts.transitions[j].map(to)}</div></div>
     `;
   }
 

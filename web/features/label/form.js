@@ -21,6 +21,10 @@ const GAPS = [
   { value: "drop", label: "drop: leave the row unlabelled" },
   { value: "keep", label: "keep: label it by its other cells" },
 ];
+const GAPS_IN_A_CHAIN = [
+  { value: "drop", label: "drop: label it by its neighbours" },
+  { value: "keep", label: "keep: by its other cells too" },
+];
 
 /**
  * @param {Label} dialog
@@ -83,7 +87,7 @@ function sources(dialog) {
  * @param {Table} table
  * @param {boolean} needed Whether they are to unfold by themselves.
  */
-function columnControls(dialog, { columns: names, d, keeps_gaps, has_response }, table, needed) {
+function columnControls(dialog, { columns: names, d, keeps_gaps, has_response, is_chain }, table, needed) {
   const { columns } = dialog.choices;
   const offered = table.columns.map(({ name }, at) => ({ value: String(at), label: name }));
   const menu = (/** @type {unknown} */ _, /** @type {number} */ j) =>
@@ -93,7 +97,7 @@ function columnControls(dialog, { columns: names, d, keeps_gaps, has_response },
       String(columns[j] ?? ""),
       (value) => dialog.choose({ columns: Object.assign([...columns], { [j]: value ? Number(value) : null }) }),
     );
-  const gaps = select("Empty cells", GAPS, dialog.keepsGaps ? "keep" : "drop", (value) =>
+  const gaps = select("Empty cells", is_chain ? GAPS_IN_A_CHAIN : GAPS, dialog.keepsGaps ? "keep" : "drop", (value) =>
     dialog.choose({ keepGaps: value === "keep" }),
   );
   const menus = html`
