@@ -77,7 +77,7 @@ def test_a_mixed_table_is_opened_fitted_exported_and_shared_with_its_text_as_tex
     assert em_core.adjusted_rand_index(rows["cluster"], np.arange(len(frame)) % 2) == 1
     assert read_csv(export(lab, "Points as CSV"))["plan"].equals(guarded["plan"])
     picture = ET.fromstring(export(lab, "Plot alone as SVG"))
-    assert set(PLANS) <= {text.text for text in picture.iterfind(".//{*}text")}
+    assert set(PLANS) <= {text.text.split(":")[0] for text in picture.iterfind(".//{*}text")}
     assert Image.open(io.BytesIO(export(lab, "Picture as PNG"))).size == (1920, 1080)
     (model := tmp_path / "model.json").write_bytes(export(lab, "Model as JSON"))
     assert (em_core.load(model).predict(frame) + 1).tolist() == rows["cluster"].tolist()
@@ -116,6 +116,7 @@ def test_a_mixed_table_is_opened_fitted_exported_and_shared_with_its_text_as_tex
 
 def test_a_collapse_onto_zeros_is_cured_in_one_press_and_pasted_text_opens_as_latent_classes(page, site):
     lab = open_lab(page, site)
+    expect(give(lab, "other.csv", "x\n1\n5\n2\n9\n")).to_contain_text("shown as a histogram")
     give(lab, "loans.csv", applicants(200, years_apart=14)[["age", "debt"]].to_csv(index=False))
     lab.choose("Family of debt", "Number: Gaussian")
     plot(lab)

@@ -84,6 +84,7 @@ export default class Open {
     this.picks?.file.release();
     Object.assign(this, { picks: null, table: null, check: null, dragging: false, keep: false });
     this.#columns = null;
+    this.lab.refresh();
   }
 
   /** @param {File} given */

@@ -21,10 +21,10 @@ function shadeOf(theme, color, level, levels) {
 /** @type {(context: CanvasRenderingContext2D, texts: string[], room: number) => string} The first that fits, or "". */
 const fitting = (context, texts, room) => texts.find((text) => context.measureText(text).width <= room) ?? "";
 
-/** @typedef {(context: CanvasRenderingContext2D, cell: Area, row: ProfileRow, values: number[], color: Rgb, theme: Theme) => void} Cell */
+/** @typedef {(context: CanvasRenderingContext2D, cell: Area, row: ProfileRow, values: number[], color: Rgb, theme: Theme, hasKey: boolean) => void} Cell */
 
-/** @type {Cell} */
-function drawStack(context, { left, top, width, height }, { levels = [] }, shares, color, theme) {
+/** @type {Cell} With no key in sight, a level's name says more than the share that its length shows. */
+function drawStack(context, { left, top, width, height }, { levels = [] }, shares, color, theme, hasKey) {
   let x = left;
   context.textAlign = "center";
   for (const [i, share] of shares.entries()) {
@@ -33,7 +33,8 @@ function drawStack(context, { left, top, width, height }, { levels = [] }, share
     // A hairline of paper parts it from the next.
     context.fillRect(x, top, length > 3 && i < shares.length - 1 ? length - 1 : length, height);
     if (height >= LEAST_TEXT_HEIGHT && length > 18) {
-      const text = fitting(context, [`${levels[i]}: ${percent(share)}`, percent(share)], length - 5);
+      const shorter = hasKey ? [percent(share)] : [levels[i], percent(share)];
+      const text = fitting(context, [`${levels[i]}: ${percent(share)}`, ...shorter], length - 5);
       context.fillStyle = inkOn(shade);
       if (text) context.fillText(text, x + length / 2, top + height / 2 + 0.5);
     }
@@ -92,7 +93,7 @@ function drawTitle(context, { left, width }, { title, levels, range = [], missin
   Object.assign(context, { font: `600 12px ${theme.font}`, textAlign: "left", fillStyle: css(theme.ink) });
   const name = shortened(context, title, 0.6 * width);
   context.fillText(name, left, y);
-  let x = left + context.measureText(name).width + 10;
+  const x = left + context.measureText(name).width + 10;
   Object.assign(context, { font: `11px ${theme.font}`, fillStyle: css(theme.muted) });
   const gaps = missing ? `${missing < 0.01 ? "<1%" : percent(missing)} missing` : "";
   const right = left + width - (gaps ? context.measureText(gaps).width + 6 : 0);
@@ -137,7 +138,8 @@ export function drawProfile(context, { banks, top, barHeight: height, omitted, k
       for (const [j, left] of bank.cells.entries()) {
         const [values, color] = j < k ? [row.values[j], theme.colors[j]] : [row.overall, theme.muted];
         const cell = { left, top, width: bank.cellWidth, height: small ? Math.min(height, 10) : height };
-        if (values) (row.levels ? drawStack : drawBox)(context, cell, row, values, color, theme);
+        const hasKey = (!bank.nameWidth || !!key) && (row.levels?.length ?? 0) <= MOST_SHADES;
+        if (values) (row.levels ? drawStack : drawBox)(context, cell, row, values, color, theme, hasKey);
       }
     }
   }
@@ -145,6 +147,7 @@ export function drawProfile(context, { banks, top, barHeight: height, omitted, k
   const bottom = (rows.at(-1)?.top ?? top) + height + 2;
   Object.assign(context, { font: `11px ${theme.font}`, textAlign: "left", fillStyle: css(theme.muted) });
   if (omitted) context.fillText(`${omitted} more in the table of parameters`, left, bottom + FOOTNOTE / 2);
-  if (key) drawKey(context, key, left, last.left + last.width, bottom + (omitted ? FOOTNOTE : 0) + TITLE / 2 + 2, theme);
+  if (key)
+    drawKey(context, key, left, last.left + last.width, bottom + (omitted ? FOOTNOTE : 0) + TITLE / 2 + 2, theme);
   context.restore();
 }
