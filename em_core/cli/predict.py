@@ -1,6 +1,7 @@
 """`em-lab predict`: label a table with a saved model."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from em_core.cli import flags, outputs, products, report
@@ -11,7 +12,7 @@ from em_core.cli.unlikely import listing
 from em_core.data.arrays import Array
 from em_core.data.row_values import place_of
 from em_core.io.tables import Table
-from em_core.messages import Template, refusal
+from em_core.messages import Message, Template, refusal
 from em_core.results.prediction import Predictor, check_response
 from em_core.results.printing import figure, table_lines
 from em_core.saved.file import load
@@ -28,6 +29,10 @@ LISTED, PREDICTED = 5, 10
 
 NOT_A_CHAIN = Template(
     "{path} is no hidden Markov model, so the order has no effect. Leave out --sequences and --time."
+)
+ONE_SEQUENCE = Template(
+    "The fit had its sequences in a column {column:quoted}. This table has none of that name, so all its rows were "
+    "taken for one sequence. If they are several, give --sequences."
 )
 COULD_LABEL = Template("{note} To label them by their other cells, add --missing keep.")
 
@@ -76,6 +81,8 @@ def run(arguments: Namespace) -> int:
     if settings.is_chain:
         sequences, time = (_order_column(name, arguments, model, table) for name in ORDER_SETTINGS)
         rows = as_steps(rows, sequences, time, missing)
+        if sequences is None and (column := model.settings.get("sequences")):
+            rows = replace(rows, notes=[*rows.notes, Message(ONE_SEQUENCE, column=column)])
     elif arguments.sequences or arguments.time:
         raise refusal(NOT_A_CHAIN, path=arguments.model)
     with report.errors_for_terminal(rows):

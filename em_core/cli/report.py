@@ -53,7 +53,8 @@ def heading(rows: PickedRows, settings: Settings) -> str:
 def sizes(labels: Indices, settings: Settings, names: Sequence[str] | None = None) -> str:
     noise, *counts = np.bincount(labels + 1, minlength=settings.k + 1).tolist()
     if names:
-        counts = [f"{name} {count}" for name, count in zip(names, counts, strict=True)]
+        shown = [f'"{name}"' if name[-1:].isdigit() else name for name in names]  # Or it would run into its count.
+        counts = [f"{name} {count}" for name, count in zip(shown, counts, strict=True)]
     return f"Rows in each cluster: {', '.join(map(str, counts))}{f'; noise: {noise}' * settings.noise}"
 
 

@@ -27,6 +27,10 @@ NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
 LEVELS_MERGED = Template(
     "In {column}, spellings that differ only in letter case or spaces are one level: {levels:names}."
 )
+NUMBERS_MERGED = Template(
+    "In {column}, cells that spell one number in several ways, as 1.1 and 1.10 do, are one level: {levels:names}. "
+    "If they are different codes, put a letter before each."
+)
 LEVELS_ALIKE = Template("In {column}, some levels differ only in punctuation. Check {levels:names} for a typo.")
 LEVEL_WITH_EXTRAS = Template(
     "In {column}, only one row has {level:quoted}, and many have {usual:quoted}. They are fitted as two levels. "
@@ -55,8 +59,10 @@ class Category(NamedTuple):
     """The levels that had several spellings."""
 
     def notes(self, column: Message) -> Iterator[Message]:
-        if self.merged:
-            yield Message(LEVELS_MERGED, column=column, levels=self.merged)
+        if words := [level for level in self.merged if isinstance(key_of(level), str)]:
+            yield Message(LEVELS_MERGED, column=column, levels=words)
+        if numbers := [level for level in self.merged if level not in words]:
+            yield Message(NUMBERS_MERGED, column=column, levels=numbers)
         alike: dict[str | float, list[str]] = defaultdict(list)
         for level in self.levels:
             alike[key_of(level.strip(".,;:'\""))].append(level)
@@ -138,7 +144,7 @@ def category_of(cells: Cells) -> Category:
     codes = np.full(len(texts), np.nan)
     for code, key in enumerate(keys):
         codes[spellings[key]] = code
-    merged = (names[key] for key in keys if isinstance(key, str) and len({texts[at] for at in spellings[key]}) > 1)
+    merged = (names[key] for key in keys if len({texts[at] for at in spellings[key]}) > 1)
     return Category(codes[cells.places], tuple(names[key] for key in keys), tuple(merged))
 
 

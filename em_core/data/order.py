@@ -39,8 +39,8 @@ ID_RETURNS = Template(
     "That makes {count:,} sequences of {ids:,} ids. If the rows of an id are one sequence, sort them by id and time."
 )
 IDS_ALIKE = Template(
-    "The ids {ids:names} of `sequences` differ only in letter case or spaces, and a new sequence begins between them, "
-    "at {rows:rows}. If they are one, spell them alike."
+    "The ids {ids:names} of `sequences` are spelled almost alike, and a new sequence begins between them, "
+    "at {rows:rows}. If they are one id, give it one spelling."
 )
 LONE_ID = Template(
     "The id {id:quoted} of `sequences` has only {rows:rows}, which makes a sequence by itself. Check it for a typo."

@@ -37,7 +37,7 @@ ABOVE_OWN_TRIALS = Template(
 ONLY_TRIALS = Template("{points} has only the column of trials. Add a column of successes.")
 NOT_IDENTIFIED = Template(
     "With k = {k}, {parameters:plural parameter} cannot be identified from {cells:plural free cell} (the frequencies "
-    "of the possible rows){enough:if , because one parameter is redundant in this model|}. "
+    "of the possible rows){enough:if , because at least one is redundant in this model|}. "
     "Very different values fit equally well, however many rows there are. Use a lower k, or more columns."
 )
 

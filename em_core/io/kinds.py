@@ -143,7 +143,9 @@ def _categories(table: Table, places: Sequence[int]) -> dict[int, Category]:
     for at in places:
         column = table.columns[at]
         if column.kind != "text" and column.scan.is_numeric() and not column.problem and not any(column.scan.units()):
-            found[at] = category_of(distinct_cells(column.scan.values))
+            category = category_of(distinct_cells(column.scan.values))
+            merged = {int(code) for code in category.codes[respelled_rows(table, at)]}
+            found[at] = category._replace(merged=tuple(category.levels[code] for code in sorted(merged)))
         else:
             spellings[at] = {}
     codes = np.empty((len(table), len(spellings)), np.intp)
@@ -156,6 +158,17 @@ def _categories(table: Table, places: Sequence[int]) -> dict[int, Category]:
         is_missing = table.columns[at].scan.where(lambda spelling: spelling.kind == "missing") & ~is_answer[own]
         found[at] = category_of(Cells(texts, np.where(is_missing, len(seen), own)))
     return {at: found[at] for at in places}
+
+
+def respelled_rows(table: Table, at: int) -> list[int]:
+    """Find the rows that spell a number otherwise than an earlier row does. As codes, 007 and 7 may differ."""
+    scan = table.columns[at].scan
+    is_number = np.isfinite(scan.values)
+    if not (scan.values[is_number] % 1).any() and not scan.where(lambda spelling: spelling.padded).any():
+        return []  # Plain whole numbers are by far the commonest codes, and need no pass over the text.
+    first: dict[float, str] = {}
+    cells = zip(scan.values.tolist(), (row[at].strip() for row in table.text_rows()), strict=True)
+    return [row for row, (value, text) in enumerate(cells) if is_number[row] and first.setdefault(value, text) != text]
 
 
 def _coded(column: Column, codes: Array, levels: Levels) -> Column:

@@ -7,6 +7,7 @@ import numpy as np
 
 from em_core.data.arrays import Indices, Mask
 from em_core.data.order import RowValues, doubts_on_order
+from em_core.io.kinds import respelled_rows
 from em_core.io.reading import EMPTY_ROWS
 from em_core.io.tables import BLANK_ROWS, PickedRows, Table
 from em_core.messages import Message, Template
@@ -35,7 +36,7 @@ def in_order(picked: PickedRows, sequences: str | None, time: str | None) -> Pic
     order = {}
     firsts = np.arange(len(lines)) == 0
     if sequences is not None:
-        name, cells = _column(table, sequences, steps, len(lines))
+        name, cells = _column(table, sequences, steps, len(lines), has_ids=True)
         order["sequences"] = RowValues(name, ids := _with_ids_filled(cells, is_used))
         firsts[1:] = ids[1:] != ids[:-1]
     notes = [note for note in picked.notes if note.template not in (EMPTY_ROWS, BLANK_ROWS)]
@@ -67,13 +68,14 @@ def _spread(values: Any, places: Indices, count: int, filler: Any) -> Any:
     return spread
 
 
-def _column(table: Table, key: str, steps: Indices, count: int) -> tuple[str, Any]:
-    """Read a column as numbers if it has only those, and otherwise as text."""
+def _column(table: Table, key: str, steps: Indices, count: int, has_ids: bool = False) -> tuple[str, Any]:
+    """Read a column as numbers if it has only those, and otherwise as text. The ids 1.1 and 1.10 stay two."""
     at = table.index(key)
     column = table.columns[at]
     is_missing = column.scan.where(lambda spelling: spelling.kind == "missing")
     values = column.scan.values
-    if column.scan.is_numeric() and not column.problem and (is_missing | (np.abs(values) < 2**53)).all():
+    is_exact = column.scan.is_numeric() and not column.problem and (is_missing | (np.abs(values) < 2**53)).all()
+    if is_exact and not (has_ids and respelled_rows(table, at)):
         return column.name, _spread(values, steps, count, np.nan)
     cells = np.fromiter((row[at].strip() for row in table.text_rows()), object, len(table))
     cells[is_missing] = ""

@@ -27,6 +27,10 @@ TOO_MANY_LEVELS = Template(
     "{points}, {column} has {count:,} levels, and the limit is {limit:,}. Join the rare ones, or leave the column out."
 )
 ONLY_SPIKE = Template('{points}, {column}: every cell is {value:g}, which leaves "{family}" nothing. Leave it out.')
+NO_SPIKE = Template(
+    "In {column}, no cell is {value:g}, so the spike has almost no chance. If blanks or dashes stand for {value:g}, "
+    "write it in their place."
+)
 MOSTLY_NUMBERS = Template(
     "In {column}, most cells are numbers, and each different cell is a level. Check {levels:names} for a typo."
 )
@@ -105,6 +109,8 @@ def _settle(
         on_spike = numbers == family.spike
         if on_spike.any() and (on_spike | np.isnan(numbers)).all():
             raise refusal(ONLY_SPIKE, column=name, value=family.spike, family=family.name)
-        if not (is_named or on_spike.any()):
+        if is_named and not on_spike.any():
+            notes.append(Message(NO_SPIKE, column=name, value=family.spike))
+        elif not on_spike.any():
             family = ColumnFamily(family.name)
     return family, numbers, None

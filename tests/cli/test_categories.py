@@ -70,3 +70,28 @@ def test_a_profile_says_plainly_why_it_lacks_dates_and_a_column_with_a_typo(em_l
 def test_a_regression_on_text_is_not_sent_to_a_family_without_a_response(em_lab):
     run = em_lab("fit iris.csv -k 2 --family networks --columns Species,Petal.Width")
     assert run.code == 2 and "is not a number" in run.err and "--family auto" not in run.err
+
+
+def write_codes():
+    rows = [f"{['1.1', '1.10', '2.5'][row // 10]},{row % 2 * 9 + 1 + row / 10},{row % 2 + 1}" for row in range(30)]
+    Path("codes.csv").write_text("\n".join(["part,size,grade", *rows]))
+
+
+def notes_of(run):
+    return " ".join(json.loads(run.out)["notes"])
+
+
+def test_codes_that_are_one_number_are_named_as_a_level_and_kept_apart_as_sequences(em_lab):
+    write_codes()
+    quick = "fit codes.csv -k 2 --start kmeans --max-iter 2"
+    assert 'are one level: "1.1"' in notes_of(em_lab(f"{quick} --family part=categorical --json"))
+    assert "of 3 sequences" in em_lab(f"{quick} --model hmm --sequences part --columns size --save chain.json").out
+    Path("new.csv").write_text("size\n1\n10\n")
+    assert 'had its sequences in a column "part"' in notes_of(em_lab("predict chain.json new.csv --json"))
+
+
+def test_a_spike_that_no_cell_has_is_named_and_labels_that_are_numbers_stand_apart_from_their_counts(em_lab):
+    write_codes()
+    out = em_lab('fit codes.csv -k 2 --start kmeans --columns size --family "size=0 or gamma" --known grade').out
+    assert out.count('In column "size", no cell is 0') == 1
+    assert 'Rows in each cluster: "1" 15, "2" 15' in out
