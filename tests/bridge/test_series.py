@@ -85,3 +85,9 @@ def test_a_first_step_imports_nothing_of_chains():
     imported = subprocess.run(listing, capture_output=True, text=True, check=True).stdout.split()
     assert "em_core.models.mixture" in imported
     assert not [name for name in imported if any(word in name for word in ("chain", "baum", "timeline", "data.order"))]
+
+
+def test_a_mixture_takes_a_series_whose_only_gaps_are_whole_steps():
+    _, reply, colours = run([1, np.nan, 5.5, 1.2, 6.1, 0.7, 5], [0], {**CHAIN, "model": "mixture"})
+    assert reply["states"][-1]["weights"] == pytest.approx([0.5, 0.5])
+    assert colours["responsibilities"].reshape(2, -1).sum(axis=0).tolist() == [255, 0, 255, 255, 255, 255, 255]

@@ -39,7 +39,7 @@ def frame(algorithm: Clustering[Any], state: State[Any], of_points: bool, viewpo
             colours["responsibilities"] = algorithm.responsibility_bytes(state.fit)
         if data.dropped is not None:
             colours["responsibilities"][:, data.dropped] = 0
-        if data.gaps is not None:
+        if data.gaps is not None and data.gaps.any():  # A series may lack only whole rows.
             lacking = data.row_numbers(np.flatnonzero(data.gaps.any(axis=0)))
             lacking = lacking[:: len(lacking) // MOST_EXPECTED + 1]
             known = None if data.given_known is None else data.given_known[lacking]
