@@ -168,3 +168,7 @@ class TracedDensities(TypedDict):
     surfaces: NotRequired[list[list[list[float]]]]
     """In place of curves, for a user's own family in two columns: each component's box, and heights on a grid in it."""
     quantiles: NotRequired[list[list[list[float]]]]
+    along: NotRequired[list[float]]
+    heights: NotRequired[list[list[float]]]
+    offsets: NotRequired[list[float]]
+    """For networks: rising values of the predictor on the plot, each one's outputs at them, and its offset."""

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { parameterTexts } from "../../web/kit/parameter-text.js";
-import { output } from "../../web/plot/families/networks.js";
+import { heightAt } from "../../web/plot/families/networks.js";
 import { FigureState } from "../../web/state/figure.js";
 import { readScene, sceneOf } from "../../web/state/scene.js";
 
@@ -18,8 +18,9 @@ const POINTS = [0, 1, 2, 3].map((x) => [x, x * x]);
 const scene = (hidden_units) =>
   readScene({ version: 3, points: POINTS, settings: { k: 1, family: "networks", hidden_units, start: START } });
 
-test("a drawn curve is the network's formula", () => {
-  assert.equal(output(START, 0, [0.3]), 1 + 2 * Math.tanh(0.3) - Math.tanh(1.6));
+test("a traced curve is straight between its knots, and level beyond them", () => {
+  const heights = [-5, 0, 0.5, 2, 3, 9].map((x) => heightAt([0, 1, 3], [10, 20, 0], x));
+  assert.deepEqual(heights, [10, 10, 15, 10, 0, 0]);
 });
 
 test("a start holds for one size of network, and tables list none of its weights", () => {

@@ -52,10 +52,7 @@ export class Tween {
           : a + (b - a) * share;
     const before = this.#eased(from);
     const eased = Object.entries(this.#eased(target)).map(([name, value]) => [name, between(before[name], value)]);
-    // For a drawing that must mix whole shapes, and not their numbers: the states that are on show, with their shares.
-    const earlier = /** @type {{mixed?: [number, Start][]}} */ (from).mixed ?? [[1, from]];
-    const fading = earlier.flatMap(([part, it]) => (part > 1e-3 ? [[part * (1 - share), it]] : []));
-    this.#shown = { ...target, ...Object.fromEntries(eased), mixed: [...fading, [share, target]] };
+    this.#shown = { ...target, ...Object.fromEntries(eased) };
     return this.#shown;
   }
 }

@@ -142,6 +142,7 @@ const OF_COUNTS = ["binomial", "poisson"];
 /** @type {(settings: Settings, data: Data) => boolean} Whether Python has to trace the components' shapes. */
 export const isTraced = (settings, { order }) =>
   drawingName(settings) === "densities" ||
+  (!order && drawingName(settings) === "networks") ||
   Object.values(familyOf(settings).parameters).some(
     ({ part = CATEGORICAL }) => !["gaussian", CATEGORICAL].includes(part),
   ) ||

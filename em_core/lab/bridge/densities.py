@@ -1,6 +1,6 @@
 """The shapes of components, for a family that the page has no drawing of."""
 
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 import numpy as np
 
@@ -9,11 +9,15 @@ from em_core.families.bound import BoundFamily
 from em_core.families.covariance import Variances
 from em_core.families.density import BoundDensity
 from em_core.families.moments import Moments
+from em_core.families.network_declaration import NetworkDeclaration
 from em_core.families.parameters import NamedArrays
 from em_core.lab.bridge import own_shapes
 from em_core.lab.bridge.curves import CONTOUR_MASSES, GREATEST_VARIANCE, curve_of, levels_of
 from em_core.lab.call import Call
 from em_core.lab.protocol import SessionRequest, Start, TracedDensities
+
+if TYPE_CHECKING:
+    from em_core.families.regression import BoundRegression
 
 
 class TraceRequest(SessionRequest):
@@ -37,6 +41,11 @@ def densities_of(family: BoundFamily[Any], state: Any, columns: list[int]) -> Tr
     means = np.nan_to_num(moments.means)
     variances = np.fmin(moments.covariances.variances, GREATEST_VARIANCE)
     reply = TracedDensities(columns=columns, weights=state["weights"], means=means.tolist(), curves=[], levels=[])
+    if isinstance(family.declared, NetworkDeclaration) and family.data.d - 1 in columns:
+        from em_core.lab.bridge.responses import responses_of
+
+        along, heights = responses_of(cast("BoundRegression", family), components, min(columns))
+        return {**reply, "along": along.tolist(), "heights": heights.tolist(), "offsets": state["offsets"]}
     if isinstance(family, BoundDensity) and (place := own_shapes.place_name(family)):
         reply["means"] = own_shapes.handles_of(family, components, place).tolist()
     if isinstance(family, BoundDensity) and own_shapes.has_own_shapes(family):

@@ -1,5 +1,4 @@
-/** The curves of small neural networks, with their bands. */
-/** @import {Start} from "../../state/types.js" */
+/** The curves of small neural networks, as Python traces them, with their bands. */
 /** @import {Picture} from "../picture.js" */
 /** @import {Projection} from "../projection.js" */
 /** @import {Drawing, Handle, Layer} from "./index.js" */
@@ -9,7 +8,7 @@ import { drawBand, drawNote, responsePlane } from "./response.js";
 
 /** @typedef {NonNullable<ReturnType<typeof responsePlane>>} Plane */
 
-/** The distance between the corners of a curve, in CSS pixels. */
+/** The distance between the places at which a curve's number may sit, in CSS pixels. */
 const STRIDE = 3;
 /** Rows that are enough to find where the data end. */
 const SAMPLE_ROWS = 5000;
@@ -17,35 +16,30 @@ const SAMPLE_ROWS = 5000;
 const FAINT = 0.3;
 
 /**
- * One network's output for a row of predictors.
- * @param {Start} parameters
- * @param {number} j
- * @param {number[]} row
+ * Reads a curve between its knots. Beyond the outermost it is level.
+ * @type {(along: number[], heights: number[], x: number) => number}
  */
-export function output({ offsets = [], output_weights = [], input_weights = [], biases = [] }, j, row) {
-  return biases[j].reduce((sum, bias, unit) => {
-    const input = input_weights[j].reduce((total, weights, column) => total + weights[unit] * row[column], bias);
-    return sum + output_weights[j][unit] * Math.tanh(input);
-  }, offsets[j]);
+export function heightAt(along, heights, x) {
+  const next = along.findIndex((knot) => knot > x);
+  if (next <= 0) return heights[next === 0 ? 0 : heights.length - 1];
+  const share = (x - along[next - 1]) / (along[next] - along[next - 1]);
+  return heights[next - 1] + share * (heights[next] - heights[next - 1]);
 }
 
 /**
- * Gives component j's height at any x. Halfway between two networks' weights lies a curve that is like neither, so a
- * glide mixes their heights instead.
- * @param {Plane} plane
+ * Gives each curve that Python has traced for this plot, with the offset at which it has those heights.
  * @param {Picture} picture
- * @param {number} j
+ * @returns {{knots: number[], offset: number, height: (x: number) => number}[]}
  */
-function curveOf({ column, others }, { parameters, data }, j) {
-  const shown = /** @type {Start & {mixed?: [number, Start][]}} */ (parameters);
-  const usable = shown.mixed?.filter(([, it]) => it.input_weights?.[j]?.length === data.d - 1);
-  const parts = usable?.length ? usable : [/** @type {const} */ ([1, shown])];
-  const total = parts.reduce((sum, [share]) => sum + share, 0) || 1;
-  const row = [...others];
-  return (/** @type {number} */ x) => {
-    row[column] = x;
-    return parts.reduce((sum, [share, it]) => sum + share * output(it, j, row), 0) / total;
-  };
+function curvesOf({ densities, parameters, pair, plane }) {
+  const { columns, along = [], heights = [], offsets = [] } = densities ?? {};
+  if (!parameters || plane || String(columns) !== String(pair)) return [];
+  // A start that is being dragged is newer than Python's curves, and differs from them only in its offsets.
+  const dragged = "iteration" in parameters ? undefined : parameters.offsets;
+  return heights.map((own, j) => {
+    const offset = dragged?.[j] ?? offsets[j];
+    return { knots: along, offset, height: (x) => heightAt(along, own, x) + offset - offsets[j] };
+  });
 }
 
 /** @type {(plane: Plane, picture: Picture) => number[]} The stretch of x that is in view and has rows. */
@@ -53,8 +47,8 @@ function amongRows({ xs, column }, { data }) {
   return extent(data, column, SAMPLE_ROWS).map((end) => Math.max(xs[0], Math.min(xs[1], end)));
 }
 
-/** @type {(plane: Plane, stretch?: number[]) => number[]} Values of x, by default from edge to edge of the plot. */
-function across({ xs, pixels }, [low, high] = xs) {
+/** @type {(plane: Plane) => number[]} Values of x, from edge to edge of the plot. */
+function across({ xs: [low, high], pixels }) {
   const count = Math.ceil(Math.max(1, (high - low) / pixels[0] / STRIDE));
   return Array.from({ length: count + 1 }, (_, i) => low + ((high - low) * i) / count);
 }
@@ -76,8 +70,7 @@ function handles(at, picture) {
   const [bottom, top] = [ys[0] + insets[1], ys[1] - insets[1]];
   const rows = amongRows(plane, picture);
   const [first, last] = rows[1] - rows[0] > 4 * insets[0] ? rows : xs;
-  return offsets.map((_, j) => {
-    const curve = curveOf(plane, picture, j);
+  return curvesOf(picture).map(({ offset, height: curve }, j) => {
     const wanted = first + (0.15 + (0.5 * j) / Math.max(1, offsets.length - 1)) * (last - first);
     const nearestFirst = [wanted, ...inside.toSorted((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted))];
     const x = nearestFirst.find((it) => curve(it) > bottom && curve(it) < top) ?? wanted;
@@ -85,7 +78,7 @@ function handles(at, picture) {
     /** @type {Handle["moved"]} */
     const moved = (to) => {
       const [toX, toY] = turned(to);
-      return { ...networks, offsets: offsets.with(j, offsets[j] + toY - curve(toX)) };
+      return { ...networks, offsets: offsets.with(j, offset + toY - curve(toX)) };
     };
     return { component: j, name: `curve ${j + 1}`, centre: place(x, y), badge: place(x, y), moved };
   });
@@ -104,11 +97,13 @@ function marks(context, at, picture, theme, small) {
     // A network can reach any height beyond its rows, and a canvas draws nothing of a path that is too long.
     const [low, high] = plane.ys;
     const near = (/** @type {number} */ y) => Math.max(low - 9 * (high - low), Math.min(high + 9 * (high - low), y));
-    for (const { ends, opacity } of stretches) {
-      const xs = across(plane, ends);
+    const curves = curvesOf(picture);
+    for (const { ends, opacity } of stretches.filter(({ ends }) => ends[0] < ends[1])) {
       context.globalAlpha = opacity;
-      for (const [j, sigma] of ends[0] < ends[1] ? (picture.parameters?.sigmas ?? []).entries() : []) {
-        const heights = xs.map(curveOf(plane, picture, j));
+      for (const [j, { knots, height }] of curves.entries()) {
+        const xs = [ends[0], ...knots.filter((x) => x > ends[0] && x < ends[1]), ends[1]];
+        const heights = xs.map(height);
+        const sigma = picture.parameters?.sigmas?.[j] ?? 0;
         drawBand(context, theme, j, small, (deviations) =>
           xs.map((x, i) => plane.place(x, near(heights[i] + deviations * sigma))),
         );
