@@ -35,8 +35,8 @@ export async function runsToRecord(scenes) {
     ...RECORDED_SEEDS.map((seed) => ({ ...title, settings: { ...title.settings, seed }, start: null })),
     ...scenes.map(unpackScene),
   ]);
-  // A family that is code plays only once the reader has run it.
-  return all.filter(({ settings }) => !isOwn(settings.family));
+  // A family that is code plays only once the reader has run it, and only Python can redraw a photograph.
+  return all.filter(({ data, settings }) => !isOwn(settings.family) && !data.photo);
 }
 
 export default async function recordRuns(python, folder) {

@@ -18,8 +18,9 @@ STATE = ROOT / "web" / "state"
 CORE = (
     *("data/", "families/", "settings/", "models/", "kernels/", "algorithms/", "runs/", "results/", "messages.py"),
     *("lab/call.py", "lab/bridge/frames.py", "lab/bridge/run.py", "lab/expected_counts/ops.py"),
+    *("lab/bridge/densities.py", "lab/bridge/curves.py", "lab/bridge/responses.py"),
 )
-"""The parts of em_core that a run's numbers, colours and notes come from."""
+"""The parts of em_core that a run's numbers, colours, shapes and notes come from."""
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,12 @@ test("a picture with no extension is known by its first bytes, and a table is no
     const file = new File([Buffer.from(text, "latin1")], "unnamed");
     return isPicture(file, await headOf(file));
   };
-  for (const start of ["\x89PNG\r\n", "\xff\xd8\xff\xe0\0\x10JFIF", "\xff\xd8\xff\xe1\xc3\xa9Exif", "RIFF\x9a\n\0\0WEBP"])
+  for (const start of [
+    "\x89PNG\r\n",
+    "\xff\xd8\xff\xe0\0\x10JFIF",
+    "\xff\xd8\xff\xe1\xc3\xa9Exif",
+    "RIFF\x9a\n\0\0WEBP",
+  ])
     assert.equal(await judged(start), true, start);
   for (const start of ["PNG,JFIF\n1,2\n", "\xff\xfex\0,\0y\0", "RIFF\0\0\0\0WAVE"])
     assert.equal(await judged(start), false, start);
