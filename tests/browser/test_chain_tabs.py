@@ -98,7 +98,7 @@ def test_each_tab_has_the_chains_own_numbers_and_the_exercise_drives_the_run(new
 
     lab.tab("Code")
     coding = Coding(lab)
-    lab.choose("Exercise", next(it for it in lab.element.locator("option").all_inner_texts() if "forward pass" in it))
+    lab.control("combobox", "Exercise").select_option("forward")
     expect(coding.check("Not yet.")).to_contain_text("judges each step alone")
     coding.write(solution("forward"))
     driven = coding.run_to_end()
