@@ -107,3 +107,7 @@ def test_each_tab_has_the_chains_own_numbers_and_the_exercise_drives_the_run(new
     lab.press("Mixture")
     expect(coding.chip).to_be_hidden()
     assert "transitions" not in lab.result
+
+    lab.press("The dishonest casino")
+    lab.press("Mixture")
+    expect(lab.tab("Code")).to_contain_text("has no code to change")

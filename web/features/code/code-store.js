@@ -2,10 +2,9 @@
 /** @import {Lab} from "../../shell/lab.js" */
 /** @import {Code, Contents} from "../../state/types.js" */
 
-import { OWN } from "../../state/own-family.js";
 import { OPTIONS } from "../../state/settings.js";
 import { Drafts } from "./drafts.js";
-import { CHAIN, exerciseContents, exerciseOf, isStock, skeletonOf, stepsFor, TEXTS } from "./exercises.js";
+import { exerciseContents, exerciseOf, isStock, skeletonOf, stepsFor, TEXTS } from "./exercises.js";
 import { LeftScenes } from "./left-scenes.js";
 
 /**
@@ -38,13 +37,8 @@ function storageKey({ standalone, host }) {
 const draftName = ({ exercise, family }) => exercise || (family === OPTIONS.family.default ? "" : `all of ${family}`);
 
 export class CodeStore {
-  /** @type {Map<string, CodeFile>} Each family's plain source. */
-  #untouched = new Map(
-    [...OPTIONS.family.choices.map(({ value }) => value), CHAIN, OWN].map((family) => [
-      family,
-      { code: null, exercise: "", family, original: skeletonOf("", family), foreign: false },
-    ]),
-  );
+  /** @type {Map<string, CodeFile>} The plain source of each family that the figure has had. */
+  #untouched = new Map();
   /** @type {Map<string, CodeFile>} The file that was on show when the figure last had each family. */
   #lastOf = new Map();
   /** @type {CodeFile} */
@@ -74,7 +68,12 @@ export class CodeStore {
   }
 
   get #plain() {
-    return /** @type {CodeFile} */ (this.#untouched.get(this.#family));
+    const family = this.#family;
+    /** @type {CodeFile} */
+    const fresh = { code: null, exercise: "", family, original: skeletonOf("", family), foreign: false };
+    const file = this.#untouched.get(family) ?? fresh;
+    this.#untouched.set(family, file);
+    return file;
   }
 
   get source() {

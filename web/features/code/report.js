@@ -6,7 +6,7 @@
 import { html, nothing } from "lit-html";
 import { progress } from "../../kit/widgets.js";
 import { OWN } from "../../state/own-family.js";
-import { choiceOf } from "../../state/settings.js";
+import { choiceOf, isChain } from "../../state/settings.js";
 import { exerciseOf } from "./exercises.js";
 
 const SIGNS = {
@@ -51,6 +51,7 @@ function driving({ lab, driving }) {
   const { doc } = lab;
   if (!driving) return nothing;
   let start = html`It has no <code>initialize</code>, so it begins from the figure's start.`;
+  if (isChain(doc.settings)) start = html`It begins from the figure's start.`;
   if (driving.driver.drawsStarts) {
     const draw = html`<button type="button" class="link" @click=${() => doc.restart()}>Draw one with initialize</button>`;
     start = doc.pinned
