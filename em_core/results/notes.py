@@ -73,7 +73,7 @@ COMMON_VALUE = Template(
     "In {column}, {share:.0%} of the rows have the one value {value:.10g}, and a component collapses onto it. "
     "Leave that column out, or fit the rows with {value:.10g} and the other rows separately.{offer}"
 )
-OFFER_SPIKE = Template(' To model it as that value or else its family, give the column the `family` "{spelling}".')
+OFFER_SPIKE = Template(' To model that value apart from the column\'s others, set its `family` to "{spelling}".')
 NOT_CONVERGED = Template("The run had not converged after {iterations:plural iteration}. Raise `max_iter` to go on.")
 RIDGE_FELL = Template("The objective fell in the last iteration. A ridge can do that; a floor or a prior cannot.")
 COLUMNS_STANDARDISED = Template(

@@ -8,7 +8,7 @@ import { optionsAskedBy } from "../../kit/file-format.js";
 import { isPicture } from "../../kit/picture-file.js";
 import { carriedOver, contentsOf, headOf, isJson, picksOf, TableFile } from "../../kit/table-file.js";
 import { Task } from "../../kit/task.js";
-import { CATEGORICAL, columnFamilies, familyOfColumns, isByColumn } from "../../state/by-column.js";
+import { CATEGORICAL, COLUMN_FAMILIES, columnFamilies, familyOfColumns, isByColumn } from "../../state/by-column.js";
 import { makeData } from "../../state/data.js";
 import { plural } from "../../state/format.js";
 import { checkSize, LIMITS, Refusal } from "../../state/limits.js";
@@ -111,7 +111,10 @@ export default class Open {
     this.keep = this.lab.autosave?.tabOnly === false;
     // The Model panel may have changed the families since.
     const { data, settings } = this.lab.doc;
-    const own = isByColumn(settings.family) ? columnFamilies(settings, data) : data.columns.map(() => "gaussian");
+    // The dialog has no control for a binomial's trials, so it offers that family only for 0 and 1.
+    const isOffered = COLUMN_FAMILIES.includes(String(settings.family)) && (settings.trials ?? 1) === 1;
+    const own =
+      isOffered || isByColumn(settings.family) ? columnFamilies(settings, data) : data.columns.map(() => "gaussian");
     const families = new Map(data.columns.map((name, j) => [name, own[j]]));
     this.task.run("read", (watch) => this.#read({ ...picks, families }, watch));
   }
