@@ -25,14 +25,14 @@ def known_labels(found: Measurements) -> None:
     plain = {name: settings[name] for name in ("remedy", "bounds", "start_spread")}
     best, best_labelled = em_core.fit(points, 3), em_core.fit(points, 3, known=known)
     freed, left = fit("three-labels"), fit("three-labels", known=None)
-    found.claim("and finds the stripes", is_stuck(left, best) and not is_stuck(freed, best_labelled))
+    found.claim("finds the stripes", is_stuck(left, best) and not is_stuck(freed, best_labelled))
 
     runs = [em_core.fit(points, 3, start="random", seed=seed, **plain) for seed in range(SEEDS)]
     stuck = [run for run in runs if is_stuck(run, best)]
     later = [em_core.fit(points, 3, start=run, remedy="none", known=labels_for(run)) for run in stuck]
     rescued = sum(not is_stuck(run, best_labelled) for run in later)
     found.claim("A few labels are no sure cure", rescued < len(stuck))
-    found.quote(known_stuck_at=score(left.objective), known_freed_at=score(freed.objective))
+    found.quote(known_stuck_at=score(freed.history[0]["objective"]), known_freed_at=score(freed.objective))
     found.quote(known_seeds=SEEDS, known_stuck=len(stuck), known_rescued=rescued)
 
     wrong = fit("wrong-label")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import em_core
-from bundling.article.drawing import number
+from bundling.article.drawing import number, score
 from bundling.article.examples import points_of, scene_link, scenes, settings_of
 from bundling.article.measurements import Measurements
 
@@ -40,7 +40,7 @@ def latent_classes(found: Measurements) -> None:
     left, right = sorted({0, 1, 2} - {third}, key=lambda j: -clinton[j])
     found.quote(
         survey_rows=len(table),
-        survey_steps=result.iterations,
+        survey_reached=score(result.objective),
         survey_questions=len(columns),
         survey_left=f"{clinton[left]:.1%}",
         survey_right=f"{clinton[right]:.1%}",

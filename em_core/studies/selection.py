@@ -8,7 +8,7 @@ import numpy as np
 
 from em_core.algorithms.clustering import snapshot
 from em_core.data.arrays import Array, Indices
-from em_core.data.checks import as_points, names_of
+from em_core.data.checks import as_points, check_same_rows, names_of
 from em_core.data.coded import Coded
 from em_core.data.dataset import Dataset
 from em_core.data.known import split_known
@@ -73,6 +73,7 @@ def select(
         raise refusal(NO_K)
     if not isinstance(settings.get("start"), str | None):
         raise refusal(START_IS_FOR_ONE_K)
+    check_same_rows(points, "sample_weight", settings.get("sample_weight"))
     if any(settings.get(name) is not None for name in ORDER_SETTINGS):
         from em_core.runs.chain_preparation import without_order
 

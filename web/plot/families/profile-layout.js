@@ -26,8 +26,8 @@ const BANK_GAP = 18;
 /** Shades can tell so many levels apart. With more, they take turns. */
 export const MOST_SHADES = 7;
 
-/** @type {(rows: number) => number} The least height at which so many rows are easy to read. */
-export const heightFor = (rows) => HEADING + rows * (LEAST_ROW + 4);
+/** @type {(rows: number) => number} The least height at which so many rows are easy to read, with a key. */
+export const heightFor = (rows) => HEADING + TITLE + rows * (LEAST_ROW + 4);
 
 /** @type {(rows: ProfileRow[]) => string[] | undefined} As the questions of a rating scale do. */
 function sharedLevels([first, ...others]) {
