@@ -87,7 +87,13 @@ def stuck_sensor() -> dict[str, Any]:
     states = _walk(rng, [[0.95, 0.05], [0.05, 0.95]], 160)
     readings = [round((18, 24)[state] + 1.2 * _normal(rng), 2) for state in states]
     readings[100:112] = [21.0] * 12
-    return {"points": [[it] for it in readings], "columns": ["reading"], "order": {}, "name": "A stuck sensor"}
+    return {
+        "points": [[it] for it in readings],
+        "columns": ["reading"],
+        "order": {},
+        "name": "A stuck sensor",
+        "credit": "Simulated.",
+    }
 
 
 def _start(stay: float, **parameters: Any) -> dict[str, Any]:

@@ -59,6 +59,7 @@ def fields_for(page):
     plane = {"anchor": state, "x": "", "y": "", "axis": "", "ridges": False, "plotted": [0, 1], "held": True}
     file = {"file": page.number, "bytes": memoryview(table), "at": 0, "size": len(table), "name": "rows.csv"}
     file |= {"options": {}, "most_rows": 100, "columns": [0, 1], "truth": None, "weights": None, "take": True}
+    file["categories"] = [at for at, own in enumerate(page.levels or []) if own]
     exports = {"job": 1, "source": "rows", "rows_file": "rows.txt", "keep_gaps": "missing" in page.settings}
     studies = {"count": 2, "resamples": 20, "censuses": [[[0, "optimum", -1.0]]], "rows": [0, 3]}
     studies |= {"replicates": 19, "gains": [], "failed": 0}
