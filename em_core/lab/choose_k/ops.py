@@ -14,7 +14,7 @@ from em_core.lab.protocol import IntegerBuffer, SessionRequest, Sliced, Start
 from em_core.results.fitted import run_of
 from em_core.runs.beginning import algorithm_for
 from em_core.studies.agreement import adjusted_rand_index, fitted_weights
-from em_core.studies.selection import ONE_COLUMN_RULES, compare, model_doubt
+from em_core.studies.selection import ONE_COLUMN_RULES, compare, model_doubt, smaller_fit
 from em_core.studies.selection_result import Candidate, by_default, conclude
 
 CRITERIA = {name: kind for name, kind in get_type_hints(Candidate).items() if name != "fit"}
@@ -41,9 +41,17 @@ class CandidateRow(Criteria):
     cures: list[HurdleCure]
 
 
+class Earlier(TypedDict):
+    """The rows of the same model with a smaller k, in order, and the `fit` of the last."""
+
+    rows: list[Criteria]
+    fit: Start
+
+
 class FitRequest(SessionRequest):
     """`origins` has each row's true group, or -1."""
 
+    earlier: NotRequired[Earlier]
     origins: NotRequired[IntegerBuffer]
 
 
@@ -54,8 +62,12 @@ class FitReply(Sliced):
 def fit(call: Call[FitRequest]) -> FitReply:
     """Continue the fit for the settings' k, family and covariance. The last reply has the `row`."""
     settings, slot = call.settings, call.slot
+    earlier = call.args.get("earlier")
+    smaller = smaller_fit(_candidates(earlier["rows"]), settings.k, earlier["fit"]) if earlier else None
     work = call.work(
-        "selection", call.args["settings"], lambda: compare(slot.points, [settings], [settings.k], columns=slot.columns)
+        "selection",
+        (call.args["settings"], smaller),
+        lambda: compare(slot.points, [settings], [settings.k], columns=slot.columns, smaller=smaller),
     )
     if not work.done:
         return {"done": False, "progress": work.progress}
@@ -104,7 +116,10 @@ class Winners(TypedDict):
 
 
 def winners(call: Call[WinnersRequest]) -> Winners:
-    rows = call.args["rows"]
-    candidates = [Candidate(*(row.get(field.name) for field in fields(Candidate))) for row in rows]  # type: ignore[arg-type]
+    candidates = _candidates(call.args["rows"])
     best = {name: candidates.index(row) for name, row in conclude(candidates).best.items()}
     return {"best": best, "by_default": str(by_default(candidates) or "")}
+
+
+def _candidates(rows: list[Criteria]) -> list[Candidate]:
+    return [Candidate(*(row.get(field.name) for field in fields(Candidate))) for row in rows]  # type: ignore[arg-type]

@@ -6,7 +6,7 @@
 import { runSeconds, settingsKey } from "../../kit/studies/inputs.js";
 import { changed, isMixture } from "../../state/settings.js";
 import { shortage } from "../../state/shortage.js";
-import { comparableFamilies, withFamily } from "./models.js";
+import { comparableFamilies, sameModel, withFamily } from "./models.js";
 
 /**
  * @typedef {"variance_explained" | "bic" | "aic" | "icl" | "sabic" | "entropy" | "evidence" | "used" | "silhouette" | "ari"} Measure
@@ -128,8 +128,7 @@ export class KSearch {
     if (candidate) await this.#fit(session, candidate);
     if (this.#ranked) return;
     const { rows } = this;
-    const scores = rows.map(({ start, fit, model, ...row }) => row);
-    const { reply } = await session.call("selection.winners", this.data, this.settings, { rows: scores });
+    const { reply } = await session.call("selection.winners", this.data, this.settings, { rows: rows.map(scoresOf) });
     this.best = Object.fromEntries(Object.entries(reply.best).map(([name, index]) => [name, rows[index]]));
     this.byDefault = reply.by_default;
     this.#ranked = true;
@@ -142,12 +141,14 @@ export class KSearch {
   async #fit(session, candidate) {
     const { data } = this;
     const settings = this.#settingsOf(candidate);
+    const rows = this.candidates.flatMap((it) => (it.k < candidate.k && sameModel(it, candidate) && it.row) || []);
+    const fit = rows.at(-1)?.fit;
     try {
       const { reply } = await session.call(
         "selection.fit",
         data,
         settings,
-        {},
+        fit ? { earlier: { rows: rows.map(scoresOf), fit } } : {},
         data.origins ? { origins: data.origins } : {},
       );
       this.#progress = reply.done ? 0 : Math.max(this.#progress, reply.progress);
@@ -166,6 +167,9 @@ export class KSearch {
     }
   }
 }
+
+/** @param {Row} row */
+const scoresOf = ({ start, fit, model, ...scores }) => scores;
 
 /** @param {Row} row */
 const nameOf = ({ k, family, covariance, model }) => `${k} ${family} ${covariance} ${model}`;
