@@ -12,6 +12,7 @@ import em_core
 from em_core.widget import Lab
 from tests.browser.figure import Figure
 from tests.browser.hosting import FROZEN
+from tests.toy_families import Logistic
 
 JUPYTERS_LIMIT = 10 * 2**20
 HOST = """async (script) => {
@@ -118,6 +119,16 @@ def test_the_page_and_python_follow_each_other_with_nothing_fetched(page, url, w
     host.serve_until(lambda: all(it.ask("el.result?.k") == 3 for it in (figure, second)))
     assert second.scene["points"] == figure.scene["points"]
     assert [other for other in watch.requests if other.startswith("http")] == [url]
+
+
+def test_a_family_from_the_notebook_is_fitted_in_its_kernel(page, url):
+    points = np.random.default_rng(0).uniform(0.2, 0.8, size=(60, 2))
+    lab = Lab(points, k=2, family=Logistic())
+    host, figure = show(page, lab)
+    figure.press("Step")
+    host.serve_until(lambda: figure.ask("el.result.iterations") == 1 and lab._document.iteration == 1)
+    fitted = em_core.fit(points, 2, family=Logistic(), start="kmeans", max_iter=1)
+    assert figure.ask("el.result.objective") == pytest.approx(fitted.objective) == lab.result.objective
 
 
 def test_with_no_kernel_the_lab_says_so_and_shows_no_controls(page, url):

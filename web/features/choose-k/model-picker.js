@@ -1,5 +1,6 @@
 /** The boxes that tick structures and families. Each is also the key to its lines in the charts. */
 /** @import {Lab} from "../../shell/lab.js" */
+/** @import {Choice} from "../../state/settings.js" */
 /** @import {Ticks} from "./models.js" */
 /** @import {Look} from "./symbols.js" */
 

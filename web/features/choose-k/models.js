@@ -1,6 +1,7 @@
 /** The models that Choose k can compare. A model is a family and, where it has the choice, a covariance structure. */
 /** @import {Data, Settings} from "../../state/types.js" */
 import { familyName, familyOf } from "../../state/families.js";
+import { isOwn, OWN_FAMILIES } from "../../state/own-family.js";
 import { applies, isMixture, OPTIONS } from "../../state/settings.js";
 import { STRUCTURES, USUAL_STRUCTURES } from "../../state/structures.js";
 
@@ -27,8 +28,8 @@ const hasStructures = (settings) =>
 /** @param {Settings} settings Returns the families whose likelihoods can be ranked against that of its own. */
 export function comparableFamilies(settings) {
   const { likelihood } = familyOf(settings);
-  return OPTIONS.family.choices
-    .map(({ value }) => value)
+  const own = [familyName(settings)].filter(isOwn);
+  return [...own, ...OPTIONS.family.choices.map(({ value }) => value)]
     .filter((family) => applies("family", { ...settings, family }))
     .filter((family) => familyOf({ ...settings, family }).likelihood === likelihood);
 }
@@ -72,7 +73,7 @@ const labelOf = (name, value) => OPTIONS[name].choices.find((choice) => choice.v
  */
 export function modelName(models, { family, covariance, model }) {
   const parts = [
-    differIn(models, "family") && labelOf("family", family),
+    differIn(models, "family") && (isOwn(family) ? OWN_FAMILIES[String(family)].label : labelOf("family", family)),
     differIn(models, "covariance") &&
       labelOf("covariance", covariance).replace(/^[A-Z][a-z]+$/, (it) => it.toLowerCase()),
     differIn(models, "model") && (model === "hmm" ? "chain" : "mixture"),

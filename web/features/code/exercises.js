@@ -47,7 +47,8 @@ export const CHAIN = "chain";
 
 /** @param {Settings} settings Returns the name of the steps that fit this model. */
 export function stepsFor(settings) {
-  if (isOwn(familyName(settings))) return OWN;
+  // Even while k-means leaves the family unused, its code stays with the scene.
+  if (isOwn(settings.family)) return OWN;
   return isChain(settings) ? CHAIN : familyName(settings);
 }
 

@@ -1,4 +1,5 @@
 /** The Code tab's menu, as far as it concerns families of the user's own. */
+/** @import {Settings} from "../../state/types.js" */
 /** @import {CodeStore} from "./code-store.js" */
 import { OWN } from "../../state/own-family.js";
 import { applies } from "../../state/settings.js";
@@ -17,11 +18,20 @@ export const FAMILY_WORDS = {
   run: "Fit this family to the points",
   check: "Try a short fit, and look for mistakes in the density",
   stop: "End the code. Your text and points stay.",
-  idle: "Nothing runs until you press Run or Check.",
+  idle: "This text runs only when you press Run or Check.",
 };
 
 /** @param {CodeStore} store Returns the menu's value. */
 export const chosenIn = ({ file }) => file.exercise || (file.family === OWN ? OWN : "");
+
+/**
+ * Returns the changes that put a family into effect. An algorithm that takes no family gives way to EM.
+ * @param {Settings} settings
+ * @param {string} family
+ * @returns {Partial<Settings>}
+ */
+export const withFamily = (settings, family) =>
+  applies("family", { ...settings, family }) ? { family } : { family, algorithm: "em" };
 
 /**
  * Opens what was chosen in the menu. A template keeps the user's own points, if it can fit them.
@@ -35,8 +45,7 @@ export function choose(store, id) {
   const isMine = !doc.intactPreset && !(shown && hasStandardPoints(shown, data));
   const keepsPoints = !data.levels && (id === OWN || (isMine && exerciseOf(id)?.columns?.includes(data.d)));
   if (keepsPoints) {
-    const takesFamily = applies("family", { ...settings, family: OWN });
-    doc.configure({ family: OWN, ...(!takesFamily && { algorithm: "em" }) });
+    doc.configure(withFamily(settings, OWN));
     store.openStandard(id === OWN ? "" : id, { keepsPoints });
   } else if (id === OWN) {
     store.openStandard(TEMPLATES[0].id);

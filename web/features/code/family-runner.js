@@ -8,6 +8,7 @@ import { shortage } from "../../state/shortage.js";
 import { FamilyServer } from "../../transport/family-server.js";
 import { codeStoreOf } from "./code-store.js";
 import { CodeWork } from "./code-work.js";
+import { withFamily } from "./family-choices.js";
 
 /** @type {WeakMap<Lab, FamilyRunner>} */
 const runners = new WeakMap();
@@ -69,9 +70,10 @@ export class FamilyRunner extends CodeWork {
     if (this.outcome !== outcome || !family) return false;
     this.#runs.set(family, outcome);
     // The user may have gone on to another family while Python started.
-    if (!isOwn(familyName(lab.doc.settings))) return false;
-    const replays = family === lab.doc.settings.family && !lab.run.latest && lab.view.goal > lab.run.first;
-    if (!replays) lab.doc.configure({ family });
+    const { settings } = lab.doc;
+    if (!isOwn(settings.family)) return false;
+    const replays = family === familyName(settings) && !lab.run.latest && lab.view.goal > lab.run.first;
+    if (!replays) lab.doc.configure(withFamily(settings, family));
     lab.announce("Your family is being fitted.");
     lab.retry();
     lab.runner.wake();

@@ -7,6 +7,7 @@ import { libraryNote } from "../../kit/library-note.js";
 import { SCENE_FILE, saveScene } from "../../kit/scene-file.js";
 import { inputOf, select, toggle } from "../../kit/widgets.js";
 import { sameItems } from "../../plot/painter.js";
+import { isOwn } from "../../state/own-family.js";
 import { Copier } from "./copying.js";
 import { Preview } from "./preview.js";
 import { RecordingFile } from "./recording-file.js";
@@ -80,7 +81,8 @@ export class Builder {
    */
   render(shared, site) {
     const { doc, run } = this.lab;
-    const { base, extras, theme, autoplay, loop, place, file } = this.#chosen;
+    const { base, theme, autoplay, loop, place, file } = this.#chosen;
+    const extras = new Set([...this.#chosen.extras, ...this.#needed]);
     const controls = base === "full" ? base : [base, ...extras].join(" ").replace(/^none /, "");
     // A run that plays by itself should have something left to play.
     const rewound = this.#chosen.rewound || autoplay;
@@ -161,6 +163,11 @@ export class Builder {
     return this.#made;
   }
 
+  /** A reader can run a family that is code only where they can read it. */
+  get #needed() {
+    return isOwn(this.lab.doc.settings.family) ? ["code"] : [];
+  }
+
   #extras() {
     const { extras } = this.#chosen;
     const flip = (/** @type {string} */ word) =>
@@ -170,7 +177,7 @@ export class Builder {
       <div class="extras" role="group" aria-label="Also show">
         ${offered.map(
           ({ value, label }) =>
-            html`<label><input type="checkbox" .checked=${extras.includes(value)} @change=${() => flip(value)} />${label}</label>`,
+            html`<label><input type="checkbox" .checked=${[...extras, ...this.#needed].includes(value)} ?disabled=${this.#needed.includes(value)} @change=${() => flip(value)} />${label}</label>`,
         )}
       </div>
     `;

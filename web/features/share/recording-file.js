@@ -4,6 +4,7 @@
 import { html, nothing } from "lit-html";
 import { download } from "../../kit/download.js";
 import { inputOf, toggle } from "../../kit/widgets.js";
+import { isOwn } from "../../state/own-family.js";
 import { record } from "../../state/recorder.js";
 import { isRecordable } from "../../state/recording.js";
 import { parseScene } from "../../state/scene.js";
@@ -25,6 +26,7 @@ export class RecordingFile {
   /** @param {SharedScene} sharedScene The site has its own recording of an example. */
   #possible({ preset }) {
     const { doc, run, runner } = this.lab;
+    if (isOwn(doc.settings.family)) return false;
     return !preset && !!runner.recordings && !!run.start && !run.problem && isRecordable(doc.data);
   }
 

@@ -1,11 +1,13 @@
 /** Share: the run as a link, as a file, or as a figure in another page. */
 /** @import {Lab} from "../../shell/lab.js" */
 import { html, nothing } from "lit-html";
+import own from "../../generated/own-texts.json" with { type: "json" };
 import { saveScene } from "../../kit/scene-file.js";
 import { button, inputOf, toggle } from "../../kit/widgets.js";
 import { sameItems } from "../../plot/painter.js";
 import { pointCount } from "../../state/format.js";
 import { counted } from "../../state/numerals.js";
+import { isOwn } from "../../state/own-family.js";
 import { loadPreset } from "../../state/presets.js";
 import { siteUrl } from "../../transport/assets.js";
 import { Builder } from "./builder.js";
@@ -87,7 +89,8 @@ export default class Share {
       this.#hideSolution = on;
       this.lab.refresh();
     };
-    const hasSolution = this.#code && doc.code?.exercise && doc.code.solution !== false;
+    const isTemplate = own.templates.some(({ id }) => id === doc.code?.exercise);
+    const hasSolution = this.#withCode && doc.code?.exercise && !isTemplate && doc.code.solution !== false;
     return html`
       <div class="share">
         ${!siteUrl || LOCAL.test(siteUrl) ? this.#warning() : nothing}
@@ -95,13 +98,18 @@ export default class Share {
         <div class="address">
           ${fileOnly ? nothing : html`${this.link.field("Link", link)} ${this.link.button(link, "primary")}`}
           ${button("Save scene file", () => saveScene(sharedScene.scene()), { kind: fileOnly ? "primary" : "", help: "Open takes it back in, and an embed can show it." })}
-          ${doc.code ? toggle("With my code", this.#code, include, "It is shown to the reader, and runs only if they press Run.") : nothing}
+          ${doc.code && !isOwn(doc.settings.family) ? toggle("With my code", this.#code, include, "It is shown to the reader, and runs only if they press Run.") : nothing}
           ${hasSolution ? toggle("Hide the solution", this.#hideSolution, hide, "For an assignment: the Code tab then has no Solution link.") : nothing}
         </div>
         <p>${this.link.status(link)} <span class="muted">${this.#about(link, tooLong)}</span></p>
         ${site ? html`<h3>Embed it in a page</h3>${this.builder.render(sharedScene, site)}` : nothing}
       </div>
     `;
+  }
+
+  /** A family of the user's own is nothing without its code. */
+  get #withCode() {
+    return this.#code || isOwn(this.lab.doc.settings.family);
   }
 
   #askAboutPixels() {
@@ -123,7 +131,7 @@ export default class Share {
 
   #sharedScene() {
     const { doc, run, view } = this.lab;
-    const options = { code: this.#code, hideSolution: this.#hideSolution };
+    const options = { code: this.#withCode, hideSolution: this.#hideSolution };
     // Python may still be drawing the start, or catching up with a long run.
     const key = [
       doc.data,
