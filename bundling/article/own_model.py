@@ -79,4 +79,4 @@ def angles(found: Measurements) -> None:
     found.claim(
         "One component takes both ends", em_core.adjusted_rand_index(scene["truth"]["labels"], result.labels) > 0.95
     )
-    found.claim("since they cut the north wind in two", gaussians.k > 2)
+    found.claim("They have to cut the north wind in two", gaussians.k > 2)

@@ -40,7 +40,7 @@ export default class FamilyStatus {
     const { lab, runner } = this;
     const { file, source } = runner.store;
     const { value, label } = choiceOf("family", lab.doc.settings);
-    const what = value === OWN ? "This family" : `The family “${label}”`;
+    const what = value === OWN ? "This family" : `“${label}”`;
     if (file.foreign) {
       const way = lab.shows("code")
         ? "Read it before you run it."
@@ -49,7 +49,7 @@ export default class FamilyStatus {
       return this.#card(words, this.#toCode("Read the code"));
     }
     const run = button("Run the code", () => runner.run(source), { icon: "play", kind: "primary" });
-    return this.#card(html`<p>${what} is a few lines of Python.</p>`, [run, this.#toCode("Read it")]);
+    return this.#card(html`<p>${what} is Python code.</p>`, [run, this.#toCode("Read it")]);
   }
 
   /** @param {string} label */
