@@ -67,6 +67,13 @@ def test_the_tabs_follow_a_forward_pass_that_is_wrong():
     assert abs(np.exp(working["shares"][0]) - wanted[row, 0]) > 0.1
 
 
+def test_a_run_has_the_points_that_came_with_an_earlier_check():
+    figure = Figure(PLAIN, "earthquakes", 7200)
+    asked = {"source": PLAIN, "family": "chain", "exercise": None, "k": 2, "parameters": None}
+    ask(figure.service, {"points": memoryview(figure.points.tobytes())}, op="check", **asked, **figure.session)
+    assert len(ask(figure.service, op="advance", start=figure.start, steps=1, **figure.session)["states"]) == 1
+
+
 def test_the_solution_passes_and_the_skeleton_is_told_that_it_has_no_past():
     assert [(it["title"], it["verdict"]) for it in findings(PLAIN)] == [
         (name, "pass") for name in ("forward", "backward", "e_step", "m_step")

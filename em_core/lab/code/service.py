@@ -158,10 +158,12 @@ class Service:
         return {"has_initialize": "initialize" in self._program.signatures() and self._program.defines("initialize")}
 
     def check(self, call: Call[CheckRequest]) -> CheckReport:
-        args, program = call.args, _program_of(call.args)
+        args = call.args
+        # The page sends its points only once, so they are taken in even if this check has no use for them.
+        figure = (call.slot.points, args["k"], args["parameters"]) if "k" in args else None
+        program = _program_of(args)
         if isinstance(program, ChainProgram):
             return {"findings": check_chain(program, args["exercise"])}
-        figure = (call.slot.points, args["k"], args["parameters"]) if "k" in args else None
         return {"findings": check(program, args["exercise"], figure)}
 
     def load_family(self, call: Call[FamilyRequest]) -> LoadedFamily:
