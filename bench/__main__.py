@@ -13,8 +13,10 @@ PARTS = (
     "startup",
     "iteration",
     "census",
+    "choose_k",
     "landscape",
     "native",
+    "compiled",
     "search",
     "families",
     "latent_classes",
@@ -27,7 +29,17 @@ PARTS = (
     "coverage",
     "ratio_test",
 )
-WITHOUT_A_BROWSER = ("native", "search", "families", "latent_classes", "wide", "chain", "coverage", "ratio_test")
+WITHOUT_A_BROWSER = (
+    "native",
+    "compiled",
+    "search",
+    "families",
+    "latent_classes",
+    "wide",
+    "chain",
+    "coverage",
+    "ratio_test",
+)
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 import em_core
 from bench.native import clusters
-from bench.report import Row, in_turn
+from bench.report import Row, in_turn, milliseconds
 from em_core.data.arrays import Array
 
 ITERATIONS = 30
@@ -24,7 +24,17 @@ def measure(repeats: int = 7) -> list[Row]:
                 [partial(_milliseconds, table, settings), partial(_milliseconds, points, {})], repeats
             )
             rows.append(Row(f"Native iteration, N = 100,000, K = 3: {name}", "ms", ours, "Gaussian", plain, target))
+        rows.append(_scattered_gaps(repeats))
     return rows
+
+
+def _scattered_gaps(repeats: int) -> Row:
+    """Whole calls of `fit`, where nearly every row has a pattern of gaps of its own."""
+    whole = clusters(5_000, 20, 3)
+    with_gaps = np.where(np.random.default_rng(1).random(whole.shape) < 0.2, np.nan, whole)
+    fit = partial(em_core.fit, k=3, start={"means": whole[:3]}, missing="keep", tol=0, max_iter=5)
+    ours, plain = in_turn([partial(milliseconds, partial(fit, table)) for table in (with_gaps, whole)], repeats)
+    return Row("Five iterations of 5,000 × 20, 20% of cells missing", "ms", ours, "complete data", plain, 10)
 
 
 def _models(points: Array) -> Iterator[tuple[str, Array, dict[str, Any], float]]:

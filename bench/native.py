@@ -1,6 +1,5 @@
 """The library beside scikit-learn and the `kmedoids` package, on one thread."""
 
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -15,7 +14,7 @@ from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
 import em_core
-from bench.report import Row, in_turn
+from bench.report import Row, in_turn, milliseconds
 from em_core.data.arrays import Array
 
 Job = Callable[[], float]
@@ -29,7 +28,7 @@ def measure(repeats: int = 5) -> list[Row]:
         warnings.simplefilter("ignore", ConvergenceWarning)
         for name, peer, ours, theirs, target in _comparisons():
             np.testing.assert_allclose(ours(), theirs(), rtol=1e-7, err_msg=name)
-            our_time, their_time = in_turn([partial(_milliseconds, ours), partial(_milliseconds, theirs)], repeats)
+            our_time, their_time = in_turn([partial(milliseconds, ours), partial(milliseconds, theirs)], repeats)
             rows.append(Row(f"Native {name}", "ms", our_time, peer, their_time, target))
     return rows
 
@@ -54,17 +53,15 @@ def scikit_mixture(start: dict[str, Any], **settings: Any) -> Any:
     )
 
 
-def _milliseconds(job: Job) -> float:
-    began = time.perf_counter()
-    job()
-    return 1000 * (time.perf_counter() - began)
+def wide_start(points: Array, k: int) -> dict[str, Any]:
+    return {"weights": np.full(k, 1 / k), "means": points[:k], "covariances": np.array([9 * np.eye(len(points.T))] * k)}
 
 
 def _comparisons() -> Iterator[tuple[str, str, Job, Job, float | None]]:
     # Whole calls are timed, with all their checking and scoring. Both sides do the same number of iterations.
     for d, iterations, target in ((2, 20, 0.5), (10, 10, 1.0), (50, 4, 1.0)):
         points = clusters(100_000, d, 10)
-        start = {"weights": np.full(10, 0.1), "means": points[:10], "covariances": np.array([9 * np.eye(d)] * 10)}
+        start = wide_start(points, 10)
         ours, theirs = partial(_our_em, points, start, iterations), partial(_their_em, points, start, iterations)
         yield f"EM, N = 100,000, K = 10, d = {d}, {iterations} iterations", "scikit-learn", ours, theirs, target
     for d in (2, 10):

@@ -1,5 +1,6 @@
 """One line of the benchmark, and the table of them all."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 from statistics import median
 from typing import NamedTuple
@@ -36,6 +37,12 @@ HEADER = "| What | EM Lab | Against | Ratio | Target | |\n|---|---|---|---|---|-
 
 def line(row: Row) -> str:
     return f"| {' | '.join(row.cells())} |"
+
+
+def milliseconds(job: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    job()
+    return 1000 * (time.perf_counter() - began)
 
 
 def in_turn(jobs: Sequence[Callable[[], float]], repeats: int) -> list[float]:
