@@ -76,3 +76,15 @@ test("a reply of the user's code is used only with its family's parameters, in r
   assert.throws(() => read({ probabilities: [[2, 0.5]] }), /makes no sense/);
   assert.throws(() => read({ rates: [[1, 1]] }), /makes no sense/);
 });
+
+test("beside a chain, a run that ignores the order says so", () => {
+  const shown = figure({ model: "hmm" }, [1, 2, 3, 4], { order: { starts: [0], ids: [1], time: "", times: [] } });
+  const titles = (id) => {
+    const lineup = lineupsFor(shown).find(({ value }) => value === id);
+    const lanes = lineup.lanes.map((changes) => changed(shown.settings, changes));
+    return lanes.map((lane) => titleOf(lane, lanes));
+  };
+  assert.equal(firstLineup(shown).value, "order");
+  assert.deepEqual(titles("order"), ["Mixture", "Hidden Markov"]);
+  assert.deepEqual(titles("variational"), ["EM", "Variational Bayes · ignores the order"]);
+});

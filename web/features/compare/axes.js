@@ -20,6 +20,7 @@ export function sharedView(data, start, pair) {
   const box = boxAround(data, pair);
   return /** @type {Box} */ (
     box.map((edge, i) => {
+      if (data.order && i < 2) return edge; // That axis is time, on which a mean has no place.
       const [axis, outward] = [i >> 1, i % 2 ? 1 : -1];
       const margin = 0.08 * (box[2 * axis + 1] - box[2 * axis]);
       const means = axis < data.d ? (start?.means ?? []) : [];

@@ -202,5 +202,7 @@ export function titleOf(lane, lanes) {
     if (name === "remedy" && lane.remedy === "none") return "No remedy";
     return strength && lane.strength ? `${label} (${brief(lane.strength)})` : label;
   });
+  // Such an algorithm has no choice of model, so nothing else would say that it is not a chain.
+  if (!applies("model", lane) && !isChain(lane) && lanes.some(isChain)) words.push("ignores the order");
   return [...(rows ? [rows] : []), ...words].join(" · ");
 }

@@ -113,7 +113,7 @@ export function levelHandles(at, picture) {
   // They fill the margin first, and then stand on the strip.
   const inMargin = Math.floor((at.margin - 6) / BADGE);
   const xs = Array.from({ length: settings.k }, (_, i) =>
-    at.margin ? at.right + 16 + BADGE * (i < inMargin ? i : inMargin - i - 1) : at.right - 4,
+    at.margin ? at.right + 16 + BADGE * (i < inMargin ? i : inMargin - i - 1) : at.right - BADGE * (i + 0.6),
   );
   return at.strips.flatMap((strip) => {
     const [column] = strip.pair;
