@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -21,7 +21,7 @@ class Factor(TypedDict):
     logs: list[float | None]
 
 
-def factors_of(family: BoundFamily[object], mixture: Mixture, point: Array) -> list[Factor]:
+def factors_of(family: BoundFamily[Any], mixture: Mixture, point: Array) -> list[Factor]:
     """Factor the density of a `point` (d,), in the order of the columns. A missing cell has no factor."""
     if not family.declared.made_for_table:
         return []
@@ -59,7 +59,7 @@ def _spikes(part: Part, chances: Array, cells: Array, names: list[str]) -> Facto
         yield place, f"{names[place]} {sign} {part.spikes[place]:.10g}", np.log(np.maximum(chance, LEAST))
 
 
-def _together(bound: BoundFamily[object], own: object, cells: Array, names: list[str]) -> Factors:
+def _together(bound: BoundFamily[Any], own: object, cells: Array, names: list[str]) -> Factors:
     if places := _observed(cells):
         logs = bound.log_density(bound.data.coordinates_of(cells[None]), own)[:, 0]
         yield places[0], ", ".join(f"{names[place]} = {cells[place]:.6g}" for place in places), logs

@@ -26,7 +26,7 @@ def choices_for(column: Array) -> list[str]:
     counts = cells.counts
     spikes = [0.0] if values.min() == 0 else []
     if counts.max() >= max(COMMON_ROWS, COMMON * counts.sum()):
-        spikes.append(cells.values[counts.argmax()] + 0.0)
+        spikes.append(cells.values[int(counts.argmax())] + 0.0)
     for spike in dict.fromkeys(spikes) if len(cells.values) > 2 else ():
         for name in _families_for(values[values != spike]):
             if not FAMILIES[name].discrete or (spike >= 0 and spike.is_integer()):

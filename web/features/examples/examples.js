@@ -107,8 +107,8 @@ export default class Examples {
     if (theme === this.#drawn) return;
     this.#drawn = theme;
     const file = await import("../../generated/thumbnails.json", { with: { type: "json" } }).catch(() => null);
-    /** @type {Record<string, Thumbnail>} If they cannot be fetched, the examples have only their names. */
-    const thumbnails = file?.default ?? {};
+    // If they cannot be fetched, the examples have only their names. The file's own type changes with every example.
+    const thumbnails = /** @type {Record<string, Thumbnail>} */ (/** @type {unknown} */ (file?.default ?? {}));
     PRESETS.forEach(async (preset) => {
       const [thumbnail, canvas] = [thumbnails[preset.id], this.#canvases.get(preset.id)];
       if (!thumbnail || !canvas) return;
