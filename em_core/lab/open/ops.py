@@ -172,7 +172,7 @@ def select(call: Call[ColumnsRequest]) -> ColumnCheck:
     order = args.get("order")
     steps = steps_of(picked, order) if order else None
     if isinstance(steps, str):
-        return reply | {"problem": steps}
+        return reply | {"problem": steps, "notes": list(map(say, table.notes))}
     if steps:
         reply["n"], reply["notes"] = len(steps.rows.points), steps.notes
     by_row = {"sequences": steps.sequences} if steps else {}
