@@ -89,9 +89,11 @@ class Call(Generic[Request]):
 
     def settings_with(self, **changes: Any) -> Settings:
         """The page sends the value of every control. Those that have no effect are dropped, without a note."""
-        by_row = {"sample_weight": self.slot.weights, "known": self.slot.known} if "slot" in self._session else {}
-        if by_row and self.slot.sequences is not None:
-            by_row["sequences"] = self.slot.sequences
+        by_row: dict[str, Any] = {}
+        if "slot" in self._session:
+            by_row = {"sample_weight": self.slot.weights, "known": self.slot.known}
+            if self.slot.sequences is not None:
+                by_row["sequences"] = self.slot.sequences
         raw = {**self._session["settings"], **by_row, **changes}
         if raw.get("family") is not None:
             family = own_families.resolve(raw["family"])

@@ -11,7 +11,7 @@ from em_core.messages import Template, refusal
 from em_core.widget.source import new_id
 from em_core.widget.table import Table
 
-ONE_SEQUENCE = {"starts": [0], "ids": [1], "time": "", "times": []}
+ONE_SEQUENCE: dict[str, Any] = {"starts": [0], "ids": [1], "time": "", "times": []}
 
 BLANK_ROW = Template("points, {rows:rows}: every value is missing, so the lab cannot draw it. Remove such rows.")
 
