@@ -10,7 +10,7 @@ from em_core.families.regression import BoundRegression
 
 AMONG_ROWS = np.linspace(0.0, 1.0, 121)
 BEYOND_ROWS = np.cumsum(0.012 * 1.3 ** np.arange(24))
-"""The knots, in ranges of the predictor. Beyond the rows a curve is only a guess, so there they lie ever further apart."""
+"""The knots, in ranges of the predictor. Beyond the rows a curve is only a guess, so there they spread out."""
 KNOTS = np.concatenate([-BEYOND_ROWS[::-1], AMONG_ROWS, 1 + BEYOND_ROWS])
 DIGITS = 4
 """Of a column's range. More would not show, and a recording holds the curves of every iteration."""
