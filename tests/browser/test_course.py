@@ -15,9 +15,9 @@ def test_a_phone_goes_from_the_lab_to_a_chapter_and_on_to_its_question(new_page,
     assert axe_violations(page) == []
 
     page.get_by_role("link", name="Lines", exact=True).tap()
-    expect(page.locator("#lines h2")).to_be_in_viewport()
+    expect(page.locator("#lines > h2")).to_be_in_viewport()
     page.locator("#lines").get_by_role("link", name="Next").tap()
-    expect(page.locator("#missing h2")).to_be_in_viewport()
+    expect(page.locator("#missing > h2")).to_be_in_viewport()
     page.locator("#missing").get_by_role("link", name="Open the example").tap()
     expect(page.get_by_text("low scorers often skipped the second test")).to_be_visible()
 

@@ -37,6 +37,9 @@ export const TOPICS = [
   { name: "Other models", title: "Other models", ids: "crossing-lines crossing-waves rings waiting-times variational" },
 ].map((topic) => ({ ...topic, ids: topic.ids.split(" ") }));
 
+/** @param {string} text Each word comes after one space, so that a search can match only the beginnings of words. */
+const spaced = (text) => ` ${text}`.toLowerCase().replace(/[^\p{L}\d]+/gu, " ");
+
 /**
  * The topics that have an example with every word of the query, each with those examples.
  * @param {string} query
@@ -46,13 +49,13 @@ export function findExamples(query, withBlanks) {
   /** @type {Example[]} */
   const offered = [...(withBlanks ? BLANKS : []), ...PRESETS];
   const unlisted = offered.filter(({ id }) => !TOPICS.some(({ ids }) => ids.includes(id)));
-  const words = query.toLowerCase().split(/\s+/);
+  const words = query.split(/\s+/).map(spaced);
   const groups = TOPICS.map((topic) => {
     const listed = topic.ids.flatMap((id) => offered.filter((example) => example.id === id));
     const matches = (/** @type {Example} */ { id, title, caption, about }) => {
       const model = about ? [familyName(/** @type {any} */ (about)), about.algorithm, about.model] : [];
-      const text = [id, title, caption, topic.title, ...model].join(" ").toLowerCase();
-      return words.every((word) => text.includes(word));
+      const text = spaced([id, title, caption, topic.title, ...model].join(" "));
+      return words.every((word) => text.includes(word.trimEnd()));
     };
     return { ...topic, examples: [...listed, ...(topic === TOPICS.at(-1) ? unlisted : [])].filter(matches) };
   });
