@@ -95,6 +95,8 @@ def test_after_one_visit_the_lab_and_the_articles_work_with_no_network(page, ser
     give(lab, "table.csv", "Größe;Maß\n1,5;2\n3;4,5\n5;1\n2;7\n".encode("cp1252"))
     assert plot(lab)["points"][0] == [1.5, 2]
 
+    page.goto(f"{server.url}course.html")
+    page.locator("#chapter-1 img").evaluate("(picture) => picture.decode()")
     page.goto(f"{server.url}learn")
     expect(page.locator("math").first).to_be_visible()
     assert page.evaluate("document.fonts.ready.then((all) => [...all].every((font) => font.status !== 'error'))")

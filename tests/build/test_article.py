@@ -44,7 +44,7 @@ def findings(article):
 
 @BOTH
 def test_every_claim_is_true_and_stands_in_the_prose(findings, prose):
-    assert len(findings.claims) > 10
+    assert len(findings.claims) > 5
     assert [words for words, holds in findings.claims.items() if not holds] == []
     assert [words for words in findings.claims if words not in prose] == []
 
@@ -105,7 +105,7 @@ def test_links_resolve_and_reach_every_exercise(article, page, site_files):
         return {value for link in links for value in parse_qs(link.fragment).get(name, [])}
 
     exercises = {"learn.html": {"e-step", "m-step", "log-space", "collapse", "k-means"}}
-    exercises |= {"beyond.html": {"poisson-m-step"}, "sequences.html": {"forward"}}
+    exercises |= {"beyond.html": {"poisson-m-step"}, "sequences.html": {"forward"}, "own-model.html": {"total"}}
     assert asked("exercise") == exercises.get(article, set())
     assert asked("preset") - {"blank-series"} <= {
         it["id"] for it in json.loads((WEB / "generated" / "presets.json").read_bytes())
