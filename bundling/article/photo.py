@@ -86,7 +86,8 @@ def flat_areas(found: Measurements) -> None:
     found.claim("the shared shape has protected us", not shared.degenerate)
     found.claim("shrinks onto pure black, and the run collapses", on_black[0])
     found.claim("The remedy Prior prevents it", not fit(PHOTO, **{**OWN_VARIANCES, "remedy": "prior"}).degenerate)
-    found.claim("the likelihood is then far higher", free.log_likelihood > shared.log_likelihood + len(points))
+    gain = free.history[-1]["log_likelihood"] - shared.history[-1]["log_likelihood"]
+    found.claim("the likelihood is then far higher", gain > len(points))
     found.claim("Yet the redrawn picture is worse", error_of(free) > error_of(shared))
 
 
