@@ -15,7 +15,6 @@ import em_core
 from tests.browser.dialogs import copied, export, give, plot
 from tests.browser.figure import Figure, axe_violations, open_lab
 from tests.browser.hosting import HEAD
-from tests.browser.storage import saved
 
 PLANS = ["<b>x</b>", "=1+1"]
 
@@ -102,7 +101,6 @@ def test_a_mixed_table_is_opened_fitted_exported_and_shared_with_its_text_as_tex
     lab.press("Share")
     link, snippet = copied(lab, "Link"), copied(lab, "Script snippet")
     assert json.loads(lab.download(lab.button("Save scene file"))) == scene
-    saved(lab)
     page.reload()
     for address in (None, link, serve({"index.html": HEAD + snippet}).url):
         if address:
