@@ -80,7 +80,7 @@ def cures(facts: Facts, start: Start, columns: list[str]) -> list[Cure]:
     if state.status == "max_iter" and settings.tol > 0 and settings.max_iter < MOST_ITERATIONS:
         most = min(MOST_ITERATIONS, max(1_000, 10 * settings.max_iter))
         found.append(_cure(CURE_ITERATIONS, CURE_ITERATIONS_HELP, {"max_iter": most}))
-    hurdles = [Cure(**cure) for cure in hurdle_cures(facts.data, settings, faults, columns)]
+    hurdles = cast(list[Cure], hurdle_cures(facts.data, settings, faults, columns))
     return [*hurdles, *(cure for cure in found if suits(settings, cure["settings"]))]
 
 
