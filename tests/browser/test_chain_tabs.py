@@ -103,7 +103,7 @@ def test_each_tab_has_the_chains_own_numbers_and_the_exercise_drives_the_run(new
     coding.write(solution("forward"))
     driven = coding.run_to_end()
     assert driven["log_likelihood"] == pytest.approx(fit.log_likelihood)
-    assert driven["labels"] == fit.labels.tolist()
+    assert driven["transitions"] == pytest.approx(np.array(fit.transitions))
     lab.press("Mixture")
     expect(coding.chip).to_be_hidden()
     assert "transitions" not in lab.result
