@@ -40,7 +40,8 @@ def test_rings_are_fitted_dragged_stopped_and_reopened_and_run_only_when_asked(n
     result, scene = figure.result, figure.scene
     found = sorted([*centre, radius] for centre, radius in zip(result["centre"], result["radius"], strict=True))
     np.testing.assert_allclose(found, RINGS, atol=0.01)
-    wanted = em_core.fit(scene["points"], family=load_family(SOURCE), start=scene["settings"]["start"], remedy="none")
+    start = scene["settings"]["start"]
+    wanted = em_core.fit(scene["points"], 2, family=load_family(SOURCE), start=start, remedy="none")
     assert result["objective"] == pytest.approx(wanted.objective)
     expect(figure.element.locator(".parameters")).to_contain_text(f"{result['radius'][0]:.3f}")
     expect(figure.tab("Log")).to_contain_text(f"{result['radius'][0]:.3f}")
