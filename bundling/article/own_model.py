@@ -36,6 +36,7 @@ def rings(found: Measurements) -> None:
     runs = [em_core.fit(points, **{**settings, "seed": seed}) for seed in range(STARTS)]
     good = sum(agreement("rings", run) > FOUND for run in runs)
     gaussians = em_core.select(points, range(1, 11)).best["bic"]
+    assert result.bic is not None and gaussians.bic is not None
     small, large = np.sort(result.radius)
     source = source_of("rings")
     found.quote(

@@ -8,7 +8,7 @@ import { OWN_FAMILIES } from "./own-family.js";
 const { reserved, most_parameters, longest_axis } = rules.own;
 const PLACE = '"declaration"';
 
-/** @type {(words: unknown) => words is string} They head the columns of files, where a comma or an "=" would act. */
+/** @type {(words: unknown) => boolean} They head the columns of files, where a comma or an "=" would act. */
 const isPlain = (words) => typeof words === "string" && /^\p{L}[\p{L}\p{N}_ ]{0,59}$/u.test(words);
 
 /** @type {(axis: any) => boolean} */

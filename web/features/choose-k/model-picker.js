@@ -120,7 +120,7 @@ export class ModelPicker {
   }
 }
 
-/** @type {(setting: string, value: string) => Choice} */
+/** @type {(setting: "family" | "covariance", value: string) => Choice} */
 const choiceNamed = (setting, value) => choiceOf(setting, { ...PAGE_SETTINGS, [setting]: value });
 
 /**
