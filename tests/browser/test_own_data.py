@@ -100,6 +100,9 @@ def test_what_cannot_be_opened_is_explained_and_loses_nothing(new_page, site):
     ]:
         dialog = give(lab, name, content)
         expect(dialog.get_by_role("alert")).to_contain_text(words)
+        if name == "photo.png":  # Pictures have a dialog of their own.
+            page.keyboard.press("Escape")
+            expect(dialog).to_be_hidden()
     expect(lab.button("Plot")).to_be_disabled()
     assert dialog.evaluate("(dialog) => dialog.scrollWidth <= dialog.clientWidth")
     assert axe_violations(page) == []
