@@ -41,6 +41,6 @@ class ReportedEM(EM):
 def reported_for(data: Dataset, settings: Settings, by_iteration: Mapping[int, Array]) -> ReportedEM:
     if not settings.is_chain:
         return ReportedEM(data, settings, by_iteration)
-    from em_core.lab.user_chain import ReportedChain
+    from em_core.lab.kit.reported_chain import ReportedChain
 
     return ReportedChain(data, settings, by_iteration)

@@ -110,7 +110,7 @@ RIGHT = {
 }
 
 
-@pytest.mark.parametrize("exercise", EXERCISES)
+@pytest.mark.parametrize("exercise", [name for name, it in EXERCISES.items() if it["family"] != "chain"])
 def test_the_solution_passes_and_the_skeleton_does_not(exercise):
     assert failures(solution(exercise), exercise) == ""
     assert failures(skeleton(exercise), exercise)

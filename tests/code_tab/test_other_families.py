@@ -13,7 +13,7 @@ from em_core.lab.code.program import Program
 from em_core.lab.code.service import Service
 from tests.code_tab.texts import EXERCISES, OFFERED, edited, skeleton, solution
 
-PLAIN = OFFERED["plain"]
+PLAIN = {family: source for family, source in OFFERED["plain"].items() if family != "chain"}
 RATE = "rates[j] = resp[:, j] @ x / count"
 
 

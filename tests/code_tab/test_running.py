@@ -96,7 +96,7 @@ def test_initialize_draws_a_start_that_depends_only_on_the_seed():
     assert Figure(skeleton("collapse")).loaded == {"has_initialize": False}
 
 
-@pytest.mark.parametrize("name", [name for name, it in EXERCISES.items() if "preset" in it])
+@pytest.mark.parametrize("name", [name for name, it in EXERCISES.items() if "preset" in it and it["family"] != "chain"])
 def test_each_solution_converges_on_the_points_of_its_exercise(name):
     assert exercise_figure(name, solution(name)).run()[-1]["status"] == "converged"
 

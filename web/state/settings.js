@@ -98,7 +98,7 @@ export const isPlain = (settings) =>
 export const freshSeed = () => crypto.getRandomValues(new Uint32Array(1))[0] % 1e9;
 
 /**
- * @param {"algorithm" | "covariance" | "start" | "remedy" | "metric" | "family" | "missing"} name
+ * @param {"algorithm" | "covariance" | "start" | "remedy" | "metric" | "family" | "missing" | "model"} name
  * @param {Settings} settings
  */
 export const choiceOf = (name, settings) =>

@@ -99,7 +99,8 @@ def _on_all(compare: Callable[[ChainProgram, Sequence], None], program: ChainPro
 
 def _shares(values: Array) -> Array:
     with np.errstate(all="ignore"):
-        return values / values.sum(axis=-1, keepdims=True)
+        shares: Array = values / values.sum(axis=-1, keepdims=True)
+    return shares
 
 
 def _from_logs(logs: Array) -> Array:

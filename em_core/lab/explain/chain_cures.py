@@ -27,4 +27,5 @@ def without_states(start: Start, kept: list[int]) -> Start:
 
 def _shares(rows: Array) -> Array:
     rows = np.where(rows.any(axis=-1, keepdims=True), rows, 1.0)
-    return rows / rows.sum(axis=-1, keepdims=True)
+    shares: Array = rows / rows.sum(axis=-1, keepdims=True)
+    return shares

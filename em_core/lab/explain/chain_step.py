@@ -42,6 +42,7 @@ def work_through_step(algorithm: BaumWelch, state: State[Any], step: int) -> Wor
         products = past + present + future
         logs = np.log(shares[:, step])
     best, alone = int(shares[:, step].argmax()), int(present.argmax())
+    outcome: Message | None
     if isinstance(fit, ReportedFit):
         outcome = Message(BY_USER)
     elif not algorithm.settings.traits.soft:

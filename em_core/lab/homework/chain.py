@@ -138,7 +138,8 @@ class ChainSheet:
         if not self.soft:
             return np.asarray(self.shares[:, None, now] * self.shares[None, :, then])
         logs = self.past[:, None, now] + logarithm(self.chain.transitions)[:, :, None]
-        return np.exp(logs + (self.density + self.future)[None, :, then] - self.likelihood[now])
+        pairs: Array = np.exp(logs + (self.density + self.future)[None, :, then] - self.likelihood[now])
+        return pairs
 
     def _forward(self) -> PassTable:
         columns = [

@@ -72,7 +72,8 @@ class ChainSurface(MixtureSurface):
             initial = logarithm(batch.initial).reshape(size, -1, k)
             transitions = logarithm(batch.transitions).reshape(size, -1, k, k)
             total: Array = of_rows(batch) + (paths.beginnings[:, None] * initial).sum(axis=-1)
-            return total + (paths.moves[:, None] * transitions).sum(axis=(-2, -1))
+            total += (paths.moves[:, None] * transitions).sum(axis=(-2, -1))
+            return total
 
         return expected
 
