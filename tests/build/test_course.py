@@ -35,7 +35,9 @@ def test_every_released_anchor_is_still_there(pages, page):
 
 
 def test_every_link_anchor_and_picture_leads_somewhere(pages, site_files):
-    generated = "".join((WEB / "generated" / name).read_text("utf-8") for name in ("presets.json", "exercises.json"))
+    generated = "".join(
+        (WEB / "generated" / name).read_text("utf-8") for name in ("presets.json", "exercises.json", "own-texts.json")
+    )
     in_the_lab = {*re.findall(r'"id":"([\w-]+)"', generated), "blank", "blank-series"}
 
     def leads_somewhere(address, here):
