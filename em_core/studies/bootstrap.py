@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -152,85 +152,158 @@ def run_bootstrap(
     algorithm: Clustering[Any], state: State[Any], resamples: int, level: float, seed: int
 ) -> Work[Bootstrap]:
     """`bootstrap` as work."""
-    data, settings, entry = algorithm.data, algorithm.settings, snapshot(algorithm.data, state)
-    if state.degenerate:
-        raise refusal(BOOTSTRAP_DEGENERATE)
-    fitted = _parameters(entry, settings)
-    in_order = None
-    if settings.is_chain:
-        from em_core.studies.chain_resampling import ChainResampling
+    resampler = Resampler(algorithm, state, resamples, seed)
+    return resampler.summarize((yield from resampler.refit(range(resamples))), level)
 
-        in_order = ChainResampling(algorithm, state)
-        fitted |= in_order.parameters(state.fit.mixture)
-    if (size := sum(values.size for values in fitted.values())) * resamples > MOST_NUMBERS:
-        raise refusal(TOO_MANY_NUMBERS, count=size, most=MOST_NUMBERS // size)
-    # A medoid may not be among the resampled rows, so its nearest row is taken.
-    start = read_start({**entry, "medoids": None}, settings.k, settings.family, settings.noise)
-    plan, rng = replace(settings, start=start), sampling.stream(seed, 7)
-    shares, labels = algorithm.responsibility_bytes(state.fit), algorithm.labels(state.fit)
 
-    refits: list[dict[str, Array]] = []
-    stayed, unfinished = np.zeros(len(labels)), 0
-    for done in range(resamples):
-        yield done / resamples
-        sample = in_order.resample(rng) if in_order else resample(data, settings, rng)
-        if count_distinct(sample.x, settings.k) < settings.k:
-            continue
-        refit = algorithm_for(sample, plan)
-        for last in iterate(refit, first_state(refit)):  # noqa: B007
+class Refits(NamedTuple):
+    """What came of some resamples. Those of several ranges join end to end, and their `stayed` add up."""
+
+    numbers: Array
+    """(sound refits, numbers of the fit): each refit's parameters, flattened one after another."""
+    stayed: Array
+    """(n,): how many of these refits leave each row in its cluster."""
+    unfinished: int
+
+
+class Resampler:
+    """The resamples of one fit. Each is the same in whatever ranges they are refitted."""
+
+    def __init__(self, algorithm: Clustering[Any], state: State[Any], resamples: int, seed: int) -> None:
+        if state.degenerate:
+            raise refusal(BOOTSTRAP_DEGENERATE)
+        self.algorithm = algorithm
+        self.state = state
+        self.resamples = resamples
+        self.seed = seed
+        settings, entry = algorithm.settings, snapshot(algorithm.data, state)
+        self.fitted = _parameters(entry, settings)
+        self.in_order = None
+        if settings.is_chain:
+            from em_core.studies.chain_resampling import ChainResampling
+
+            self.in_order = ChainResampling(algorithm, state)
+            self.fitted |= self.in_order.parameters(state.fit.mixture)
+        self.size = sum(values.size for values in self.fitted.values())
+        if self.size * resamples > MOST_NUMBERS:
+            raise refusal(TOO_MANY_NUMBERS, count=self.size, most=MOST_NUMBERS // self.size)
+        # A medoid may not be among the resampled rows, so its nearest row is taken.
+        start = read_start({**entry, "medoids": None}, settings.k, settings.family, settings.noise)
+        self.plan = replace(settings, start=start)
+        self.shares = algorithm.responsibility_bytes(state.fit)
+        self.labels = algorithm.labels(state.fit)
+        self._rewind()
+
+    def refit(self, numbers: range) -> Work[Refits]:
+        """Refit the resamples that have these numbers."""
+        settings, in_order = self.algorithm.settings, self.in_order
+        rows: list[Array] = []
+        stayed, unfinished = np.zeros(len(self.labels)), 0
+        for done, number in enumerate(numbers):
+            yield done / len(numbers)
+            sample = yield from self._draw(number)
+            if count_distinct(sample.x, settings.k) < settings.k:
+                continue
+            refit = algorithm_for(sample, self.plan)
+            for last in iterate(refit, first_state(refit)):  # noqa: B007
+                yield None
+            if last.degenerate:
+                continue
+            order, found = in_order.matched(last.fit) if in_order else _matched(refit, last, self.shares)
+            parameters = _parameters(snapshot(sample, last), settings)
+            parameters = {name: values[order] if values.ndim else values for name, values in parameters.items()}
+            if in_order:
+                parameters |= in_order.parameters(last.fit.mixture, order)
+            rows.append(np.concatenate([parameters[name].ravel() for name in self.fitted]))
+            stayed += found == self.labels
+            unfinished += last.status == "max_iter"
+        return Refits(np.array(rows, dtype=np.float64).reshape(-1, self.size), stayed, unfinished)
+
+    def summarize(self, refits: Refits, level: float) -> Bootstrap:
+        """Make the intervals from the refits of all the resamples."""
+        data, settings, resamples = self.algorithm.data, self.algorithm.settings, self.resamples
+        sound = len(refits.numbers)
+        failed = resamples - sound
+        if sound < LEAST_SOUND:
+            raise refusal(BOOTSTRAP_FAILED, failed=failed, resamples=resamples)
+        stability = refits.stayed / sound
+        if data.dropped is not None:
+            stability[data.dropped] = np.nan
+        ends = np.cumsum([values.size for values in self.fitted.values()])
+        blocks = np.split(refits.numbers, ends[:-1], axis=1)
+        intervals = {
+            name: interval_of(estimate, block.reshape(sound, *estimate.shape), level)
+            for (name, estimate), block in zip(self.fitted.items(), blocks, strict=True)
+        }
+        lines = lines_of(intervals, data, settings)
+        for name, parameter in settings.family.parameters.items():
+            if parameter.levels:
+                intervals[name] = Interval._make(
+                    [np.array(it) for it in parameter.as_lists(part)] for part in intervals[name]
+                )
+        notes = self._notes(failed, refits.unfinished)
+        words = [str(note) for note in notes]
+        return Bootstrap(level, resamples, failed, intervals, stability, words, _lines=lines, _messages=notes)
+
+    def _notes(self, failed: int, unfinished: int) -> list[Message]:
+        data, settings = self.algorithm.data, self.algorithm.settings
+        notes = []
+        if cause := why_unidentified(self.algorithm):
+            notes.append(Message(BOOTSTRAP_UNIDENTIFIED, **cause.parameters))
+        if self.state.status != "converged":
+            notes.append(Message(BOOTSTRAP_UNCONVERGED))
+        if failed:
+            notes.append(Message(REFITS_FAILED, failed=failed, resamples=self.resamples))
+        if unfinished > self.resamples / 10:
+            notes.append(Message(REFITS_UNFINISHED, count=unfinished))
+        if settings.held.weights.any() or settings.held.parameters:
+            notes.append(Message(HELD_PARAMETERS))
+        small = np.flatnonzero(self.fitted["weights"] * _rows(data, settings) < 30).tolist()
+        if settings.is_mixture and small:
+            notes.append(Message(SMALL_COMPONENTS, components=small, count=len(small)))
+        if self.in_order:
+            notes.append(self.in_order.note)
+        if unlisted := [it.noun for it in settings.family.parameters.values() if not it.listed and settings.is_mixture]:
+            notes.append(Message(NO_INTERVALS, nouns=unlisted))
+        return notes
+
+    def _draw(self, number: int) -> Work[Dataset]:
+        """Draw one resample. All come from one stream, so pass over the random numbers of the earlier ones."""
+        data, settings = self.algorithm.data, self.algorithm.settings
+        if number < self._drawn:
+            self._rewind()
+        while self._drawn < number:
+            if self.in_order:
+                self.in_order.resample(self._rng)
+            else:
+                sampling.uniform(self._rng, _draw_count(data, settings))
+            self._drawn += 1
             yield None
-        if last.degenerate:
-            continue
-        order, found = in_order.matched(last.fit) if in_order else _matched(refit, last, shares)
-        parameters = _parameters(snapshot(sample, last), settings)
-        refits.append({name: values[order] if values.ndim else values for name, values in parameters.items()})
-        if in_order:
-            refits[-1] |= in_order.parameters(last.fit.mixture, order)
-        stayed += found == labels
-        unfinished += last.status == "max_iter"
+        self._drawn += 1
+        return self.in_order.resample(self._rng) if self.in_order else resample(data, settings, self._rng)
 
-    failed = resamples - len(refits)
-    if len(refits) < LEAST_SOUND:
-        raise refusal(BOOTSTRAP_FAILED, failed=failed, resamples=resamples)
-    if data.dropped is not None:
-        stayed[data.dropped] = np.nan
-    intervals = {
-        name: interval_of(it, np.array([refit[name] for refit in refits]), level) for name, it in fitted.items()
-    }
-    notes = [Message(BOOTSTRAP_UNCONVERGED)] * (state.status != "converged")
-    notes += [Message(REFITS_FAILED, failed=failed, resamples=resamples)] * bool(failed)
-    notes += [Message(REFITS_UNFINISHED, count=unfinished)] * (unfinished > resamples / 10)
-    notes += [Message(HELD_PARAMETERS)] * bool(settings.held.weights.any() or settings.held.parameters)
-    if settings.is_mixture and (small := np.flatnonzero(fitted["weights"] * _rows(data, settings) < 30).tolist()):
-        notes.append(Message(SMALL_COMPONENTS, components=small, count=len(small)))
-    if in_order:
-        notes.append(in_order.note)
-    if unlisted := [it.noun for it in settings.family.parameters.values() if not it.listed and settings.is_mixture]:
-        notes.append(Message(NO_INTERVALS, nouns=unlisted))
-    if cause := why_unidentified(algorithm):
-        notes.insert(0, Message(BOOTSTRAP_UNIDENTIFIED, **cause.parameters))
-    lines = lines_of(intervals, data, settings)
-    for name, parameter in settings.family.parameters.items():
-        if parameter.levels:
-            intervals[name] = Interval._make(
-                [np.array(it) for it in parameter.as_lists(part)] for part in intervals[name]
-            )
-    words = [str(note) for note in notes]
-    return Bootstrap(level, resamples, failed, intervals, stayed / len(refits), words, _lines=lines, _messages=notes)
+    def _rewind(self) -> None:
+        self._rng = sampling.stream(self.seed, 7)
+        self._drawn = 0
 
 
 def resample(data: Dataset, settings: Settings, rng: Random) -> Dataset:
     """Rows drawn with replacement. Where the weights are counts, each row stands for so many rows to draw from."""
     weights, rows = data.row_weights, _rows(data, settings)
+    count = _draw_count(data, settings)
     if rows == data.n:
-        drawn = weights * np.bincount(sampling.pick(rng, np.ones(data.n), data.n), minlength=data.n)
+        drawn = weights * np.bincount(sampling.pick(rng, np.ones(data.n), count), minlength=data.n)
     else:
-        count = min(int(rows), max(data.n, MOST_DRAWS))
         scaled = np.bincount(sampling.pick(rng, weights, count), minlength=data.n) * (rows / count)
         # Fewer draws vary more, by the square root of the ratio.
         drawn = weights + math.sqrt(count / rows) * (scaled - weights)
     kept = np.flatnonzero(drawn > 0)
     return data.take(kept, drawn[kept])
+
+
+def _draw_count(data: Dataset, settings: Settings) -> int:
+    """Count the rows that one resample draws."""
+    return min(int(_rows(data, settings)), max(data.n, MOST_DRAWS))
 
 
 def _rows(data: Dataset, settings: Settings) -> float:

@@ -1,6 +1,7 @@
 """The outcome of a likelihood-ratio test, whole or so far: its p-value, its verdict and what qualifies it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -125,6 +126,11 @@ class RatioTest:
     @property
     def _observed_gain(self) -> float:
         return self.log_likelihoods[1] - self.log_likelihoods[0]
+
+    def _with_replicates(self, gains: Sequence[float | None]) -> "RatioTest":
+        """Add these replicates' gains. None stands for one that failed."""
+        sound = [gain for gain in gains if gain is not None]
+        return replace(self, _gains=(*self._gains, *sound), failed=self.failed + len(gains) - len(sound))
 
     def _heading(self) -> list[str]:
         """Word the title, the count and the verdict."""

@@ -4,9 +4,9 @@ The chi-squared law does not hold for this ratio, since k components lie on the 
 simulated. The observed table and every replicate go through the same function, which is what keeps the test's size.
 """
 
-from collections.abc import Generator, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Generator, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
 
 from em_core.data import sampling
 from em_core.data.arrays import Array
@@ -22,6 +22,8 @@ from em_core.studies.selection import START_IS_FOR_ONE_K, model_doubt
 REPLICATES = OPTIONS["restarts"]._replace(name="replicates", range=(19, 9_999))
 """With fewer than 19, no p-value could reach 0.05."""
 USUAL_REPLICATES = 99
+SMALLER_SHARE = 0.3
+"""About this much of the work on a table goes to its fit with k components."""
 
 NEEDS_MAXIMUM = Template('The test compares maxima of the likelihood, which {label} does not seek. Use "em".')
 NOT_NESTED = Template(
@@ -35,6 +37,13 @@ OBSERVED_DEGENERATE = Template(
     "The best fit with k = {k} is degenerate, so its likelihood means nothing and there is nothing to test. "
     'Try a simpler model, or the remedy "prior".'
 )
+
+
+class NullModel(NamedTuple):
+    """The observed table's fit with k components, from which the replicates are drawn."""
+
+    design: Design
+    fit: Result
 
 
 def likelihood_ratio_test(
@@ -84,52 +93,61 @@ def check_testable(settings: Settings) -> None:
 
 
 def run_ratio_test(
-    points: Any,
-    settings: Settings,
-    replicates: int,
-    columns: Sequence[str] | None = None,
-    gains: Sequence[float] = (),
-    failed: int = 0,
+    points: Any, settings: Settings, replicates: int, columns: Sequence[str] | None = None
 ) -> Generator[RatioTest | float | None, None, RatioTest]:
-    """Do the test as work. Yields the answer so far after each table, and fractions or None in between.
-
-    With the `gains` of a test that was stopped, and how many of its replicates `failed`, it goes on from there.
-    """
-    check_testable(settings)
-    design = design_of(points, settings, columns)
+    """Do the test as work. Yields the answer so far after each table, and fractions or None in between."""
     share = 1 / (replicates + 1)
-    smaller, larger = yield from part(_fit_both(design, design.observed), 0.0, share)
-    doubt = model_doubt(larger)
-    notes: list[Message] = [*settings.notes, *([doubt] if doubt else [])]
-    test = RatioTest(
-        settings.k, replicates, (_height(smaller), _height(larger)), tuple(gains), failed, _doubts=tuple(notes)
-    )
+    null = yield from part(fit_null_model(points, settings, columns), 0.0, SMALLER_SHARE * share)
+    log_likelihoods, doubts = yield from part(observe(null, settings), SMALLER_SHARE * share, share)
+    test = RatioTest(settings.k, replicates, log_likelihoods, (), 0, _doubts=doubts)
     yield test
-    seeds = sampling.stream(settings.seed, 11)
-    for done in range(1, replicates + 1):
-        seed = seeds.getrandbits(53)
-        if done <= test.done:
-            continue
-        table = design.draw(smaller, seed)
-        try:
-            fits = yield from part(_fit_both(design, table), done * share, (done + 1) * share)
-        except InputError:
-            # The observed table had to give two sound fits, so only replicates that do are comparable with it.
-            test = replace(test, failed=test.failed + 1)
-        else:
-            test = replace(test, _gains=(*test._gains, _height(fits[1]) - _height(fits[0])))
+    for done, seed in enumerate(islice(replicate_seeds(settings), replicates), 1):
+        gain = yield from part(replicate_gain(null, seed), done * share, (done + 1) * share)
+        test = test._with_replicates([gain])
         yield test
     return test
 
 
-def _fit_both(design: Design, table: Array) -> Work[tuple[Result, Result]]:
-    """Fit k and k + 1 components. Raises InputError unless both fits are sound."""
-    fits = []
-    for k, low, high in ((design.settings.k, 0.0, 0.3), (design.settings.k + 1, 0.3, 1.0)):
-        fits.append((yield from part(design.fit(table, k), low, high)))
-        if fits[-1].degenerate:
-            raise refusal(OBSERVED_DEGENERATE, k=k)
-    return fits[0], fits[1]
+def fit_null_model(points: Any, settings: Settings, columns: Sequence[str] | None) -> Work[NullModel]:
+    """Check that the test applies, and fit k components to the observed table."""
+    check_testable(settings)
+    design = design_of(points, settings, columns)
+    return NullModel(design, (yield from _sound_fit(design, design.observed, settings.k)))
+
+
+def observe(null: NullModel, settings: Settings) -> Work[tuple[tuple[float, float], tuple[Message, ...]]]:
+    """Fit k + 1 components to the observed table. Returns both log-likelihoods, and any reasons to doubt the test."""
+    larger = yield from _sound_fit(null.design, null.design.observed, settings.k + 1)
+    doubt = model_doubt(larger)
+    return (_height(null.fit), _height(larger)), (*settings.notes, *([doubt] if doubt else []))
+
+
+def replicate_seeds(settings: Settings) -> Iterator[int]:
+    """Yield a seed for each replicate, so that they can be done in any order."""
+    seeds = sampling.stream(settings.seed, 11)
+    while True:
+        yield seeds.getrandbits(53)
+
+
+def replicate_gain(null: NullModel, seed: int) -> Work[float | None]:
+    """Draw one table, and find what k + 1 components gain over k. Returns None unless both fits are sound."""
+    design, k = null.design, null.design.settings.k
+    table = design.draw(null.fit, seed)
+    try:
+        smaller = yield from part(_sound_fit(design, table, k), 0.0, SMALLER_SHARE)
+        larger = yield from part(_sound_fit(design, table, k + 1), SMALLER_SHARE, 1.0)
+    except InputError:
+        # The observed table had to give two sound fits, so only replicates that do are comparable with it.
+        return None
+    return _height(larger) - _height(smaller)
+
+
+def _sound_fit(design: Design, table: Array, k: int) -> Work[Result]:
+    """Fit k components. Raises InputError if the fit is degenerate."""
+    fit = yield from design.fit(table, k)
+    if fit.degenerate:
+        raise refusal(OBSERVED_DEGENERATE, k=k)
+    return fit
 
 
 def _height(fit: Result) -> float:

@@ -9,6 +9,7 @@ import pytest
 import em_core
 from bundling.series_examples import series_examples
 from em_core.lab.call import start_of
+from tests.bridge.bootstrapping import bootstrap_in_ranges
 from tests.bridge.every_model import Page
 
 SERIES = np.array([[0.1], [-0.4], [1.7], [0.3], [3.2], [2.6], [1.4], [3.1]])
@@ -157,7 +158,7 @@ def test_the_bootstrap_the_profiles_and_the_saved_model_are_the_librarys():
     page, result = converged_page()
     state = page.history[-1]
     assert state["log_likelihood"] == pytest.approx(result.log_likelihood)
-    sure = page.ask("bootstrap.run", state=state, resamples=50)
+    sure = bootstrap_in_ranges([page], state, 50)
     wanted = em_core.bootstrap(result, 50)
     assert sure["stability"] == pytest.approx(wanted.stability)
     [line] = (line for line in sure["found"]["lines"] if line["title"] == "transition to 1")

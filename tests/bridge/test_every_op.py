@@ -11,11 +11,11 @@ from em_core.messages import InputError
 from tests.bridge.every_model import GROUPS, MODELS, VIEWPORT, Page
 
 LAST = ("tables.release", "session.release")
-FIRST = ("tables.receive", "tables.read", "models.save", "selection.fit")
+FIRST = ("tables.receive", "tables.read", "models.save", "selection.fit", "bootstrap.refit")
 """Later ops need what these leave or give."""
 OPS = {name: request for name, request, _ in bridge_operations()}
 ORDER = [*FIRST, *(name for name in OPS if name not in (*FIRST, *LAST)), *LAST]
-SLOW = {"landscape.basins", "landscape.relief", "landscape.held", "ratio.run"}
+SLOW = {"landscape.basins", "landscape.relief", "landscape.held", "ratio.observe", "ratio.replicate"}
 """Only the first slices of these are asked for."""
 
 
@@ -24,13 +24,14 @@ def may_refuse(op, page):
     is_chain = "model" in page.settings
     if op.startswith("landscape.") and ("pins" in page.settings or is_chain):
         return True
+    if op in ("ratio.observe", "ratio.replicate"):
+        return page.settings.get("algorithm", "em") != "em" or page.has_labels
     is_own = not isinstance(page.settings.get("family", ""), str | dict)
     return {
         "binomial.expected": True,  # It is for one column, and has tests of its own.
         "photo.redraw": True,  # It is for three or five columns, and has tests of its own.
         "exports.script": page.family.name != "gaussian" or page.settings.keys() & {"covariance", "remedy", "model"},
         "passes.both": not is_chain,
-        "ratio.run": page.settings.get("algorithm", "em") != "em" or page.has_labels,
         "explain.widths": not page.family.width_name,
         "typed.generate": page.family.made_for_table or (is_own and page.family.name != "BellWithFormulas"),
         # A model file holds no code, so it cannot bring a family that the page lacks.
@@ -62,7 +63,8 @@ def fields_for(page):
     file["categories"] = [at for at, own in enumerate(page.levels or []) if own]
     exports = {"job": 1, "source": "rows", "rows_file": "rows.txt", "keep_gaps": "missing" in page.settings}
     studies = {"count": 2, "resamples": 20, "censuses": [[[0, "optimum", -1.0]]], "rows": [0, 3]}
-    studies |= {"replicates": 19, "gains": [], "failed": 0}
+    studies |= {"replicates": 19, "replicate": 1, "gains": [0.5, None]}
+    studies["observed"] = {"log_likelihoods": [-9.0, -7.0], "doubts": []}
     truth = {"origins": memoryview(GROUPS.astype(np.int32).tobytes()), "typed": typed, "n": 9, "seed": 0}
     photo = {"assigning": state, "soft": False, "only": None}
     photo |= dict.fromkeys(("pixels", "across", "down"), memoryview(bytes(8)))
@@ -80,6 +82,12 @@ def particular(op, page, replies):
         return {"families": list(page.family.column_families), "levels": page.levels}
     if op == "selection.fit":
         return {"settings": page.settings | {"start": "auto", "restarts": 2}}
+    if op == "bootstrap.refit":
+        return {"first": 0, "count": 20}
+    if op == "bootstrap.summarize":
+        refits = replies["bootstrap.refit"]
+        buffers = {name: memoryview(refits[name].tobytes()) for name in ("numbers", "stayed")}
+        return {**buffers, "unfinished": refits["unfinished"]}
     if op == "selection.winners":
         return {"rows": [replies["selection.fit"]["row"]]}
     if op in ("landscape.held", "landscape.start"):

@@ -2,17 +2,23 @@
 
 import numpy as np
 
+import em_core
 from tests.bridge.every_model import Page
 
 GROUP = np.arange(60) % 2
 POINTS = np.column_stack([9.0 * GROUP + np.random.default_rng(0).normal(size=60), GROUP])
 
 
-def test_a_test_that_goes_on_in_another_session_has_the_replicates_of_one_that_was_not_stopped():
+def test_replicates_that_two_workers_do_in_any_order_give_the_librarys_test():
     points = POINTS[:, :1].copy()
-    whole = Page({"k": 1}, points).ask("ratio.run", replicates=19, gains=[], failed=0)["answer"]
-    resumed = Page({"k": 1}, points).ask("ratio.run", replicates=19, gains=whole["gains"][:7], failed=0)["answer"]
-    assert len(set(whole["gains"])) == 19 and resumed == whole
+    pages = [Page({"k": 1}, points), Page({"k": 1}, points)]
+    gains = [pages[number % 2].ask("ratio.replicate", replicate=number)["gain"] for number in range(18, -1, -1)]
+    observed = pages[0].ask("ratio.observe")["observed"]
+    answer = pages[1].ask("ratio.answer", observed=observed, replicates=19, gains=gains[::-1])
+    wanted = em_core.likelihood_ratio_test(points, 1, 19, start="kmeans", max_iter=4, tol=0)
+    assert len(set(gains)) == 19
+    assert answer["simulated"] == wanted.simulated.tolist()
+    assert (answer["statistic"], answer["p_value"]) == (wanted.statistic, wanted.p_value)
 
 
 def test_points_with_no_file_are_described_with_their_true_groups():

@@ -31,13 +31,10 @@ def test_a_census_in_slices_adds_up_to_the_librarys():
     assert found == {tuple(sorted(optimum.seeds)) for optimum in expected.optima}
 
 
-def test_a_new_worker_runs_only_the_starts_that_the_page_lacks():
-    whole, known = census(Line(three_clusters()), NARROW, 12), [0, 1, 2, 5, 11]
-    rest = census(Line(three_clusters()), NARROW, 12, known=known)
-    assert [(it["seed"], it["outcome"]) for it in rest] == [
-        (it["seed"], it["outcome"]) for it in whole if it["seed"] not in known
-    ]
-    assert census(Line(three_clusters()), NARROW, 12, known=list(range(12))) == []
+def test_ranges_of_seeds_on_new_workers_add_up_to_the_whole_census():
+    whole = census(Line(three_clusters()), NARROW, 12)
+    ranges = [census(Line(three_clusters()), NARROW | {"seed": first}, 4) for first in (0, 4, 8)]
+    assert [it for trials in ranges for it in trials] == [pytest.approx(it) for it in whole]
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ def new_page(browser, watch, serve):
     """`new_page(...)` opens a blank page in a fresh context. Further options are those of `browser.new_context`."""
     contexts = []
 
-    def open_page(viewport=(1280, 800), color_scheme="light", touch=False, reduced_motion=False, **options):
+    def open_page(viewport=(1280, 800), color_scheme="light", touch=False, reduced_motion=False, cores=1, **options):
         context = browser.new_context(
             viewport={"width": viewport[0], "height": viewport[1]},
             color_scheme=color_scheme,
@@ -87,6 +87,8 @@ def new_page(browser, watch, serve):
             **{"has_touch": touch, "is_mobile": touch, "service_workers": "block", **options},
         )
         contexts.append(context)
+        # With one core the page starts no extra workers, which would take their time from the tests that run beside it.
+        context.add_init_script(f"Object.defineProperty(navigator, 'hardwareConcurrency', {{value: {cores}}})")
         context.set_default_timeout(TIMEOUT_MS)
         context.on("weberror", lambda event: watch.errors.append(event.error.stack or event.error.message))
         context.on("request", lambda request: watch.requests.append(request.url))

@@ -1,7 +1,7 @@
 /** Requests about one table of points at a time. Python keeps the table, so it is sent only once. */
 /** @import {SessionRequest} from "../generated/protocol.js" */
 /** @import {Binary, SessionCall} from "./ops.js" */
-/** @import {Transport} from "./transport.js" */
+/** @import {Caller} from "./transport.js" */
 
 let lastSlot = 0;
 
@@ -19,7 +19,7 @@ export class Session {
   #sent = 0;
   #transport;
 
-  /** @param {Transport} transport */
+  /** @param {Caller} transport */
   constructor(transport) {
     this.#transport = transport;
   }

@@ -21,4 +21,6 @@
  *   refused the request, or "restarted" if the request should be sent again.
  */
 
+/** @typedef {Pick<Transport, "call" | "start"> & {state: Pick<TransportState, "stage">}} Caller What a session needs. */
+
 export {};

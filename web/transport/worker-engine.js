@@ -65,13 +65,8 @@ class Engine {
    * @param {any} [buffers]
    * @returns {Promise<{reply: any, buffers: any}>}
    */
-  async call(op, args = {}, buffers = {}) {
-    const request = JSON.stringify({ ...args, op });
-    const taken = structuredClone(buffers, { transfer: transferList(buffers) });
-    const answer = await (await this.#connect()).call(request, taken);
-    const reply = JSON.parse(answer.reply);
-    if (reply?.error) throw new EngineError("input", reply.error.message, reply.error);
-    return { reply, buffers: answer.buffers };
+  call(op, args, buffers) {
+    return callBridge(() => this.#connect(), op, args, buffers);
   }
 
   /** The size of Python's WebAssembly memory after the latest call, or 0 if Python is not up. */
@@ -127,6 +122,23 @@ class Engine {
     this.state = state;
     this.#changes.dispatchEvent(new Event("change"));
   }
+}
+
+/**
+ * `Engine.call`, for any worker.
+ * @param {() => Pick<Connection, "call"> | Promise<Connection>} connect
+ * @param {string} op
+ * @param {object} [args]
+ * @param {any} [buffers]
+ * @returns {Promise<{reply: any, buffers: any}>}
+ */
+export async function callBridge(connect, op, args = {}, buffers = {}) {
+  const request = JSON.stringify({ ...args, op });
+  const taken = structuredClone(buffers, { transfer: transferList(buffers) });
+  const answer = await (await connect()).call(request, taken);
+  const reply = JSON.parse(answer.reply);
+  if (reply?.error) throw new EngineError("input", reply.error.message, reply.error);
+  return { reply, buffers: answer.buffers };
 }
 
 function missingRequirement() {

@@ -1,20 +1,45 @@
-"""The likelihood-ratio test. The page keeps the replicates, so a test can stop and go on, and outlives the worker."""
+"""The likelihood-ratio test, a table at a time. The page keeps the gains, so any worker can do any replicate."""
 
+from itertools import islice
 from typing import NotRequired, TypedDict
 
+from em_core.data.work import Work, part
 from em_core.lab.call import Call
 from em_core.lab.kit.formatter import DialogFormatter
 from em_core.lab.protocol import SessionRequest, Sliced
+from em_core.studies import ratio_test
 from em_core.studies.ratio_result import RatioTest
-from em_core.studies.ratio_test import run_ratio_test
 
 
-class RatioRequest(SessionRequest):
-    """`gains` and `failed` are those of the latest reply, for a worker that has not got so far."""
+class Observed(TypedDict):
+    """The data's own log-likelihoods with k and k + 1, and sentences that qualify any answer."""
 
+    log_likelihoods: tuple[float, float]
+    doubts: list[str]
+
+
+class ObserveReply(Sliced):
+    observed: NotRequired[Observed]
+
+
+class ReplicateRequest(SessionRequest):
+    """Replicates count from 0."""
+
+    replicate: int
+
+
+class ReplicateReply(Sliced):
+    """Once it is done, `gain` is None for a replicate that failed."""
+
+    gain: float | None
+
+
+class AnswerRequest(SessionRequest):
+    """`gains` are those of the first so many of the `replicates`."""
+
+    observed: Observed
     replicates: int
-    gains: list[float]
-    failed: int
+    gains: list[float | None]
 
 
 class RatioAnswer(TypedDict):
@@ -26,36 +51,55 @@ class RatioAnswer(TypedDict):
     count: str
     verdict: str
     notes: list[str]
-    gains: list[float]
-    failed: int
 
 
-class RatioReply(Sliced):
-    answer: NotRequired[RatioAnswer]
+def observe(call: Call[SessionRequest]) -> ObserveReply:
+    """Continue the fits of the settings' k and of k + 1 to the data. The last reply has what was `observed`."""
+
+    def fit_both() -> Work[Observed]:
+        null = yield from part(_null_model(call), 0.0, ratio_test.SMALLER_SHARE)
+        heights, doubts = yield from part(ratio_test.observe(null, call.settings), ratio_test.SMALLER_SHARE, 1.0)
+        return {"log_likelihoods": heights, "doubts": list(map(DialogFormatter().say, doubts))}
+
+    work = call.work("ratio test", call.args["settings"], fit_both)
+    if not work.done:
+        return {"done": False, "progress": work.progress}
+    return {**work.standing, "observed": work.result}
 
 
-def run(call: Call[RatioRequest]) -> RatioReply:
-    """Continue the test of the settings' k against k + 1. A reply has an `answer` if another table is done."""
-    args, slot = call.args, call.slot
-    earlier = args["gains"], args["failed"]
-    work = call.work(
-        "ratio test",
-        (args["settings"], args["replicates"]),
-        lambda: run_ratio_test(slot.coded, call.settings, args["replicates"], slot.columns, *earlier),
-    )
-    tests = [news for news in (*work.yielded, work.result) if isinstance(news, RatioTest)]
-    if not tests:
-        return {"done": work.done, "progress": work.progress}
-    test = tests[-1]
+def replicate(call: Call[ReplicateRequest]) -> ReplicateReply:
+    """Continue one replicate. A worker's first also fits the model from which they are all drawn."""
+    number = call.args["replicate"]
+
+    def draw_and_fit() -> Work[float | None]:
+        null = yield from part(_null_model(call), 0.0, 0.0)
+        seed = next(islice(ratio_test.replicate_seeds(call.settings), number, None))
+        return (yield from ratio_test.replicate_gain(null, seed))
+
+    work = call.work("ratio test", (call.args["settings"], number), draw_and_fit)
+    return {**work.standing, "gain": work.result}
+
+
+def answer(call: Call[AnswerRequest]) -> RatioAnswer:
+    """Sum up the replicates so far."""
+    args, observed = call.args, call.args["observed"]
+    test = RatioTest(call.settings.k, args["replicates"], observed["log_likelihoods"], (), 0)
+    test = test._with_replicates(args["gains"])
     _, count, verdict = test._heading()
-    answer: RatioAnswer = {
+    return {
         "statistic": test.statistic,
         "simulated": test.simulated.tolist(),
         "p_value": test.p_value,
         "count": count,
         "verdict": verdict,
-        "notes": list(map(DialogFormatter().say, test._messages)),
-        "gains": list(test._gains),
-        "failed": test.failed,
+        "notes": [*observed["doubts"], *map(DialogFormatter().say, test._messages)],
     }
-    return {**work.standing, "answer": answer}
+
+
+def _null_model(call: Call[SessionRequest]) -> Work[ratio_test.NullModel]:
+    key, slot = call.args["settings"], call.slot
+    kept_for, null = call.cache.get("null model", (None, None))
+    if null is None or kept_for != key:
+        null = yield from ratio_test.fit_null_model(slot.coded, call.settings, slot.columns)
+        call.cache["null model"] = key, null
+    return null

@@ -1,6 +1,5 @@
 """A census of starts. The page keeps the trials, so a census can be stopped, extended, or taken up by a new worker."""
 
-from dataclasses import replace
 from typing import NotRequired, TypedDict
 
 import numpy as np
@@ -22,11 +21,10 @@ Ending = tuple[int, str, float]
 
 
 class CensusRequest(SessionRequest):
-    """`count` starts from the settings' seed. The page already has the trials of the seeds in `known`."""
+    """`count` starts from the settings' seed. With another `job`, work that was under way begins again."""
 
     count: int
     job: NotRequired[int]
-    known: NotRequired[list[int]]
     rows: NotRequired[list[int]]
 
 
@@ -89,11 +87,9 @@ class Tally(TypedDict):
 def census(call: Call[CensusRequest]) -> CensusReply:
     """Continue the census, and report the trials that end."""
     args, settings = call.args, call.settings
-    known, stop = set(args.get("known", ())), settings.seed + args["count"]
-    first = next((seed for seed in range(settings.seed, stop) if seed not in known), stop)
     key = args["settings"], args["count"], args.get("job")
-    work = call.work("census", key, lambda: run_census(call.data, replace(settings, seed=first), stop - first))
-    trials = [_report(call, it) for it in work.yielded if isinstance(it, Trial) and it.seed not in known]
+    work = call.work("census", key, lambda: run_census(call.data, settings, args["count"]))
+    trials = [_report(call, it) for it in work.yielded if isinstance(it, Trial)]
     return {**work.standing, "trials": trials}
 
 

@@ -8,11 +8,14 @@ import { Capture } from "../../kit/capture/capture.js";
 import { saveLabelledRows } from "../../kit/capture/saving.js";
 import { bringToRest } from "../../kit/fit-on-show.js";
 import { libraryNote } from "../../kit/library-note.js";
+import { spread } from "../../kit/studies/spread.js";
 import { Task } from "../../kit/task.js";
 import { failureOf, progressOf } from "../../kit/task-view.js";
 import { button, select } from "../../kit/widgets.js";
 import { isChain } from "../../state/settings.js";
+import { Session } from "../../transport/session.js";
 import styles from "./bootstrap.css";
+import { Resampling } from "./resampling.js";
 import { contingencyTable, intervalTable, unstableTable } from "./tables.js";
 
 const RESAMPLES = [100, 200, 1000].map((count) => ({ value: `${count}`, label: count.toLocaleString("en") }));
@@ -91,17 +94,17 @@ export default class Sure {
 
   /** @param {Entry} entry */
   #resample(entry) {
-    const { runner, doc } = this.lab;
-    const request = { state: entry.state, resamples: this.#resamples };
+    const { lab } = this;
+    const resamples = this.#resamples;
+    const job = new Resampling(entry.segment.data, lab.doc.settings, entry.state, resamples);
     this.#tried = entry;
     this.#saved = "";
     this.refits.run("Refitting", async (watch) => {
-      const { reply, buffers } = await watch.untilDone(() =>
-        runner.library.call("bootstrap.run", entry.segment.data, doc.settings, request),
-      );
-      if (!reply.found || !buffers.stability) return;
-      this.#result = { entry, resamples: request.resamples, found: reply.found, stability: buffers.stability };
-      this.lab.announce(`${reply.found.refits}. ${reply.found.unstable}.`);
+      const session = new Session(lab.transport);
+      await spread(job, session, lab, watch).finally(() => session.release());
+      if (!job.result) return;
+      this.#result = { entry, resamples, ...job.result };
+      lab.announce(`${job.result.found.refits}. ${job.result.found.unstable}.`);
     });
   }
 

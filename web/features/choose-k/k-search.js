@@ -46,9 +46,10 @@ export class KSearch {
   best = {};
   /** Python's note, if the winner had no sound rival. */
   byDefault = "";
-  #ranked = false;
-  /** How far the fit that is under way has got. */
-  #progress = 0;
+  /** How many rows the winners were found among. */
+  #ranked = Number.NaN;
+  /** @type {Map<Candidate, number>} How far each fit has got. */
+  #progress = new Map();
   /** @type {Map<string, Candidate>} Those of earlier sweeps of the same model too. */
   #known;
 
@@ -94,7 +95,7 @@ export class KSearch {
   }
 
   get unfinished() {
-    return !this.#ranked || this.#left.length > 0;
+    return this.needsSummary || this.#left.length > 0;
   }
 
   get complete() {
@@ -102,7 +103,8 @@ export class KSearch {
   }
 
   get share() {
-    return 1 - Math.max(0, this.#left.length - this.#progress) / this.candidates.length;
+    const left = this.#left.reduce((sum, candidate) => sum + 1 - (this.#progress.get(candidate) ?? 0), 0);
+    return 1 - left / this.candidates.length;
   }
 
   get seconds() {
@@ -122,23 +124,29 @@ export class KSearch {
     return changed(withFamily(this.settings, family), { ...searched, ...(model && { model }) });
   }
 
+  /** Each k begins from the fit with the k before it, so a model has one fit under way at a time. */
+  get pieces() {
+    return this.#left.filter((candidate, i, left) => left.findIndex((it) => sameModel(it, candidate)) === i);
+  }
+
+  get needsSummary() {
+    return this.#ranked !== this.rows.length;
+  }
+
   /** @param {Session} session */
-  async advance(session) {
-    const [candidate] = this.#left;
-    if (candidate) await this.#fit(session, candidate);
-    if (this.#ranked) return;
+  async summarize(session) {
     const { rows } = this;
     const { reply } = await session.call("selection.winners", this.data, this.settings, { rows: rows.map(scoresOf) });
     this.best = Object.fromEntries(Object.entries(reply.best).map(([name, index]) => [name, rows[index]]));
     this.byDefault = reply.by_default;
-    this.#ranked = true;
+    this.#ranked = rows.length;
   }
 
   /**
    * @param {Session} session
    * @param {Candidate} candidate
    */
-  async #fit(session, candidate) {
+  async advance(session, candidate) {
     const { data } = this;
     const settings = this.#settingsOf(candidate);
     const rows = this.candidates.flatMap((it) => (it.k < candidate.k && sameModel(it, candidate) && it.row) || []);
@@ -151,14 +159,13 @@ export class KSearch {
         fit ? { earlier: { rows: rows.map(scoresOf), fit } } : {},
         data.origins ? { origins: data.origins } : {},
       );
-      this.#progress = reply.done ? 0 : Math.max(this.#progress, reply.progress);
+      this.#progress.set(candidate, Math.max(this.#progress.get(candidate) ?? 0, reply.progress));
       // Python spells out a family for each column, and the page has one name for all such.
       candidate.row = reply.row && {
         ...reply.row,
         family: reply.row.family && candidate.family,
         model: candidate.model,
       };
-      this.#ranked &&= !reply.row;
     } catch (error) {
       // The data may rule out one model, or the larger k, and still allow the rest.
       const { code, message } = /** @type {Error & {code?: string}} */ (error);

@@ -1,5 +1,5 @@
 /** One likelihood-ratio test of k against k + 1, with its answer so far. */
-/** @import {RatioAnswer} from "../../generated/protocol.js" */
+/** @import {Observed, RatioAnswer} from "../../generated/protocol.js" */
 /** @import {Session} from "../../transport/session.js" */
 /** @import {Data, Settings} from "../../state/types.js" */
 
@@ -7,6 +7,15 @@ import { runSeconds, settingsKey } from "../../kit/studies/inputs.js";
 import { changed } from "../../state/settings.js";
 import { shortage } from "../../state/shortage.js";
 import { SEED } from "./k-search.js";
+
+/**
+ * @typedef {object} Tables What has been fitted for one k.
+ * @property {Observed} [observed]
+ * @property {Map<number, number | null>} gains By replicate. Null if it failed.
+ * @property {{done: number, replicates: number}} [answered] What the latest answer is of.
+ *
+ * @typedef {"observed" | number} Piece The data, or a replicate.
+ */
 
 /** A guess at what the search takes for each component of a small table. */
 const SEARCH_SECONDS = 0.25;
@@ -21,7 +30,12 @@ export class RatioStudy {
   data;
   /** @type {Settings} */
   settings;
-  #progress = 0;
+  /** @type {Map<number, Tables>} By k, for the same points and model. */
+  #tablesByK;
+  /** @type {Tables} */
+  #tables;
+  /** @type {Map<Piece, number>} How far each piece has got. */
+  #progress = new Map();
 
   /**
    * @param {Data} data
@@ -39,7 +53,10 @@ export class RatioStudy {
     const same = previous?.data === data && testKey(previous.settings) === testKey(settings);
     this.related = same;
     this.known = same ? previous.known : new Map();
-    if (this.#done > replicates) this.known.delete(k);
+    this.#tablesByK = same ? previous.#tablesByK : new Map();
+    this.#tables = this.#tablesByK.get(k) ?? { gains: new Map() };
+    this.#tablesByK.set(k, this.#tables);
+    if ((this.#tables.answered?.done ?? 0) > replicates) this.known.delete(k);
   }
 
   get answer() {
@@ -51,28 +68,68 @@ export class RatioStudy {
   }
 
   get unfinished() {
-    return this.#done < this.replicates;
+    return this.pieces.length > 0 || this.needsSummary;
   }
 
   get share() {
-    return Math.max(this.#progress, this.#done / this.replicates);
+    const left = this.pieces.map((piece) => 1 - (this.#progress.get(piece) ?? 0));
+    return 1 - left.reduce((sum, share) => sum + share, 0) / (this.replicates + 1);
   }
 
   get seconds() {
     const each = SEARCH_SECONDS * (2 * this.k + 1) + 4 * runSeconds(this.data, this.settings);
-    return (this.replicates - this.#done) * each;
+    return this.pieces.length * each;
   }
 
-  get #done() {
-    return this.answer ? this.answer.gains.length + this.answer.failed : 0;
+  /** @returns {Piece[]} */
+  get pieces() {
+    const { observed, gains } = this.#tables;
+    const left = Array.from({ length: this.replicates }, (_, number) => number).filter((number) => !gains.has(number));
+    return observed ? left : ["observed", ...left];
+  }
+
+  /**
+   * @param {Session} session
+   * @param {Piece} piece
+   */
+  async advance(session, piece) {
+    const { data, settings } = this;
+    let progress;
+    if (piece === "observed") {
+      const { reply } = await session.call("ratio.observe", data, settings, {});
+      this.#tables.observed ??= reply.observed;
+      progress = reply.progress;
+    } else {
+      const { reply } = await session.call("ratio.replicate", data, settings, { replicate: piece });
+      if (reply.done) this.#tables.gains.set(piece, reply.gain);
+      progress = reply.progress;
+    }
+    this.#progress.set(piece, Math.max(this.#progress.get(piece) ?? 0, progress));
+  }
+
+  /** An answer is of the first so many replicates. Those that end soonest would be no fair sample. */
+  get #leadingGains() {
+    const { gains } = this.#tables;
+    const leading = [];
+    while (leading.length < this.replicates && gains.has(leading.length))
+      leading.push(gains.get(leading.length) ?? null);
+    return leading;
+  }
+
+  get needsSummary() {
+    const { observed, answered } = this.#tables;
+    if (!observed) return false;
+    return !this.answer || answered?.replicates !== this.replicates || answered.done !== this.#leadingGains.length;
   }
 
   /** @param {Session} session */
-  async advance(session) {
+  async summarize(session) {
     const { replicates } = this;
-    const { gains = [], failed = 0 } = this.answer ?? {};
-    const { reply } = await session.call("ratio.run", this.data, this.settings, { replicates, gains, failed });
-    this.#progress = Math.max(this.#progress, reply.progress);
-    if (reply.answer) this.known.set(this.k, reply.answer);
+    const { observed } = this.#tables;
+    if (!observed) return;
+    const gains = this.#leadingGains;
+    const { reply } = await session.call("ratio.answer", this.data, this.settings, { observed, replicates, gains });
+    this.known.set(this.k, reply);
+    this.#tables.answered = { done: gains.length, replicates };
   }
 }

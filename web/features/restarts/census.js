@@ -23,6 +23,8 @@ import { shortage } from "../../state/shortage.js";
  * @property {Rates} [rates]
  * @property {boolean} [fair] Whether the rates are of the first so many seeds, and not of those that ended soonest.
  * @property {Group[]} [groups]
+ *
+ * @typedef {{census: Census, seeds: number[]}} Piece Consecutive seeds, which one worker runs together.
  */
 
 const THUMBNAIL_ROWS = 300;
@@ -31,6 +33,9 @@ const SPREADS = [0.01, 0.02, 0.05, 0.1, 0.25];
 const REMEMBERED = 40;
 /** Each tally lays the gallery out again, so after the first they come this far apart. */
 const BETWEEN_TALLIES_MS = 160;
+/** A piece has about this much work. It is begun again after a Stop, so it must not be long. */
+const PIECE_SECONDS = 1;
+const MOST_SEEDS = 50;
 const KINDS = OPTIONS.start.choices.map(({ value }) => value).filter((value) => value !== "auto");
 
 /** @param {Settings} settings All that a census depends on, apart from how its starts are drawn. */
@@ -65,6 +70,13 @@ function sampledRows(n) {
   return Array.from({ length: count }, (_, i) => Math.floor(((i + ((i * 0.618034) % 1)) * n) / count));
 }
 
+/** @type {(census: Census, size: number) => Piece[]} */
+function piecesOf(census, size) {
+  const seeds = Array.from({ length: census.count }, (_, seed) => seed);
+  const firsts = seeds.filter((seed) => seed % size === 0);
+  return firsts.map((first) => ({ census, seeds: seeds.slice(first, first + size) }));
+}
+
 let lastJob = 0;
 
 export class RestartStudy {
@@ -73,7 +85,10 @@ export class RestartStudy {
   /** @type {Settings} */
   settings;
   #job = ++lastJob;
-  #tallied = false;
+  /** How much was left at the latest tally, and when that was. */
+  #tallied = { left: Number.NaN, at: 0 };
+  /** @type {Piece[]} */
+  #pieces;
   /** @type {Census[]} Those of earlier studies of the same model, the latest first. */
   #earlier;
   /** @type {Census[]} */
@@ -101,6 +116,8 @@ export class RestartStudy {
     const spreads = hasSpread(settings) && this.possible ? spreadsFor(data, settings) : [];
     this.byKind = KINDS.map((start) => this.#census(start, spread, count, false));
     this.bySpread = spreads.map((it) => this.#census(spreading, it, count, false));
+    const size = Math.max(1, Math.min(MOST_SEEDS, Math.floor(PIECE_SECONDS / runSeconds(data, settings))));
+    this.#pieces = this.#censuses.flatMap((census) => piecesOf(census, size));
   }
 
   get begun() {
@@ -108,7 +125,7 @@ export class RestartStudy {
   }
 
   get unfinished() {
-    return !this.#tallied || this.#left > 0;
+    return this.#tallied.left !== 0;
   }
 
   get share() {
@@ -123,42 +140,51 @@ export class RestartStudy {
     return this.#censuses.reduce((sum, { count, trials }) => sum + count - trials.size, 0);
   }
 
-  /** @param {Session} session */
-  async advance(session) {
-    const census = this.#censuses.find(({ count, trials }) => trials.size < count);
-    const until = performance.now() + (this.begun ? BETWEEN_TALLIES_MS : 0);
-    while (census && census.trials.size < census.count) {
-      const { draw, count, detailed, trials } = census;
-      const args = { job: this.#job, count, known: [...trials.keys()], rows: detailed ? this.rows : undefined };
-      const { reply } = await session.call("restarts.census", this.data, this.#settingsFor(draw), args);
-      for (const trial of reply.trials) trials.set(trial.seed, /** @type {Trial} */ (trial));
-      this.#tallied &&= !reply.trials.length;
-      if (performance.now() > until) break;
-    }
-    if (!this.#tallied) await this.#tally(session);
+  get pieces() {
+    return this.#pieces.filter(({ census, seeds }) => seeds.some((seed) => !census.trials.has(seed)));
+  }
+
+  /**
+   * @param {Session} session
+   * @param {Piece} piece
+   */
+  async advance(session, { census: { draw, detailed, trials }, seeds }) {
+    const args = { job: this.#job, count: seeds.length, rows: detailed ? this.rows : undefined };
+    const { reply } = await session.call("restarts.census", this.data, this.#settingsFor(draw, seeds[0]), args);
+    for (const trial of reply.trials) if (!trials.has(trial.seed)) trials.set(trial.seed, /** @type {Trial} */ (trial));
+  }
+
+  get needsSummary() {
+    const left = this.#left;
+    if (left === this.#tallied.left) return false;
+    return !left || !this.begun || performance.now() - this.#tallied.at > BETWEEN_TALLIES_MS;
   }
 
   /** @param {Session} session */
-  async #tally(session) {
+  async summarize(session) {
+    const left = this.#left;
+    // In the order of seeds, so that the tally does not depend on which worker was the quicker.
     /** @type {[number, string, number][][]} */
     const censuses = this.#censuses.map(({ trials }) =>
-      [...trials.values()].map(({ seed, outcome, objective }) => [seed, outcome, objective]),
+      [...trials.values()]
+        .sort((a, b) => a.seed - b.seed)
+        .map(({ seed, outcome, objective }) => [seed, outcome, objective]),
     );
     const { reply } = await session.call("restarts.tally", this.data, this.#settingsFor(this.main.draw), { censuses });
     this.#censuses.forEach((census, i) => {
       census.rates = reply.rates[i];
-      const { trials, count, fair = true } = census;
+      const { count, fair = true } = census;
       // Once lost it stays so until the end, or the interval would flicker.
-      census.fair = trials.size === count || (fair && [...trials.keys()].every((seed) => seed < trials.size));
+      census.fair = censuses[i].length === count || (fair && censuses[i].every(([seed], place) => seed === place));
     });
     // The same array for the same groups spares the page from laying out hundreds of thumbnails again.
     if (JSON.stringify(reply.groups) !== JSON.stringify(this.main.groups)) this.main.groups = reply.groups;
-    this.#tallied = true;
+    this.#tallied = { left, at: performance.now() };
   }
 
   /** @param {Draw} draw */
-  #settingsFor(draw) {
-    return changed(this.settings, { ...draw, seed: 0, restarts: undefined });
+  #settingsFor(draw, seed = 0) {
+    return changed(this.settings, { ...draw, seed, restarts: undefined });
   }
 
   /**

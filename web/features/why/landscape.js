@@ -2,11 +2,13 @@
 /** @import {Basins, PlaneRequest, Relief} from "../../generated/protocol.js" */
 /** @import {Data, Entry, Settings, Snapshot} from "../../state/types.js" */
 /** @import {ArgsOf} from "../../transport/ops.js" */
+/** @import {Job} from "../../kit/studies/spread.js" */
 /** @import {Lab} from "../../shell/lab.js" */
 /** @import {Size} from "../../kit/charts/sketch.js" */
 import { html, nothing } from "lit-html";
 import { explainableEntry } from "../../kit/narrating.js";
 import { settingsKey } from "../../kit/studies/inputs.js";
+import { spread } from "../../kit/studies/spread.js";
 import { Task } from "../../kit/task.js";
 import { button, select, toggle } from "../../kit/widgets.js";
 import { sameItems } from "../../plot/painter.js";
@@ -273,11 +275,22 @@ export class Landscape {
    */
   #askBasins(plane, held) {
     const { basis, settings, question } = plane;
-    const ask = () => this.lab.runner.library.call("landscape.basins", basis.data, settings, { ...question, held });
-    this.basins.follow([plane, held], async (watch) => {
-      await watch.untilDone(ask, ({ reply: { basins } }) => {
-        if (basins) this.basins.value = { plane, held, basins };
-      });
+    const { data } = basis;
+    this.basins.follow([plane, held], (watch) => {
+      // Each start is sorted by the ends that earlier ones found, so the basins are one piece.
+      /** @type {Job} */
+      const job = {
+        data,
+        settings,
+        pieces: ["all"],
+        advance: async (session) => {
+          const { reply } = await session.call("landscape.basins", data, settings, { ...question, held });
+          if (watch.signal.aborted) return;
+          if (reply.basins) this.basins.value = { plane, held, basins: reply.basins };
+          if (reply.done) job.pieces = [];
+        },
+      };
+      return spread(job, this.lab.runner.library, this.lab, watch);
     });
   }
 }

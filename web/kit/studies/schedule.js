@@ -1,23 +1,24 @@
 /** Decides when a tab's study may run, and whether the results on show are still current. */
 /** @import {Lab} from "../../shell/lab.js" */
 /** @import {Watch} from "../task.js" */
-/** @import {Data} from "../../state/types.js" */
+/** @import {Job} from "./spread.js" */
 
 import { sameItems } from "../../plot/painter.js";
 import { Session } from "../../transport/session.js";
 import { Task } from "../task.js";
+import { spread } from "./spread.js";
 
 /**
  * Work on one table with one set of settings. It holds its results itself, so a worker that dies loses none.
- * @typedef {object} Study
- * @property {Data} data
+ * @typedef {Job & Standing} Study
+ *
+ * @typedef {object} Standing
  * @property {boolean} possible Whether there are enough points.
  * @property {boolean} related Whether it took over the previous study's results, being of the same points and model.
  * @property {boolean} begun Whether it has results to show.
  * @property {boolean} unfinished Whether there is work left.
  * @property {number} share How much is done, from 0 to 1.
  * @property {number} seconds A guess at the time that the rest will take.
- * @property {(session: Session) => Promise<void>} advance Does one slice.
  */
 
 /** A slider that is being dragged would otherwise begin the work afresh in every frame. */
@@ -133,11 +134,8 @@ export class Schedule {
   /** @type {(study: S, watch: Watch) => Promise<void>} */
   async #work(study, watch) {
     try {
-      while (this.#mayRun) {
-        this.shown = study;
-        await watch.wait(study.advance(this.#session));
-        this.lab.refresh();
-      }
+      this.shown = study;
+      await spread(study, this.#session, this.lab, watch, { mayRun: () => this.#mayRun });
       if (study.unfinished) this.task.stop();
       else if (this.lab.standalone) this.lab.announce(this.summary(study));
     } finally {
