@@ -75,7 +75,6 @@ class Python {
 function pageWith(t, cores, { sliceMs = 2000, playing = false, onSlice = () => {}, starts = "well" } = {}) {
   let now = 0;
   t.mock.method(performance, "now", () => now);
-  const stop = new AbortController();
   const tick = (python) => {
     now += sliceMs;
     onSlice(python, page);
@@ -97,10 +96,11 @@ function pageWith(t, cores, { sliceMs = 2000, playing = false, onSlice = () => {
   const page = {
     main: new Python(2, tick),
     extras: [],
-    stop: () => stop.abort(),
-    async run(job, signal = stop.signal) {
+    stopped: false,
+    async run(job, mayRun = () => !page.stopped) {
       const session = new Session({ call: (op, args, buffers) => page.main.answer({ op, ...args }, buffers) });
-      await spread(job, session, { player: { playing } }, { signal, wait: (it) => it, report() {} }, { crew });
+      const watch = { signal: new AbortController().signal, wait: (it) => it, report() {} };
+      await spread(job, session, { player: { playing } }, watch, { mayRun, crew });
       await nextTurn();
       return job;
     },
@@ -161,15 +161,15 @@ for (const [name, [make, shown, check]] of Object.entries(STUDIES)) {
 
 test("after Stop no worker begins a slice or keeps the points, and the study goes on to the same answer", async (t) => {
   const slices = ({ main, extras }) => [main, ...extras].reduce((sum, python) => sum + python.slices, 0);
-  const page = pageWith(t, 3, { onSlice: (_, page) => slices(page) === 25 && page.stop() });
+  const page = pageWith(t, 3, { onSlice: (_, page) => Object.assign(page, { stopped: slices(page) >= 25 }) });
   const study = await page.run(ratioTest());
-  assert.ok(study.unfinished && slices(page) <= 25 + 2);
+  assert.ok(study.unfinished && !study.needsSummary && slices(page) <= 25 + 2);
   assert.deepEqual(study.answer.gains, GAINS.slice(0, study.answer.gains.length));
   assert.deepEqual(
     page.extras.map(({ slots }) => slots.size),
     [0, 0],
   );
-  await page.run(study, new AbortController().signal);
+  await page.run(study, () => true);
   assert.deepEqual([study.answer.gains, study.unfinished, page.extras.length], [GAINS, false, 2]);
   assert.ok(page.extras.every(({ closed }) => !closed));
   t.mock.timers.tick(10_000);

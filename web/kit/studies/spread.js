@@ -45,10 +45,12 @@ const LEAST_MEASURED_MS = 300;
  * @param {Omit<Watch, "untilDone">} watch
  * @param {{mayRun?: () => boolean, crew?: Crew}} [options]
  */
-export function spread(job, session, lab, watch, { mayRun = () => true, crew = crewFor(job, lab) } = {}) {
+export async function spread(job, session, lab, watch, { mayRun = () => true, crew = crewFor(job, lab) } = {}) {
   const dispatcher = new Dispatcher(job, session, lab.player, crew);
   const isWanted = () => !watch.signal.aborted && mayRun();
-  return watch.wait(dispatcher.run(isWanted, () => watch.report("", job.share ?? 0)));
+  await watch.wait(dispatcher.run(isWanted, () => watch.report("", job.share ?? 0)));
+  // The results of a pause stay on show, so the summary must take in the slices that were under way.
+  if (job.summarize && job.needsSummary && !watch.signal.aborted) await watch.wait(job.summarize(session));
 }
 
 /**
