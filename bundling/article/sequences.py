@@ -202,15 +202,14 @@ def paths(found: Measurements) -> None:
     faces = np.bincount(points_of(CASINO)[:, 0].astype(int))
     one_die = faces @ np.log(faces / faces.sum())
     mixture = fit(CASINO, **as_mixture(CASINO))
-    found.claim(
-        "two dice mixed at random are just one die", math.isclose(mixture.log_likelihood, one_die, abs_tol=1e-4)
-    )
+    found.claim("two dice mixed at random are just one die", math.isclose(mixture.objective, one_die, abs_tol=1e-4))
 
 
 def choosing_k(found: Measurements) -> None:
     sizes, table = range(1, MOST_STATES + 1), table_of(scenes()[QUAKES])
     mixtures, chains = ([em_core.fit(table, k, family="poisson", model=it) for k in sizes] for it in ("mixture", "hmm"))
-    mixture_bic, bic, aic = [it.bic for it in mixtures], [it.bic for it in chains], [it.aic for it in chains]
+    mixture_bic = np.array([it.bic for it in mixtures], float)
+    bic, aic = np.array([(it.bic, it.aic) for it in chains], float).T
     lines = [
         row(str(k), (f"<td>{number(value)}</td>" for value in values))
         for k, *values in zip(sizes, mixture_bic, bic, aic, strict=True)
