@@ -16,9 +16,9 @@ COUNTS = np.random.default_rng(0).poisson(np.repeat([[4, 30], [25, 6]], 40, axis
 DECLARED = [name for name, it in FAMILIES.items() if not (it.chooses_structure or it.conditional or it.options)]
 
 
-def traced(family, state, columns):
+def traced(family, state, columns, points=COUNTS):
     settings = make_settings(len(state["weights"]), family=family)
-    return densities_of(bind(prepare(COUNTS, settings), settings), state, columns)
+    return densities_of(bind(prepare(points, settings), settings), state, columns)
 
 
 def test_a_curve_is_the_density_of_its_own_column():
@@ -27,7 +27,9 @@ def test_a_curve_is_the_density_of_its_own_column():
 
 
 def test_the_contours_of_a_gaussian_lie_at_one_and_two_deviations():
-    found = traced(Bell(), {"weights": [1], "centre": [[15, 19]], "width": [[11, 12]]}, [0, 1])
+    # With a third column they come from the two curves. In just two, a user's own family is traced on a grid.
+    points = np.column_stack([COUNTS, COUNTS[::-1, 0]])
+    found = traced(Bell(), {"weights": [1], "centre": [[15, 19, 9]], "width": [[11, 12, 5]]}, [0, 1], points)
     peak = -math.log(2 * math.pi * 11 * 12)
     np.testing.assert_allclose(found["levels"], [[peak - 0.5, peak - 2]], atol=0.04)
 

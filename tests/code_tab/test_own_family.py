@@ -11,6 +11,8 @@ from bundling.own_examples import RINGS, describe_own, own_scenes, source_of, tw
 from em_core.lab import bridge
 from em_core.lab.code.own.loading import load_family
 from em_core.lab.code.service import Service
+from em_core.messages import InputError
+from em_core.widget import Lab
 
 BELL = source_of("bell")
 CIRCLES = two_circles()["points"]
@@ -154,3 +156,12 @@ def test_the_exercise_takes_only_the_right_total(total, verdicts):
     source = exercise["skeleton"].replace("total = 1", f"total = {total}")
     findings = Worker(source).ask("check_family", source=source, exercise=exercise["id"])["findings"]
     assert [finding["verdict"] for finding in findings] == verdicts
+
+
+def test_a_notebook_refuses_a_scene_whose_family_is_code_and_runs_none_of_it(tmp_path):
+    mark, path = tmp_path / "ran", tmp_path / "scene.json"
+    code = {"source": f"open({str(mark)!r}, 'w').close()\n{BELL}"}
+    path.write_text(json.dumps({**own_scenes()["laplace"], "code": code}), "utf-8")
+    with pytest.raises(InputError, match="which a notebook does not run"):
+        Lab(path)
+    assert not mark.exists()

@@ -48,7 +48,7 @@ def densities_of(family: BoundFamily[Any], state: Any, columns: list[int]) -> Tr
         return {**reply, "along": along.tolist(), "heights": heights.tolist(), "offsets": state["offsets"]}
     if isinstance(family, BoundDensity) and (place := own_shapes.place_name(family)):
         reply["means"] = own_shapes.handles_of(family, components, place).tolist()
-    if isinstance(family, BoundDensity) and own_shapes.has_own_shapes(family):
+    if isinstance(family, BoundDensity) and own_shapes.has_own_shapes(family) and len(columns) == family.data.d:
         return _with_own_shapes(reply, family, components.unstack())
     if not isinstance(family, BoundDensity) or family.declared.conditional:
         return reply
