@@ -81,7 +81,7 @@ def particular(op, page, replies):
     if op == "explain.widths" and page.family.made_for_table:
         return {"families": list(page.family.column_families), "levels": page.levels}
     if op == "selection.fit":
-        return {"settings": page.settings | {"start": "auto", "restarts": 2}}
+        return {"settings": page.settings | {"start": "auto", "restarts": 2}, "earlier": None}
     if op == "bootstrap.refit":
         return {"first": 0, "count": 20}
     if op == "bootstrap.summarize":
