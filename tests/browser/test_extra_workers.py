@@ -4,7 +4,6 @@ import re
 
 from playwright.sync_api import expect
 
-import em_core
 from em_core.settings.checked import make_settings
 from em_core.studies.ratio_result import RatioTest
 from em_core.studies.ratio_test import run_ratio_test
