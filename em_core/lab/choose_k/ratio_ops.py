@@ -98,8 +98,8 @@ def answer(call: Call[AnswerRequest]) -> RatioAnswer:
 
 def _null_model(call: Call[SessionRequest]) -> Work[ratio_test.NullModel]:
     key, slot = call.args["settings"], call.slot
-    kept_for, null = call.cache.get("null model", (None, None))
-    if null is None or kept_for != key:
-        null = yield from ratio_test.fit_null_model(slot.coded, call.settings, slot.columns)
-        call.cache["null model"] = key, null
+    if "null model" not in call.cache or call.cache["null model"][0] != key:
+        fitted = yield from ratio_test.fit_null_model(slot.coded, call.settings, slot.columns)
+        call.cache["null model"] = key, fitted
+    null: ratio_test.NullModel = call.cache["null model"][1]
     return null

@@ -1,7 +1,6 @@
 /** One bootstrap, as ranges of resamples. Python refits each range, and then sums them all up. */
 /** @import {Sureness} from "../../generated/protocol.js" */
-/** @import {Data, Settings, Snapshot} from "../../state/types.js" */
-/** @import {Session} from "../../transport/session.js" */
+/** @import {Data, Session, Settings, Snapshot} from "../../state/types.js" */
 
 /** @typedef {{first: number, count: number, progress: number, numbers?: Float64Array}} Range Done once it has `numbers`. */
 

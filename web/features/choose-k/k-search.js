@@ -1,6 +1,5 @@
 /** The best fit for each k and model, and each criterion's winner among them. */
-/** @import {Session} from "../../transport/session.js" */
-/** @import {Data, Settings} from "../../state/types.js" */
+/** @import {Data, Session, Settings} from "../../state/types.js" */
 /** @import {Model} from "./models.js" */
 
 import { runSeconds, settingsKey } from "../../kit/studies/inputs.js";

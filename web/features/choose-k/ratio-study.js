@@ -1,7 +1,6 @@
 /** One likelihood-ratio test of k against k + 1, with its answer so far. */
 /** @import {Observed, RatioAnswer} from "../../generated/protocol.js" */
-/** @import {Session} from "../../transport/session.js" */
-/** @import {Data, Settings} from "../../state/types.js" */
+/** @import {Data, Session, Settings} from "../../state/types.js" */
 
 import { runSeconds, settingsKey } from "../../kit/studies/inputs.js";
 import { changed } from "../../state/settings.js";

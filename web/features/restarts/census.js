@@ -1,6 +1,5 @@
 /** A census of the present kind of start, and of the other kinds and spreads from the same seeds, to compare it with. */
-/** @import {Session} from "../../transport/session.js" */
-/** @import {Data, Settings} from "../../state/types.js" */
+/** @import {Data, Session, Settings} from "../../state/types.js" */
 
 import { spansOf } from "../../kit/parameter-text.js";
 import { runSeconds, settingsKey } from "../../kit/studies/inputs.js";

@@ -1,12 +1,12 @@
 /** Hands the independent pieces of a job to the main worker and to the page's extra workers, one slice at a time. */
 /** @import {Lab} from "../../shell/lab.js" */
-/** @import {Data, Settings} from "../../state/types.js" */
+/** @import {Data, Session, Settings} from "../../state/types.js" */
 /** @import {ExtraWorker} from "../../transport/crew.js" */
 /** @import {Watch} from "../task.js" */
 
 import { isOwn } from "../../state/own-family.js";
 import { Crew, crew as pageCrew } from "../../transport/crew.js";
-import { Session } from "../../transport/session.js";
+import { Session as WorkerSession } from "../../transport/session.js";
 import { engine } from "../../transport/worker-engine.js";
 
 /**
@@ -134,10 +134,10 @@ class Dispatcher {
     }
   }
 
-  /** The extra workers come first, and while the run on show plays they leave the main worker to it. */
+  /** @returns {Lane[]} The extra workers come first. While the run on show plays, they leave the main worker to it. */
   #workingLanes() {
     const lanes = this.crew.available(this.cells).map((worker) => {
-      const lane = this.#extraLanes.get(worker) ?? { worker, session: new Session(worker) };
+      const lane = this.#extraLanes.get(worker) ?? { worker, session: new WorkerSession(worker) };
       this.#extraLanes.set(worker, lane);
       return lane;
     });
