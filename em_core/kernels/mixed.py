@@ -104,7 +104,8 @@ class _Gaussians(_Block):
         return features(self.data.x, self.products)[1:]
 
     def natural(self, components: Any) -> tuple[Any, Array]:
-        terms = coefficients(*self.family.natural(components), self.products)
+        constant, linear, precisions = self.family.natural(components)
+        terms = coefficients(constant, linear, precisions, self.products)
         return terms[..., 0], terms[..., 1:]
 
     def from_sums(self, sums: Array, previous: Any) -> Any:

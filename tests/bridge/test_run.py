@@ -96,7 +96,7 @@ def test_the_field_of_counts_is_blank_where_there_are_none():
 def test_a_chain_begins_from_a_mixtures_start_and_runs_as_in_the_library():
     settings = {**SETTINGS, "model": "hmm", "sequences": [0] * 50 + [1] * 30}
     start = ask("run.advance", start=None, steps=0)[0]["start"]
-    reply, _ = ask("run.advance", settings, start=start, steps=4, ms=10_000, compact=True)
+    reply, _ = ask("run.advance", settings, start=start, steps=4, ms=10_000)
     expected = em_core.fit(POINTS, **{**settings, "start": start}, max_iter=4)
     assert reply["start"]["transitions"] == [start["weights"]] * 2
     np.testing.assert_allclose(reply["states"][-1]["transitions"], expected.transitions, atol=1e-12)

@@ -150,16 +150,17 @@ def test_an_angle_is_filled_in_among_the_angles():
 
 @pytest.mark.parametrize(("radius", "is_noted"), [(1.0, False), (1e-6, True)])
 def test_a_joint_density_that_adds_up_to_far_more_than_one_is_noted(radius, is_noted):
-    class Ring(em_core.Family):
-        """Its constant is right only while it is thin beside its radius."""
+    class Shell(em_core.Family):
+        """Its constant is right only while it is thin beside its radius. In three columns no grid adds it up."""
 
         parameters = {"radius": em_core.Parameter("positive", ""), "width": em_core.Parameter("scale", "")}
 
         def log_density(self, x, radius, width):
-            return -0.5 * ((np.hypot(*x.T) - radius) / width) ** 2 - np.log(math.tau**1.5 * width * radius)
+            off = (np.linalg.norm(x, axis=1) - radius) / width
+            return -0.5 * off**2 - np.log(2 * math.tau**1.5 * width * radius**2)
 
     rng = np.random.default_rng(0)
-    turns = rng.uniform(0, math.tau, 60)
-    points = np.column_stack([np.cos(turns), np.sin(turns)]) * rng.normal(1, 0.1, (60, 1))
-    result = em_core.fit(points, 1, family=Ring(), start={"radius": [radius], "width": [0.2]}, max_iter=1)
+    directions = rng.normal(size=(60, 3))
+    points = directions / np.linalg.norm(directions, axis=1, keepdims=True) * rng.normal(1, 0.1, (60, 1))
+    result = em_core.fit(points, 1, family=Shell(), start={"radius": [radius], "width": [0.2]}, max_iter=1)
     assert any("far more than 1" in note for note in result.notes) == is_noted
