@@ -21,6 +21,8 @@ MOST_COUNTS = 200_000
 PLANE_KNOTS, PLANE_REACH = 141, 7.0
 """The grid in two columns: its knots a side, and the inverse sinh of how many deviations it reaches."""
 NUDGE = 0.3
+LEAPS = (-1e6, 1e6)
+"""Moves that take an edge of any density past the data."""
 
 NO_POSSIBLE_ROW = Template(
     'log_density of the family "{family}" is NaN or infinite at every row, for parameters such as {entries}. '
@@ -28,6 +30,10 @@ NO_POSSIBLE_ROW = Template(
 )
 NO_EFFECT = Template(
     'log_density of the family "{family}" does not change with its parameter "{name}". Use it, or leave it out.'
+)
+ONLY_MOVES_EDGES = Template(
+    'log_density of the family "{family}" is flat in its parameter "{name}" until it jumps to a density of 0, as a '
+    "uniform one is. There is no slope to climb. Give the family a method maximize, or give the density soft edges."
 )
 WRONG_TOTAL = Template(
     'The density of the family "{family}" adds up to {total:.3g} and not to 1, for {entries}. '
@@ -60,7 +66,7 @@ def check_own_family(family: BoundDensity) -> None:
         for parameter in entries:
             others = {**moved, parameter: entries[parameter]}
             if (at_moved > IMPOSSIBLE).any() and np.array_equal(family.evaluate(rows, others), at_moved):
-                raise refusal(NO_EFFECT, family=name, name=parameter)
+                _check_flat_parameter(family, rows, moved, parameter)
         if family.declared.checks_total and (
             data.d == 1 or family.has_independent_columns or family.declared.has_curves
         ):
@@ -70,6 +76,17 @@ def check_own_family(family: BoundDensity) -> None:
             _check_total_of_plane(family, entries)
             _check_total_of_plane(family, moved)
         _check_maximize(family, rows, entries)
+
+
+def _check_flat_parameter(family: BoundDensity, rows: Array, entries: Entries, parameter: str) -> None:
+    """Refuse a parameter that changes nothing nearby, unless it moves an edge and the family's own M-step fits it."""
+    declared, name = family.declared.parameters[parameter], family.declared.name
+    possible = family.evaluate(rows, entries) > IMPOSSIBLE
+    far = [np.clip(entries[parameter] + leap * family.data.spread.max(), declared.low, declared.high) for leap in LEAPS]
+    if all(np.array_equal(family.evaluate(rows, {**entries, parameter: it}) > IMPOSSIBLE, possible) for it in far):
+        raise refusal(NO_EFFECT, family=name, name=parameter)
+    if family.own_maximum(rows, np.full(len(rows), 1 / len(rows)), entries) is None:
+        raise refusal(ONLY_MOVES_EDGES, family=name, name=parameter)
 
 
 def _check_total(family: BoundDensity, entries: Entries) -> None:

@@ -188,3 +188,21 @@ def test_gaps_are_refused_where_the_columns_depend_on_each_other(two_groups):
     two_groups[0, 0] = np.nan
     with pytest.raises(em_core.InputError, match="not the product"):
         em_core.fit(two_groups, 2, family=variant(log_density=round_laplace), missing="keep")
+
+
+def test_a_uniform_density_is_told_to_bring_its_own_m_step_and_is_then_fitted():
+    class Uniform(em_core.Family):
+        parameters = {"centre": "location", "reach": "positive"}
+
+        def log_density(self, x, centre, reach):
+            return np.where(np.abs(x - centre) <= reach, -np.log(2 * reach), -np.inf).sum(axis=1)
+
+    class Fitted(Uniform):
+        def maximize(self, x, weights, centre, reach):
+            low, high = x[weights > 0].min(axis=0), x[weights > 0].max(axis=0)
+            return {"centre": (low + high) / 2, "reach": (high - low) / 2 + 1e-9}
+
+    points = np.linspace(10, 14, 50)
+    with pytest.raises(em_core.InputError, match=r'flat in its parameter "centre".*a method maximize'):
+        em_core.fit(points, 1, family=Uniform())
+    assert em_core.fit(points, 1, family=Fitted()).log_likelihood == pytest.approx(-50 * np.log(4))
