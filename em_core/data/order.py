@@ -39,7 +39,7 @@ ID_RETURNS = Template(
     "That makes {count:,} sequences of {ids:,} ids. If the rows of an id are one sequence, sort them by id and time."
 )
 IDS_ALIKE = Template(
-    "The ids {ids:names} of `sequences` are spelled almost alike, and a new sequence begins between them, "
+    "The ids {ids:names} of `sequences` are spelled almost alike, and make separate sequences. The second begins "
     "at {rows:rows}. If they are one id, give it one spelling."
 )
 LONE_ID = Template(
@@ -127,7 +127,7 @@ def read_order(n: int, sequences: RowValues | None, time: RowValues | None) -> t
         if (lacking := _lacking(ids)).any():
             raise refusal(LACKS_ID, rows=np.flatnonzero(lacking).tolist())
         firsts[1:] = ids[1:] != ids[:-1]
-        notes += _alike_ids(ids, firsts) or _returning_ids(ids, firsts) or _lone_ids(ids, firsts)
+        notes += [*_alike_ids(ids, firsts), *_returning_ids(ids, firsts)] or _lone_ids(ids, firsts)
     if time:
         notes += check_times(time.values, firsts)
     return firsts, notes
@@ -188,11 +188,13 @@ def _is_missing(cell: Any) -> bool:
 
 
 def _alike_ids(ids: Any, firsts: Mask) -> list[Message]:
-    """Name the first break that only a spelling makes. Ids are not merged as levels are: some do depend on case."""
-    for row in np.flatnonzero(firsts)[1:].tolist() if ids.dtype.kind in "OU" else ():
-        pair = [str(ids[row - 1]), str(ids[row])]
-        if key_of(pair[0]) == key_of(pair[1]):
-            return [Message(IDS_ALIKE, ids=pair, rows=[row])]
+    """Name the first id that respells an earlier one. Ids are not merged as levels are: some do depend on case."""
+    spellings: dict[str | float, str] = {}
+    for row in np.flatnonzero(firsts).tolist() if ids.dtype.kind in "OU" else ():
+        text = str(ids[row])
+        earlier = spellings.setdefault(key_of(text), text)
+        if earlier != text:
+            return [Message(IDS_ALIKE, ids=[earlier, text], rows=[row])]
     return []
 
 

@@ -60,6 +60,11 @@ def test_a_typo_that_parts_a_sequence_is_named(spelling, words):
     assert sum(words in note for note in notes) == 1
 
 
+def test_two_spellings_of_an_id_are_named_though_other_sequences_lie_between():
+    notes = em_core.fit(TABLE.income, 2, model="hmm", sequences=np.repeat(["Ann", "bo", "ann"], 20), **QUICK).notes
+    assert sum('The ids "Ann" and "ann"' in note for note in notes) == 1
+
+
 def test_choosing_k_leaves_out_a_k_with_no_room_for_the_weight_beside_a_pinned_one():
     choice = em_core.select(TABLE.income, 3, pins={"weights": [0.3]}, **QUICK)
     assert [row.k for row in choice.rows] == [2, 3]
