@@ -10,6 +10,7 @@ from em_core.data import any_table
 from em_core.data.arrays import Array, Indices
 from em_core.data.checks import as_points, is_frame, names_of
 from em_core.data.frames import cells_of, columns_of
+from em_core.data.row_values import place_of
 from em_core.messages import Message, Template, plural
 from em_core.results.prediction import Forecast, Predictor, check_response
 from em_core.saved.columns import find_columns
@@ -61,7 +62,11 @@ class Model:
         """For lines: the response to be expected at these predictors, as the mixture's `mean` and on each line."""
         check_response(self._predictor.settings)
         predictor, points, _ = self._predictor.in_order(points, {})
-        return predictor.predict_response(_by_name(points, self.columns and self.columns[:-1]))
+        wanted = self.columns
+        # A chain learns its state from the earlier responses, if the table has them.
+        if wanted and not (predictor.settings.is_chain and place_of(wanted[-1], names_of(points)) is not None):
+            wanted = wanted[:-1]
+        return predictor.predict_response(_by_name(points, wanted))
 
     def sample(self, n: int = 1, seed: int = 0) -> tuple[Array, Indices]:
         """Draw `n` points (n, d). Returns them with the component that each came from."""

@@ -183,3 +183,17 @@ def test_a_mixture_imports_nothing_of_the_chain():
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "em_core.algorithms.em" in modules
     assert [name for name in modules if name.startswith("em_core") and ("chain" in name or "timeline" in name)] == []
+
+
+def test_a_chain_of_lines_forecasts_from_earlier_responses_also_when_saved(tmp_path):
+    rng = np.random.default_rng(0)
+    is_high = np.arange(120) // 20 % 2 == 1
+    dose = rng.uniform(0, 1, 120)
+    table = pd.DataFrame({"dose": dose, "effect": dose + 10 * is_high + rng.normal(0, 0.1, 120)})
+    result = em_core.fit(table, 2, model="hmm", family="lines", start="kmeans")
+    forecast = result.predict_response(table).mean
+    assert ((forecast[1:] > 5) == is_high[:-1]).all()
+    result.save(tmp_path / "model.json")
+    model = em_core.load(tmp_path / "model.json")
+    assert model.predict_response(table).mean == pytest.approx(forecast)
+    assert model.predict_response(table[["dose"]]).mean == pytest.approx(result.predict_response(table[["dose"]]).mean)
