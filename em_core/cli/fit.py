@@ -100,7 +100,8 @@ def _fit(rows: PickedRows, points: Any, settings: dict[str, Any], arguments: Nam
 
 def _facts(result: em_core.Result, rows: PickedRows, ari: float | None) -> Iterator[str]:
     run = run_of(result)
-    yield report.sizes(result.labels[~run.predictor.left_out(rows.points)], run.settings, result.cluster_names)
+    counted = rows.with_cluster(~run.predictor.left_out(rows.points), run.settings.is_chain)
+    yield report.sizes(result.labels[counted], run.settings, result.cluster_names)
     if result.medoids is not None:
         yield f"Lines of the medoids: {', '.join(str(rows.lines[row]) for row in result.medoids)}"
     yield from report.agreement(ari)

@@ -117,7 +117,8 @@ def _reports(model: Model, predictor: Predictor, found: Labelling, arguments: Na
     entries = {"columns": rows.columns, "labels": labels.tolist(), "lines": lines.tolist()}
     entries |= {"cluster_names": model.cluster_names} if model.cluster_names else {}
     extras = ExtraReports(entries=entries, notes=list(found.notes))
-    facts = [report.sizes(labels, predictor.settings, model.cluster_names)]
+    counted = rows.with_cluster(labelled, predictor.settings.is_chain)
+    facts = [report.sizes(found.labels[counted], predictor.settings, model.cluster_names)]
     if rows.truth is not None and len(labels):
         extras.add_truth(rows, arguments.truth, found.labels, predictor.settings, labelled.astype(float))
         extras.entries["ari"] = agreement_with_truth(rows.truth[labelled], labels)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from em_core.data.arrays import Array, Indices
+from em_core.data.arrays import Array, Indices, Mask
 from em_core.data.coded import Coded
 from em_core.families.family import Family
 from em_core.io.parser.body import Body
@@ -59,6 +59,10 @@ class PickedRows:
         """For each column its levels, if its cells are their codes."""
         found = {column.name: column.levels for column in self.table.columns}
         return [found.get(name) for name in self.columns]
+
+    def with_cluster(self, labelled: Mask, is_chain: bool) -> Mask:
+        """Find the rows that a cluster's size counts. A chain gives a state to all, but an empty line is no row."""
+        return self.rows >= 0 if is_chain else labelled
 
     def for_fit(self, family: Family) -> "Array | Coded":
         """Give the points as a fit of this family takes them."""

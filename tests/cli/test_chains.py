@@ -28,6 +28,9 @@ def test_empty_and_dropped_rows_stay_in_their_places(em_lab):
     assert printed["log_likelihood"] == pytest.approx(expected.log_likelihood)
     written = [row["cluster"] for row in csv.DictReader(Path("out.csv").read_text().splitlines())]
     assert written == ["" if row == 10 else str(label + 1) for row, label in enumerate(expected.labels)]
+    sizes = f"Rows in each cluster: {written.count('1')}, {written.count('2')}\n"
+    assert sizes in em_lab(f"{FIT} --sequences who").out
+    assert sizes in em_lab("predict m.json series.csv").out
     again = json.loads(em_lab("predict m.json series.csv --json").out)
     assert again["log_likelihood"] == pytest.approx(expected.log_likelihood)
 

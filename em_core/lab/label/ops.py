@@ -158,7 +158,7 @@ def label(call: Call[LabelRequest]) -> LabelReply:
     except InputError as error:
         return {"problem": formatter.say(cause := message_of(error)), "file_options": cause.file_options}
     # In a chain, a row with no value has a state too. An empty line is a step, but no row of the table.
-    labels = found.labels[rows.rows >= 0 if predictor.settings.is_chain else found.labelled]
+    labels = found.labels[rows.with_cluster(found.labelled, predictor.settings.is_chain)]
     scores = found.log_densities if found.labelled.any() else None
     noise, *counts = np.bincount(labels + 1, minlength=predictor.settings.k + 1).tolist()
     report: LabelReport = {
