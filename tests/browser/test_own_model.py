@@ -31,6 +31,8 @@ def test_rings_are_fitted_dragged_stopped_and_reopened_and_run_only_when_asked(n
     figure = open_lab(page, site + "?exercise=rings")
     code, card = Coding(figure), card_of(figure)
     expect(card).to_contain_text("Run the code")
+    figure.press("Play")
+    expect(card).to_contain_text("Play needs the code to run first")
     assert not code_requests(watch)
 
     code.write(SOURCE + "print('it ran')\n")

@@ -7,12 +7,37 @@ import { choiceOf } from "../../state/settings.js";
 import { familyRunnerOf } from "./family-runner.js";
 import styles from "./family-status.css";
 
+const RUN_FIRST = "Play needs the code to run first.";
+
 export default class FamilyStatus {
+  /** Whether Play was pressed while the code waited for Run. */
+  #playedEarly = false;
+
   /** @param {Lab} lab */
   constructor(lab) {
     this.lab = lab;
     lab.adopt(styles);
     this.runner = familyRunnerOf(lab);
+  }
+
+  show() {
+    this.listening = new AbortController();
+    this.lab.subscribe(() => this.#answerPlay(), this.listening.signal);
+  }
+
+  hide() {
+    this.listening?.abort();
+    this.#playedEarly = false;
+  }
+
+  /** Play never runs code, so the card says why nothing moves. */
+  #answerPlay() {
+    const { lab, runner } = this;
+    if (runner.fitting || runner.outcome?.pending) this.#playedEarly = false;
+    else if (lab.player.playing && !this.#playedEarly) {
+      this.#playedEarly = true;
+      lab.announce(RUN_FIRST);
+    }
   }
 
   render() {
@@ -41,15 +66,16 @@ export default class FamilyStatus {
     const { file, source } = runner.store;
     const { value, label } = choiceOf("family", lab.doc.settings);
     const what = value === OWN ? "This family" : `“${label}”`;
+    const reminder = this.#playedEarly ? html`<b class="reminder">${RUN_FIRST}</b>` : nothing;
     if (file.foreign) {
       const way = lab.shows("code")
         ? "Read it before you run it."
         : "This figure has no Code tab to read and run it in.";
-      const words = html`<p><b>${what} is code that came with the scene.</b> ${way}</p>`;
+      const words = html`<p><b>${what} is code that came with the scene.</b> ${way} ${reminder}</p>`;
       return this.#card(words, this.#toCode("Read the code"));
     }
     const run = button("Run the code", () => runner.run(source), { icon: "play", kind: "primary" });
-    return this.#card(html`<p>${what} is Python code.</p>`, [run, this.#toCode("Read it")]);
+    return this.#card(html`<p>${what} is Python code. ${reminder}</p>`, [run, this.#toCode("Read it")]);
   }
 
   /** @param {string} label */
