@@ -213,7 +213,7 @@ export class Layout {
     const { lab } = this;
     return html`
       <div class="model">
-        ${above} ${this.order.render(lab.doc.data.order ? ORDER : undefined)} ${this.model.render()} ${this.#when("assumptions", () => this.#assumptions())}
+        ${above} ${this.model.render()} ${this.order.render(lab.doc.data.order ? ORDER : undefined)} ${this.#when("assumptions", () => this.#assumptions())}
         ${this.#when("chart", () => this.chart.render())} ${this.#when("parameters", () => this.#parameters())}
         ${parameterTools(lab)}
       </div>

@@ -1,4 +1,4 @@
-/** What stands above the settings while the rows are in order: the choice of model, the states and their transitions. */
+/** For rows in order: the choice of model, the states and their transitions. It grows with k, so it stands below k. */
 /** @import {Lab} from "../../shell/lab.js" */
 /** @import {Chain} from "./matrix.js" */
 import { html, nothing } from "lit-html";
