@@ -2,6 +2,7 @@
 /** @import {Lab} from "../../shell/lab.js" */
 import { html, nothing } from "lit-html";
 import { icon } from "../../kit/icons.js";
+import room from "../../kit/plot-foot.css";
 import { badge, button } from "../../kit/widgets.js";
 import { labelledRows } from "../../plot/known-marks.js";
 import { plural } from "../../state/format.js";
@@ -19,6 +20,7 @@ export default class Known {
     this.brush = new LabelBrush(lab);
     lab.plot.gestures.labeller = this.brush;
     lab.adopt(styles);
+    lab.adopt(room);
   }
 
   show() {
@@ -34,7 +36,14 @@ export default class Known {
   render() {
     const { lab } = this;
     const mayLift = lab.shows("model", "known");
-    return html`<div class="known" lang="en">${lab.plot.gestures.tool === "label" ? this.#bar() : nothing} ${mayLift ? this.#tag() : nothing}</div>`;
+    const labelling = lab.plot.gestures.tool === "label";
+    const { drawn, d, order } = lab.doc.data;
+    // Only the painted plane has a foot with nothing on it that must be read.
+    const hasAxis = !drawn || d === 1 || !!order;
+    return html`
+      <div class="known" lang="en" ?data-under-axis=${labelling && hasAxis}>
+        ${labelling ? this.#bar() : nothing} ${mayLift ? this.#tag() : nothing}
+      </div>`;
   }
 
   /** @param {KeyboardEvent} event On the plot, a digit chooses a component, and 0 takes labels away. */

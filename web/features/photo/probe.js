@@ -101,7 +101,7 @@ export class Probe {
     if (!(x >= 0 && x <= plot.width && y >= 0 && y <= plot.height)) return nothing;
     const stage = /** @type {HTMLElement} */ (plot.element.offsetParent);
     const left = stage.offsetLeft + stage.clientLeft + x * plot.scale;
-    const top = stage.offsetTop + stage.clientTop + y * plot.scale;
+    const top = stage.offsetTop + stage.clientTop + plot.element.offsetTop + y * plot.scale;
     const style = `left: ${left}px; top: ${top}px; background: ${hexOf(point.slice(0, 3))}`;
     return html`<span class="mark in-cloud" .style=${style}></span>`;
   }
