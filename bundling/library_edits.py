@@ -25,6 +25,19 @@ def init_loaded_packages(): pass
 """,
 }
 
+# Each of these lines would bring a module into the first step. The second string takes its place.
+NEEDLESS_IMPORTS = {
+    "numpy/lib/_function_base_impl.py": ("from numpy.lib._histograms_impl import histogram, histogramdd", ""),
+    "numpy/lib/_shape_base_impl.py": (
+        "from numpy.lib._index_tricks_impl import ndindex",
+        "def ndindex(shape): return np.ndindex(shape)",
+    ),
+    "numpy/matrixlib/defmatrix.py": (
+        "from numpy.linalg import matrix_power",
+        "def matrix_power(a, n): from numpy import linalg; return linalg.matrix_power(a, n)",
+    ),
+}
+
 # An import at the top of numpy/__init__.py or numpy/lib/__init__.py that can wait until one of its names is used.
 CAN_WAIT = re.compile(r"^( *)from \.(?:lib\S*|matrixlib|_arrayterator_impl|_version)? import (?:\([^)]*\)|.*)$", re.M)
 NEEDED_AT_ONCE = {"version", "_distributor_init", "_core", "exceptions"}
@@ -56,6 +69,11 @@ def edited(library: Files) -> Files:
         # The bytecode has no docstrings, so this would make one up for every class, from its signature.
         source = library["dataclasses.py"].decode()
         changes["dataclasses.py"] = replace_once(source, "if not getattr(cls, '__doc__'):", "if False:")
+    if "inspect.py" in library:
+        # This table is all that its import asks of the disassembler, which sitecustomize postpones.
+        (flags,) = re.findall(r"^COMPILER_FLAG_NAMES = (\{.*?\})", library["dis.py"].decode(), re.M | re.S)
+        table = repr(ast.literal_eval(flags))
+        changes["inspect.py"] = replace_once(library["inspect.py"].decode(), "dis.COMPILER_FLAG_NAMES", table)
     if "numpy/__init__.py" in library:
         source, waiting = postpone_imports(library["numpy/__init__.py"].decode(), "numpy")
         # The original asks each module for its names.
@@ -66,6 +84,8 @@ def edited(library: Files) -> Files:
         # Importing a module that sitecustomize has postponed does not make it an attribute of its package.
         linalg = library["numpy/linalg/__init__.py"].decode()
         changes["numpy/linalg/__init__.py"] = f"{linalg}from . import _umath_linalg\n"
+        for name, (line, instead) in NEEDLESS_IMPORTS.items():
+            changes[name] = replace_once(library[name].decode(), line, instead)
     return library | {name: source.encode() for name, source in changes.items()}
 
 

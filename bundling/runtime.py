@@ -31,6 +31,9 @@ FIRST_STEP = (
     "em_core.lab.bridge.session",
 )
 
+# Those modules name these too, but only for other families or for a note. Each would bring a module of NumPy.
+LATER_IN_NUMPY = {"nanmin", "ndindex", "unique"}
+
 
 @dataclass(frozen=True)
 class Runtime:
@@ -155,7 +158,8 @@ def index_file(owner: str, places: dict[str, tuple[str, str, str]]) -> Files:
 def trace_imports(first: Files, sources: Files, bytecode: Path) -> dict[str, list[str]]:
     """The library files that the "first" step needs, that `sources` need at their "start", and only "later"."""
     homes = json.loads((bytecode / "numpy_homes.json").read_bytes())
-    at_first = {*outside_imports(first)["start"], *(homes[name] for name in numpy_names(first) & homes.keys())}
+    names = numpy_names(first) - LATER_IN_NUMPY
+    at_first = {*outside_imports(first)["start"], *(homes[name] for name in names & homes.keys())}
     wanted = json.dumps({"first": sorted(at_first), **outside_imports(sources)})
     site = {f"{pins.SITE_PACKAGES}/sitecustomize.py": sources["sitecustomize.py"]}
 

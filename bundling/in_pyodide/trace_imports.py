@@ -28,6 +28,7 @@ def use_at_start() -> None:
         for name in package._WAITING:  # See bundling/library_edits.py.
             getattr(package, name)
     import_module("pickle").dumps([import_module("platform").system(), import_module("sysconfig").get_python_version()])
+    import_module("dis").Bytecode(use_later)
     sample = np.arange(8.0).reshape(4, 2)
     for function in (np.unique, np.median, np.nanmedian, np.cov, np.linalg.svd, repr):
         function(sample)

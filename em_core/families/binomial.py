@@ -11,7 +11,6 @@ from em_core.families.counts import LEAST, Counts
 from em_core.families.family import LARGEST_COUNT, Entries, Family, refuse_cells
 from em_core.families.option import Option
 from em_core.families.parameters import Parameter
-from em_core.families.row_trials import BoundRowTrials
 from em_core.messages import Message, Template, refusal
 
 DEFECTIVE = ((4, 1, 3), (2, 2, 3), (3, 2, 7))
@@ -54,6 +53,8 @@ class Binomial(Counts):
     def configured(self, values: Mapping[str, Any]) -> Self:
         family = Family.configured(type(self)(), values)  # Afresh, since this one may have other trials.
         if family.given_column:
+            from em_core.families.row_trials import BoundRowTrials
+
             parameters = {name: parameter._replace(axes="p") for name, parameter in family.parameters.items()}
             vars(family).update(parameters=parameters, modelled=slice(-1), bound=BoundRowTrials)
         return family

@@ -94,7 +94,7 @@ def _wide_moments(x: Array, shares: Array) -> Moments:
         rows = np.flatnonzero(shares[component])
         columns = np.flatnonzero(cancelled[component])
         for part in (columns[piece] for piece in chunks(len(columns), len(rows))):
-            exact = _moments_by_offsets(x[np.ix_(part, rows)], shares[None, component, rows], diagonal=True)
+            exact = _moments_by_offsets(x[part[:, None], rows], shares[None, component, rows], diagonal=True)
             means[component, part], variances[component, part] = exact.means[0], exact.covariances.values[0]
     return Moments(means, Variances(variances))
 

@@ -14,7 +14,6 @@ from em_core.kernels.incomplete import IncompleteKernel, PatternKernel, has_many
 from em_core.kernels.moments import MOST_COLUMNS, MomentKernel
 from em_core.kernels.simd_moments import SimdGaussianKernel, SimdIncompleteKernel, SimdKernel, SimdStatisticsKernel
 from em_core.kernels.statistics import DensityKernel, StatisticsKernel
-from em_core.kernels.student_t import StudentKernel
 from em_core.kernels.two_columns import MOST_COMPONENTS, TwoColumnKernel
 
 
@@ -55,7 +54,11 @@ def _quickest(family: BoundFamily[Any], k: int, hard: bool) -> type[Kernel]:
         return TwoColumnKernel if k <= MOST_COMPONENTS else MomentKernel
     if isinstance(family, Quadratic):
         return SimdKernel if _has_vectors(d) else MomentKernel
-    return StudentKernel if isinstance(family, BoundStudentT) and plain else Kernel
+    if isinstance(family, BoundStudentT) and plain:
+        from em_core.kernels.student_t import StudentKernel
+
+        return StudentKernel
+    return Kernel
 
 
 def _has_vectors(columns: int) -> bool:

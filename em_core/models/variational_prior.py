@@ -8,6 +8,7 @@ from em_core.families.degeneracy import FLATNESS
 from em_core.messages import Template, refusal
 from em_core.models.rough_groups import definite, typical_covariance
 from em_core.settings.checked import Settings
+from em_core.settings.explicit_start import OUT_OF_PROPORTION
 from em_core.settings.options import OPTIONS
 
 SPARE_ROWS = 5
@@ -18,9 +19,6 @@ MOST_PULL = 0.03
 """The most that the default prior on a mean adds to a scatter, as a share of what the prior on covariances adds."""
 FARTHEST = 1e100
 
-OUT_OF_PROPORTION = Template(
-    "{name:setting}: out of all proportion to the data, by over {limit:g} times. Check the units."
-)
 WRONG_PRIOR_SIZE = Template("`covariance_prior` is {size} x {size}. The data need {d} x {d}.")
 
 

@@ -6,24 +6,34 @@ from typing import Any
 from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.em import EM
 from em_core.algorithms.kmeans import KMeans
-from em_core.algorithms.kmedoids import KMedoids
 from em_core.algorithms.loop import State
-from em_core.algorithms.variational import Variational
 from em_core.data.dataset import Dataset
 from em_core.runs import starts
 from em_core.settings.checked import Settings
 
-_ALGORITHMS: dict[str, tuple[type[Clustering[Any]], Callable[[Dataset, Settings], Any]]] = {
-    "em": (EM, starts.start_mixture),
-    "hard-em": (EM, starts.start_mixture),
-    "variational": (Variational, starts.start_mixture),
-    "kmeans": (KMeans, starts.start_means),
-    "kmedoids": (KMedoids, starts.start_medoids),
+_STARTS: dict[str, Callable[[Dataset, Settings], Any]] = {
+    "em": starts.start_mixture,
+    "hard-em": starts.start_mixture,
+    "variational": starts.start_mixture,
+    "kmeans": starts.start_means,
+    "kmedoids": starts.start_medoids,
 }
 
 
 def algorithm_for(data: Dataset, settings: Settings) -> Clustering[Any]:
-    return em_for(data, settings) if settings.is_chain else _ALGORITHMS[settings.algorithm][0](data, settings)
+    """Make the settings' algorithm. The rarer ones are imported only here, so that EM never waits for them."""
+    match settings.algorithm:
+        case "kmeans":
+            return KMeans(data, settings)
+        case "kmedoids":
+            from em_core.algorithms.kmedoids import KMedoids
+
+            return KMedoids(data, settings)
+        case "variational":
+            from em_core.algorithms.variational import Variational
+
+            return Variational(data, settings)
+    return em_for(data, settings)
 
 
 def em_for(data: Dataset, settings: Settings) -> EM:
@@ -37,5 +47,5 @@ def em_for(data: Dataset, settings: Settings) -> EM:
 
 def first_state(algorithm: Clustering[Any]) -> State[Any]:
     """Iteration 0: the start that the settings name or give, scored."""
-    start = _ALGORITHMS[algorithm.settings.algorithm][1](algorithm.data, algorithm.settings)
+    start = _STARTS[algorithm.settings.algorithm](algorithm.data, algorithm.settings)
     return algorithm.begin(algorithm.from_start(start) if isinstance(algorithm, EM) else start)

@@ -16,8 +16,6 @@ from em_core.data.row_values import with_given_last
 from em_core.families import bind, bound_class, is_built_in
 from em_core.families.density import BoundDensity
 from em_core.families.family import Family
-from em_core.families.self_check import check_own_family
-from em_core.kernels.distances import space_of
 from em_core.messages import Message, Template, refusal
 from em_core.settings.checked import Settings, check_family, make_settings
 from em_core.settings.explicit_start import Start
@@ -239,6 +237,8 @@ def _check_family(data: Dataset, settings: Settings) -> None:
     family = bind(data, settings)
     family.check(data.points, data.names)
     if isinstance(family, BoundDensity) and not settings.family.bound and not is_built_in(settings.family):
+        from em_core.families.self_check import check_own_family
+
         check_own_family(family)
     if settings.pins is not None:
         from em_core.models.pinning import check_can_hold
@@ -298,7 +298,11 @@ def check_size(settings: Settings, d: int) -> None:
 
 def count_distinct(data: Dataset, settings: Settings, enough: int) -> int:
     """How many rows the fit can tell apart, or `enough` if there are that many."""
-    x = space_of(data, "cosine", settings.standardize).x.round(12) if settings.is_cosine else data.x
+    x = data.x
+    if settings.is_cosine:
+        from em_core.kernels.distances import space_of
+
+        x = space_of(data, "cosine", settings.standardize).x.round(12)
     return inspection.count_distinct(x, enough)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from em_core.algorithms import kmeans, kmedoids
+from em_core.algorithms import kmeans
 from em_core.data import sampling
 from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
@@ -19,9 +19,8 @@ from em_core.families.moments import LEAST_WEIGHT, Moments, counts_of, weighted_
 from em_core.kernels import nearest
 from em_core.messages import Template, refusal
 from em_core.models.mixture import Mixture
-from em_core.models.variational_prior import OUT_OF_PROPORTION
 from em_core.settings.checked import Settings
-from em_core.settings.explicit_start import Start, fitting_columns
+from em_core.settings.explicit_start import OUT_OF_PROPORTION, Start, fitting_columns
 
 KMEANS_ROWS = 20_000
 """A k-means start clusters a sample of at most this many rows."""
@@ -102,6 +101,8 @@ def suited(family: BoundFamily[Any], settings: Settings, start: Mixture, is_draw
 
 def start_medoids(data: Dataset, settings: Settings) -> tuple[int, ...]:
     """Columns of `data.x`."""
+    from em_core.algorithms import kmedoids
+
     if isinstance(settings.start, Start) and settings.start.medoids is not None:
         return _given_medoids(data, settings.start)
     if settings.start == "auto":

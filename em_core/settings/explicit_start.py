@@ -38,6 +38,9 @@ BAD_START_WEIGHTS = Template(
     'start, "weights": give a flat list of shares, none negative, that add up to '
     '1{noise:if  with the "noise_weight", if you give that|}.'
 )
+OUT_OF_PROPORTION = Template(
+    "{name:setting}: out of all proportion to the data, by over {limit:g} times. Check the units."
+)
 VARIANCES_TWICE = Template('start has both "variances" and "covariances". Give one of them.')
 BAD_MEDOIDS = Template('start, "medoids": give a flat list of whole row numbers, counting from 0.')
 MEDOID_TWICE = Template('start, "medoids": a row is listed twice. Give a different row for each cluster.')

@@ -6,7 +6,7 @@ from importlib import import_module
 from types import ModuleType
 
 # Pyodide and NumPy import these at once, but a first step uses none of them. The last is LAPACK.
-POSTPONED = ("asyncio", "_colorize", "pickle", "platform", "sysconfig", "numpy.linalg._umath_linalg")
+POSTPONED = ("asyncio", "_colorize", "dis", "pickle", "platform", "sysconfig", "numpy.linalg._umath_linalg")
 
 
 class Postponed(ModuleType):
