@@ -331,6 +331,7 @@ def build_presets() -> list[dict[str, Any]]:
             family="categorical",
             start="random",
             k=3,
+            seed=6,  # The first that ends in about 50 iterations. Those before it crawl to the same fit in about 500.
         ),
         preset(
             "photo",
@@ -437,15 +438,17 @@ def build_presets() -> list[dict[str, Any]]:
 
 def preset_files() -> dict[str, Any]:
     """The page's files, by name. To keep the first load small, most examples are files of their own."""
-    files: dict[str, Any] = {"presets": [], "thumbnails": {}, "exercise-scenes": own_scenes(), "photo": photo_file()}
+    files: dict[str, Any] = {"presets": [], "captions": {}, "thumbnails": {}}
+    files |= {"exercise-scenes": own_scenes(), "photo": photo_file()}
     in_exercises = {exercise.get("preset") for exercise in describe_exercises()["exercises"]}
     for it in build_presets():
         name, scene = it["id"], it["scene"]
-        listed = {"id": name, "title": it["title"], "caption": it["caption"], "pinned": scene["restart"]["pinned"]}
-        listed["about"] = {key: value for key, value in scene["settings"].items() if key in CAPTIONED}
+        listed = {"id": name, "title": it["title"]}
+        about = {key: value for key, value in scene["settings"].items() if key in CAPTIONED}
+        files["captions"][name] = {"caption": it["caption"], "pinned": scene["restart"]["pinned"], "about": about}
         thumbnail: dict[str, Any] = {key: it[key] for key in ("end", "labels", "densities") if key in it}
         if name in IN_THE_SCRIPT:
-            listed["scene"] = scene
+            listed |= {**files["captions"][name], "scene": scene}
             files["thumbnails"][name] = thumbnail
         else:
             files[f"presets/{name}"] = scene

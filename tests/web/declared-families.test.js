@@ -7,7 +7,7 @@ import { boxAround } from "../../web/state/box.js";
 import { entries } from "../../web/state/checks.js";
 import { makeData } from "../../web/state/data.js";
 import { FigureState } from "../../web/state/figure.js";
-import { logCsv } from "../../web/state/result.js";
+import { logCsv } from "../../web/state/log-csv.js";
 import { readScene } from "../../web/state/scene.js";
 import { applies, PAGE_SETTINGS, remedyOf } from "../../web/state/settings.js";
 

@@ -8,7 +8,7 @@ import { brushCovariance, Stroke } from "../../web/state/brush.js";
 import { expand } from "../../web/state/compact-history.js";
 import { makeData } from "../../web/state/data.js";
 import { FigureState } from "../../web/state/figure.js";
-import { logCsv } from "../../web/state/result.js";
+import { logCsv } from "../../web/state/log-csv.js";
 import { parseScene, readScene, sceneOf } from "../../web/state/scene.js";
 
 const FROZEN = readFileSync(new URL("../frozen/v2-lines.json", import.meta.url), "utf8");

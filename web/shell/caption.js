@@ -3,7 +3,7 @@
 import { html, nothing } from "lit-html";
 import { familyOf, hasColumnFamilies, hasRowTrials } from "../state/families.js";
 import { pointCount } from "../state/format.js";
-import { captionOf, PRESETS } from "../state/presets.js";
+import { captionOf, loadCaption, PRESETS } from "../state/presets.js";
 import { refusesGaps } from "../state/settings.js";
 import { panelUnderPlot } from "./catalogue.js";
 import { colourWords } from "./display.js";
@@ -42,6 +42,7 @@ export function caption(lab, verdict) {
     const under = !!backdrop || panelUnderPlot(lab) || data.photo || hasColumnFamilies(lab.doc.settings);
     return data.credit ? html`<p class=${under ? "credit-under" : "credit"}>${data.credit}</p>` : nothing;
   }
+  loadCaption(intactPreset)?.then(() => lab.refresh());
   const title = PRESETS.find(({ id }) => id === intactPreset)?.title ?? (data.name || "Your points");
   const story = captionOf(lab.doc) || `${pointCount(data)}. ${data.credit || !data.n ? "" : advice(lab)}`;
   const [heading, words] = colourWords(lab) ?? [verdict ? "" : `${title}.`, story];

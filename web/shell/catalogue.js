@@ -13,14 +13,19 @@ import { fitsByHand } from "../state/families.js";
  * @property {string} label
  * @property {() => Promise<{default: new (lab: Lab) => Panel}>} load
  * @property {string} [feature] Its folder in web/features, whose styles then apply. The shell's own panels have none.
+ * @property {(lab: Lab) => boolean} [canWait] Whether it has nothing to show as yet, and so need not be fetched.
  * @property {number} [width] Of a dialog, in pixels.
  * @property {boolean} [grows] Whether a dialog gets taller as it is filled in.
  * @property {"parameters" | "judging"} [task] Also offers a dialog under the parameters, or once a run has ended.
  */
 
+/** @type {(lab: Lab) => boolean} The whole lab opens on the log, which is empty until a recording or Python is there. */
+const logCanWait = (lab) =>
+  lab.shows("full") && !lab.tab && !lab.run.log.length && ["idle", "loading"].includes(lab.transport.state.stage);
+
 /** @type {(Listing & {id: string})[]} */
 export const TABS = [
-  { id: "log", label: "Log", feature: "log", load: () => import("../features/log/log.js") },
+  { id: "log", label: "Log", feature: "log", canWait: logCanWait, load: () => import("../features/log/log.js") },
   { id: "explain", label: "Explain", feature: "explain", load: () => import("../features/explain/explain.js") },
   { id: "why", label: "Why it works", feature: "why", load: () => import("../features/why/why.js") },
   { id: "restarts", label: "Restarts", feature: "restarts", load: () => import("../features/restarts/restarts.js") },

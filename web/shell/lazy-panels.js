@@ -57,6 +57,7 @@ export class LazyPanels {
   #fetch(listing) {
     const task = this.#tasks.get(listing) ?? new Task(this.lab);
     this.#tasks.set(listing, task);
+    if (!task.value && listing.canWait?.(this.lab)) return task;
     task.follow([], async () => new (await fetchScript(listing.load)).default(this.lab));
     return task;
   }

@@ -13,13 +13,37 @@ import { CANVAS_SETTINGS, inEffect, remedyOf, SERIES_SETTINGS } from "./settings
 
 /**
  * `pinned` says that its start was placed, not drawn, and `about` has the settings that its caption tells of. It
- * has no `scene` until that has been fetched.
- * @type {{id: string, title: string, caption: string, pinned: boolean, about: Record<string, unknown>, scene?: {points: (number | null)[][]}}[]}
+ * has only its `id` and `title` until the rest has been fetched.
+ * @type {{id: string, title: string, caption?: string, pinned?: boolean, about?: Record<string, unknown>, scene?: {points: (number | null)[][]}}[]}
  */
 export const PRESETS = generated;
 
 /** What a figure with `loop` shows, unless it names something else. */
 export const TITLE_PRESET = "narrow-starts";
+
+/** @type {Promise<void> | null} */
+let fetchingCaptions = null;
+
+/** If they cannot be fetched, the examples still open, with the caption that any points have. */
+function fetchCaptions() {
+  return fetchScript(() => import("../generated/captions.json", { with: { type: "json" } })).then(
+    (file) => {
+      for (const preset of PRESETS) Object.assign(preset, Reflect.get(file.default, preset.id));
+    },
+    () => {},
+  );
+}
+
+/**
+ * Makes an example ready for `captionOf`, when a link or the autosave has opened it. It tries only once.
+ * @param {string} id
+ * @returns {Promise<void> | null} Null if no fetch began.
+ */
+export function loadCaption(id) {
+  if (fetchingCaptions || !PRESETS.some((preset) => preset.id === id && !preset.caption)) return null;
+  fetchingCaptions = fetchCaptions();
+  return fetchingCaptions;
+}
 
 /**
  * The open example's caption, for as long as it is true: of its points, its model and, if that was placed, its start.
@@ -27,7 +51,7 @@ export const TITLE_PRESET = "narrow-starts";
  */
 export function captionOf({ intactPreset, pinned, settings }) {
   const preset = PRESETS.find(({ id }) => id === intactPreset);
-  if (!preset || (preset.pinned && !pinned)) return "";
+  if (!preset?.caption || (preset.pinned && !pinned)) return "";
   const same = (/** @type {keyof typeof settings} */ name) =>
     inEffect(name, settings) === inEffect(name, /** @type {typeof settings} */ (preset.about));
   const sameFamily = familyName(settings) === familyName(/** @type {typeof settings} */ (preset.about));
@@ -46,7 +70,8 @@ export function captionOf({ intactPreset, pinned, settings }) {
 export function loadPreset(id) {
   const preset = PRESETS.find((other) => other.id === id);
   if (!preset || preset.scene) return null;
-  return fetchScript(() => import(`../generated/presets/${id}.json`, { with: { type: "json" } })).then((file) => {
+  const scene = fetchScript(() => import(`../generated/presets/${id}.json`, { with: { type: "json" } }));
+  return Promise.all([scene, preset.caption || fetchCaptions()]).then(([file]) => {
     preset.scene = file.default;
   });
 }

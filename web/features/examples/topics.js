@@ -1,8 +1,12 @@
 /** The examples in groups, and the search among them. */
+import captions from "../../generated/captions.json" with { type: "json" };
 import { familyName } from "../../state/families.js";
 import { PRESETS } from "../../state/presets.js";
 
 /** @typedef {{id: string, title: string, caption: string, about?: Record<string, unknown>}} Example */
+
+/** @type {Example[]} */
+const EXAMPLES = PRESETS.map(({ id, title }) => ({ id, title, ...Reflect.get(captions, id) }));
 
 /** @type {Example[]} */
 const BLANKS = [
@@ -47,7 +51,7 @@ const spaced = (text) => ` ${text}`.toLowerCase().replace(/[^\p{L}\d]+/gu, " ");
  */
 export function findExamples(query, withBlanks) {
   /** @type {Example[]} */
-  const offered = [...(withBlanks ? BLANKS : []), ...PRESETS];
+  const offered = [...(withBlanks ? BLANKS : []), ...EXAMPLES];
   const unlisted = offered.filter(({ id }) => !TOPICS.some(({ ids }) => ids.includes(id)));
   const words = query.split(/\s+/).map(spaced);
   const groups = TOPICS.map((topic) => {

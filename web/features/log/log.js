@@ -11,7 +11,8 @@ import { badge, button } from "../../kit/widgets.js";
 import { chanceWords } from "../../state/chances.js";
 import { hasNoise } from "../../state/families.js";
 import { faultWords, fixed, objectiveWords, STATUS_WORDS, significant } from "../../state/format.js";
-import { logCsv, logRecords, vanished } from "../../state/result.js";
+import { logCsv } from "../../state/log-csv.js";
+import { logRecords, vanished } from "../../state/result.js";
 import { isChain, isMixture, objectiveName } from "../../state/settings.js";
 import styles from "./log.css";
 
