@@ -7,7 +7,7 @@
 /** @import {SessionCall} from "../transport/ops.js" */
 /** @import {Buffers, Data, Settings, Snapshot, Start, Viewport} from "./types.js" */
 import { parameters } from "./checks.js";
-import { isTraced, parametersOf } from "./families.js";
+import { hasColumnFamilies, isTraced, parametersOf } from "./families.js";
 import { readAtMost } from "./scene-stream.js";
 import { OPTIONS, withDefaults } from "./settings.js";
 
@@ -140,7 +140,7 @@ export async function readRecording(stream, { data, settings }, key) {
   const sound = (/** @type {Frame} */ { state, reply, sizes, panels }, /** @type {number} */ i) =>
     state.iteration === i &&
     reply.summary &&
-    (data.d !== 2 || data.order || (reply.grid && sizes.field && header.viewport)) &&
+    (data.d !== 2 || data.order || hasColumnFamilies(settings) || (reply.grid && sizes.field && header.viewport)) &&
     Object.values(sizes).every(([type, size]) => size % ARRAYS[type].BYTES_PER_ELEMENT === 0) &&
     sizes.responsibilities[1] >= settings.k * data.n &&
     (!isTraced(settings, data) || panels?.["densities.trace"]) &&
