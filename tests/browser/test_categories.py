@@ -57,6 +57,8 @@ def test_a_mixed_table_is_opened_fitted_exported_and_shared_with_its_text_as_tex
     expect(dialog.get_by_role("combobox", name="Family of plan")).to_have_value("categorical")
     expect(dialog.get_by_role("combobox", name="Family of debt")).to_have_value(re.compile("^0 or "))
     expect(dialog.get_by_role("list", name="Notes")).to_contain_text("are one level")
+    dialog.get_by_role("button", name=re.compile(r"^\d+ notes?$")).click()
+    expect(dialog.get_by_role("list", name="Notes")).to_be_focused()
     lab.choose("Family of debt", "0, or else Gamma")
     assert axe_violations(page) == []
     assert plot(lab)["levels"] == [None, None, None, PLANS, ["owns", "rents"]]

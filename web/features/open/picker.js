@@ -197,6 +197,14 @@ function outlook(families, isInOrder) {
     : `The fit uses all ${d} columns. The plot shows ${d > MOST_PAIRED_COLUMNS ? "their principal axes" : "two at a time"}.`;
 }
 
+/** @param {Event} event Plot is always in sight, and the notes may not be. */
+function showNotes({ currentTarget }) {
+  const form = /** @type {HTMLElement} */ (currentTarget).closest(".open");
+  const list = /** @type {HTMLElement} */ (form?.querySelector('[aria-label="Notes"]'));
+  list.scrollIntoView({ block: "center" });
+  list.focus({ preventScroll: true });
+}
+
 /**
  * @param {Open} dialog
  * @param {Picks} picks
@@ -229,7 +237,7 @@ export function picker(dialog, picks) {
             </div>`
           : nothing
       }
-      ${notes.length ? html`<ul class="note plain" aria-label="Notes">${notes.map((note) => html`<li>${note}</li>`)}</ul>` : nothing}
+      ${notes.length ? html`<ul class="note plain" aria-label="Notes" tabindex="-1">${notes.map((note) => html`<li>${note}</li>`)}</ul>` : nothing}
       ${formatControls(picks.format, asksForFormat, (format) => dialog.reformat(format))}
       <div class="foot" aria-busy=${task.working}>
         ${
@@ -241,6 +249,7 @@ export function picker(dialog, picks) {
             : failureOf(task)
         }
         <p class="muted outlook" ?data-spare=${!task.working && (picks.columns.length > 0 || !!refusal)}>${task.working ? progressOf(task, "Checking") : refusal ? nothing : outlook(table ? pickedFamilies(picks, table.columns) : [], !!picks.order)}</p>
+        ${notes.length ? html`<button type="button" class="button quiet to-notes" @click=${showNotes}>${plural(notes.length, "note")}</button>` : nothing}
         ${button("Cancel", () => dialog.lab.showDialog(null))}
         ${button(sound ? `Plot ${taken}` : "Plot", () => dialog.plot(), { kind: "primary", off: !sound })}
       </div>
