@@ -76,7 +76,7 @@ def test_each_tab_has_the_chains_own_numbers_and_the_exercise_drives_the_run(new
     lab.switch("E and M apart", on=False)
 
     lab.press("Work it by hand")
-    lab.press("Take the first 8 steps")
+    lab.press("Use the first 8 rows")
     forward = lab.element.get_by_role("dialog").get_by_role("table").first
     expect(forward.locator("tbody tr")).to_have_count(8)
     likelihood = float(forward.locator("tbody td").last.inner_text().replace("\N{MINUS SIGN}", "-"))

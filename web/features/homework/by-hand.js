@@ -66,7 +66,7 @@ export default class ByHand {
     if (data.n <= MOST.rows && data.d <= MOST.columns && settings.k <= MOST.k)
       return lab.run.problem ? html`<p>${lab.run.problem}</p>` : null;
     const isOnlyTooLong = data.order && data.d <= MOST.columns && settings.k <= MOST.k;
-    const shorten = button(`Take the first ${FIRST_STEPS} steps`, () => openFirstSteps(lab), {
+    const shorten = button(`Use the first ${FIRST_STEPS} rows`, () => openFirstSteps(lab), {
       kind: "primary",
       help: "They begin from the parameters on show. Undo brings the whole series back.",
     });
