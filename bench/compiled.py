@@ -1,4 +1,4 @@
-"""Full covariances in 50 columns beside gmmx, which JAX compiles. Both run on one core, in double precision."""
+"""Full covariances in 50 columns beside gmmx, which JAX compiles. Both run on one core. gmmx has only single precision."""
 
 import os
 from functools import partial
@@ -24,21 +24,21 @@ def measure(repeats: int = 3) -> list[Row]:
 
 
 def _compare(repeats: int) -> Row:
-    os.environ["JAX_ENABLE_X64"] = "1"
     from gmmx import EMFitter, GaussianMixtureModelJax
 
     points = clusters(100_000, 50, 10)
     start = wide_start(points, 10)
-    model = GaussianMixtureModelJax.from_squeezed(**start)
+    model = GaussianMixtureModelJax.from_squeezed(**{name: np.float32(it) for name, it in start.items()})
+    single = points.astype(np.float32)
 
     def ours() -> Any:
         return em_core.fit(points, 10, start=start, remedy="none", max_iter=ITERATIONS, tol=0).means
 
     def theirs() -> Any:
-        return np.asarray(EMFitter(max_iter=ITERATIONS, tol=0, reg_covar=0).fit(points, model).gmm.means_numpy)
+        return np.asarray(EMFitter(max_iter=ITERATIONS, tol=0, reg_covar=0).fit(single, model).gmm.means_numpy)
 
     with threadpool_limits(1):
-        np.testing.assert_allclose(ours(), theirs(), atol=1e-7)  # This call compiles the peer.
+        np.testing.assert_allclose(ours(), theirs(), atol=1e-2)  # This call compiles the peer.
         our_time, their_time = in_turn([partial(milliseconds, ours), partial(milliseconds, theirs)], repeats)
     what = f"Native EM, N = 100,000, K = 10, d = 50, {ITERATIONS} iterations"
-    return Row(what, "ms", our_time, "gmmx, compiled", their_time, 0.7)
+    return Row(what, "ms", our_time, "gmmx in single precision, compiled", their_time, 0.7)

@@ -68,7 +68,10 @@ class Record:
         """This record's entries where `which` is true, and the other's elsewhere."""
         if which.all():
             return self
-        return self.map(lambda a, b: np.where(along(which, a), a, b), other)
+        pairs = ((getattr(self, name), getattr(other, name)) for name in self.__match_args__)
+        return type(self)(
+            *(a.where(which, b) if isinstance(a, Record) else np.where(along(which, a), a, b) for a, b in pairs)
+        )
 
 
 def along(values: "Array | Mask", like: Array) -> "Array | Mask":
@@ -95,8 +98,8 @@ def combine(coefficients: Array, block: Array) -> Array:
 
 
 def accumulate(weights: Array, block: Array) -> Array:
-    """(K, n) times the transpose of (m, n), for a long n."""
-    result: Array = weights @ block.T if HAS_BLAS else np.einsum("kn,mn->km", weights, block)
+    """(..., K, n) times the transpose of (..., m, n), for a long n."""
+    result: Array = weights @ block.swapaxes(-1, -2) if HAS_BLAS else np.einsum("...kn,...mn->...km", weights, block)
     return result
 
 

@@ -104,6 +104,13 @@ class Covariances(Record):
         _ = self.precisions
         return [self[component] for component in range(len(self.values))]
 
+    def where(self, which: Mask, other: Self) -> Self:
+        """Factors that both sides have already found are kept."""
+        chosen = super().where(which, other)
+        if chosen is not self and "factors" in vars(self) and "factors" in vars(other):
+            vars(chosen)["factors"] = self.factors.where(which, other.factors)
+        return chosen
+
     def like(self, values: Array) -> Self:
         return type(self)(values)
 
@@ -276,8 +283,9 @@ def factorize(matrices: Array) -> Factors:
     with np.errstate(all="ignore"):
         whiteners = _by_lapack(matrices) if matrices.shape[-1] >= LAPACK_FROM else None
         if whiteners is None:
-            whiteners = _by_elimination(matrices)
-        precisions = whiteners.swapaxes(-1, -2) @ whiteners
+            whiteners, precisions = _by_elimination(matrices)
+        else:
+            precisions = whiteners.swapaxes(-1, -2) @ whiteners
         return Factors(whiteners, precisions, -2 * np.log(diagonals(whiteners)).sum(axis=-1))
 
 
@@ -288,8 +296,11 @@ def _by_lapack(matrices: Array) -> "Array | None":
         return None
 
 
-def _by_elimination(matrices: Array) -> Array:
-    """The row operations that make C triangular turn I into the inverse of its Cholesky factor."""
+def _by_elimination(matrices: Array) -> tuple[Array, Array]:
+    """The row operations that make C triangular turn I into the inverse of its Cholesky factor.
+
+    Returns that and the inverse of C. The matrices lie along the last axis meanwhile, so that NumPy's loops are long.
+    """
     d = matrices.shape[-1]
     flat = matrices.reshape(-1, d, d)
     work = np.zeros((d, 2 * d, len(flat)))
@@ -300,4 +311,9 @@ def _by_elimination(matrices: Array) -> Array:
         pivot /= np.sqrt(pivot[0])
         if row + 1 < d:
             work[row + 1 :, row : d + row + 1] -= pivot[1 : d - row, None] * pivot
-    return np.ascontiguousarray(work[:, d:].transpose(2, 0, 1)).reshape(matrices.shape)
+    roots = work[:, d:]
+    whiteners, precisions = (
+        np.ascontiguousarray(it.transpose(2, 0, 1)).reshape(matrices.shape)
+        for it in (roots, np.einsum("kin,kjn->ijn", roots, roots))
+    )
+    return whiteners, precisions

@@ -113,7 +113,9 @@ def doubtful(weights: Array, moments: Moments, rows: Array, structure: Structure
     usual = moments.covariances.averaged(weights).times(weights.sum())[0]
     if not np.isfinite(usual.precisions).all():
         return found
-    for component in small:
+    # This trace is at least one over the least of the ratios below, and is far quicker to find.
+    may_be_thin = ~(moments.covariances.traces(usual) * THIN < 1)
+    for component in (it for it in small if may_be_thin[it]):
         ratios = moments.covariances[component].ratios(usual)
         thin, m = np.maximum(ratios[ratios < THIN], 1e-300), float(rows[component])
         # Any d - q + 1 rows lie on a tilted flat with q thin directions; each further row has to fall into it.

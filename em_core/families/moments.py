@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from em_core.data.arrays import Array, Mask, Record, accumulate, along, chunks, combine
+from em_core.data.arrays import CHUNK_CELLS, Array, Mask, Record, accumulate, along, chunks, combine
 from em_core.data.checks import WIDE
 from em_core.data.dataset import Dataset
 from em_core.families.covariance import Covariances, Matrices, Variances, symmetric
@@ -35,6 +35,7 @@ class Moments(Record):
         if isinstance(self.covariances, Variances) and len(x) > WIDE:
             return _wide_distances(x, self.means, self.covariances.precisions)
         squares = np.empty((len(self.means), x.shape[1]))
+        x = np.ascontiguousarray(x)
         for mean, covariance, out in zip(self.means, self.covariances.each(), squares, strict=True):
             whitened = covariance.whiten(x - mean[:, None])
             np.einsum("dn,dn->n", whitened, whitened, out=out)
@@ -103,15 +104,14 @@ def _moments_by_offsets(x: Array, shares: Array, diagonal: bool) -> Moments:
     counts, d = counts_of(shares)[:, None], len(x)
     means = accumulate(shares, x) / counts
     errors, scatters = np.zeros(means.shape), np.zeros((len(means), d) if diagonal else (len(means), d, d))
+    together = max(1, CHUNK_CELLS // max(x.size, 1))
     for rows in chunks(x.shape[1], d):
-        for component, mean in enumerate(means):
-            offsets = x[:, rows] - mean[:, None]
-            weighted = offsets * shares[component, rows]
-            errors[component] += weighted.sum(axis=1)
-            if diagonal:
-                scatters[component] += np.einsum("dn,dn->d", weighted, offsets)
-            else:
-                scatters[component] += accumulate(weighted, offsets)
+        block, roots = np.ascontiguousarray(x[:, rows]), np.sqrt(shares[:, None, rows])
+        for some in (slice(low, low + together) for low in range(0, len(means), together)):
+            offsets = block - means[some, :, None]
+            offsets *= roots[some]  # A matrix times its own transpose takes half the work of another product.
+            errors[some] += accumulate(roots[some], offsets)[:, 0]
+            scatters[some] += np.einsum("kdn,kdn->kd", offsets, offsets) if diagonal else accumulate(offsets, offsets)
     # The offsets would sum to 0 but for rounding. Correcting for it gives equal rows a variance of exactly 0.
     errors /= counts
     if diagonal:

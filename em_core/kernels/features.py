@@ -43,30 +43,35 @@ def layout(d: int, products: Products) -> Layout:
     return Layout(left, right, np.where(left == right, -0.5, -1.0))
 
 
-def features(x: Array, products: Products) -> Array:
-    """(m, n) for rows `x` as (d, n)."""
+def features(x: Array, products: Products, spare: "Array | None" = None) -> Array:
+    """(m, n) for rows `x` as (d, n). They are written over a `spare` block, if that has their shape."""
     d, n = x.shape
-    block = np.empty((1 + d + len(layout(d, products).left), n))
+    shape = (1 + d + len(layout(d, products).left), n)
+    block = spare if spare is not None and spare.shape == shape else np.empty(shape)
     block[0] = 1.0
     block[1 : d + 1] = x
     if products == "squares":
-        np.multiply(x, x, out=block[d + 1 :])
+        np.square(block[1 : d + 1], out=block[d + 1 :])
     if products != "all":
         return block
     row = d + 1
     for column in range(d):
-        np.multiply(x[column], x[column:], out=block[row : row + d - column])
+        np.multiply(block[1 + column], block[1 + column : 1 + d], out=block[row : row + d - column])
         row += d - column
     return block
 
 
 def feature_blocks(data: Dataset, height: int, products: Products) -> Iterator[tuple[slice, Array]]:
-    """The data's features, in blocks that suit `height` scores a row."""
+    """The data's features, in blocks that suit `height` scores a row. A block holds only until the next is made."""
     m = 1 + data.d + len(layout(data.d, products).left)
-    if m * data.n > KEPT_FEATURES:
-        return ((rows, features(data.x[:, rows], products)) for rows in chunks(data.n, height + m))
-    kept = data.remember(("features", products), lambda: features(data.x, products))
-    return ((rows, kept[:, rows]) for rows in chunks(data.n, height + m))
+    if m * data.n <= KEPT_FEATURES:
+        kept = data.remember(("features", products), lambda: features(data.x, products))
+        yield from ((rows, kept[:, rows]) for rows in chunks(data.n, height + m))
+        return
+    block = None
+    for rows in chunks(data.n, height + m):
+        block = features(data.x[:, rows], products, block)
+        yield rows, block
 
 
 def densities(terms: Array, block: Array) -> tuple[Array, Array, "Array | None"]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from em_core.data.arrays import CHUNK_CELLS, MOST_CELLS, Array, Indices, Mask, weighted_sum
+from em_core.data.arrays import CHUNK_CELLS, MOST_CELLS, Array, Indices, Mask, accumulate, weighted_sum
 from em_core.data.scores import harden, keep_to_known, normalize
 from em_core.families.covariance import Matrices, Variances, factorize, symmetric
 from em_core.families.gaussian import LOG_TWO_PI, GaussianWithGaps
@@ -171,7 +171,7 @@ def _moments(group: Group, completion: Completion, shares: Array, components: Mo
     if isinstance(components.covariances, Variances):
         left = shares @ ~group.observed.T * components.covariances.values
         return counts, Moments(means, Variances(np.einsum("...dn,...dn->...d", weighted, offsets) + left))
-    scatter = weighted @ offsets.swapaxes(-1, -2)
+    scatter = accumulate(weighted, offsets)
     if completion.left is not None:
         places = np.arange(0, scatter.size, len(group.x) ** 2)[:, None] + group.cells.ravel()
         parts = completion.left * shares[..., None, None]

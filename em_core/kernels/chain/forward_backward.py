@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from em_core.data.arrays import HAS_BLAS, Array, Mask, chunks, exponentiate
+from em_core.data.arrays import Array, Mask, accumulate, chunks, exponentiate
 from em_core.data.scores import normalize
 from em_core.kernels.chain.arithmetic import Arithmetic, Logarithms, Probabilities
 from em_core.kernels.chain.lanes import Lanes
@@ -160,7 +160,7 @@ def _in_probabilities(
     factors *= lanes.move_weights
     factors /= divisors
     evidence *= factors[:, None]
-    pairs = paired(forward[..., :-width], evidence)
+    pairs = accumulate(forward[..., :-width], evidence)
 
     is_right = np.ones(len(initial), dtype=bool)
     raised = transitions < LEAST_TRANSITION
@@ -170,12 +170,6 @@ def _in_probabilities(
         visits = (posteriors @ lanes.weights).min(axis=1)
         is_right = false_moves <= NEVER * np.minimum(visits, lanes.least_weight)
     return Smoothed(posteriors, pairs * transitions, log_predictive), is_right
-
-
-def paired(left: Array, right: Array) -> Array:
-    """Multiply (B, K, n) by the transpose of (B, m, n), for a long n."""
-    products: Array = left @ right.swapaxes(-1, -2) if HAS_BLAS else np.einsum("...in,...jn->...ij", left, right)
-    return products
 
 
 def _in_logarithms(lanes: Lanes, evidence: Array, initial: Array, transitions: Array) -> Smoothed:
