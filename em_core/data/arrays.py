@@ -68,11 +68,10 @@ class Record:
         """This record's entries where `which` is true, and the other's elsewhere."""
         if which.all():
             return self
-        fields = self.as_dict()
-        for name, a in fields.items():
-            b = getattr(other, name)
-            fields[name] = a.where(which, b) if isinstance(a, Record) else np.where(along(which, a), a, b)
-        return type(self)(**fields)
+        pairs = ((getattr(self, name), getattr(other, name)) for name in self.__match_args__)
+        return type(self)(
+            *(a.where(which, b) if isinstance(a, Record) else np.where(along(which, a), a, b) for a, b in pairs)
+        )
 
 
 def along(values: "Array | Mask", like: Array) -> "Array | Mask":

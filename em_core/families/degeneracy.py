@@ -114,7 +114,8 @@ def doubtful(weights: Array, moments: Moments, rows: Array, structure: Structure
     if not np.isfinite(usual.precisions).all():
         return found
     # This trace is at least one over the least of the ratios below, and is far quicker to find.
-    may_be_thin = ~(moments.covariances.traces(usual) * THIN < 1)
+    with np.errstate(all="ignore"):
+        may_be_thin = ~(moments.covariances.traces(usual) * THIN < 1)
     for component in (it for it in small if may_be_thin[it]):
         ratios = moments.covariances[component].ratios(usual)
         thin, m = np.maximum(ratios[ratios < THIN], 1e-300), float(rows[component])

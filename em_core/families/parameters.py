@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from em_core.data.arrays import Array, Record
+from em_core.data.arrays import Array, Mask, Record, along
 from em_core.data.checks import LARGEST_VALUE, WIDE, as_numbers
 from em_core.families.covariance import as_covariances, symmetric
 from em_core.messages import Template, refusal
@@ -153,6 +153,9 @@ class NamedArrays(Record):
     def map(self, function: Callable[..., Any], *others: Self) -> Self:
         arrays = {name: function(value, *(vars(it)[name] for it in others)) for name, value in vars(self).items()}
         return type(self)(**arrays)
+
+    def where(self, which: Mask, other: Self) -> Self:
+        return self if which.all() else self.map(lambda a, b: np.where(along(which, a), a, b), other)
 
     @classmethod
     def stack(cls, records: Sequence[Self]) -> Self:
