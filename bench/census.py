@@ -36,11 +36,11 @@ TIME_THE_CENSUS = """async (count) => {
 
 
 def measure(browser: Browser, repeats: int = 5) -> Iterator[Row]:
-    for name, spread in (("wide", 0.25), ("narrow", 0.02)):
+    for name, spread, most in (("wide", 0.25, 1.0), ("narrow", 0.02, 0.7)):
         settings: dict[str, Any] = {**CANVAS, "start_spread": spread}
         trials = em_core.census(POINTS, 3, STARTS, **settings).trials
         first, ours, theirs = medians([*_in_page(browser, settings), _scikit(trials)] for _ in range(repeats))
-        yield Row(f"Census of {STARTS} {name} starts on 300 points", "ms", ours, "native scikit-learn", theirs, 1.0)
+        yield Row(f"Census of {STARTS} {name} starts on 300 points", "ms", ours, "native scikit-learn", theirs, most)
         yield Row("Its first results on show", "ms", first)
 
 

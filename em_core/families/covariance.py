@@ -96,8 +96,12 @@ class Covariances(Record):
 
     @cached_property
     def factors(self) -> Factors:
-        """Of the whole matrices."""
-        return factorize(self.matrices)
+        """Of the whole matrices. Where the components share one, it is inverted once."""
+        matrices = self.matrices
+        axis = matrices.ndim - 3
+        if axis < 0 or matrices.shape[-1] < 3 or not (matrices == matrices[..., :1, :, :]).all():
+            return factorize(matrices)
+        return factorize(matrices[..., :1, :, :]).map(lambda it: it.repeat(matrices.shape[axis], axis))
 
     def each(self) -> list[Self]:
         """K covariances one by one. They are inverted together first, which is quicker."""

@@ -7,7 +7,7 @@ both ways, on a sample, and BIC decides. Two quick tests come first, and most da
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -84,8 +84,14 @@ def _skewed_columns(data: Dataset, discrete: bool) -> list[tuple[int, Dataset]]:
         seen = ~np.isnan(values)
         values, weights = values[seen], weights[seen]
         if weights.sum() >= FEWEST_ROWS and (_is_overdispersed if discrete else _is_lopsided)(values, weights):
-            found.append((column, make_dataset(values[:, None], weights, "none", None)))
+            found.append((column, _sample_of(values.tobytes(), weights.astype(np.float64).tobytes())))
     return found
+
+
+@lru_cache(MOST_COLUMNS)
+def _sample_of(values: bytes, weights: bytes) -> Dataset:
+    """A sample remembers its own fits. Those for one k and structure then serve all the others on the same table."""
+    return make_dataset(np.frombuffer(values)[:, None], np.frombuffer(weights), "none", None)
 
 
 def _is_overdispersed(counts: Array, weights: Array) -> bool:

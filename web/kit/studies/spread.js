@@ -36,6 +36,8 @@ import { engine } from "../../transport/worker-engine.js";
 const MS_FOR_A_WORKER = 3000;
 /** The work that is left is judged from the pace so far, once there has been this much of it. */
 const LEAST_MEASURED_MS = 300;
+/** Each report draws the panel again. After every slice, that would take a core from the workers. */
+const BETWEEN_REPORTS_MS = 200;
 
 /**
  * Works until the job is done or no longer wanted, and then waits for the slices that are under way.
@@ -48,7 +50,13 @@ const LEAST_MEASURED_MS = 300;
 export async function spread(job, session, lab, watch, { mayRun = () => true, crew = crewFor(job, lab) } = {}) {
   const dispatcher = new Dispatcher(job, session, lab.player, crew);
   const isWanted = () => !watch.signal.aborted && mayRun();
-  await watch.wait(dispatcher.run(isWanted, () => watch.report("", job.share ?? 0)));
+  let reportedAt = -Infinity;
+  const report = () => {
+    if (performance.now() - reportedAt < BETWEEN_REPORTS_MS) return;
+    reportedAt = performance.now();
+    watch.report("", job.share ?? 0);
+  };
+  await watch.wait(dispatcher.run(isWanted, report));
   // The results of a pause stay on show, so the summary must take in the slices that were under way.
   if (job.summarize && job.needsSummary && !watch.signal.aborted) await watch.wait(job.summarize(session));
 }
