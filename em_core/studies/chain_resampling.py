@@ -23,7 +23,7 @@ ENOUGH_SEQUENCES = 20
 SEQUENCES_DRAWN = Template("Each resample draws whole sequences, of which there are {count:,.0f}.")
 PATHS_DRAWN = Template(
     "There are too few sequences to draw whole ones. So each resample draws a path from the fitted chain, and for each "
-    "step one of that state's rows. This takes the chain for right, and gives no interval for the initial "
+    "step one of that state's rows. This trusts the chain, and gives no interval for the initial "
     "probabilities."
 )
 FEW_WEIGHTED_SEQUENCES = Template(
