@@ -1,4 +1,4 @@
-"""Full covariances in 50 columns beside gmmx, which JAX compiles. Both run on one core. gmmx has only single precision."""
+"""Full covariances in 50 columns beside gmmx, on one core. JAX compiles gmmx, which has only single precision."""
 
 import os
 from functools import partial
