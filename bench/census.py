@@ -16,8 +16,7 @@ import em_core
 from bench.lab import open_lab
 from bench.native import scikit_mixture
 from bench.report import Row, medians
-from bundling.preset_data import Blob, drawn
-from bundling.presets import CANVAS
+from bundling.preset_data import CANVAS, Blob, drawn
 
 STARTS = 200
 POINTS = drawn(Blob(100, 0.35, 0.38, 0.035), Blob(100, 0.65, 0.4, 0.035), Blob(100, 0.5, 0.66, 0.035))["points"]

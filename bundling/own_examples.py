@@ -7,6 +7,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from bundling.preset_data import CANVAS
 from em_core.lab import own_families
 from em_core.lab.code import own
 from em_core.lab.code.own.checks import EXERCISE
@@ -17,7 +18,6 @@ TEMPLATES = Path(own.__file__).parent / "templates"
 RINGS = ((0.38, 0.52, 0.24), (0.64, 0.47, 0.19))
 """Each one's centre and radius."""
 RING_WIDTH = 0.018
-CANVAS = {"start": "random", "remedy": "none", "bounds": [[0, 1], [0, 1]], "start_spread": 0.25}
 NO_TOTAL = "total = 1  # What does exp(-distance / width) add up to?"
 
 

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+CANVAS = {"start": "random", "remedy": "none", "bounds": [[0, 1], [0, 1]], "start_spread": 0.25}
+"""The settings of an example that is painted on the unit square."""
+
 DATA = Path(__file__).parent / "data"
 WAVE_NOISE = 0.025
 

@@ -10,6 +10,7 @@ from bundling.labelled_examples import CLUMPS, STRIPES, one_wrong_label, stuck_o
 from bundling.own_examples import family_of, own_scenes, two_circles, with_code
 from bundling.photo_example import photo_file, photograph
 from bundling.preset_data import (
+    CANVAS,
     Blob,
     death_notices,
     digits,
@@ -37,7 +38,6 @@ from em_core.runs.preparation import prepare, settle
 from em_core.settings.checked import applicable, check_family
 from em_core.settings.options import SCENE_VERSION
 
-CANVAS = {"start": "random", "remedy": "none", "bounds": [[0, 1], [0, 1]], "start_spread": 0.25}
 NARROW = {**CANVAS, "start_spread": 0.02}
 KMEANS = {**CANVAS, "algorithm": "kmeans", "start": "kmeans++"}
 # A caption is shown only while these settings are the example's own.
