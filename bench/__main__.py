@@ -2,6 +2,7 @@
 
 import argparse
 from importlib import import_module
+from inspect import signature
 
 from playwright.sync_api import sync_playwright
 
@@ -29,17 +30,6 @@ PARTS = (
     "coverage",
     "ratio_test",
 )
-WITHOUT_A_BROWSER = (
-    "native",
-    "compiled",
-    "search",
-    "families",
-    "latent_classes",
-    "wide",
-    "chain",
-    "coverage",
-    "ratio_test",
-)
 
 
 def main() -> None:
@@ -53,7 +43,7 @@ def main() -> None:
         print(f"Chromium {browser.version}\n\n{HEADER}", flush=True)
         for part in parts:
             measure = import_module(f"bench.{part}").measure
-            for row in measure() if part in WITHOUT_A_BROWSER else measure(browser):
+            for row in measure(browser) if "browser" in signature(measure).parameters else measure():
                 print(line(row), flush=True)
 
 
