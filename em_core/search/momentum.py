@@ -24,6 +24,7 @@ CANCELLATION = 1e8
 """Eight digits are enough to rank starts. The winner is run again in full precision."""
 SETTLED = 2e-8
 """A gain for each row that ends a climb."""
+HOPE = 30
 REAL_ROWS = 5
 BELOW_FLOOR = 1e6
 """With REAL_ROWS times d + 1 rows, a component may have so many times less variance than the default floor."""
@@ -66,8 +67,9 @@ class Batch(NamedTuple):
 class Momentum(Algorithm[Batch]):
     """Its one step is a step of every run in a batch. It has settled when all of them have ended."""
 
-    def __init__(self, em: EM, attempts: Sequence[Attempt], iterations: int, budget: Budget) -> None:
+    def __init__(self, em: EM, attempts: Sequence[Attempt], iterations: int, budget: Budget, bar: float) -> None:
         super().__init__(em.data, replace(em.settings, max_iter=iterations, tol=SETTLED))
+        self.bar = bar
         self.em = em
         self.attempts = attempts
         self.budget = budget
@@ -94,7 +96,8 @@ class Momentum(Algorithm[Batch]):
         heights = np.where(accepted, heights, runs.objectives)
         settled = accepted & (np.abs(runs.gains) < 10 * small) & (np.abs(gains) < small)
         alive = sound | ~accepted
-        over = settled | (state.iteration + 1 == self.settings.max_iter)
+        is_hopeless = heights + HOPE * np.maximum(gains, runs.gains) < self.bar
+        over = settled | is_hopeless | (state.iteration + 1 == self.settings.max_iter)
         for run in np.flatnonzero(alive & over).tolist():
             place = int(runs.places[run])
             mixture = plain[run].map(np.array)
@@ -170,13 +173,13 @@ class Momentum(Algorithm[Batch]):
         return trial.where(legal | (pace == 0), plain), legal & (pace > 0)
 
 
-def climb(em: EM, attempts: Sequence[Attempt], iterations: int, budget: Budget) -> Work[list[Attempt]]:
+def climb(em: EM, attempts: Sequence[Attempt], iterations: int, budget: Budget, bar: float = -np.inf) -> Work[list[Attempt]]:
     """Take each attempt at most so many iterations further. Those that degenerate are left out."""
     reached = {index: attempt for index, attempt in enumerate(attempts) if attempt.settled}
     moving = [index for index in range(len(attempts)) if index not in reached]
     size = batch_size(em.data, em.settings)
     for group in (moving[low : low + size] for low in range(0, len(moving), size)):
-        algorithm = Momentum(em, [attempts[index] for index in group], iterations, budget)
+        algorithm = Momentum(em, [attempts[index] for index in group], iterations, budget, bar)
         for state in iterate(algorithm, algorithm.begin()):
             if state.status != "running":
                 reached |= {group[place]: end for place, end in state.fit.ended.items()}

@@ -22,12 +22,13 @@ REACH = 30
 
 def race(em: EM, attempts: Sequence[Attempt], known: Sequence[Attempt], budget: Budget) -> Work[list[Attempt]]:
     """Where the best of the attempts end, without those that head for a `known` fit."""
+    bar = known[0].objective if known else -np.inf
     for iterations, ratio in HEATS:
         room = 1 if budget.spent > 1.5 * budget.allowed else max(2, -(-len(attempts) // ratio))
-        attempts = yield from climb(em, attempts, iterations, budget)
+        attempts = yield from climb(em, attempts, iterations, budget, bar)
         attempts = _within_reach(em, shortlist(em, attempts, known, room, budget.failed), known)
     cost = len(attempts) * em.kernel.cost(em.settings.k) + CALL_COST
-    return (yield from climb(em, attempts, int(np.clip(budget.allowed / 8 / cost, 10, 150)), budget))
+    return (yield from climb(em, attempts, int(np.clip(budget.allowed / 8 / cost, 10, 150)), budget, bar))
 
 
 def is_clear(em: EM, fits: Sequence[Attempt], budget: Budget) -> Work[bool]:
