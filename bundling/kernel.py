@@ -5,8 +5,8 @@ from pathlib import Path
 from bundling.stages import ROOT, run, stage
 from bundling.tools import ZIG, zig
 
-SOURCE = ROOT / "em_core" / "kernels" / "simd.c"
-MODULE = "em_core/kernels/simd.wasm"
+SOURCE = ROOT / "em_core" / "simd" / "simd.c"
+MODULE = "em_core/simd/simd.wasm"
 
 # Only the features named here are used, so that a new compiler cannot shut out an old browser.
 TARGET = ("--target=wasm32-unknown-emscripten", "-mcpu=mvp", "-msimd128", "-mmutable-globals", "-fPIC")

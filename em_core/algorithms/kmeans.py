@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from em_core import simd
 from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.loop import Event, State, Step, iterate
 from em_core.data import sampling
 from em_core.data.arrays import Array
 from em_core.data.dataset import Dataset
 from em_core.families.degeneracy import empty
-from em_core.kernels import nearest, simd
+from em_core.kernels import nearest, simd_sums
 from em_core.kernels.base import Blocks, Bytes
 from em_core.kernels.membership import Membership
 from em_core.kernels.nearest import squared_distances
@@ -67,7 +68,7 @@ class KMeans(Clustering[KMeansFit]):
 
     def responsibility_bytes(self, fit: KMeansFit) -> Bytes:
         quick = self.data.kept is None and simd.library()
-        return simd.nearest_bytes(self.data, fit.means) if quick else super().responsibility_bytes(fit)
+        return simd_sums.nearest_bytes(self.data, fit.means) if quick else super().responsibility_bytes(fit)
 
     def pack(self, fit: KMeansFit) -> KMeansFit:
         return fit._replace(members=None)

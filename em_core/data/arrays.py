@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 
+from em_core import simd
+from em_core.simd import algebra
+
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
@@ -13,8 +16,10 @@ Array: TypeAlias = "NDArray[np.float64]"
 Indices: TypeAlias = "NDArray[np.intp]"
 Mask: TypeAlias = "NDArray[np.bool_]"
 
-# NumPy for WebAssembly has no BLAS, and there einsum's loops beat matmul's.
+# NumPy for WebAssembly has no BLAS. There simd.c multiplies large matrices, and einsum's loops beat matmul's.
 HAS_BLAS = sys.platform != "emscripten"
+LEAST_PRODUCTS = 30_000
+"""The multiplications that repay a call of simd.c."""
 CHUNK_CELLS = 1 << 16
 """Numbers in one working block: few enough to stay in the processor's cache."""
 MOST_CELLS = 1 << 21
@@ -93,13 +98,22 @@ def column_blocks(x: Array) -> Iterator[slice]:
 
 def combine(coefficients: Array, block: Array) -> Array:
     """(K, m) times (m, n), for a long n."""
-    result: Array = coefficients @ block if HAS_BLAS else np.einsum("km,mn->kn", coefficients, block)
+    if HAS_BLAS:
+        return coefficients @ block
+    if len(coefficients) * block.size >= LEAST_PRODUCTS and (library := simd.library()):
+        return algebra.combine(library, coefficients, block)
+    result: Array = np.einsum("km,mn->kn", coefficients, block)
     return result
 
 
 def accumulate(weights: Array, block: Array) -> Array:
     """(..., K, n) times the transpose of (..., m, n), for a long n."""
-    result: Array = weights @ block.swapaxes(-1, -2) if HAS_BLAS else np.einsum("...kn,...mn->...km", weights, block)
+    if HAS_BLAS:
+        return weights @ block.swapaxes(-1, -2)
+    are_paired = weights.ndim <= 3 and weights.shape[:-2] == block.shape[:-2]
+    if are_paired and weights.size * block.shape[-2] >= LEAST_PRODUCTS and (library := simd.library()):
+        return algebra.accumulate(library, weights, block)
+    result: Array = np.einsum("...kn,...mn->...km", weights, block)
     return result
 
 

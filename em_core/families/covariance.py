@@ -4,13 +4,16 @@ Both forms have the same methods, and take any leading axes. Code that keeps to 
 matrix for a diagonal model.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from em_core import simd
 from em_core.data.arrays import Array, Mask, Record, along, combine, diagonals
+from em_core.simd import algebra
 
 LAPACK_FROM = 12
 """Columns from which LAPACK's cost for each matrix is less than that of eliminating in all of them at once."""
@@ -285,19 +288,18 @@ def from_diagonals(values: Array) -> Array:
 def factorize(matrices: Array) -> Factors:
     """Invert Cholesky factors. It never raises, so that one singular matrix cannot stop the rest."""
     with np.errstate(all="ignore"):
-        whiteners = _by_lapack(matrices) if matrices.shape[-1] >= LAPACK_FROM else None
-        if whiteners is None:
-            whiteners, precisions = _by_elimination(matrices)
-        else:
-            precisions = whiteners.swapaxes(-1, -2) @ whiteners
-        return Factors(whiteners, precisions, -2 * np.log(diagonals(whiteners)).sum(axis=-1))
+        whiteners, precisions = _inverses(matrices)
+        return Factors(whiteners, precisions, -2 * np.add.reduce(np.log(diagonals(whiteners)), -1))
 
 
-def _by_lapack(matrices: Array) -> "Array | None":
-    try:
-        return np.asarray(np.linalg.inv(np.linalg.cholesky(matrices)), dtype=np.float64)
-    except np.linalg.LinAlgError:
-        return None
+def _inverses(matrices: Array) -> tuple[Array, Array]:
+    if library := simd.library():
+        return algebra.invert(library, matrices)
+    if matrices.shape[-1] >= LAPACK_FROM:
+        with suppress(np.linalg.LinAlgError):
+            whiteners = np.asarray(np.linalg.inv(np.linalg.cholesky(matrices)), dtype=np.float64)
+            return whiteners, whiteners.swapaxes(-1, -2) @ whiteners
+    return _by_elimination(matrices)
 
 
 def _by_elimination(matrices: Array) -> tuple[Array, Array]:

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from em_core import simd
 from em_core.families.bound import BoundFamily
 from em_core.families.covariant import Quadratic
 from em_core.families.density import BoundDensity
 from em_core.families.gaussian import BoundGaussian, GaussianWithGaps
 from em_core.families.statistics import BoundStatistics
 from em_core.families.student_t import BoundStudentT
-from em_core.kernels import simd
 from em_core.kernels.base import Kernel
 from em_core.kernels.incomplete import IncompleteKernel, PatternKernel, has_many_patterns
 from em_core.kernels.moments import MOST_COLUMNS, MomentKernel

@@ -61,11 +61,17 @@ def features(x: Array, products: Products, spare: "Array | None" = None) -> Arra
     return block
 
 
+def kept_features(data: Dataset, products: Products) -> "Array | None":
+    """Give the features of all the rows, unless they are too many to keep."""
+    if (1 + data.d + len(layout(data.d, products).left)) * data.n > KEPT_FEATURES:
+        return None
+    return data.remember(("features", products), lambda: features(data.x, products))
+
+
 def feature_blocks(data: Dataset, height: int, products: Products) -> Iterator[tuple[slice, Array]]:
     """The data's features, in blocks that suit `height` scores a row. A block holds only until the next is made."""
     m = 1 + data.d + len(layout(data.d, products).left)
-    if m * data.n <= KEPT_FEATURES:
-        kept = data.remember(("features", products), lambda: features(data.x, products))
+    if (kept := kept_features(data, products)) is not None:
         yield from ((rows, kept[:, rows]) for rows in chunks(data.n, height + m))
         return
     block = None

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from em_core import simd
 from em_core.data.arrays import Array, Mask
 from em_core.data.dataset import Dataset
 from em_core.families.bound import BoundFamily
@@ -18,7 +19,7 @@ from em_core.families.gaussian import BoundGaussian
 from em_core.families.moments import LEAST_WEIGHT
 from em_core.families.parts import PartComponents
 from em_core.families.statistics import BoundStatistics
-from em_core.kernels import simd
+from em_core.kernels import simd_sums
 from em_core.kernels.base import MOST_CANCELLATION, Expectation, Kernel
 from em_core.kernels.features import coefficients, features, layout, moments_of
 from em_core.kernels.moments import MOST_COLUMNS, LinearKernel, MomentKernel
@@ -188,7 +189,7 @@ class MixedKernel(LinearKernel):
 
 
 class SimdMixedKernel(MixedKernel):
-    feature_sums = staticmethod(simd.feature_sums)
+    feature_sums = staticmethod(simd_sums.feature_sums)
 
 
 def kernel_for_parts(family: BoundFamily[Any]) -> type[Kernel]:

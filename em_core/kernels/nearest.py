@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from em_core.data.arrays import Array, accumulate, chunks, combine
+from em_core import simd
+from em_core.data.arrays import CHUNK_CELLS, Array, accumulate, chunks, combine
 from em_core.data.checks import WIDE
 from em_core.data.dataset import Dataset
 from em_core.data.scores import harden
-from em_core.kernels import membership, simd
+from em_core.kernels import membership, simd_sums
 from em_core.kernels.base import MOST_CANCELLATION, Blocks
 from em_core.kernels.membership import Membership
 
@@ -30,6 +31,9 @@ def squared_distances(a: Array, b: Array) -> Array:
 
 def summed_differences(a: Array, b: Array, size: np.ufunc) -> Array:
     """(m, n): the sum over the columns of the `size` of each difference."""
+    if len(a) > 2 and a.size * b.shape[1] <= CHUNK_CELLS:  # On few rows, the number of calls is what counts.
+        differences = np.subtract(a[:, :, None], b[:, None], order="C")
+        return np.asarray(np.add.reduce(size(differences, out=differences)))
     total: Array = a[0, :, None] - b[0]
     size(total, out=total)
     work = np.empty(total.shape)
@@ -67,7 +71,7 @@ def assign_exactly(data: Dataset, means: Array) -> tuple[Array, Array, float]:
 
 def assign(data: Dataset, means: Array) -> tuple[Array, Array, float]:
     """`assign_exactly` by quicker sums, unless the clusters are so tight that those would lose digits."""
-    return _checked(data, means, *(simd.nearest_sums if simd.library() else _sums_by_products)(data, means))
+    return _checked(data, means, *(simd_sums.nearest_sums if simd.library() else _sums_by_products)(data, means))
 
 
 def reassign(data: Dataset, means: Array, before: Membership | None) -> tuple[Array, Array, float, Membership | None]:

@@ -10,23 +10,23 @@ from em_core.families.bound import BoundFamily
 from em_core.families.covariance import Matrices
 from em_core.families.degeneracy import FLATNESS, NEAR_LIMIT, STARVED, least_variance
 from em_core.families.moments import Moments
-from em_core.kernels import simd
+from em_core.kernels import simd_sums
 from em_core.kernels.base import MOST_CANCELLATION, Blocks, Bytes, Expectation
 from em_core.kernels.incomplete import IncompleteKernel
 from em_core.kernels.moments import LinearKernel, MomentKernel
-from em_core.kernels.simd_job import address
 from em_core.kernels.statistics import StatisticsKernel
 from em_core.models.mixture import Mixture
+from em_core.simd.job import address
 
 NO_LIMIT = np.zeros(1)
 
 
 class SimdIncompleteKernel(IncompleteKernel):
-    feature_sums = staticmethod(simd.feature_sums)
+    feature_sums = staticmethod(simd_sums.feature_sums)
 
 
 class SimdLinearKernel(LinearKernel):
-    feature_sums = staticmethod(simd.feature_sums)
+    feature_sums = staticmethod(simd_sums.feature_sums)
 
     def responsibilities(self, mixture: Mixture) -> Blocks:
         if not self._suits_features(mixture):
@@ -47,9 +47,9 @@ class SimdLinearKernel(LinearKernel):
         return out
 
     def _run(self, function: str, terms: Array, *arguments: int) -> None:
-        space = simd.workspace(len(terms), self.table.d, self.products, self.hard)
+        space = simd_sums.workspace(len(terms), self.table.d, self.products, self.hard)
         space.terms[...] = terms
-        simd.run(space, function, self.table, *arguments)
+        simd_sums.run(space, function, self.table, *arguments)
 
 
 class SimdStatisticsKernel(SimdLinearKernel, StatisticsKernel):
@@ -80,7 +80,7 @@ class SimdGaussianKernel(SimdKernel):
         if self._bounds[0] is not limit:
             self._bounds = limit, self._bounds_for(limit)
         given = mixture.components
-        space = simd.workspace(*given.means.shape, self.products, self.hard)
+        space = simd_sums.workspace(*given.means.shape, self.products, self.hard)
         weights, means, covariances = space.given
         weights[...] = mixture.weights
         means[...] = given.means
@@ -88,7 +88,7 @@ class SimdGaussianKernel(SimdKernel):
         space.bounds[...] = self._bounds[1]
         data = self.data
         colours = np.empty((len(weights), data.n), np.uint8) if self.colouring and data.weights is None else None
-        if not simd.run(space, "gaussian_pass", data, 0 if colours is None else address(colours)):
+        if not simd_sums.run(space, "gaussian_pass", data, 0 if colours is None else address(colours)):
             return None
         self._coloured = None if colours is None else (mixture, colours)
         counts, means, covariances = space.found

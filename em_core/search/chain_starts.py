@@ -12,15 +12,17 @@ from em_core.data.arrays import Array
 from em_core.data.scores import harden, normalize
 from em_core.kernels import nearest
 from em_core.models.mixture import Mixture, log_joint
-from em_core.search.fresh import fresh_starts, from_shares
+from em_core.search.fresh import fresh_starts
+from em_core.search.sharings import Proposal, Sharing, as_start
 
 SOFTNESS = 0.1
 """The part of each row that a sharing by time gives to all the states, so that none rules out a value."""
 
 
-def chain_starts(em: EM, rng: Random) -> Iterator[Mixture]:
+def chain_starts(em: EM, rng: Random) -> Iterator[Proposal]:
     """Make endless starts. Each start of a mixture is followed by one that depends on the order."""
-    for start in fresh_starts(em, rng):
+    for sharing in fresh_starts(em, rng):
+        start = as_start(em, sharing)
         yield start
         kind = rng.random()
         if kind < 0.3:
@@ -29,7 +31,7 @@ def chain_starts(em: EM, rng: Random) -> Iterator[Mixture]:
             yield em.from_sharing(with_stays(start, 0.0).but(transitions=_random_transitions(em.settings.k, rng)))
         else:
             shares = _by_neighbourhood(em, start, rng) if kind < 0.85 else _by_stretch(em, rng)
-            yield from_shares(em, (1 - SOFTNESS) * shares + SOFTNESS / len(shares))
+            yield Sharing((1 - SOFTNESS) * shares + SOFTNESS / len(shares))
 
 
 def _random_transitions(k: int, rng: Random) -> Array:

@@ -9,15 +9,14 @@ import numpy as np
 from em_core.algorithms import kmeans
 from em_core.algorithms.em import EM
 from em_core.data import sampling
-from em_core.data.arrays import Array, along, combine
+from em_core.data.arrays import Array, combine
 from em_core.data.checks import WIDE
 from em_core.data.dataset import Dataset
 from em_core.data.scores import harden, normalize
-from em_core.families.covariance import Variances, factorize
-from em_core.families.moments import Moments, counts_of, weighted_moments
+from em_core.families.covariance import factorize
 from em_core.kernels import nearest
-from em_core.models.mixture import Mixture
 from em_core.runs import starts
+from em_core.search.sharings import Sharing
 from em_core.settings.checked import Settings
 
 FIRST_KINDS = ("k-means", "k-means")
@@ -26,7 +25,7 @@ NEAR_SHARES = (0.3, 0.1)
 """How many of the rows a lone component begins with, beside noise."""
 
 
-def fresh_starts(em: EM, rng: Random) -> Iterator[Mixture]:
+def fresh_starts(em: EM, rng: Random) -> Iterator[Sharing]:
     """Endless starts: from k-means, and from rows far apart or at random, under several notions of distance."""
     data = em.data
     settings = em.settings
@@ -34,7 +33,7 @@ def fresh_starts(em: EM, rng: Random) -> Iterator[Mixture]:
     apart = em.family.rows_for_distances()
     views = _views(data, settings) if apart is None else [data.moved(apart)]
     if k == 1 and settings.noise:
-        yield from _beside_noise(em, views[-1], rng)
+        yield from _beside_noise(views[-1], rng)
     for view, kind in zip(cycle(views), chain(FIRST_KINDS, cycle(KINDS))):
         if kind == "k-means":
             centres = _merged_centres(view, settings, rng)
@@ -48,7 +47,7 @@ def fresh_starts(em: EM, rng: Random) -> Iterator[Mixture]:
             normalize(scores)
         else:
             harden(scores)
-        yield from_shares(em, scores)
+        yield Sharing(scores)
 
 
 def _on_known_rows(view: Dataset, centres: Array) -> Array:
@@ -63,16 +62,16 @@ def _on_known_rows(view: Dataset, centres: Array) -> Array:
     return centres
 
 
-def _beside_noise(em: EM, view: Dataset, rng: Random) -> Iterator[Mixture]:
+def _beside_noise(view: Dataset, rng: Random) -> Iterator[Sharing]:
     """Endless starts for one component, which may leave whole groups to the noise: all rows, then those near a row."""
     everything = np.ones((1, view.n))
-    yield from_shares(em, everything)
+    yield Sharing(everything)
     for share in cycle(NEAR_SHARES):
         centre = view.x[:, sampling.pick(rng, view.row_weights, 1)]
         distances = nearest.squared_distances(centre, view.x)[0]
         place = min(max(int(share * view.n), 2 * view.d), view.n - 1)
         is_near = distances <= np.partition(distances, place)[place]
-        yield from_shares(em, everything, (1 - starts.FIRST_NOISE) * is_near)
+        yield Sharing(everything, (1 - starts.FIRST_NOISE) * is_near)
 
 
 def _merged_centres(data: Dataset, settings: Settings, rng: Random) -> Array:
@@ -104,39 +103,3 @@ def _views(data: Dataset, settings: Settings) -> list[Dataset]:
         if np.isfinite(whitener).all():
             views.append(data.moved(combine(whitener, data.x)))
     return views
-
-
-def from_shares(
-    em: EM,
-    shares: Array,
-    signal: "Array | float" = 1 - starts.FIRST_NOISE,
-    fitted: Mixture | None = None,
-    pulls: "Array | None" = None,
-) -> Mixture:
-    """The mixture for a sharing (K, N). Each covariance borrows a row from the rest, so that none begins singular.
-
-    With a noise component, `signal` is the part of each row that is left for the others. For a change to a
-    `fitted` mixture, `pulls` says how much each row counts in the moments.
-    """
-    data = em.data
-    settings = em.settings
-    shares = shares + 1e-9 * (shares @ data.row_weights < 1e-9 * data.total)[:, None]
-    shares *= data.row_weights * signal if settings.noise else data.row_weights
-    counts = counts_of(shares)
-    found = weighted_moments(data.x, shares if pulls is None else shares * pulls, settings.structure.diagonal)
-    weights = counts / counts.sum()
-    covariances = found.covariances
-    rows = along(weights * data.n, covariances.values)
-    typical = covariances.diagonal(weights @ covariances.variances + 1e-4 * data.spread**2)
-    covariances = covariances.like((rows * covariances.values + 0.5 * typical) / (rows + 0.5))
-    # What is held must be the same for all starts, or their likelihoods would be those of different models.
-    if settings.fix_weights:
-        weights = np.full(settings.k, 1 / settings.k)
-    if settings.fix_covariances:
-        covariances = Variances(np.tile(starts.start_variances(data, settings), (settings.k, 1)))
-    moments = Moments(found.means, settings.structure.fit(covariances, weights))
-    if settings.noise:
-        weights = weights * (1 - starts.FIRST_NOISE if settings.fix_weights else counts.sum() / data.total)
-    start = em.family.start(moments) if fitted is None else em.family.start_beside(moments, fitted.components)
-    mixture = em.from_sharing(Mixture(weights, em.family.start_from_shares(shares, start)), shares)
-    return starts.suited(em.family, settings, mixture)

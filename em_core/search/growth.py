@@ -12,6 +12,7 @@ from em_core.algorithms.em import EM
 from em_core.models.mixture import Mixture
 from em_core.runs.beginning import em_for
 from em_core.search.proposals import additions
+from em_core.search.sharings import Sharing
 
 CLOSE = 10.0
 """A BIC that is worse by more than this is very strong evidence against a model (Kass and Raftery, 1995)."""
@@ -37,7 +38,7 @@ class Growth:
         self._before = em_for(em.data, replace(em.settings, k=em.settings.k - 1))
         self._fit = self._before.e_step(self._before.mixture_of(smaller.parameters))
 
-    def starts(self, rng: Random) -> Iterator[Mixture]:
+    def starts(self, rng: Random) -> Iterator[Sharing]:
         """Make endless starts that are the smaller fit with one more component."""
         joint = np.concatenate([block for _, block in self._before.kernel.own_scores(self._fit.mixture)], axis=1)
         return additions(self._em, joint, self._fit.moments, rng)

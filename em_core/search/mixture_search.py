@@ -8,15 +8,15 @@ from em_core.algorithms.em import EM
 from em_core.data import sampling
 from em_core.data.dataset import Dataset
 from em_core.data.work import Work, part
-from em_core.models.mixture import Mixture
 from em_core.runs.beginning import em_for
-from em_core.search.budget import CALL_COST, Budget, cost_of, exact_cost_of
+from em_core.search.budget import CALL_COST, Budget, batch_size, cost_of, exact_cost_of
 from em_core.search.fresh import fresh_starts
 from em_core.search.growth import Growth, Smaller
 from em_core.search.momentum import Attempt, climb
 from em_core.search.proposals import changes, repaired
 from em_core.search.race import in_order, is_clear, race, shortlist
 from em_core.search.samples import tiers
+from em_core.search.sharings import Proposal, as_starts
 from em_core.search.strays import covering_strays
 from em_core.settings.checked import Settings
 
@@ -29,6 +29,7 @@ ITERATIONS_A_START = 20
 LEAST_FIELD = 4
 FIRST_FIELD = 12
 MOST_FIELD = 96
+DRAWN_TOGETHER = 24
 ELITE = 6
 STRAY_ITERATIONS = 15
 PATIENCE = 3
@@ -64,7 +65,7 @@ def _allowance(data: Dataset, settings: Settings) -> float:
     return min(5 * BUDGET, max(least, PASSES * exact_cost_of(data, settings)))
 
 
-def _fresh(em: EM, rng: Random) -> Iterator[Mixture]:
+def _fresh(em: EM, rng: Random) -> Iterator[Proposal]:
     if not em.settings.is_chain:
         return fresh_starts(em, rng)
     from em_core.search.chain_starts import chain_starts
@@ -121,7 +122,7 @@ def _improve(
     elite: list[Attempt],
     budget: Budget,
     rng: Random,
-    fresh: Iterator[Mixture],
+    fresh: Iterator[Proposal],
     patience: int,
 ) -> Work[list[Attempt]]:
     size = _first_field_size(em)
@@ -168,12 +169,12 @@ def _cover_strays(em: EM, elite: list[Attempt], budget: Budget) -> Work[list[Att
     return elite
 
 
-def _round(em: EM, starts: Iterator[Mixture], elite: list[Attempt], budget: Budget) -> Work[list[Attempt]]:
-    field = []
-    for start in starts:
-        field.append(Attempt(start, start))
-        budget.spent += _drawing_cost(em.data, em.settings)
-        budget.starts += 1
+def _round(em: EM, starts: Iterator[Proposal], elite: list[Attempt], budget: Budget) -> Work[list[Attempt]]:
+    field: list[Attempt] = []
+    while proposals := list(islice(starts, min(DRAWN_TOGETHER, batch_size(em.data, em.settings)))):
+        field += [Attempt(start, start) for start in as_starts(em, proposals)]
+        budget.spent += len(proposals) * _drawing_cost(em.data, em.settings)
+        budget.starts += len(proposals)
         yield budget.share
     found = yield from race(em, field, elite, budget)
     return in_order(em.data, shortlist(em, [*elite, *found], [], ELITE, budget.failed))

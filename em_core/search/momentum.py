@@ -24,7 +24,8 @@ CANCELLATION = 1e8
 """Eight digits are enough to rank starts. The winner is run again in full precision."""
 SETTLED = 2e-8
 """A gain for each row that ends a climb."""
-HOPE = 30
+REACH = 30
+"""How many more gains like its last ones an attempt can hope for."""
 REAL_ROWS = 5
 BELOW_FLOOR = 1e6
 """With REAL_ROWS times d + 1 rows, a component may have so many times less variance than the default floor."""
@@ -38,6 +39,8 @@ class Attempt(NamedTuple):
     objective: float = -np.inf
     gain: float = np.inf
     settled: bool = False
+    is_vetted: bool = False
+    """Whether `mixture` is known to have no doubtful component."""
 
 
 @dataclass(eq=False)
@@ -69,10 +72,10 @@ class Momentum(Algorithm[Batch]):
 
     def __init__(self, em: EM, attempts: Sequence[Attempt], iterations: int, budget: Budget, bar: float) -> None:
         super().__init__(em.data, replace(em.settings, max_iter=iterations, tol=SETTLED))
-        self.bar = bar
         self.em = em
         self.attempts = attempts
         self.budget = budget
+        self.bar = bar
 
     def begin(self) -> State[Batch]:
         batch = Mixture.stack([attempt.mixture for attempt in self.attempts])
@@ -84,7 +87,7 @@ class Momentum(Algorithm[Batch]):
 
     def step(self, state: State[Batch]) -> Step[Batch]:
         runs = state.fit.going
-        ended = dict(state.fit.ended)
+        ended = state.fit.ended
         small = SETTLED * self.data.total
         if not len(runs.places):
             return Step(state.fit)
@@ -96,27 +99,28 @@ class Momentum(Algorithm[Batch]):
         heights = np.where(accepted, heights, runs.objectives)
         settled = accepted & (np.abs(runs.gains) < 10 * small) & (np.abs(gains) < small)
         alive = sound | ~accepted
-        is_hopeless = heights + HOPE * np.maximum(gains, runs.gains) < self.bar
+        is_hopeless = heights + REACH * np.maximum(gains, runs.gains) < self.bar
         over = settled | is_hopeless | (state.iteration + 1 == self.settings.max_iter)
-        for run in np.flatnonzero(alive & over).tolist():
-            place = int(runs.places[run])
-            mixture = plain[run].map(np.array)
-            ended[place] = Attempt(
-                self.attempts[place].start, mixture, float(heights[run]), float(gains[run]), bool(settled[run])
-            )
-        self.budget.failed += [plain[run] for run in np.flatnonzero(~alive).tolist()]
         before = runs.plain
         runs = Runs(runs.places, plain, plain, runs.leaps, streaks, heights, gains)
         going = alive & ~over
         if not going.all():
+            ended = ended | self._ends(runs, settled, alive & over)
+            self.budget.failed += [] if alive.all() else plain[~alive].unstack()
+            plain = plain[going]
             before = before[going]
-            runs = runs[going]
+            runs = Runs(runs.places[going], plain, plain, going[going], streaks[going], heights[going], gains[going])
         if len(runs.places):
             runs.trial, runs.leaps = self._leap(before, runs.plain, runs.streaks)
         return Step(Batch(runs, ended))
 
     def has_settled(self, before: State[Batch], after: State[Batch]) -> bool:
         return not len(after.fit.going.places)
+
+    def _ends(self, runs: Runs, settled: Mask, which: Mask) -> dict[int, Attempt]:
+        figures = (it[which].tolist() for it in (runs.places, runs.objectives, runs.gains, settled))
+        each = zip(runs.plain.map(lambda it: it[which]).unstack(), *figures, strict=True)
+        return {place: Attempt(self.attempts[place].start, mixture, *rest) for mixture, place, *rest in each}
 
     def _plain_step(self, batch: Mixture) -> tuple[Array, Mixture, Mask]:
         """The objectives, where EM goes next, and whether that is sound."""
@@ -173,8 +177,13 @@ class Momentum(Algorithm[Batch]):
         return trial.where(legal | (pace == 0), plain), legal & (pace > 0)
 
 
-def climb(em: EM, attempts: Sequence[Attempt], iterations: int, budget: Budget, bar: float = -np.inf) -> Work[list[Attempt]]:
-    """Take each attempt at most so many iterations further. Those that degenerate are left out."""
+def climb(
+    em: EM, attempts: Sequence[Attempt], iterations: int, budget: Budget, bar: float = -np.inf
+) -> Work[list[Attempt]]:
+    """Take each attempt at most so many iterations further, or until the objective `bar` is out of its reach.
+
+    Those that degenerate are left out.
+    """
     reached = {index: attempt for index, attempt in enumerate(attempts) if attempt.settled}
     moving = [index for index in range(len(attempts)) if index not in reached]
     size = batch_size(em.data, em.settings)

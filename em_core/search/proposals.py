@@ -17,13 +17,13 @@ from em_core.models.mixture import Mixture, log_joint
 from em_core.results.notes import doubts
 from em_core.runs.starts import suited
 from em_core.search.crossings import crossings
-from em_core.search.fresh import from_shares
+from em_core.search.sharings import Proposal, Sharing, as_starts
 from em_core.settings.checked import Settings
 
 LEAST_OVERLAP = 1e-3
 
 
-def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
+def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Proposal]:
     """Endless neighbours of a fit. Most take one component away and put it to use elsewhere (Ueda and others, 2000)."""
     data = em.data
     settings = em.settings
@@ -48,21 +48,21 @@ def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
     counted = data.row_weights if own_pull is None else data.row_weights * own_pull
     heights, misfits = _misfits(data, mixture.weights, moments, current * counted, rng)
 
-    def start(shares: Array, moved: int | slice = slice(None)) -> Mixture:
-        """Make the start for a sharing. The fit's pulls do not hold for a component that has `moved`."""
+    def sharing(shares: Array, moved: int | slice = slice(None)) -> Sharing:
+        """The fit's pulls do not hold for a component that has `moved`."""
         if pulls is None:
-            return from_shares(em, shares, signal, mixture)
+            return Sharing(shares, signal, mixture)
         changed = pulls.copy()
         changed[moved] = own_pull
-        return from_shares(em, shares, signal, mixture, changed)
+        return Sharing(shares, signal, mixture, changed)
 
     while True:
         kind = rng.random()
         if kind < min(0.2, 0.015 * data.d):
-            yield start(_simplified(em, mixture, rng))
+            yield sharing(_simplified(em, mixture, rng))
             continue
         if kind < 0.1 + 0.6 / (k + 2):
-            yield start(_shaken(data, joint, current, rng))
+            yield sharing(_shaken(data, joint, current, rng))
             continue
         gone = int(sampling.pick(rng, spare, 1)[0])
         shares = joint.copy()
@@ -72,7 +72,7 @@ def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
             host = int(sampling.pick(rng, (misfits + 1e-9) * (np.arange(k) != gone), 1)[0])
             shares[gone] = shares[host] * (0.01 + 0.98 * (heights[host] > 0))
             shares[host] -= shares[gone]
-            yield start(shares, gone)
+            yield sharing(shares, gone)
             continue
         row = int(worst_first[int(data.n ** rng.random()) - 1 if rng.random() < 0.5 else rng.randrange(data.n)])
         host = int(shares[:, row].argmax()) if kind > 0.6 or k == 2 else (gone + rng.randrange(1, k)) % k
@@ -83,10 +83,10 @@ def changes(em: EM, mixture: Mixture, rng: Random) -> Iterator[Mixture]:
             taken = shares[host] * _one_side(data, shares[host] * counted, covariances[host], rng)
             shares[host] -= taken
         shares[gone] = taken
-        yield start(shares, gone)
+        yield sharing(shares, gone)
 
 
-def additions(em: EM, joint: Array, moments: Moments, rng: Random) -> Iterator[Mixture]:
+def additions(em: EM, joint: Array, moments: Moments, rng: Random) -> Iterator[Sharing]:
     """Endless starts that add a component to a fit with one fewer, which has these scores and moments.
 
     Each component is split in turn. Between the splits, the new one begins around a row that the fit finds unlikely.
@@ -103,10 +103,10 @@ def additions(em: EM, joint: Array, moments: Moments, rng: Random) -> Iterator[M
         shares = current.copy()
         taken = shares[host] * _one_side(data, shares[host] * data.row_weights, covariances[host], rng)
         shares[host] -= taken
-        yield from_shares(em, np.vstack([shares, taken]), signal)
+        yield Sharing(np.vstack([shares, taken]), signal)
         row = int(worst_first[int(data.n ** rng.random()) - 1])
         taken = _neighbourhood(data, covariances[int(current[:, row].argmax())], row, em.settings, rng)
-        yield from_shares(em, np.vstack([current * (1 - taken), taken]), signal)
+        yield Sharing(np.vstack([current * (1 - taken), taken]), signal)
 
 
 def mergers(em: EM, mixture: Mixture) -> list[Mixture]:
@@ -125,8 +125,8 @@ def mergers(em: EM, mixture: Mixture) -> list[Mixture]:
             merged = shares.copy()
             both = list(divmod(pair, k))
             merged[both] = merged[both].mean(axis=0)
-            found.append(from_shares(em, merged, 1.0, mixture, own_pull))
-    return found
+            found.append(Sharing(merged, 1.0, mixture, own_pull))
+    return as_starts(em, found)
 
 
 def repaired(em: EM, mixture: Mixture, rng: Random) -> Mixture | None:

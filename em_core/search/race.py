@@ -5,19 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from em_core.algorithms.em import EM
-from em_core.data.arrays import Array
+from em_core.data.arrays import chunks
 from em_core.data.dataset import Dataset
 from em_core.data.work import Work
 from em_core.models.mixture import Mixture
 from em_core.results.notes import doubts
 from em_core.search.budget import CALL_COST, Budget
-from em_core.search.momentum import Attempt, climb
+from em_core.search.momentum import REACH, Attempt, climb
 from em_core.search.proposals import mergers
 
 HEATS = ((8, 3), (16, 3), (40, 2))
 """Iterations, and then one in how many goes on."""
-REACH = 30
-"""How many more gains like its last an attempt can hope for."""
+SAME_PLACE = 0.15
+"""In deviations."""
+SAME_SIZE = 0.1
+"""In the logarithm of a deviation or a weight."""
 
 
 def race(em: EM, attempts: Sequence[Attempt], known: Sequence[Attempt], budget: Budget) -> Work[list[Attempt]]:
@@ -63,19 +65,19 @@ def shortlist(
         return []
     everyone = [*known, *ranked]
     chosen = list(range(len(known)))
-    outlines = _outlines(em, Mixture.stack([it.mixture for it in everyone]))
+    outlines = Outlines(em, Mixture.stack([it.mixture for it in everyone]))
     heights = [it.objective for it in everyone]
     for index, attempt in enumerate(ranked, len(known)):
         rivals = [other for other in chosen if heights[other] > attempt.objective - 1e-6 * em.data.total]
-        if _resembles(outlines, index, rivals):
+        if outlines.resembles(index, rivals):
             continue
-        if not doubts(em, attempt.mixture):
+        if attempt.is_vetted or not doubts(em, attempt.mixture):
             chosen.append(index)
         elif failed is not None:
             failed.append(attempt.mixture)
         if len(chosen) == len(known) + room:
             break
-    return [everyone[index] for index in chosen[len(known) :]]
+    return [everyone[index]._replace(is_vetted=True) for index in chosen[len(known) :]]
 
 
 def in_order(data: Dataset, attempts: Sequence[Attempt], hope: float = 0.0) -> list[Attempt]:
@@ -86,21 +88,26 @@ def in_order(data: Dataset, attempts: Sequence[Attempt], hope: float = 0.0) -> l
     return [attempts[index] for index in order]
 
 
-def _outlines(em: EM, batch: Mixture) -> tuple[Array, Array, Array]:
-    """Means, deviations, and the logarithms of deviations and weights."""
-    moments = em.family.moments(batch.components)
-    deviations = moments.deviations
-    return moments.means, deviations, np.log(np.concatenate([deviations, batch.weights[..., None]], axis=-1))
+class Outlines:
+    """The places, sizes and weights of the components of some mixtures."""
 
+    def __init__(self, em: EM, batch: Mixture) -> None:
+        moments = em.family.moments(batch.components)
+        self._means = moments.means
+        self._deviations = moments.deviations
+        self._sizes = np.log(np.concatenate([self._deviations, batch.weights[..., None]], axis=-1))
+        ranked = np.sort(self._sizes[..., -1])
+        self._weigh_alike = (np.abs(ranked[:, None] - ranked).max(axis=-1) < SAME_SIZE).tolist()
 
-def _resembles(outlines: tuple[Array, Array, Array], index: int, others: list[int]) -> bool:
-    """Whether some other mixture has, for each component of this one, one of about the same place, size and weight."""
-    means, deviations, sizes = outlines
-    alive = np.array(others, dtype=np.intp)
-    for component in sizes[index, :, -1].argsort().tolist():
-        near = np.abs(means[alive] - means[index, component]) < 0.15 * deviations[index, component]
-        alike = np.abs(sizes[alive] - sizes[index, component]) < 0.1
-        alive = alive[(near.all(axis=-1) & alike.all(axis=-1)).any(axis=-1)]
-        if not len(alive):
-            return False
-    return True
+    def resembles(self, index: int, others: list[int]) -> bool:
+        """Whether another mixture has, for each component of this one, one of about the same place, size and weight."""
+        return any(self._matches(index, other) for other in others if self._weigh_alike[index][other])
+
+    def _matches(self, index: int, other: int) -> bool:
+        for some in chunks(len(self._means[index]), self._sizes[other].size):
+            offsets = np.abs(self._means[other] - self._means[index, some, None])
+            near = (offsets < SAME_PLACE * self._deviations[index, some, None]).all(axis=-1)
+            alike = (np.abs(self._sizes[other] - self._sizes[index, some, None]) < SAME_SIZE).all(axis=-1)
+            if not (near & alike).any(axis=-1).all():
+                return False
+        return True

@@ -9,7 +9,7 @@ from em_core.data.scores import normalize
 from em_core.families.covariance import Covariances
 from em_core.kernels import nearest
 from em_core.models.mixture import Mixture, log_joint
-from em_core.search.fresh import from_shares
+from em_core.search.sharings import Sharing, as_start
 
 STRAYS = 3_000
 """The group is sought among so many of the least likely rows."""
@@ -42,7 +42,7 @@ def covering_strays(em: EM, mixture: Mixture) -> Mixture | None:
     joint[spare] = 0.0
     joint[spare, group] = 1.0
     pulls[spare] = 1.0
-    return from_shares(em, joint[:k], 0.99, mixture, pulls)
+    return as_start(em, Sharing(joint[:k], 0.99, mixture, pulls))
 
 
 def _densest(data: Dataset, usual: Covariances, log_densities: Array) -> Indices:

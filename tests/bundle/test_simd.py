@@ -11,7 +11,7 @@ import em_core
 from em_core.runs.preparation import prepare
 from em_core.runs.beginning import algorithm_for, first_state
 from em_core.settings.checked import make_settings
-from em_core.kernels import simd
+from em_core import simd
 
 points = np.sin(np.arange(402.0) ** 2).reshape(-1, 2) + np.arange(201)[:, None] % 3
 
@@ -60,7 +60,7 @@ import ctypes, json, sys
 from pathlib import Path
 import numpy as np
 import em_core
-from em_core.kernels import simd
+from em_core import simd
 
 points = np.sin(np.arange(402.0) ** 2).reshape(-1, 2) + np.arange(201)[:, None] % 3
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import em_core
-from em_core.kernels import features, simd
+from em_core import simd
+from em_core.kernels import features
 from em_core.results.fitted import run_of
 from em_core.runs.preparation import prepare
 from em_core.search.search import search

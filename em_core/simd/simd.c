@@ -1,7 +1,7 @@
-// The passes over the data in WebAssembly SIMD, two rows at a time. simd.py calls them, and bundling/kernel.py compiles
-// them. There is no C library, and no state: all memory is NumPy's.
+// The passes over the data in WebAssembly SIMD, two rows at a time, and some linear algebra. bundling/kernel.py
+// compiles them. There is no C library, and no state: all memory is NumPy's.
 //
-// The sums are those of features.py. A block of rows is turned into features, scored, normalised and summed while it
+// The sums are those of kernels/features.py. A block of rows is turned into features, scored, normalised and summed while it
 // is in the processor's first cache.
 
 typedef double Pair __attribute__((vector_size(16), aligned(8)));
@@ -14,7 +14,7 @@ typedef unsigned char Bytes __attribute__((vector_size(16), aligned(1)));
 #define EACH(i, n) for (int i = 0; i < (n); i++)
 #define UNROLLED(i, n) _Pragma("unroll") EACH(i, n)
 
-// The first three also stand in simd_job.py, which allocates the memory.
+// The first three also stand in job.py, which allocates the memory.
 enum { ROWS = 64, GROUP = 6, POWERS = 256, PAIRS = ROWS / 2, RUN = 8 };
 enum Products { NONE, SQUARES, ALL };
 
@@ -23,7 +23,7 @@ typedef union {
   double rows[ROWS];
 } Line;
 
-// `Workspace` in simd_job.py fills this in, in the same order.
+// `Workspace` in job.py fills this in, in the same order.
 typedef struct {
   // The rows. Steps are counted in numbers, and `weights` may be null.
   const double *x;
@@ -217,7 +217,7 @@ static void colour(const Job *job, int low, int count, unsigned char *colours) {
 }
 
 // Adds a group of features, from `f` on, to `lanes`, weighted by the shares of component `c`.
-INLINE void accumulate(const Job *job, int c, int f, Pair *lanes) {
+INLINE void add_features(const Job *job, int c, int f, Pair *lanes) {
   const Line *features = job->features + f, *scores = job->scores + c, *factor = job->lines + 2;
   Pair sum[GROUP];
   UNROLLED(i, GROUP) sum[i] = both(0);
@@ -245,11 +245,22 @@ EXPORT void feature_sums(const Job *job, unsigned char *colours) {
     int count = least(ROWS, job->n - low);
     weigh(job, low, count, totals);
     if (colours) colour(job, low, count, colours);
-    for (int f = 0; f < padded; f += GROUP) EACH(c, k) accumulate(job, c, f, job->lanes + c * padded + f);
+    for (int f = 0; f < padded; f += GROUP) EACH(c, k) add_features(job, c, f, job->lanes + c * padded + f);
   }
   EACH(c, k) EACH(f, m) job->sums[c * m + f] = job->lanes[c * padded + f][0] + job->lanes[c * padded + f][1];
   job->totals[0] = totals[0][0] + totals[0][1];
   job->totals[1] = job->hard ? totals[1][0] + totals[1][1] : job->totals[0];
+}
+
+// `feature_sums` for each mixture of a batch: from `terms` (count, k, m) to `sums` (count, k, m) and `totals` (count, 2).
+EXPORT void many_feature_sums(const Job *job, int count, const double *terms, double *sums, double *totals) {
+  int size = job->k * job->m;
+  EACH(mixture, count) {
+    EACH(i, size) job->terms[i] = terms[mixture * size + i];
+    feature_sums(job, 0);
+    EACH(i, size) sums[mixture * size + i] = job->sums[i];
+    EACH(i, 2) totals[2 * mixture + i] = job->totals[i];
+  }
 }
 
 // The responsibilities (k, n) of the rows from `first` on, from `terms`.
@@ -293,6 +304,11 @@ static double invert(const double *covariance, int d, double *whitener, double *
     precision[i * d + j] = precision[j * d + i] = sum;
   }
   return log_determinant;
+}
+
+// `invert` for `count` matrices. `out` holds zeros. It gets all the whiteners, and then all the precisions.
+EXPORT void invert_all(const double *matrices, int count, int d, double *out) {
+  EACH(i, count) invert(matrices + i * d * d, d, out + i * d * d, out + (count + i) * d * d);
 }
 
 // Fills `terms` from the Gaussians in `given`. `bounds` holds w, a, b, and a c for each column. It returns 0 unless
@@ -390,5 +406,50 @@ EXPORT void nearest_bytes(const Job *job, unsigned char *colours) {
     int count = least(ROWS, job->n - low);
     nearest(job, low, count);
     EACH(row, count) colours[label_of(job, row) * job->n + low + row] = 255;
+  }
+}
+
+// The two matrix products of data/arrays.py. Each keeps a tile of its result in registers. A tile that would reach past
+// the last row takes that row again.
+
+// `out` (k, n) is `left` (k, m) times `right` (m, n), whose rows are `step` numbers apart.
+EXPORT void combine(const double *left, const double *right, int step, double *out, int k, int m, int n) {
+  int whole = n - n % 8;
+  for (int low = 0; low < whole; low += 8) {
+    for (int c = 0; c < k; c += 2) {
+      const int rows[2] = {c, least(c + 1, k - 1)};
+      Pair sum[2][4];
+      UNROLLED(r, 2) UNROLLED(p, 4) sum[r][p] = both(0);
+      const double *cells = right + low, *first = left + rows[0] * m, *second = left + rows[1] * m;
+      for (int f = 0; f < m; f++, cells += step) UNROLLED(p, 4) {
+        Pair pair = ((const Pair *)cells)[p];
+        sum[0][p] += first[f] * pair, sum[1][p] += second[f] * pair;
+      }
+      UNROLLED(r, 2) UNROLLED(p, 4)((Pair *)(out + rows[r] * n + low))[p] = sum[r][p];
+    }
+  }
+  EACH(c, k) for (int row = whole; row < n; row++) {
+    double sum = 0;
+    EACH(f, m) sum += left[c * m + f] * right[f * step + row];
+    out[c * n + row] = sum;
+  }
+}
+
+// Each of `count` results (k, m) is a `left` (k, n) times the transpose of a `right` (m, n). The matrices of one side
+// are a `leap` apart, and their rows a `step`.
+EXPORT void accumulate(const double *left, int left_leap, int left_step, const double *right, int right_leap,
+                       int right_step, double *out, int count, int k, int m, int n) {
+  for (; count--; left += left_leap, right += right_leap, out += k * m) {
+    for (int c = 0; c < k; c += 3) for (int f = 0; f < m; f += 3) {
+      const double *a[3], *b[3];
+      Pair sum[3][3];
+      UNROLLED(i, 3) a[i] = left + least(c + i, k - 1) * left_step, b[i] = right + least(f + i, m - 1) * right_step;
+      UNROLLED(i, 3) UNROLLED(j, 3) sum[i][j] = both(0);
+      EACH(p, n / 2) UNROLLED(i, 3) UNROLLED(j, 3) sum[i][j] += ((const Pair *)a[i])[p] * ((const Pair *)b[j])[p];
+      UNROLLED(i, 3) UNROLLED(j, 3) {
+        double last = n % 2 ? a[i][n - 1] * b[j][n - 1] : 0;
+        out[least(c + i, k - 1) * m + least(f + j, m - 1)] = sum[i][j][0] + sum[i][j][1] + last;
+      }
+    }
   }
 }

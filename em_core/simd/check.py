@@ -5,40 +5,53 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from em_core.data.arrays import Array
-from em_core.data.dataset import Dataset, make_dataset
-from em_core.kernels.simd_job import ROWS, Workspace, address
+from em_core.simd import algebra
+from em_core.simd.job import ROWS, Numbers, Workspace, address
 
 K = 3
 N = ROWS + 7
 """A whole block and an odd rest, which take different paths through the C."""
 TOLERANCE = 1e-10
 
-Comparison = tuple[Array, Array]
+Comparison = tuple[Numbers, Numbers]
 """What the C found, and what NumPy finds."""
 
 
+class _Table:
+    def __init__(self, d: int, weights: "Numbers | None") -> None:
+        self.d = d
+        self.x = _scattered(d, N)
+        self.weights = weights
+        self.row_weights = np.ones(N) if weights is None else weights
+
+
 def agrees_with_numpy(library: ctypes.CDLL) -> bool:
-    """Check every function of the module. A NaN counts as a difference."""
+    """Check each loop of the module. A NaN counts as a difference."""
     with np.errstate(all="ignore"):
         return all(np.abs(found - expected).max() < TOLERANCE for found, expected in _comparisons(library))
 
 
 def _comparisons(library: ctypes.CDLL) -> Iterator[Comparison]:
     """Two columns, row weights and hard assignments each have code of their own in the C."""
-    plane = make_dataset(_scattered(N, 2), None, "none", None)
-    weighted = make_dataset(_scattered(N, 3), 1.5 + _scattered(N), "none", None)
+    plane = _Table(2, None)
+    weighted = _Table(3, 1.5 + _scattered(N))
     yield from _gaussian_pass(library, plane, hard=False)
     yield from _gaussian_pass(library, weighted, hard=True)
     yield from _kmeans_pass(library, weighted)
+    yield from _products(library, weighted.x)
 
 
-def _scattered(*shape: int) -> Array:
+def _products(library: ctypes.CDLL, x: Numbers) -> Iterator[Comparison]:
+    yield algebra.combine(library, x[:, : len(x)], x), np.einsum("km,mn->kn", x[:, : len(x)], x)
+    yield algebra.accumulate(library, x, x), np.einsum("kn,mn->km", x, x)
+
+
+def _scattered(*shape: int) -> Numbers:
     """Make numbers between -1 and 1 with no pattern. The first load has no numpy.random."""
     return np.sin(np.arange(1.0, np.prod(shape) + 1) ** 2).reshape(shape)
 
 
-def _gaussian_pass(library: ctypes.CDLL, data: Dataset, hard: bool) -> Iterator[Comparison]:
+def _gaussian_pass(library: ctypes.CDLL, data: _Table, hard: bool) -> Iterator[Comparison]:
     """Each covariance is I + vv', whose inverse and determinant need no np.linalg, which the first load lacks."""
     weights = np.array([0.5, 0.3, 0.2])
     means, axes = 2 * _scattered(2, K, data.d)
@@ -66,7 +79,7 @@ def _gaussian_pass(library: ctypes.CDLL, data: Dataset, hard: bool) -> Iterator[
     yield colours.astype(float), np.rint(255 * responsibilities)
 
 
-def _m_step(data: Dataset, responsibilities: Array) -> tuple[Array, Array, Array]:
+def _m_step(data: _Table, responsibilities: Numbers) -> tuple[Numbers, Numbers, Numbers]:
     """Find the components' counts, means and covariances."""
     shares = responsibilities * data.row_weights
     counts = shares.sum(axis=1)
@@ -75,7 +88,7 @@ def _m_step(data: Dataset, responsibilities: Array) -> tuple[Array, Array, Array
     return counts, means, np.einsum("kn,kin,kjn->kij", shares, offsets, offsets) / counts[:, None, None]
 
 
-def _kmeans_pass(library: ctypes.CDLL, data: Dataset) -> Iterator[Comparison]:
+def _kmeans_pass(library: ctypes.CDLL, data: _Table) -> Iterator[Comparison]:
     means = _scattered(K, data.d) / 2
     distances = ((data.x - means[:, :, None]) ** 2).sum(axis=1)
     least = distances.min(axis=0)
