@@ -18,17 +18,16 @@ NEAR = 2e-3
 
 
 def log_gamma(x: Any) -> Array:
-    z, product = np.asarray(x, dtype=np.float64) + SHIFT, 1.0
-    for step in range(SHIFT):
-        product = product * (x + step)
-    result: Array = _stirling(z) + _stirling_series(z) - np.log(product)
+    steps = np.asarray(x, dtype=np.float64) + _steps(x)
+    z = steps[0] + SHIFT
+    result: Array = _stirling(z) + _stirling_series(z) - np.log(np.multiply.reduce(steps))
     return result
 
 
 def digamma(x: Any) -> Array:
-    steps = np.asarray(x, dtype=np.float64)[..., None] + np.arange(SHIFT)
-    z = steps[..., 0] + SHIFT
-    result: Array = np.log(z) - _digamma_series(z) - (1 / steps).sum(axis=-1)
+    steps = np.asarray(x, dtype=np.float64) + _steps(x)
+    z = steps[0] + SHIFT
+    result: Array = np.log(z) - _digamma_series(z) - np.add.reduce(1 / steps)
     return result
 
 
@@ -48,10 +47,15 @@ def log_minus_digamma(x: Any) -> Array:
 def ratio_excess(x: Any, centre: Any) -> Array:
     """r - 1 - ln r, for the ratio r = x / centre. It is 0 at the centre, and about (r - 1)^2 / 2 near it."""
     offset = (x - centre) / centre
-    u = np.clip(offset, -NEAR, NEAR)
+    u = np.minimum(np.maximum(offset, -NEAR), NEAR)
     series = u * u * (1 / 2 - u * (1 / 3 - u * (1 / 4 - u * (1 / 5 - u / 6))))
     excess: Array = np.where(u == offset, series, offset - np.log(np.maximum(x / centre, 5e-324)))
     return excess
+
+
+def _steps(like: Any) -> Array:
+    """The steps of the recurrence, along an axis before those of `like`."""
+    return np.arange(SHIFT, dtype=np.float64).reshape(-1, *[1] * np.ndim(like))
 
 
 def _series_or(x: Array, series: Callable[[Array], Array], direct: Callable[[Array], Array]) -> Array:

@@ -66,13 +66,25 @@ class BoundDensity(BoundDeclaration, HoldsParts[NamedArrays]):
             return wider
         found = previous.map(np.copy)
         limit = self.model.strength * self.spread() if self.model.remedy == "floor" else np.zeros(self.data.d)
-        for column, seen, cells in self._parts():
-            for component, weights in zip(found.unstack(), shares[:, seen] + self._prior_shares(seen), strict=True):
+        parts = list(self._parts())
+        for component, own_shares in zip(found.unstack(), shares, strict=True):
+            if len(parts) > 1 and self._refit_whole_rows(component.as_dict(), own_shares, limit):
+                continue
+            for column, seen, cells in parts:
+                weights = own_shares[seen] + self._prior_shares(seen)
                 if weights.sum() > 0:
                     entries = _of_column(component, column)
-                    for name, value in self._refit(cells, weights, entries, limit[column]).items():
-                        entries[name][...] = value
+                    _overwrite(entries, self._refit(cells, weights, entries, limit[column]))
         return found
+
+    def _refit_whole_rows(self, entries: Entries, shares: Array, limit: Array) -> bool:
+        """Refit all the columns by one call of the family's own M-step, in place. Tells whether that was possible."""
+        weights = shares + self._prior_shares(slice(None))
+        if self.data.gaps is not None or type(self.declared).maximize is Family.maximize or not weights.sum() > 0:
+            return False
+        found = self._refit(self.data.observed.T, weights, entries, limit, may_climb=False)
+        _overwrite(entries, found)
+        return found is not entries
 
     def needs_rows_to_hold(self, held: Mapping[str, Mask]) -> bool:
         return bool(held)
@@ -98,8 +110,7 @@ class BoundDensity(BoundDeclaration, HoldsParts[NamedArrays]):
                 {name: entries[name] for name in free},
                 weights,
             )
-        for name, value in best.items():
-            entries[name][...] = value
+        _overwrite(entries, best)
 
     def _reaching(self, shares: Array, components: NamedArrays) -> NamedArrays | None:
         """Components so much wider that no row is impossible, if some were. A density of 0 has no slope to climb."""
@@ -124,7 +135,7 @@ class BoundDensity(BoundDeclaration, HoldsParts[NamedArrays]):
             return _columns(rows)
         return [(slice(None), slice(None), rows)]
 
-    def _refit(self, rows: Array, weights: Array, entries: Entries, limit: Array) -> Entries:
+    def _refit(self, rows: Array, weights: Array, entries: Entries, limit: Array, may_climb: bool = True) -> Entries:
         """One component's M-step. It must gain even once the remedy has raised its outcome to the floor `limit`."""
         width, weights = self._width(entries), weights / weights.sum()
         # The search lets a component sink through the floor, to see whether it collapses.
@@ -140,7 +151,7 @@ class BoundDensity(BoundDeclaration, HoldsParts[NamedArrays]):
             own = self.own_maximum(rows, weights, entries)
             if own is not None and not (is_below(own) and (log_density(own) - log_density(entries)) @ weights < 0):
                 return own
-            return climb(log_density, self._coordinates(entries), weights)
+            return climb(log_density, self._coordinates(entries), weights) if may_climb else entries
 
     def own_maximum(self, rows: Array, weights: Array, entries: Entries) -> Entries | None:
         """What the family's own M-step gives, if it has one."""
@@ -309,6 +320,11 @@ def _columns(rows: Array) -> Iterator[tuple[slice, Mask, Array]]:
     """For each column of (n, d): its place, the rows that have it, and their cells as (m, 1)."""
     for column, seen in enumerate(~np.isnan(rows.T)):
         yield slice(column, column + 1), seen, rows[seen, column : column + 1]
+
+
+def _overwrite(entries: Entries, found: Entries) -> None:
+    for name, value in found.items():
+        entries[name][...] = value
 
 
 def _of_column(component: NamedArrays, column: slice) -> dict[str, Array]:

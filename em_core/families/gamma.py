@@ -34,8 +34,9 @@ class Gamma(ExponentialFamily):
         return np.asarray(cells.sum(axis=1))
 
     def maximize(self, x: Array, weights: Array, shapes: Array, scales: Array) -> Entries:
-        mean = np.average(x, axis=0, weights=weights)
-        return _with_mean(mean, _likeliest_shape(np.average(ratio_excess(x, mean), axis=0, weights=weights)))
+        shares = weights / weights.sum()
+        mean = shares @ x
+        return _with_mean(mean, _likeliest_shape(shares @ ratio_excess(x, mean)))
 
     def statistics(self, x: Array) -> tuple[Array, Array]:
         return x, np.log(x)

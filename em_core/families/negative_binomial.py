@@ -3,13 +3,12 @@
 The variance is rate + dispersion x rate^2, so a dispersion of 0 is a Poisson. One over the dispersion is the `size`.
 """
 
-import math
 from random import Random
 
 import numpy as np
 
 from em_core.data import sampling
-from em_core.data.arrays import Array
+from em_core.data.arrays import Array, Indices
 from em_core.data.special import log_minus_digamma, ratio_excess, stirling_error
 from em_core.families.counts import LEAST
 from em_core.families.family import LARGEST_COUNT, Entries, Family
@@ -18,6 +17,8 @@ from em_core.families.parameters import Parameter
 MOST_DISPERSION = 1e6
 LEAST_EXCESS = 1e-6
 """A variance that exceeds the mean by a smaller share than this is a Poisson's."""
+FEW_VALUES = 200
+"""Below this, to list every count is quicker than to find the distinct ones."""
 MOST_STEPS = 60
 NUDGE = 1e-4
 """The step of a finite difference, as a share of the value."""
@@ -34,17 +35,15 @@ class NegativeBinomial(Family):
 
     def log_density(self, x: Array, rates: Array, dispersions: Array) -> Array:
         """Where the counts are small, each is worked out once and then looked up."""
-        rates, sizes = np.maximum(rates, LEAST), 1 / np.maximum(dispersions, LEAST)
         if (largest := x.max(initial=0)) >= len(x):
-            return np.asarray(_log_probabilities(x, rates, sizes).sum(axis=1))
-        table = _log_probabilities(np.arange(largest + 1)[:, None], rates, sizes)
+            return np.asarray(log_probabilities(x, rates, dispersions).sum(axis=1))
+        table = log_probabilities(np.arange(largest + 1)[:, None], rates, dispersions)
         return np.asarray(table[x.astype(np.intp), np.arange(len(rates))].sum(axis=1))
 
     def maximize(self, x: Array, weights: Array, rates: Array, dispersions: Array) -> Entries:
-        """The likeliest rate is the mean, whatever the dispersion is."""
-        means = np.average(x, axis=0, weights=weights)
-        found = [_likeliest_dispersion(counts, weights, mean) for counts, mean in zip(x.T, means.tolist(), strict=True)]
-        return {"rates": np.clip(means, LEAST, LARGEST_COUNT), "dispersions": np.array(found)}
+        values, places = tally(x.T)
+        sums = np.array([np.bincount(own, weights, values.shape[1]) for own in places])
+        return likeliest(values, sums / weights.sum())
 
     def moments(self, rates: Array, dispersions: Array) -> tuple[Array, Array]:
         return rates, rates + dispersions * rates**2
@@ -59,8 +58,9 @@ class NegativeBinomial(Family):
         return np.reshape([float(sampling.poisson(rng, rate)) for rate in own_rates.ravel().tolist()], own_rates.shape)
 
 
-def _log_probabilities(x: Array, rates: Array, sizes: Array) -> Array:
+def log_probabilities(x: Array, rates: Array, dispersions: Array) -> Array:
     """For each cell, in Loader's saddle-point form. Its terms are small, however large the counts and the size are."""
+    rates, sizes = np.maximum(rates, LEAST), 1 / np.maximum(dispersions, LEAST)
     counts = np.maximum(x, 1)
     totals, expected = sizes + counts, sizes + rates
     errors = stirling_error(totals) - stirling_error(sizes) - stirling_error(counts)
@@ -69,38 +69,58 @@ def _log_probabilities(x: Array, rates: Array, sizes: Array) -> Array:
     return np.where(x > 0, positive, -sizes * np.log1p(rates / sizes))
 
 
-def _likeliest_dispersion(counts: Array, weights: Array, mean: float) -> float:
-    """Find the likelihood's one peak. It is at 0 unless the variance exceeds the mean.
+def tally(x: Array) -> tuple[Array, Indices]:
+    """List counts (d, V) that include those in each column of `x` (d, n), and find each cell's place among them."""
+    d, n = x.shape
+    if x.max() < min(n, FEW_VALUES):
+        return np.tile(np.arange(x.max() + 1), (d, 1)), x.astype(np.intp)
+    distinct, places = zip(*(np.unique(counts, return_inverse=True) for counts in x), strict=True)
+    values = np.zeros((d, max(map(len, distinct))))
+    for row, own in zip(values, distinct, strict=True):
+        row[: len(own)] = own
+    return values, np.array(places)
+
+
+def likeliest(values: Array, shares: Array) -> dict[str, Array]:
+    """Find the parameters (..., d) for columns in which the counts `values` (d, V) have these `shares` (..., d, V).
+
+    The likeliest rate is the mean, whatever the dispersion is. That is 0 unless the variance exceeds the mean.
+    """
+    means = (shares * values).sum(axis=-1)
+    variances = (shares * (values - means[..., None]) ** 2).sum(axis=-1)
+    over = (means > LEAST) & (variances > means * (1 + LEAST_EXCESS))
+    dispersions = np.zeros(means.shape)
+    dispersions[over] = _likeliest_dispersions(values[over.nonzero()[-1]], shares[over], means[over], variances[over])
+    return {"rates": np.clip(means, LEAST, LARGEST_COUNT), "dispersions": dispersions}
+
+
+def _likeliest_dispersions(values: Array, shares: Array, means: Array, variances: Array) -> Array:
+    """Find the one peak of the likelihood for each row of `values` and `shares`.
 
     Newton's method runs on t = ln(variance / mean), in which the equation is almost straight, inside a bracket.
     """
-    if counts.max() < len(counts):
-        values, places = np.arange(counts.max() + 1), counts.astype(np.intp)
-    else:
-        values, places = np.unique(counts, return_inverse=True)
-    shares = np.bincount(places, weights) / weights.sum()
-    variance = float((values - mean) ** 2 @ shares)
-    if mean <= LEAST or variance <= mean * (1 + LEAST_EXCESS):
-        return 0.0
-    low, high = 0.0, math.log1p(mean * MOST_DISPERSION)
-    t = min(math.log(variance / mean), high)
+    low, high = np.zeros(len(means)), np.log1p(means * MOST_DISPERSION)
+    found = np.minimum(np.log(variances / means), high)
+    going = np.arange(len(means))
     for _ in range(MOST_STEPS):
-        here, beside = _overshoot(mean / np.expm1([t, t * (1 + NUDGE)]), values, shares, mean).tolist()
-        low, high = (low, t) if here > 0 else (t, high)
-        step = NUDGE * t * here / (here - beside) if beside > here else math.inf
-        if not low <= t + step <= high:
-            step = (low + high) / 2 - t
-        t += step
-        if abs(step) < NUDGE * t:  # The next would be about its square.
+        if not len(going):
             break
-    return min(math.expm1(t) / mean, MOST_DISPERSION)
+        t, mean = found[going], means[going]
+        here, beside = _overshoot(mean / np.expm1([t, t * (1 + NUDGE)]), values[going], shares[going], mean)
+        low, high = np.where(here > 0, low, t), np.where(here > 0, t, high)
+        step = np.divide(NUDGE * t * here, here - beside, out=np.full(len(t), np.inf), where=beside > here)
+        step = np.where((low <= t + step) & (t + step <= high), step, (low + high) / 2 - t)
+        found[going] = t + step
+        far = np.abs(step) >= NUDGE * (t + step)  # The next would be about its square.
+        going, low, high = going[far], low[far], high[far]
+    return np.minimum(np.expm1(found) / means, MOST_DISPERSION)
 
 
-def _overshoot(sizes: Array, values: Array, shares: Array, mean: float) -> Array:
+def _overshoot(sizes: Array, values: Array, shares: Array, means: Array) -> Array:
     """For each size: the log ratio of the two parts of the slope. It is positive if the size is too small."""
-    totals = sizes[:, None] + np.append(0.0, values)
+    totals = sizes[..., None] + np.hstack([np.zeros((len(values), 1)), values])
     remainders = log_minus_digamma(totals)
-    rising = (remainders[:, :1] - remainders[:, 1:]) @ shares
-    falling = ratio_excess(totals[:, 1:], sizes[:, None] + mean) @ shares
+    rising = ((remainders[..., :1] - remainders[..., 1:]) * shares).sum(axis=-1)
+    falling = (ratio_excess(totals[..., 1:], (sizes + means)[..., None]) * shares).sum(axis=-1)
     ratios: Array = np.log(rising / falling)
     return ratios

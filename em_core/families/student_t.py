@@ -62,8 +62,7 @@ class BoundStudentT(Elliptical[StudentComponents]):
 
     def influence(self, x: Array, components: StudentComponents) -> Array:
         """(K, n): the expected u of each row, if it came from each component."""
-        dof = components.dof[:, None]
-        return (dof + len(x)) / (dof + components.distances(x))
+        return expected_u(components.dof, len(x), components.distances(x))
 
     def maximize(self, shares: Array, previous: StudentComponents) -> StudentComponents:
         found, u, log_u = self.sums(shares, previous)
@@ -139,47 +138,63 @@ class StudentTWithGaps(BoundStudentT):
     """
 
     def log_density(self, x: Array, components: StudentComponents) -> Array:
-        scores, dof = np.empty((len(components.dof), x.shape[1])), components.dof
+        scores = np.empty((len(components.dof), x.shape[1]))
         for observed, rows in patterns(~np.isnan(x)):
-            seen, cells = marginal(components, observed), observed.sum()
-            sizes = seen.covariances.log_determinants + cells * np.log(math.pi * dof)
-            top, bottom = log_gamma(np.array([dof + cells, dof]) / 2)
-            peaks = top - bottom - sizes / 2 - np.log(self.data.scale[observed]).sum()
-            stretches = np.log1p(seen.distances(np.nan_to_num(x[:, rows])) / dof[:, None])
-            scores[:, rows] = peaks[:, None] - (dof[:, None] + cells) / 2 * stretches
+            seen = marginal(components, observed)
+            squares = seen.distances(np.nan_to_num(x[:, rows]))
+            scaled = self.scaled_log_density(
+                components.dof, int(observed.sum()), squares, seen.covariances.log_determinants[:, None]
+            )
+            scores[:, rows] = scaled - np.log(self.data.scale[observed]).sum()
         return scores
+
+    @staticmethod
+    def scaled_log_density(dof: Array, cells: int, squares: Array, log_determinants: Array) -> Array:
+        """Give the log density (..., K, n), in the data set's coordinates, of rows that have so many `cells`."""
+        dof = dof[..., None]
+        top, bottom = log_gamma(np.array([dof + cells, dof]) / 2)
+        peaks = top - bottom - cells / 2 * np.log(math.pi * dof)
+        scores: Array = peaks - log_determinants / 2 - (dof + cells) / 2 * np.log1p(squares / dof)
+        return scores
+
+    def sum_of_logs(self, dof: Array, cells: int, shares: Array, u: Array) -> Array:
+        """Sum ln u over rows that have so many `cells`. `from_sums` takes every row to be whole, and this amends it."""
+        own, whole = _log_bias(np.array([dof + cells, dof + self.data.d]))
+        sums: Array = (shares * np.log(u)).sum(axis=-1) - shares.sum(axis=-1) * (own - whole)
+        return sums
 
     def influence(self, x: Array, components: StudentComponents) -> Array:
         u = np.empty((len(components.dof), x.shape[1]))
         for observed, rows in patterns(~np.isnan(x)):
-            u[:, rows] = _expected_u(x[:, rows], observed, components)
+            u[:, rows] = _u_of_pattern(x[:, rows], observed, components)
         return u
 
     def sums(self, shares: Array, previous: StudentComponents) -> tuple[Moments, Array, Array]:
         data, total = self.data, Moments(previous.means, previous.covariances)
         total_u, log_u = np.zeros(len(shares)), np.zeros(len(shares))
         for observed, rows in patterns_of(data):
-            own, u = shares[:, rows], _expected_u(data.observed[:, rows], observed, previous)
+            own, u = shares[:, rows], _u_of_pattern(data.observed[:, rows], observed, previous)
             counts, sums = counts_of(own), counts_of(own * u)
             seen = weighted_moments(data.x[:, rows], own * u, self.structure.diagonal)
             # A gap's variance is divided by u, and its row counts u times. So that variance counts once for each row.
             scales = Moments(previous.means, previous.covariances.times(counts / sums))
             parts = Moments.stack([total, completed(scales, observed, seen)])
             total_u, total = pooled(np.array([total_u, sums]), parts)
-            # `from_sums` goes from the ln of the expected u to the expected ln u as if every row were whole.
-            correction = _log_bias(previous.dof + observed.sum()) - _log_bias(previous.dof + data.d)
-            log_u += (own * np.log(u)).sum(axis=1) - counts * correction
+            log_u += self.sum_of_logs(previous.dof, int(observed.sum()), own, u)
         return total, total_u, log_u
 
     def impute(self, x: Array, components: StudentComponents, responsibilities: Array) -> Array:
         return filled_in(x, components, responsibilities)
 
 
-def _expected_u(x: Array, observed: Mask, components: StudentComponents) -> Array:
+def expected_u(dof: Array, cells: int, squares: Array) -> Array:
+    """(..., K, n), for rows that have so many `cells`, and these squared distances."""
+    return (dof[..., None] + cells) / (dof[..., None] + squares)
+
+
+def _u_of_pattern(x: Array, observed: Mask, components: StudentComponents) -> Array:
     """(K, n), for rows (d, n) that all have these `observed` columns."""
-    dof = components.dof[:, None]
-    u: Array = (dof + observed.sum()) / (dof + marginal(components, observed).distances(np.nan_to_num(x)))
-    return u
+    return expected_u(components.dof, int(observed.sum()), marginal(components, observed).distances(np.nan_to_num(x)))
 
 
 def _log_bias(freedom: Array) -> Array:

@@ -7,8 +7,9 @@ from em_core.families.bound import BoundFamily
 from em_core.families.covariant import Quadratic
 from em_core.families.density import BoundDensity
 from em_core.families.gaussian import BoundGaussian, GaussianWithGaps
+from em_core.families.negative_binomial import NegativeBinomial
 from em_core.families.statistics import BoundStatistics
-from em_core.families.student_t import BoundStudentT
+from em_core.families.student_t import BoundStudentT, StudentTWithGaps
 from em_core.kernels.base import Kernel
 from em_core.kernels.incomplete import IncompleteKernel, PatternKernel, has_many_patterns
 from em_core.kernels.moments import MOST_COLUMNS, MomentKernel
@@ -38,6 +39,10 @@ def _quickest(family: BoundFamily[Any], k: int, hard: bool) -> type[Kernel]:
         if noise:  # The features leave out a part of the density that the components share, and the noise lacks.
             return Kernel
         return SimdStatisticsKernel if _has_vectors(family.n_features) else StatisticsKernel
+    if type(family.declared) is NegativeBinomial and not noise:
+        from em_core.kernels.negative_binomial import NegativeBinomialKernel
+
+        return NegativeBinomialKernel
     if isinstance(family, BoundDensity):
         return DensityKernel
     if isinstance(family, GaussianWithGaps):
@@ -46,6 +51,10 @@ def _quickest(family: BoundFamily[Any], k: int, hard: bool) -> type[Kernel]:
 
             return ScatteredGapsKernel
         return SimdIncompleteKernel if _has_vectors(d) else IncompleteKernel
+    if isinstance(family, StudentTWithGaps):
+        from em_core.kernels.scattered_gaps import StudentGapsKernel
+
+        return StudentGapsKernel
     if family.data.gaps is not None:
         return PatternKernel
     if isinstance(family, BoundGaussian) and _has_vectors(d) and not noise:

@@ -16,6 +16,7 @@ from em_core.families.counts import LEAST
 from em_core.families.moments import LEAST_WEIGHT
 from em_core.kernels.base import MOST_CANCELLATION, Expectation, Kernel
 from em_core.kernels.mixed import kernel_for_parts
+from em_core.kernels.tallies import add_by_code
 from em_core.models.mixture import Mixture
 
 MOST_COMBINATIONS = 1_296
@@ -59,7 +60,7 @@ class CategoricalKernel(Kernel):
                 objective += (harden(shares) * weights[rows]).sum(axis=-1)
             scores *= weights[rows]
             for own, group in zip(sums_by_group, groups, strict=True):
-                _count(own, group.codes[rows], scores)
+                add_by_code(own, group.codes[rows], scores)
         by_level = [accumulate(own, group.indicators) for own, group in zip(sums_by_group, groups, strict=True)]
         components = self.family.from_counts(np.hstack(by_level).reshape(*shape, -1), mixture.components)
         counts = np.maximum(sums_by_group[0].sum(axis=1), LEAST_WEIGHT).reshape(shape)
@@ -101,17 +102,6 @@ def _joined(left: Joined, right: Joined) -> Joined:
     count = right.indicators.shape[1]
     indicators = np.vstack([left.indicators.repeat(count, axis=1), np.tile(right.indicators, left.indicators.shape[1])])
     return Joined(slice(left.levels.start, right.levels.stop), indicators, left.codes * count + right.codes)
-
-
-def _count(sums: Array, codes: Indices, shares: Array) -> None:
-    """Add each component's `shares` (K, n) to its `sums` (K, combinations), by the rows' codes."""
-    height, width = sums.shape
-    if len(codes) > 200 * height:
-        for own, weights in zip(sums, shares, strict=True):
-            own += np.bincount(codes, weights, width)
-    else:  # In a batch on few rows, a call for each component would take longer than the counting.
-        places = codes + width * np.arange(height)[:, None]
-        sums += np.bincount(places.ravel(), shares.ravel(), sums.size).reshape(sums.shape)
 
 
 def kernel_for_table(family: BoundFamily[Any]) -> type[Kernel]:

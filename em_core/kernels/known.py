@@ -19,7 +19,8 @@ from em_core.kernels.features import Products, feature_blocks, layout
 from em_core.kernels.incomplete import IncompleteKernel, PatternKernel
 from em_core.kernels.mixed import MixedKernel, SimdMixedKernel
 from em_core.kernels.moments import MomentKernel
-from em_core.kernels.scattered_gaps import ScatteredGapsKernel
+from em_core.kernels.negative_binomial import NegativeBinomialKernel
+from em_core.kernels.scattered_gaps import ScatteredGapsKernel, StudentGapsKernel
 from em_core.kernels.simd_moments import SimdGaussianKernel, SimdIncompleteKernel, SimdKernel, SimdStatisticsKernel
 from em_core.kernels.statistics import DensityKernel, StatisticsKernel
 from em_core.kernels.student_t import StudentKernel
@@ -41,7 +42,14 @@ BY_FEATURE_SUMS = (
     MixedKernel,
     SimdMixedKernel,
 )
-KEEPING_TO_KNOWN = (DensityKernel, PatternKernel, ScatteredGapsKernel, StudentKernel)
+KEEPING_TO_KNOWN = (
+    DensityKernel,
+    NegativeBinomialKernel,
+    PatternKernel,
+    ScatteredGapsKernel,
+    StudentGapsKernel,
+    StudentKernel,
+)
 
 
 def kernel_with_known(kind: type[Kernel], family: BoundFamily[Any], hard: bool) -> Kernel:

@@ -1,19 +1,20 @@
-"""The kernel for Gaussians whose rows have gaps in too many patterns to take one pattern at a time.
+"""The kernels for rows with gaps in any number of patterns: of Gaussians, and of Student-t components.
 
 Given a row's observed cells, the covariance of its missing ones is the inverse of their block of the precision matrix.
 All rows that lack the same number of cells have blocks of one size, so their blocks are inverted together.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from em_core.data.arrays import CHUNK_CELLS, MOST_CELLS, Array, Indices, Mask, accumulate, weighted_sum
 from em_core.data.scores import harden, keep_to_known, normalize
 from em_core.families.covariance import Matrices, Variances, factorize, symmetric
-from em_core.families.gaussian import LOG_TWO_PI, GaussianWithGaps
+from em_core.families.gaussian import LOG_TWO_PI
 from em_core.families.moments import FARTHEST, LEAST_WEIGHT, Moments, pooled
+from em_core.families.student_t import StudentTWithGaps, expected_u
 from em_core.kernels.base import MOST_CANCELLATION, Blocks, Expectation, Kernel
 from em_core.models.mixture import Mixture, log_noise
 
@@ -40,16 +41,16 @@ class Completion(NamedTuple):
 
     scores: Array
     """(..., K, n): ln(weight x density). A noise component adds a last row."""
+    squares: Array
+    """(..., K, n): the squared Mahalanobis distances of the observed cells."""
     offsets: Array
     """(..., K, d, n): from the mean, with each missing cell at its expected value."""
     left: "Array | None"
     """(..., K, n, q, q): the covariance that the missing cells still have. Independent columns need none."""
 
 
-class ScatteredGapsKernel(Kernel):
+class GroupKernel(Kernel):
     """A component that is nearly flat has too few digits in its precision matrix, and gets the textbook's steps."""
-
-    family: GaussianWithGaps
 
     def expect_exactly(self, mixture: Mixture) -> Expectation:
         return self._by_groups(mixture) if _is_accurate(mixture) else super().expect_exactly(mixture)
@@ -103,6 +104,7 @@ class ScatteredGapsKernel(Kernel):
         data = self.data
         k = mixture.weights.shape[-1]
         total: tuple[Array, Moments] | None = None
+        counts, log_u = np.zeros((2, *mixture.weights.shape))
         log_likelihood, objective = np.zeros((2, *mixture.weights.shape[:-1]))
         for group in self._in_blocks(self._own_groups(), mixture.weights.size):
             completion = self._complete(group, mixture)
@@ -112,12 +114,15 @@ class ScatteredGapsKernel(Kernel):
             log_likelihood = log_likelihood + evidence
             objective = objective + (weighted_sum(harden(shares), weights) if self.hard else evidence)
             shares = shares[..., :k, :] if weights is None else shares[..., :k, :] * weights
-            found = _moments(group, completion, shares, mixture.components)
+            counted, logs = self._counted(group, completion, shares, mixture.components)
+            counts += shares.sum(axis=-1)
+            log_u += logs
+            found = _moments(group, completion, shares, counted, mixture.components)
             total = pooled(np.array([total[0], found[0]]), Moments.stack([total[1], found[1]])) if total else found
         assert total
-        counts, moments = total
-        exact = np.ones(counts.shape[:-1], bool)
-        return Expectation(counts, self.family.constrain(moments, counts), log_likelihood, objective, exact)
+        counts = np.maximum(counts, LEAST_WEIGHT)
+        components = self._refitted(total[1], counts, total[0], log_u, mixture.components)
+        return Expectation(counts, components, log_likelihood, objective, np.ones(counts.shape[:-1], bool))
 
     def _complete(self, group: Group, mixture: Mixture) -> Completion:
         covariances = mixture.components.covariances
@@ -126,10 +131,11 @@ class ScatteredGapsKernel(Kernel):
         left = None
         if isinstance(covariances, Variances):
             squares = np.einsum("...d,...dn->...n", covariances.precisions, offsets * offsets)
-            squares += np.log(covariances.values) @ group.observed
+            sizes = np.log(covariances.values) @ group.observed
         else:
             pulls = covariances.precisions @ offsets
-            squares = np.einsum("...dn,...dn->...n", offsets, pulls) + covariances.log_determinants[..., None]
+            squares = np.einsum("...dn,...dn->...n", offsets, pulls)
+            sizes = covariances.log_determinants[..., None]
             if len(group.gaps):
                 flat = covariances.precisions.reshape(*mixture.weights.shape, -1)
                 blocks = factorize(flat.take(group.cells, axis=-1))
@@ -137,13 +143,54 @@ class ScatteredGapsKernel(Kernel):
                 gaps = ..., group.gaps, np.arange(len(group.rows))
                 at_gaps = pulls[gaps]
                 offsets[gaps] = expected = -np.einsum("...nij,...jn->...in", left, at_gaps)
-                squares += np.einsum("...in,...in->...n", expected, at_gaps) + blocks.log_determinants
-        constant = self.family.log_fillers(group.observed.T) - self.data.d * LOG_TWO_PI / 2 - self.data.log_volume
-        scores = np.log(mixture.weights)[..., None] - 0.5 * np.fmin(squares, FARTHEST) + constant
+                squares += np.einsum("...in,...in->...n", expected, at_gaps)
+                sizes = sizes + blocks.log_determinants
+        squares = np.maximum(np.fmin(squares, FARTHEST), 0.0)
+        scores = self._log_density(mixture.components, self.data.d - len(group.gaps), squares, sizes)
+        scores += np.log(mixture.weights)[..., None] - np.log(self.data.scale) @ group.observed
         by_row = group.observed.T.reshape(-1, *[1] * (mixture.weights.ndim - 1), self.data.d)
         if (noise := log_noise(self.family, mixture, by_row)) is not None:
             scores = np.concatenate([scores, np.moveaxis(noise, 0, -1)[..., None, :]], axis=-2)
-        return Completion(scores, offsets, left)
+        return Completion(scores, squares, offsets, left)
+
+    def _log_density(self, components: Any, cells: int, squares: Array, log_determinants: Array) -> Array:
+        """Score rows that have so many `cells`, in the data set's coordinates."""
+        raise NotImplementedError
+
+    def _counted(self, group: Group, completion: Completion, shares: Array, components: Any) -> tuple[Array, Any]:
+        """Give the shares times u, which is how much a row counts in the moments, and the sums of ln u."""
+        raise NotImplementedError
+
+    def _refitted(self, found: Moments, counts: Array, u: Array, log_u: Array, previous: Any) -> Any:
+        raise NotImplementedError
+
+
+class ScatteredGapsKernel(GroupKernel):
+    """For Gaussians, whose u is 1."""
+
+    def _log_density(self, components: Any, cells: int, squares: Array, log_determinants: Array) -> Array:
+        return -0.5 * (squares + log_determinants + cells * LOG_TWO_PI)
+
+    def _counted(self, group: Group, completion: Completion, shares: Array, components: Any) -> tuple[Array, Any]:
+        return shares, 0.0
+
+    def _refitted(self, found: Moments, counts: Array, u: Array, log_u: Array, previous: Any) -> Any:
+        return self.family.constrain(found, counts)
+
+
+class StudentGapsKernel(GroupKernel):
+    family: StudentTWithGaps
+
+    def _log_density(self, components: Any, cells: int, squares: Array, log_determinants: Array) -> Array:
+        return self.family.scaled_log_density(components.dof, cells, squares, log_determinants)
+
+    def _counted(self, group: Group, completion: Completion, shares: Array, components: Any) -> tuple[Array, Any]:
+        cells = self.data.d - len(group.gaps)
+        u = expected_u(components.dof, cells, completion.squares)
+        return shares * u, self.family.sum_of_logs(components.dof, cells, shares, u)
+
+    def _refitted(self, found: Moments, counts: Array, u: Array, log_u: Array, previous: Any) -> Any:
+        return self.family.from_sums(found, counts, u, log_u, previous)
 
 
 def _groups(x: Array) -> list[Group]:
@@ -159,14 +206,20 @@ def _groups(x: Array) -> list[Group]:
     return groups
 
 
-def _moments(group: Group, completion: Completion, shares: Array, components: Moments) -> tuple[Array, Moments]:
-    """The counts and expected moments of a group's rows, for `shares` (..., K, n). It overwrites the offsets."""
-    counts = np.maximum(shares.sum(axis=-1), LEAST_WEIGHT)
+def _moments(
+    group: Group, completion: Completion, shares: Array, counted: Array, components: Moments
+) -> tuple[Array, Moments]:
+    """The sums of `counted` (..., K, n) and the expected moments of a group's rows. It overwrites the offsets.
+
+    A gap's variance is divided by u, and its row counts u times. So that variance counts by the plain `shares`.
+    """
+    counts = np.maximum(counted.sum(axis=-1), LEAST_WEIGHT)
     shares = shares / counts[..., None]
+    counted = counted / counts[..., None]
     offsets = completion.offsets
-    moves = np.einsum("...n,...dn->...d", shares, offsets)
+    moves = np.einsum("...n,...dn->...d", counted, offsets)
     offsets -= moves[..., None]
-    weighted = offsets * shares[..., None, :]
+    weighted = offsets * counted[..., None, :]
     means = components.means + moves
     if isinstance(components.covariances, Variances):
         left = shares @ ~group.observed.T * components.covariances.values

@@ -39,6 +39,7 @@ class Attempt(NamedTuple):
     objective: float = -np.inf
     gain: float = np.inf
     settled: bool = False
+    steps: int = 0
     is_vetted: bool = False
     """Whether `mixture` is known to have no doubtful component."""
 
@@ -51,9 +52,6 @@ class Runs(Record):
     """Which of the attempts each one is."""
     plain: Mixture
     """Where plain EM would go from the best point so far."""
-    trial: Mixture
-    """What is scored next: `plain`, or a point past it where `leaps` is true."""
-    leaps: Mask
     streaks: Array
     """How many trials in a row were accepted."""
     objectives: Array
@@ -62,6 +60,9 @@ class Runs(Record):
 
 class Batch(NamedTuple):
     going: Runs
+    trial: Mixture
+    """What is scored next: the runs' `plain`, or a point past it where `leaps` is true."""
+    leaps: Mask
     ended: dict[int, Attempt]
     objective: float = 0.0
     """Each run has its own."""
@@ -82,17 +83,16 @@ class Momentum(Algorithm[Batch]):
         count = len(self.attempts)
         sound = self._sound(batch)
         lowest = np.full(count, -np.inf)
-        runs = Runs(np.arange(count), batch, batch, np.zeros(count, dtype=bool), np.zeros(count), lowest, -lowest)
-        return begin(self, Step(Batch(runs[sound], {})))
+        runs = Runs(np.arange(count), batch, np.zeros(count), lowest, -lowest)[sound]
+        return begin(self, Step(Batch(runs, runs.plain, np.zeros(len(runs.places), dtype=bool), {})))
 
     def step(self, state: State[Batch]) -> Step[Batch]:
-        runs = state.fit.going
-        ended = state.fit.ended
+        runs, trial, leaps, ended, _ = state.fit
         small = SETTLED * self.data.total
         if not len(runs.places):
             return Step(state.fit)
-        heights, image, sound = self._plain_step(runs.trial)
-        accepted = ~runs.leaps | (sound & (heights >= runs.objectives))
+        heights, image, sound = self._plain_step(trial)
+        accepted = ~leaps | (sound & (heights >= runs.objectives))
         plain = image.where(accepted, runs.plain)
         streaks = np.where(accepted, runs.streaks + 1, 0)
         gains = np.where(accepted, heights - runs.objectives, runs.gains)
@@ -101,26 +101,25 @@ class Momentum(Algorithm[Batch]):
         alive = sound | ~accepted
         is_hopeless = heights + REACH * np.maximum(gains, runs.gains) < self.bar
         over = settled | is_hopeless | (state.iteration + 1 == self.settings.max_iter)
-        before = runs.plain
-        runs = Runs(runs.places, plain, plain, runs.leaps, streaks, heights, gains)
+        runs, before = runs.but(plain=plain, streaks=streaks, objectives=heights, gains=gains), runs.plain
         going = alive & ~over
         if not going.all():
-            ended = ended | self._ends(runs, settled, alive & over)
+            ended = ended | self._ends(runs, settled, alive & over, state.iteration + 1)
             self.budget.failed += [] if alive.all() else plain[~alive].unstack()
-            plain = plain[going]
-            before = before[going]
-            runs = Runs(runs.places[going], plain, plain, going[going], streaks[going], heights[going], gains[going])
-        if len(runs.places):
-            runs.trial, runs.leaps = self._leap(before, runs.plain, runs.streaks)
-        return Step(Batch(runs, ended))
+            runs, before = runs[going], before[going]
+        trial, leaps = self._leap(before, runs.plain, runs.streaks)
+        return Step(Batch(runs, trial, leaps, ended))
 
     def has_settled(self, before: State[Batch], after: State[Batch]) -> bool:
         return not len(after.fit.going.places)
 
-    def _ends(self, runs: Runs, settled: Mask, which: Mask) -> dict[int, Attempt]:
+    def _ends(self, runs: Runs, settled: Mask, which: Mask, steps: int) -> dict[int, Attempt]:
         figures = (it[which].tolist() for it in (runs.places, runs.objectives, runs.gains, settled))
         each = zip(runs.plain.map(lambda it: it[which]).unstack(), *figures, strict=True)
-        return {place: Attempt(self.attempts[place].start, mixture, *rest) for mixture, place, *rest in each}
+        return {
+            at: Attempt(self.attempts[at].start, mixture, objective, gain, is_settled, self.attempts[at].steps + steps)
+            for mixture, at, objective, gain, is_settled in each
+        }
 
     def _plain_step(self, batch: Mixture) -> tuple[Array, Mixture, Mask]:
         """The objectives, where EM goes next, and whether that is sound."""

@@ -40,6 +40,8 @@ FLAT_ROWS = 10
 """In a sparse table, a flat component with at least so many rows is taken for a real group."""
 RETRACE = 150
 """The winner is shown from its own start if plain EM gets from there to its end in so many iterations."""
+HOPELESS_RETRACE = 60
+"""It does not if the search took so many steps with momentum."""
 
 SEARCH_SHORTENED = Template("On a problem this large, the search takes fewer iterations unless `max_iter` is changed.")
 FLOOR_LOWERED = Template("A cluster is thinner than the default floor, so strength was {strength:g}.")
@@ -245,7 +247,7 @@ def _with_lower_floor(em: EM, mixture: Mixture) -> Settings:
 
 def _routes(data: Dataset, attempt: Attempt, settings: Settings) -> Iterator[tuple[Mixture, Settings]]:
     """The history says most if it begins at the attempt's own start. Otherwise it begins where the search ended."""
-    if settings.tol and cost_of(data, settings) * RETRACE < BUDGET / 10:
+    if settings.tol and attempt.steps < HOPELESS_RETRACE and cost_of(data, settings) * RETRACE < BUDGET / 10:
         yield attempt.start, replace(settings, max_iter=min(settings.max_iter, RETRACE))
     yield attempt.mixture, _bounded(settings, cost_of(data, settings))
 

@@ -117,7 +117,7 @@ def fit_null_model(points: Any, settings: Settings, columns: Sequence[str] | Non
 
 def observe(null: NullModel, settings: Settings) -> Work[tuple[tuple[float, float], tuple[Message, ...]]]:
     """Fit k + 1 components to the observed table. Returns both log-likelihoods, and any reasons to doubt the test."""
-    larger = yield from _sound_fit(null.design, null.design.observed, settings.k + 1)
+    larger = yield from _sound_fit(null.design, null.design.observed, settings.k + 1, null.fit)
     doubt = model_doubt(larger)
     return (_height(null.fit), _height(larger)), (*settings.notes, *([doubt] if doubt else []))
 
@@ -135,16 +135,16 @@ def replicate_gain(null: NullModel, seed: int) -> Work[float | None]:
     table = design.draw(null.fit, seed)
     try:
         smaller = yield from part(_sound_fit(design, table, k), 0.0, SMALLER_SHARE)
-        larger = yield from part(_sound_fit(design, table, k + 1), SMALLER_SHARE, 1.0)
+        larger = yield from part(_sound_fit(design, table, k + 1, smaller), SMALLER_SHARE, 1.0)
     except InputError:
         # The observed table had to give two sound fits, so only replicates that do are comparable with it.
         return None
     return _height(larger) - _height(smaller)
 
 
-def _sound_fit(design: Design, table: Array, k: int) -> Work[Result]:
+def _sound_fit(design: Design, table: Array, k: int, smaller: Result | None = None) -> Work[Result]:
     """Fit k components. Raises InputError if the fit is degenerate."""
-    fit = yield from design.fit(table, k)
+    fit = yield from design.fit(table, k, smaller)
     if fit.degenerate:
         raise refusal(OBSERVED_DEGENERATE, k=k)
     return fit

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from em_core.algorithms.clustering import snapshot
 from em_core.data.arrays import Array, Mask
 from em_core.data.checks import MAX_CELLS
 from em_core.data.dataset import Dataset
@@ -16,6 +17,7 @@ from em_core.messages import Template, refusal
 from em_core.result import Result
 from em_core.results.fitted import run_of
 from em_core.runs.preparation import prepare
+from em_core.search.growth import Smaller
 from em_core.search.search import search
 from em_core.settings.checked import Settings
 
@@ -44,13 +46,14 @@ class Design:
     firsts: "Mask | None" = None
     """For a chain, the rows that begin a sequence. It keeps the rows that were not observed, with weight 0."""
 
-    def fit(self, table: Array, k: int) -> Work[Result]:
-        """Fit the observed table or a replicate, by the same steps."""
+    def fit(self, table: Array, k: int, smaller: Result | None = None) -> Work[Result]:
+        """Fit the observed table or a replicate, by the same steps. The search begins from any `smaller` fit."""
         settings = replace(self.settings, k=k)
         if self.tallied:
             table, counts = _tally(table)
             settings = replace(settings, sample_weight=counts)
-        return search(prepare(table, settings, self.columns), settings)
+        before = smaller and Smaller(snapshot(run_of(smaller).data, run_of(smaller).last), behind=0.0)
+        return search(prepare(table, settings, self.columns), settings, before)
 
     def draw(self, fit: Result, seed: int) -> Array:
         """Draw a replicate from `fit`. It has the observed table's gaps, and the columns that the family is given."""

@@ -11,7 +11,9 @@ from numpy.testing import assert_allclose
 from em_core.algorithms.em import EM
 from em_core.algorithms.loop import advance, advance_many, iterate
 from em_core.data import arrays
+from em_core.data.arrays import accumulate, combine
 from em_core.data.scores import keep_to_known
+from em_core.families.covariance import factorize
 from em_core.families.moments import Moments
 from em_core.kernels import features, nearest
 from em_core.kernels.base import Kernel
@@ -23,7 +25,8 @@ from em_core.kernels.incomplete import IncompleteKernel, PatternKernel
 from em_core.kernels.known import KnownKernel
 from em_core.kernels.mixed import MixedKernel, SimdMixedKernel
 from em_core.kernels.moments import FeatureKernel, LinearKernel, MomentKernel
-from em_core.kernels.scattered_gaps import ScatteredGapsKernel
+from em_core.kernels.negative_binomial import NegativeBinomialKernel
+from em_core.kernels.scattered_gaps import GroupKernel, ScatteredGapsKernel, StudentGapsKernel
 from em_core.kernels.simd_moments import (
     SimdGaussianKernel,
     SimdIncompleteKernel,
@@ -53,7 +56,11 @@ KERNELS = [
     (TwoColumnKernel, {}),
     (StudentKernel, {"family": "student-t"}),
     (StudentKernel, {"family": "student-t", "dof": 3, "covariance": "diag"}),
-    (PatternKernel, {"family": "student-t", "missing": "keep"}),
+    (PatternKernel, {"family": "lines", "missing": "keep"}),
+    (StudentGapsKernel, {"family": "student-t", "missing": "keep"}),
+    (StudentGapsKernel, {"family": "student-t", "missing": "keep", "covariance": "diag", "noise": True}),
+    (NegativeBinomialKernel, {"family": "negative-binomial"}),
+    (NegativeBinomialKernel, {"family": "negative-binomial", "missing": "keep", "algorithm": "hard-em"}),
     (IncompleteKernel, {"missing": "keep"}),
     (IncompleteKernel, {"missing": "keep", "covariance": "diag", "noise": True}),
     (ScatteredGapsKernel, {"missing": "keep"}),
@@ -147,7 +154,7 @@ def test_every_kernel_is_listed():
 
     listed = {kind for kind, _ in KERNELS + SIMD_KERNELS + CHOSEN_KERNELS + CHAIN_FORMS}
     with_own_test = {ChainKernel, HoldingKernel}
-    abstract = {FeatureKernel, LinearKernel, SimdLinearKernel}
+    abstract = {FeatureKernel, GroupKernel, LinearKernel, SimdLinearKernel}
     on_other_platform = {MixedKernel, SimdMixedKernel} - listed
     assert kinds(Kernel) - listed - with_own_test - abstract == on_other_platform
 
@@ -158,7 +165,7 @@ def test_every_step_is_the_textbook_step(case, kind, raw, weighted):
     points, start = case
     if kind is TwoColumnKernel:
         points, start = points[:, :2], {"means": start["means"][:, :2]}
-    if raw.get("family") in ("poisson", "binomial"):
+    if raw.get("family") in ("poisson", "binomial", "negative-binomial"):
         points, start = np.floor(np.abs(3 * points) % 50), "points"
     if "missing" in raw:
         points = np.where(np.random.default_rng(2).random(points.shape) < 0.5 / points.shape[1] ** 2, np.nan, points)
@@ -185,6 +192,40 @@ def test_categories_mixed_columns_and_known_labels_take_the_textbook_step(kind, 
     em = em_on_counts(sample_weight=weights, **raw)
     assert type(em.kernel) is kind
     assert_textbook_run(em)
+
+
+@pytest.mark.parametrize("largest", [20, 10**6])
+@pytest.mark.parametrize("raw", [{"remedy": "prior", "missing": "keep"}, {"known": SOME_KNOWN}], ids=str)
+def test_negative_binomials_take_the_textbook_step_on_small_and_large_counts(raw, largest):
+    rng = np.random.default_rng(4)
+    points = rng.poisson(rng.gamma(3, np.outer(1 + np.arange(90) // 30, [0.02, 0.1]) * largest)).astype(float)
+    points[:90:9, 0] = np.nan if "missing" in raw else 0
+    table, settings, _ = settle(points, 3, None, {"family": "negative-binomial", "start": "kmeans", **raw})
+    em = algorithm_for(prepare(table, settings), settings)
+    assert type(em.kernel) is NegativeBinomialKernel
+    mixture = first_state(em).fit.mixture
+    found, plain = em.kernel.expect(mixture), Kernel(em.family, False).expect(mixture)
+    assert found.log_likelihood == pytest.approx(plain.log_likelihood, rel=1e-9)
+    assert_same_components(found.components, plain.components)
+
+
+def test_products_and_inverses_are_those_of_numpy_in_any_shape_and_layout():
+    rng = np.random.default_rng(5)
+    for k, m, n in [(1, 40, 1001), (7, 5, 1003), (20, 31, 64), (90, 90, 5)]:
+        left, right, shares = rng.normal(size=(k, m)), rng.normal(size=(m, n + 3))[:, 3:], rng.normal(size=(k, n))
+        for block in (right, np.asfortranarray(right), right[::-1]):
+            assert_allclose(combine(left, block), left @ block, atol=1e-11)
+            assert_allclose(accumulate(shares, block), shares @ block.T, atol=1e-11)
+        pairs = np.array([shares, 2 * shares]), np.array([right, -right])
+        assert_allclose(accumulate(*pairs), pairs[0] @ pairs[1].swapaxes(1, 2), atol=1e-11)
+    for d in (1, 3, 40):
+        roots = rng.normal(size=(2, 3, d, 2 * d))
+        matrices = roots @ roots.swapaxes(-1, -2)
+        factors = factorize(matrices)
+        assert_allclose(factors.whiteners, np.linalg.inv(np.linalg.cholesky(matrices)), atol=1e-11)
+        assert_allclose(factors.precisions, np.linalg.inv(matrices), atol=1e-11)
+        assert_allclose(factors.log_determinants, np.linalg.slogdet(matrices)[1], atol=1e-10)
+        assert not np.isfinite(factorize(np.array([-matrices[0, 0], 0 * matrices[0, 0]])).log_determinants).any()
 
 
 @pytest.mark.parametrize(("form", "raw"), CHAIN_FORMS)
