@@ -29,6 +29,7 @@ PARTS = (
     "endurance",
     "coverage",
     "ratio_test",
+    "survey",
 )
 
 

@@ -65,7 +65,7 @@ def _against_numpy(browser: Browser, repeats: int = 3) -> Iterator[Row]:
 
 def _against_the_peer(browser: Browser, repeats: int = 7) -> Iterator[Row]:
     with open_lab(browser) as page:
-        for n, iterations, targets in ((100_000, 60, (1 / 12, 1 / 10)), (1_000, 2_000, (1 / 3, 1 / 3))):
+        for n, iterations, targets in ((100_000, 30, (1 / 12, 1 / 10)), (1_000, 2_000, (1 / 3, 1 / 3))):
             for k, most in zip((3, 10), targets, strict=True):
                 # The first round is not counted, because the browser is still optimising both programs.
                 rounds = [page.evaluate(TIME_BOTH, [n, k, iterations]) for _ in range(repeats + 1)][1:]

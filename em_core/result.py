@@ -53,7 +53,7 @@ class Result(Fitted):
 
 def make_result(data: Dataset, settings: Settings, history: History, notes: Sequence[Message], starts: int) -> Result:
     """The result of a run. `notes` are added to its own."""
-    summary = summarize(algorithm_for(data, settings), history.ends(data)[1])
+    summary = summarize(algorithm_for(data, settings), history.ends(data)[1], quick=settings.algorithm == "kmeans")
     # A result outlives the run, and should not keep its features and distance matrices alive.
     kept = replace(data, memo={})
     # These fits read the caller's own array again, and the caller may change it.
@@ -61,11 +61,12 @@ def make_result(data: Dataset, settings: Settings, history: History, notes: Sequ
         kept = replace(kept, points=data.points.copy())
     run = Run(kept, settings, *history.ends(kept), history, [*summary["notes"], *notes], starts)
     summary |= {name: np.array(summary[name]) for name in ("weights", "means")}
-    covariances = as_covariances(np.array(summary.pop("covariances")))
+    found = summary.pop("covariances")
+    covariances = None if found is None else as_covariances(np.array(found))
     summary |= {"degenerate": list(run.last.degenerate), "notes": [str(note) for note in run.notes]}
     common = {field.name for field in fields(Result)}
     own = {name: summary.pop(name) for name in list(summary) if name not in common}
-    return Result(**summary, _run=run, _covariances=covariances, _own=own)
+    return Result(**summary, _run=run, _found_covariances=covariances, _own=own)
 
 
 def with_notes(result: Result, notes: Sequence[Message]) -> Result:

@@ -15,8 +15,8 @@ from bench.survey.models import SIZES, K, Model, models
 
 PATIENCE = 2.0
 """After so many seconds a call is stopped, and its whole time is estimated from the progress that it reports."""
-
-Job = Callable[[Callable[[float], None]], object]
+STARTS = 20
+"""The runs of a census end together, so its progress is no guide. It is short, and is timed whole."""
 
 
 class OutOfPatience(Exception):
@@ -42,7 +42,7 @@ def times(model: Model) -> Iterator[tuple[str, float]]:
     yield "fit", time.perf_counter() - began
     jobs: dict[str, Callable[..., Any]] = {
         "select": partial(em_core.select, points, **settings),
-        "census": partial(em_core.census, points, K, **settings),
+        f"census of {STARTS} starts": lambda progress: em_core.census(points, K, STARTS, **settings),
         "bootstrap": partial(em_core.bootstrap, fit),
         "likelihood_ratio_test": partial(em_core.likelihood_ratio_test, points, K, **settings),
         "profile": partial(em_core.profile, fit),

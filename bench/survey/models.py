@@ -19,6 +19,12 @@ class Model(NamedTuple):
     points: Array
     settings: dict[str, Any]
 
+    @property
+    def is_plain_json(self) -> bool:
+        """Whether a scene or the command's flags can hold its settings as they are."""
+        simple = all(isinstance(value, str | int) for value in self.settings.values())
+        return simple and self.settings.get("family") not in ("categorical", "0 or gamma")
+
 
 def models(n: int) -> Iterator[Model]:
     """Yield each model with a table of `n` rows. The plain Gaussian mixture is first."""
@@ -57,10 +63,16 @@ def models(n: int) -> Iterator[Model]:
     yield Model("binomial", answers, {"family": "binomial", "trials": 3})
     yield Model("negative binomial", rng.poisson(12 * amounts).astype(float), {"family": "negative-binomial"})
     yield Model("latent classes", answers, {"family": "categorical"})
-    yield Model("mixed columns", np.hstack([points[:, :2], answers[:, 2:4]]), {"family": {2: "categorical", 3: "poisson"}})
+    yield Model(
+        "mixed columns", np.hstack([points[:, :2], answers[:, 2:4]]), {"family": {2: "categorical", 3: "poisson"}}
+    )
     yield Model("a hurdle", amounts * (rng.random(place.shape) < 0.4 + 0.5 * place), {"family": "0 or gamma"})
     yield Model("an own family", points, {"family": Laplace})
     yield Model("a chain", 3 * places[states, :2] + offsets[:, :2], {"model": "hmm"})
-    yield Model("a chain of counts", rng.poisson(10 + 15 * places[states, :1]).astype(float), {"model": "hmm", "family": "poisson"})
+    yield Model(
+        "a chain of counts",
+        rng.poisson(10 + 15 * places[states, :1]).astype(float),
+        {"model": "hmm", "family": "poisson"},
+    )
     for algorithm in ("hard-em", "variational", "kmeans", "kmedoids"):
         yield Model(algorithm, points, {"algorithm": algorithm})

@@ -12,7 +12,7 @@ from em_core import simd
 from em_core.algorithms.clustering import Clustering
 from em_core.algorithms.loop import Event, State, Step, iterate
 from em_core.data import sampling
-from em_core.data.arrays import Array
+from em_core.data.arrays import Array, Indices
 from em_core.data.dataset import Dataset
 from em_core.families.degeneracy import empty
 from em_core.kernels import nearest, simd_sums
@@ -65,6 +65,10 @@ class KMeans(Clustering[KMeansFit]):
         for rows, block in nearest.scores(self.data.coordinates_of(points), fit.means):
             block *= self._unit
             yield rows, block
+
+    def labels(self, fit: KMeansFit, points: "Array | None" = None) -> Indices:
+        own_rows = points is None and self.data.kept is None
+        return nearest.labels(self.data, fit.means) if own_rows else super().labels(fit, points)
 
     def responsibility_bytes(self, fit: KMeansFit) -> Bytes:
         quick = self.data.kept is None and simd.library()

@@ -74,11 +74,11 @@ class Covariances(Record):
         raise NotImplementedError
 
     def whiten(self, offsets: Array) -> Array:
-        """For a single covariance: rows (d, n) that have it, changed to have the identity."""
+        """Rows (..., d, n) that have each covariance, changed to have the identity."""
         raise NotImplementedError
 
     def colour(self, noise: Array) -> Array:
-        """The inverse of `whiten`."""
+        """For a single covariance: the inverse of `whiten`."""
         raise NotImplementedError
 
     def traces(self, other: "Covariances") -> Array:
@@ -178,7 +178,10 @@ class Matrices(Covariances):
         return solved
 
     def whiten(self, offsets: Array) -> Array:
-        return combine(self.factors.whiteners, offsets)
+        whiteners = self.factors.whiteners
+        return (
+            combine(whiteners, offsets) if whiteners.ndim == 2 else np.einsum("...ij,...jn->...in", whiteners, offsets)
+        )
 
     def colour(self, noise: Array) -> Array:
         return np.asarray(np.linalg.cholesky(self.values) @ noise, dtype=np.float64)
@@ -242,7 +245,7 @@ class Variances(Covariances):
         return self.precisions * vectors
 
     def whiten(self, offsets: Array) -> Array:
-        return offsets * np.sqrt(self.precisions)[:, None]
+        return offsets * np.sqrt(self.precisions)[..., None]
 
     def colour(self, noise: Array) -> Array:
         return noise * np.sqrt(self.values)[:, None]

@@ -14,6 +14,8 @@ LEAST_WEIGHT = 1e-300
 """Stands for a weight of 0, whose logarithm would be infinite."""
 FARTHEST = 1e290
 """A row that is too far for its squared distance to be a number is equally far from every component."""
+FEW_PRODUCTS = 40_000
+"""For no more multiplications than this, the components' distances are found together, in fewer calls of NumPy."""
 LEAST_LEFT = 1e-4
 """A difference that is a smaller share of its terms has lost too many digits."""
 
@@ -34,8 +36,11 @@ class Moments(Record):
         """Squared Mahalanobis distances (K, n) of the rows `x` (d, n)."""
         if isinstance(self.covariances, Variances) and len(x) > WIDE:
             return _wide_distances(x, self.means, self.covariances.precisions)
-        squares = np.empty((len(self.means), x.shape[1]))
         x = np.ascontiguousarray(x)
+        if self.means.size * x.size <= FEW_PRODUCTS:
+            whitened = self.covariances.whiten(x - self.means[..., None])
+            return np.fmin(np.einsum("kdn,kdn->kn", whitened, whitened), FARTHEST)
+        squares = np.empty((len(self.means), x.shape[1]))
         for mean, covariance, out in zip(self.means, self.covariances.each(), squares, strict=True):
             whitened = covariance.whiten(x - mean[:, None])
             np.einsum("dn,dn->n", whitened, whitened, out=out)

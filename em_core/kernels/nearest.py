@@ -3,13 +3,15 @@
 import numpy as np
 
 from em_core import simd
-from em_core.data.arrays import CHUNK_CELLS, Array, accumulate, chunks, combine
+from em_core.data.arrays import CHUNK_CELLS, Array, Indices, accumulate, chunks, combine
 from em_core.data.checks import WIDE
 from em_core.data.dataset import Dataset
 from em_core.data.scores import harden
 from em_core.kernels import membership, simd_sums
 from em_core.kernels.base import MOST_CANCELLATION, Blocks
 from em_core.kernels.membership import Membership
+
+ROUNDING = 2.0**-52
 
 
 def squared_distances(a: Array, b: Array) -> Array:
@@ -51,6 +53,24 @@ def scores(x: Array, means: Array) -> Blocks:
 def gaps_to(x: Array, means: Array) -> Array:
     """Each row's squared distance from its nearest mean."""
     return np.concatenate([-block.max(axis=0) for _, block in scores(x, means)])
+
+
+def labels(data: Dataset, means: Array) -> Indices:
+    """Find each row's nearest mean by products, and by differences where rounding could decide."""
+    terms = _terms(means)
+    reach = np.maximum(np.maximum(-data.low, data.high), np.abs(means).max(axis=0))
+    error = 8 * (data.d + 4) * ROUNDING * float(reach @ reach)
+    found = np.empty(data.n, dtype=np.intp)
+    numbers = np.arange(len(means), dtype=np.min_scalar_type(len(means)))[:, None]
+    for rows in chunks(data.n, len(means)):
+        block = combine(terms[:, :-1], data.x[:, rows])
+        block += terms[:, -1:]
+        near = block >= block.max(axis=0) - error
+        found[rows] = (near * numbers).max(axis=0)
+        unsure = rows.start + np.flatnonzero(near.sum(axis=0, dtype=numbers.dtype) != 1)
+        if len(unsure):
+            found[unsure] = squared_distances(means.T, data.x[:, unsure]).argmin(axis=0)
+    return found
 
 
 def assign_exactly(data: Dataset, means: Array) -> tuple[Array, Array, float]:

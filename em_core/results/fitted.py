@@ -10,6 +10,7 @@ import numpy as np
 from em_core.algorithms.clustering import snapshot
 from em_core.algorithms.loop import State
 from em_core.data.arrays import Array, Indices
+from em_core.data.checks import WIDE
 from em_core.data.dataset import Dataset
 from em_core.families import FAMILIES
 from em_core.families.covariance import Covariances, Matrices
@@ -90,7 +91,8 @@ class Fitted:
     degenerate: list[Degeneracy]
     notes: list[str]
     _run: Run = field(kw_only=True)
-    _covariances: Covariances = field(kw_only=True)
+    _found_covariances: Covariances | None = field(kw_only=True)
+    """None if they only describe the clusters, and nothing else needed them."""
     _own: dict[str, Any] = field(kw_only=True)
     """What a plain Gaussian mixture does not have: the `family`, its parameters and the `noise_weight`."""
 
@@ -114,7 +116,7 @@ class Fitted:
             return self._covariances.matrices
         if isinstance(self._covariances, Matrices):
             return self._covariances.values
-        return described_clusters(algorithm_for(replace(run.data, memo={}), run.settings), run.last, False).values
+        return self._described_clusters(diagonal=False).values
 
     @property
     def model(self) -> str | None:
@@ -126,6 +128,14 @@ class Fitted:
         """(K,): how many steps a visit to each state of a chain lasts. It is infinite if the state is never left."""
         stays = self._own.get("expected_stays")
         return None if stays is None else np.array([stay or np.inf for stay in stays])
+
+    @cached_property
+    def _covariances(self) -> Covariances:
+        return self._found_covariances or self._described_clusters(diagonal=self._run.data.d > WIDE)
+
+    def _described_clusters(self, diagonal: bool) -> Covariances:
+        run = self._run
+        return described_clusters(algorithm_for(replace(run.data, memo={}), run.settings), run.last, diagonal)
 
     @property
     def deviations(self) -> Array:

@@ -25,7 +25,7 @@ from em_core.families.moments import Moments, weighted_moments
 from em_core.messages import Message, Template
 from em_core.models.mixture import Mixture, e_step, m_step
 from em_core.runs.beginning import first_state
-from em_core.settings.checked import make_settings
+from em_core.settings.checked import Settings, make_settings
 
 SKEWED = Template(
     "The values in {column} are skewed, with none below 0, so several Gaussians may stand for one long tail. "
@@ -115,11 +115,10 @@ def _rivals(own: Family, least: float) -> list[Family]:
 def _is_beaten(sample: Dataset, own: Family, fitted: Mixture, rivals: Sequence[Family]) -> bool:
     """Tell whether a rival clearly beats both the `fitted` moments and every small mixture of the family `own`."""
     k = len(fitted.weights)
-    family = bind(sample, make_settings(k, family=own.name))
+    family = bind(sample, _plain_settings(k, own.name))
     with np.errstate(all="ignore"):
         shares, log_likelihood, _ = e_step(family, Mixture(fitted.weights, family.from_moments(fitted.components)))
-        groupings = [shares] if k == 1 else [shares, sample.row_weights[None]]
-        rough = {it: min(_bic_of_groups(sample, it, groups) for groups in groupings) for it in rivals}
+        rough = {it: min(_bic_of_groups(sample, it, shares), _bic_of_one(sample, it)) for it in rivals}
         best = min(rough.values(), default=math.inf)
         if not best < _bic(log_likelihood, family.n_parameters(k) + k - 1, sample) - CLEARLY:
             return False
@@ -127,19 +126,30 @@ def _is_beaten(sample: Dataset, own: Family, fitted: Mixture, rivals: Sequence[F
         return best < target or _least_bic(sample, min(rough, key=rough.__getitem__), MOST_SKEWED) < target
 
 
+@lru_cache(64)
+def _plain_settings(k: int, family: str) -> Settings:
+    return make_settings(k, family=family)
+
+
 def _bic_of_groups(sample: Dataset, declared: Family, shares: Array) -> float:
     """Score one M-step from the groups that `shares` (K, n) make."""
     k = len(shares)
-    family = bind(sample, make_settings(k, family=declared.name))
+    family = bind(sample, _plain_settings(k, declared.name))
     start = Mixture(np.ones(k), family.from_moments(weighted_moments(sample.x, shares, diagonal=True)))
     return _bic(e_step(family, m_step(family, shares, start))[1], family.n_parameters(k) + k - 1, sample)
+
+
+def _bic_of_one(sample: Dataset, family: Family) -> float:
+    return sample.remember(
+        ("BIC of one", family.name), lambda: _bic_of_groups(sample, family, sample.row_weights[None])
+    )
 
 
 def _least_bic(sample: Dataset, family: Family, most: int) -> float:
     """Add components while BIC falls, with a short run for each. A run that collapses does not count."""
 
     def search() -> float:
-        least = _bic_of_groups(sample, family, sample.row_weights[None])
+        least = _bic_of_one(sample, family)
         for k in range(2, count_distinct(sample.x, most) + 1):
             em = EM(sample, make_settings(k, family=family.name, start="kmeans", max_iter=STEPS, tol=1e-3))
             last = deque(iterate(em, first_state(em)), maxlen=1)[0]

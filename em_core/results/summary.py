@@ -176,8 +176,10 @@ def _clusters(x: Array, weights: Array, members: Indices, k: int, diagonal: bool
     """The weight and the moments of each of the first k clusters."""
     d, counts = len(x), np.bincount(members, weights, k)[:k].astype(np.float64)
     found = Moments(np.zeros((k, d)), Variances(np.zeros((k, d))) if diagonal else Matrices(np.zeros((k, d, d))))
+    order = members.astype(np.min_scalar_type(k)).argsort(kind="stable")  # Small integers sort in one pass.
+    each = np.split(order, np.bincount(members, minlength=k).cumsum()[:k])
     for cluster in np.flatnonzero(counts).tolist():
-        rows = np.flatnonzero(members == cluster)
+        rows = each[cluster]
         own = weighted_moments(x.take(rows, axis=1), weights[rows][None], diagonal)
         found.means[cluster], found.covariances.values[cluster] = own.means[0], own.covariances.values[0]
     return counts, found

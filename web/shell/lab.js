@@ -175,13 +175,14 @@ export class Lab extends FigureState {
     if (!this.signal.aborted) this.#frame ||= requestAnimationFrame(() => this.#drawFrame());
   }
 
-  /** When the plot takes much of a frame, the panels wait for the next one, though never twice running. */
+  /** When a moving plot takes much of a frame, the panels wait for the next one, though never twice running. */
   #drawFrame() {
     const began = performance.now();
     this.#frame = 0;
     if (this.signal.aborted) return;
     this.#drawPlot();
-    this.#behind = this.#stale && !this.#behind && performance.now() - began > HEAVY_PLOT_MS;
+    const isMoving = this.player.playing || !!this.plot.gestures.pressed;
+    this.#behind = this.#stale && !this.#behind && isMoving && performance.now() - began > HEAVY_PLOT_MS;
     if (this.#behind) this.#askForFrame();
     else if (this.#stale) this.#updatePanels();
   }

@@ -137,16 +137,20 @@ export function withDefaults(settings) {
  */
 export function applies(name, settings) {
   const chosen = choiceFor(name, settings[name] ?? OPTIONS[name].default);
-  return [OPTIONS[name].applies, chosen?.applies ?? {}].flatMap(Object.entries).every(([other, values]) => {
-    const value = inEffect(other, settings);
+  /** @type {(condition: [string, any]) => boolean} */
+  const holds = ([other, values]) => {
+    const given = settings[other] ?? OPTIONS[other].default;
+    const hasEffect = applies(other, settings);
+    const value = hasEffect ? given : OPTIONS[other].default;
     // A default that is itself without effect, as the floor is for counts, gives none to what depends on it.
-    if (OPTIONS[other].choices.length && !applies(other, { ...settings, [other]: value })) return false;
+    if (!hasEffect && OPTIONS[other].choices.length && !applies(other, { ...settings, [other]: value })) return false;
     if (other === "family" && isOwn(value))
       return OWN_FAMILIES[value]?.takes.some((it) => it === name || it === chosen?.value);
     if (other === "family" && isByColumn(value))
       return !rules.by_column.lacks.includes(name) && partsOf(value).some((part) => values.includes(part));
     return values.includes(typeof value === "object" ? "explicit" : value);
-  });
+  };
+  return Object.entries(OPTIONS[name].applies).every(holds) && Object.entries(chosen?.applies ?? {}).every(holds);
 }
 
 /** @type {(name: string, settings: Record<string, any>) => any} The value that the library will use. */

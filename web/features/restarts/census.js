@@ -128,7 +128,15 @@ export class RestartStudy {
   }
 
   get share() {
-    return 1 - this.#left / this.#censuses.reduce((sum, { count }) => sum + count, 0);
+    return 1 - this.#left / this.#total;
+  }
+
+  get urgent() {
+    return (this.main.count - this.main.trials.size) / this.#total;
+  }
+
+  get #total() {
+    return this.#censuses.reduce((sum, { count }) => sum + count, 0);
   }
 
   get seconds() {

@@ -19,6 +19,8 @@ import { engine } from "../../transport/worker-engine.js";
  * @property {Piece[]} pieces Those that are left and could begin now, the most urgent first. Compared by identity.
  * @property {(session: Session, piece: Piece) => Promise<void>} advance Does one slice of a piece.
  * @property {number} [share] How much is done, from 0 to 1. Without it, no worker is started for the job.
+ * @property {number} [urgent] The share that is left of what the reader waits for first. To start a worker takes a core
+ *   from that, so none is started for the rest until this is 0.
  * @property {boolean} [needsSummary] Whether `summarize` is due.
  * @property {(session: Session) => Promise<void>} [summarize] Sums up the pieces so far. Never runs twice at once.
  */
@@ -154,10 +156,10 @@ class Dispatcher {
 
   /** @param {number} pieceCount */
   #growCrew(pieceCount) {
-    const { share } = this.job;
+    const { share, urgent } = this.job;
     if (share === undefined || this.#firstShare === undefined || this.#workedMs < LEAST_MEASURED_MS) return;
     const gained = Math.max(share - this.#firstShare, Number.EPSILON);
-    const leftMs = (this.#workedMs * (1 - share)) / gained;
+    const leftMs = (this.#workedMs * (urgent || 1 - share)) / gained;
     const useful = this.player.playing ? pieceCount : pieceCount - 1;
     this.crew.grow(Math.min(useful, Math.floor(leftMs / MS_FOR_A_WORKER)), this.cells);
   }
