@@ -6,6 +6,9 @@ Sizes are those of the files that the server was really asked for, gzipped at le
 For the second visit and the phone, the server gzips each file and lets it be cached, as a public host would. The second
 visit finds the files in the browser's memory. It has no offline copy, and no compiled WebAssembly from the first.
 
+The floor is our worker on an empty page: nothing is drawn, and the step is not coloured. Its stages are those of the
+progress bar, and each time is from the start of navigation.
+
 The phone is Chromium under DevTools' throttling. That slows the page's own thread, and every download, the workers'
 too. It does not slow a worker's computing or the compiling of WebAssembly, so Python starts as fast as on this machine.
 A real phone takes longer on both sides.
@@ -34,6 +37,16 @@ STOCK_STEP = """(message) => new Promise((resolve, reject) => {
   worker.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(performance.now()));
   worker.postMessage(message);
 })"""
+BARE_STEP = """async (path) => {
+  const { engine } = await import(path);
+  const reached = {};
+  engine.subscribe(({ label }) => (reached[label] ??= performance.now()));
+  const points = Float64Array.from({ length: 480 }, (_, i) => Math.sin(i * i));
+  const table = { id: 1, columns: ["x", "y"] };
+  await engine.call("run.advance", { slot: 1, table, settings: { k: 3, start: "random" }, steps: 1 }, { points });
+  return [reached["Starting Python"], reached["Loading NumPy"], reached.Ready, performance.now()];
+}"""
+STAGES = ("fetched and compiled", "the interpreter is up", "NumPy and em_core are imported", "the first step")
 STOCK = "stock Pyodide and NumPy"
 
 PHONE_BYTES_A_SECOND = 10e6 / 8
@@ -51,11 +64,16 @@ def measure(browser: Browser, repeats: int = 7) -> list[Row]:
         "worker.js": (HERE / "stock_worker.js").read_bytes(),
         numpy: site[numpy],
     }
-    with FileServer(site) as ours, FileServer(peer) as stock:
+    engine = next(f"./{path}" for path in site if path.startswith("assets/engine-"))
+    empty = {"empty.html": b"<!doctype html><title>The worker alone</title>"}
+    with FileServer(site | empty) as ours, FileServer(peer) as stock:
         step = (HERE / "stock_step.py").read_text("utf-8")
         message = {"pyodideUrl": stock.url, "numpyUrl": stock.url + numpy, "step": step}
         sides = [(ours.url, OUR_STEP, None), (stock.url, STOCK_STEP, message)]
-        our_time, stock_time = medians([cold_start(browser, *side) for side in sides] for _ in range(repeats))
+        our_time, stock_time, *floor = medians(
+            [*(cold_start(browser, *side) for side in sides), *bare_start(browser, f"{ours.url}empty.html", engine)]
+            for _ in range(repeats)
+        )
         our_bytes, stock_bytes = gzipped(site, ours.requests) / 1e6, gzipped(peer, stock.requests) / 1e6
         for server in (ours, stock):
             serve_as_a_host(server)
@@ -68,6 +86,7 @@ def measure(browser: Browser, repeats: int = 7) -> list[Row]:
         Row("Bytes before the first EM step", "MB gzip", our_bytes, most=5.5),
         Row("The same", "MB gzip", our_bytes, STOCK, stock_bytes),
         Row("Cold start to the first step", "ms", our_time, STOCK, stock_time, 0.3),
+        *(Row(f"The floor: {stage}", "ms", it, STOCK, stock_time) for stage, it in zip(STAGES, floor, strict=True)),
         Row("Second visit to the first step", "ms", our_second, STOCK, stock_second),
         Row("Cold start on a throttled phone", "ms", our_phone, STOCK, stock_phone),
     ]
@@ -81,6 +100,14 @@ def time_visit(page: Page, url: str, first_step: str, argument: object) -> float
 def cold_start(browser: Browser, url: str, first_step: str, argument: object = None) -> float:
     with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
         return time_visit(context.new_page(), url, first_step, argument)
+
+
+def bare_start(browser: Browser, url: str, engine: str) -> list[float]:
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(url)
+        times: list[float] = page.evaluate(BARE_STEP, engine)
+        return times
 
 
 def second_visit(browser: Browser, url: str, first_step: str, argument: object) -> float:

@@ -43,7 +43,7 @@ def _best_fit(page: Page, model: Model) -> float:
 
 
 def _panels(browser: Browser, model: Model) -> Iterator[Row]:
-    """Time each from the click until its work is done. A long study of a large table waits for Start, and is not timed."""
+    """Time each from the click until its work is done. A long study of a large table only waits for Start."""
     with open_lab(browser) as page:
         _best_fit(page, model)
         figure = page.locator("em-lab").first

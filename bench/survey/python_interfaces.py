@@ -4,6 +4,7 @@ The command is a process of its own, so its time includes starting Python and re
 timed on Python's side: its other side is the page.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -35,6 +36,9 @@ OUTPUTS = (
 
 def measure() -> Iterator[Row]:
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"), tempfile.TemporaryDirectory() as folder:
+        # In a checkout the first lab builds its script, and the first command compiles its modules.
+        Lab().close()
+        _fit_command(next(models(SIZES[0])), Path(folder))
         for n in SIZES:
             every = [model for model in models(n) if model.is_plain_json]
             yield from _estimator(every[0])
@@ -98,4 +102,6 @@ def _write(model: Model, folder: Path) -> None:
 
 def _command(folder: Path, *arguments: str) -> float:
     command = [sys.executable, "-m", "em_core.cli", *arguments]
-    return milliseconds(partial(subprocess.run, command, cwd=folder, check=True, capture_output=True))
+    # An installed package has its bytecode.
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
+    return milliseconds(partial(subprocess.run, command, cwd=folder, env=environment, check=True, capture_output=True))

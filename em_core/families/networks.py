@@ -8,7 +8,7 @@ from random import Random
 
 import numpy as np
 
-from em_core.data.arrays import Array
+from em_core.data.arrays import Array, accumulate, combine
 from em_core.families.family import Entries
 from em_core.families.network_declaration import NetworkDeclaration
 
@@ -62,17 +62,20 @@ class Networks(NetworkDeclaration):
         def error(trial: Entries) -> Array:
             return np.asarray(weights @ (x[:, -1] - curve(x[:, :-1], trial)) ** 2)
 
-        enough = (1 - LEAST_GAIN) * error(network)
-        better = next((trial for trial in steps(x, weights, network) if error(trial) < enough), network)
-        return {**better, "sigmas": np.sqrt(error(better))}
+        present = error(network)
+        for trial in steps(x, weights, network):
+            if (left := error(trial)) < (1 - LEAST_GAIN) * present:
+                return {**trial, "sigmas": np.sqrt(left)}
+        return {**network, "sigmas": np.sqrt(present)}
 
 
 def hidden_layer(predictors: Array, network: Entries) -> Array:
-    return np.asarray(np.tanh(predictors @ network["input_weights"] + network["biases"]))
+    """Give each unit's output (units, n) for the predictors (n, p)."""
+    return np.asarray(np.tanh(combine(network["input_weights"].T, predictors.T) + network["biases"][:, None]))
 
 
 def curve(predictors: Array, network: Entries) -> Array:
-    return network["offsets"] + hidden_layer(predictors, network) @ network["output_weights"]
+    return network["offsets"] + combine(network["output_weights"][None], hidden_layer(predictors, network))[0]
 
 
 def steepest(predictors: Array, units: int) -> Array:
@@ -87,18 +90,20 @@ def steps(x: Array, weights: Array, network: Entries) -> Iterator[Entries]:
     centre = weights @ x
     spread = np.maximum(np.sqrt(weights @ (x - centre) ** 2), 1e-6 * np.ptp(x, axis=0))
     spread[spread == 0] = 1.0
-    residuals = (x[:, -1] - curve(x[:, :-1], network)) / spread[-1]
     units = len(network["biases"])
     size = 1 + units * (1 + x.shape[1])
     curvature, gradient = np.zeros((size, size)), np.zeros(size)
+    residuals = np.empty(len(x))
     for first in range(0, len(x), BLOCK_ROWS):
         rows = slice(first, first + BLOCK_ROWS)
         hidden = hidden_layer(x[rows, :-1], network)
-        by_bias = (1 - hidden**2) * network["output_weights"] / spread[-1]
-        by_input = [column[:, None] * by_bias for column in ((x[rows] - centre) / spread).T[:-1]]
-        jacobian = np.column_stack([np.ones(len(hidden)), hidden, by_bias, *by_input])
-        curvature += (jacobian.T * weights[rows]) @ jacobian
-        gradient += (weights[rows] * residuals[rows]) @ jacobian
+        residuals[rows] = (x[rows, -1] - network["offsets"] - network["output_weights"] @ hidden) / spread[-1]
+        by_bias = (1 - hidden**2) * (network["output_weights"] / spread[-1])[:, None]
+        by_input = [column * by_bias for column in ((x[rows] - centre) / spread).T[:-1]]
+        jacobian = np.vstack([np.ones(hidden.shape[1]), hidden, by_bias, *by_input])
+        weighted = jacobian * weights[rows]
+        curvature += accumulate(weighted, jacobian)
+        gradient += weighted @ residuals[rows]
 
     # An input weight that presses against its limit takes no part in the step.
     old, limit = network["input_weights"], steepest(x[:, :-1], units)

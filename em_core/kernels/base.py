@@ -1,6 +1,6 @@
 """The interface of a kernel. Its own methods are the textbook's, so a family with no kernel is slower, never wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -43,6 +43,17 @@ class Expectation(Record):
     objective: Any
     exact: Any = True
     """False if the sums were taken in a way that loses digits when a component shrinks."""
+
+
+Way = Callable[[Any], Expectation]
+
+
+def in_two_ways(batch: Mixture, suits: Mask, quickly: Way, exactly: Way) -> Expectation:
+    """Take the mixtures of a batch `quickly` where that `suits` them, and the others `exactly`."""
+    if suits.all() or not suits.any():
+        return quickly(batch) if suits.all() else exactly(batch)
+    joined = exactly(batch[~suits]).map(lambda *parts: np.concatenate(parts), quickly(batch[suits]))
+    return joined[suits.argsort(kind="stable").argsort()]
 
 
 class Kernel:

@@ -14,7 +14,7 @@ from em_core.data.scores import harden
 from em_core.families.bound import BoundFamily
 from em_core.families.covariant import Quadratic
 from em_core.families.moments import Moments, counts_of, pooled, weighted_moments
-from em_core.kernels.base import MOST_CANCELLATION, Blocks, Expectation, Kernel
+from em_core.kernels.base import MOST_CANCELLATION, Blocks, Expectation, Kernel, in_two_ways
 from em_core.kernels.features import Products, coefficients, densities, feature_blocks, feature_sums, moments_of
 from em_core.models.mixture import Mixture, e_step, log_noise
 
@@ -72,13 +72,10 @@ class FeatureKernel(Kernel):
 
     def expect_many(self, batch: Mixture, most_cancellation: float = MOST_CANCELLATION) -> Expectation:
         quick = self.is_accurate(batch.components, most_cancellation) & (self.diagonal or self.data.d <= MOST_COLUMNS)
-        if quick.all():
-            return self.by_features(batch)
-        found = Expectation.stack([self.expect_exactly(batch[index]) for index in np.flatnonzero(~quick)])
-        if not quick.any():
-            return found
-        joined = found.map(lambda *parts: np.concatenate(parts), self.by_features(batch[quick]))
-        return joined[quick.argsort(kind="stable").argsort()]
+        return in_two_ways(batch, quick, self.by_features, self._many_exactly)
+
+    def _many_exactly(self, batch: Mixture) -> Expectation:
+        return Expectation.stack([self.expect_exactly(batch[index]) for index in range(len(batch.weights))])
 
     def lost_digits(self, expectation: Expectation, components: Any, most: float = MOST_CANCELLATION) -> Mask:
         squares = self.family.moments(expectation.components).means ** 2

@@ -453,3 +453,70 @@ EXPORT void accumulate(const double *left, int left_leap, int left_step, const d
     }
   }
 }
+
+// The two recursions of kernels/chain/sweeps.py in probabilities, for one chain. They take one cell after another, so
+// a `linked` lane simply goes on from the one before. The arrays are (k, length, width), and `forward` has a step more.
+// `begins` marks the cells that do not follow from the step before. `work` has room for 2 k numbers.
+typedef struct {
+  int k, length, width, linked;
+  const unsigned char *begins;
+  double *work;
+} Lanes;
+
+// `to` is `from` times the matrix whose entry (i, j) is at i x `down` + j x `across`, or its mean at a break.
+static void carry(const double *from, const double *matrix, int down, int across, int k, int is_break, double *to) {
+  EACH(j, k) {
+    double sum = 0;
+    if (is_break) EACH(i, k) sum += from[i] / k;
+    else EACH(i, k) sum += from[i] * matrix[i * down + j * across];
+    to[j] = sum;
+  }
+}
+
+// Divides a message by its largest entry, which it returns.
+static double rescale(const double *from, int k, double *to) {
+  double largest = 0;
+  EACH(i, k) largest = from[i] > largest ? from[i] : largest;
+  EACH(i, k) to[i] = from[i] / largest;
+  return largest;
+}
+
+static void sweep_forward(const Lanes *lanes, const double *transitions, const double *evidence, double *forward,
+                          double *divisors) {
+  int k = lanes->k, width = lanes->width, cells = lanes->length * width;
+  double *message = lanes->work, *next = message + k;
+  EACH(lane, width) {
+    EACH(i, k) forward[i * (cells + width) + lane] = message[i] = lane && lanes->linked ? message[i] : 1;
+    for (int cell = lane; cell < cells; cell += width) {
+      carry(message, transitions, k, 1, k, lanes->begins[cell], next);
+      EACH(i, k) next[i] *= evidence[i * cells + cell];
+      divisors[cell] = rescale(next, k, message);
+      EACH(i, k) forward[i * (cells + width) + width + cell] = message[i];
+    }
+  }
+}
+
+static void sweep_backward(const Lanes *lanes, const double *transitions, double *evidence, double *backward) {
+  int k = lanes->k, width = lanes->width, cells = lanes->length * width;
+  double *message = lanes->work, *ahead = message + k;
+  for (int lane = width - 1; lane >= 0; lane--) {
+    if (lane == width - 1 || !lanes->linked) EACH(i, k) message[i] = 1;
+    for (int cell = cells - width + lane; cell >= 0; cell -= width) {
+      EACH(i, k) backward[i * cells + cell] = message[i], ahead[i] = evidence[i * cells + cell] *= message[i];
+      carry(ahead, transitions, 1, k, k, lanes->begins[cell], message);
+      rescale(message, k, message);
+    }
+  }
+}
+
+// Both sweeps for each of `count` chains. `evidence` is multiplied by the backward messages, in place.
+EXPORT void sweeps(const Lanes *lanes, int count, const double *transitions, double *evidence, double *forward,
+                   double *backward, double *divisors) {
+  int k = lanes->k, cells = lanes->length * lanes->width;
+  EACH(chain, count) {
+    const double *matrix = transitions + chain * k * k;
+    double *own = evidence + chain * k * cells;
+    sweep_forward(lanes, matrix, own, forward + chain * k * (cells + lanes->width), divisors + chain * cells);
+    sweep_backward(lanes, matrix, own, backward + chain * k * cells);
+  }
+}

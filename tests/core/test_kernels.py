@@ -228,16 +228,20 @@ def test_products_and_inverses_are_those_of_numpy_in_any_shape_and_layout():
         assert not np.isfinite(factorize(np.array([-matrices[0, 0], 0 * matrices[0, 0]])).log_determinants).any()
 
 
+@pytest.mark.parametrize("length", [50, 7], ids=["linked lanes", "whole sequences in each lane"])
 @pytest.mark.parametrize(("form", "raw"), CHAIN_FORMS)
-def test_a_chain_takes_the_step_of_the_plain_forward_backward(form, raw):
-    em = em_on_counts(model="hmm", sequences=np.arange(90) // 50, **raw)
+def test_a_chain_takes_the_step_of_the_plain_forward_backward(form, raw, length):
+    em = em_on_counts(model="hmm", sequences=np.arange(90) // length, **raw)
+    assert em.kernel.sequences.lanes.linked == (length == 50)
     assert type(em.kernel) is ChainKernel and type(em.kernel.form) is form
     states = list(iterate(em, first_state(em)))
     assert len(states) > 1
     for state, after in pairwise(states):
         old, new = state.fit.mixture, after.fit.mixture
         scores = keep_to_known(em.family.log_density(em.data.observed, old.components), em.data.known)
-        passes = [chain.e_step(part, old.initial, old.transitions) for part in np.hsplit(scores, [50])]
+        passes = [
+            chain.e_step(part, old.initial, old.transitions) for part in np.hsplit(scores, range(length, 90, length))
+        ]
         posteriors, moves, log_likelihoods = zip(*passes, strict=True)
         assert state.fit.log_likelihood == pytest.approx(sum(log_likelihoods), rel=1e-9)
         assert_allclose(new.initial, np.mean([it[:, 0] for it in posteriors], axis=0), atol=1e-9)

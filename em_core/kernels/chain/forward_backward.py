@@ -13,8 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from em_core import simd
 from em_core.data.arrays import Array, Mask, accumulate, chunks, exponentiate
 from em_core.data.scores import normalize
+from em_core.kernels.chain import simd_sweeps
 from em_core.kernels.chain.arithmetic import Arithmetic, Logarithms, Probabilities
 from em_core.kernels.chain.lanes import Lanes
 from em_core.kernels.chain.scratch import Scratch
@@ -124,6 +126,8 @@ def _both_sweeps(arithmetic: Arithmetic, lanes: Lanes, evidence: Array, guess: b
 
     The forward messages begin with those that enter the lanes, so a cell's own is `lanes.width` further on.
     """
+    if isinstance(arithmetic, Probabilities) and (library := simd.library()):
+        return Swept(*simd_sweeps.sweeps(library, arithmetic, lanes, evidence), is_linked_up=True)
     batch, k, _ = evidence.shape
     grid = evidence.reshape(batch, k, lanes.length, lanes.width)
     entering, leaving = guessed_ends(arithmetic, lanes, grid, MEMORY) if guess else lane_ends(arithmetic, lanes, grid)

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from em_core.data.arrays import HAS_BLAS, Array, Indices, Mask, accumulate, chunks
+from em_core.data.arrays import HAS_BLAS, Array, Indices, Mask, accumulate, chunks, combine
 from em_core.data.scores import keep_to_known
 from em_core.data.timeline import Timeline
 from em_core.families.bound import BoundFamily
 from em_core.families.moments import LEAST_WEIGHT, counts_of
 from em_core.kernels import kernel_for
-from em_core.kernels.base import MOST_CANCELLATION, Blocks, Expectation, Kernel
+from em_core.kernels.base import MOST_CANCELLATION, Blocks, Expectation, Kernel, in_two_ways
 from em_core.kernels.chain.forward_backward import Messages, Smoothed, messages, smooth, smooth_cells
 from em_core.kernels.chain.lanes import Lanes
 from em_core.kernels.chain.linear import linear_form
@@ -97,8 +97,13 @@ class ChainKernel(Kernel):
         return self._by_features(mixture, MOST_CANCELLATION) or self.expect_exactly(mixture)
 
     def expect_many(self, batch: Any, most_cancellation: float = MOST_CANCELLATION) -> Expectation:
-        found = self._by_features(batch, most_cancellation)
-        return found or Expectation.stack(self._expectations([batch[index] for index in range(len(batch.weights))]))
+        def exactly(chains: Any) -> Expectation:
+            return Expectation.stack(self._expectations([chains[index] for index in range(len(chains.weights))]))
+
+        if self.form is None:
+            return exactly(batch)
+        suits = self.form.suits(batch, most_cancellation)
+        return in_two_ways(batch, suits, lambda it: self._by_features(it, most_cancellation) or exactly(it), exactly)
 
     def lost_digits(self, expectation: Expectation, components: Any, most: float = MOST_CANCELLATION) -> Mask:
         if self.form is None:
@@ -124,7 +129,7 @@ class ChainKernel(Kernel):
     def _by_features(self, chain: Chain, most: float) -> Expectation | None:
         """Take the pass for one chain or a batch, if the family has a linear form and that keeps its digits."""
         form = self.form
-        if form is None or (terms := form.terms(chain, most)) is None:
+        if form is None or not form.suits(chain, most).all():
             return None
         k = self.k
         lanes = self.sequences.lanes
@@ -132,15 +137,14 @@ class ChainKernel(Kernel):
         table = self.data.remember(
             key, lambda: lanes.laid_out(self.timeline.at_steps(features(form.table.x, form.products)))
         )
-        terms = terms.reshape(-1, k, len(table))
+        terms = form.terms(chain).reshape(-1, k, len(table))
 
         def score(chains: slice) -> Array:
             flat = terms[chains].reshape(-1, len(table))
-            scores = self.scratch.empty("scores", len(flat), table.shape[1])
             if HAS_BLAS:
-                np.matmul(flat, table, out=scores)
+                scores = np.matmul(flat, table, out=self.scratch.empty("scores", len(flat), table.shape[1]))
             else:
-                np.einsum("km,mn->kn", flat, table, out=scores)
+                scores = combine(flat, table)
             return keep_to_known(scores.reshape(-1, k, table.shape[1]), lanes.known)
 
         posteriors, moves, log_predictive = smooth_cells(

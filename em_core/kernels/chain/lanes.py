@@ -52,8 +52,10 @@ class Lanes:
         begins[self.cells[ends[positions[ends] < length - 1]] + width] = True
         if self.linked and steps < length * width:
             begins[steps % length * width + steps // length] = True
+        self.begins = begins
+        """The cells that do not follow from the step before."""
         self.breaks: Breaks = [None] * length
-        """For each step, the lanes in which it does not follow from the step before."""
+        """For each step, the lanes that have such a cell."""
         grid = begins.reshape(length, width)
         for step in np.flatnonzero(grid.any(axis=1)).tolist():
             self.breaks[step] = np.flatnonzero(grid[step])

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from em_core.data.arrays import Array
+from em_core.data.arrays import Array, Mask
 from em_core.families.bound import BoundFamily
 from em_core.families.covariant import Quadratic
 from em_core.families.moments import LEAST_WEIGHT
@@ -27,9 +27,13 @@ class MomentForm(MomentKernel):
     base = 0.0
     """The part of the log-likelihood that the features leave out."""
 
-    def terms(self, batch: Mixture, most: float) -> "Array | None":
-        """Give the features' coefficients (B, K, m), unless a component is too narrow for their digits."""
-        return self._terms(_unweighted(batch)) if self.is_accurate(batch.components, most).all() else None
+    def suits(self, batch: Mixture, most: float) -> Mask:
+        """Tell for each chain whether no component is too narrow for the digits of the features."""
+        return np.asarray(self.is_accurate(batch.components, most))
+
+    def terms(self, batch: Mixture) -> Array:
+        """Give the features' coefficients (B, K, m)."""
+        return self._terms(_unweighted(batch))
 
     def refitted(self, sums: Array, previous: Any, most: float) -> tuple[Array, Any] | None:
         """Turn each state's sums of the features into its count and its component."""
@@ -44,8 +48,11 @@ class StatisticsForm(StatisticsKernel):
     def base(self) -> float:
         return self._log_base
 
-    def terms(self, batch: Mixture, most: float) -> "Array | None":
-        return None if self.family.cancels(batch.components, most) else self._terms(_unweighted(batch))
+    def suits(self, batch: Mixture, most: float) -> Mask:
+        return np.full(batch.weights.shape[:-1], not self.family.cancels(batch.components, most))
+
+    def terms(self, batch: Mixture) -> Array:
+        return self._terms(_unweighted(batch))
 
     def refitted(self, sums: Array, previous: Any, most: float) -> tuple[Array, Any] | None:
         counts = np.maximum(sums[..., 0], LEAST_WEIGHT)
