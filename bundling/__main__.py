@@ -12,7 +12,7 @@ from pathlib import Path
 from bundling.runtime import build_runtime, run_in_bundle
 from bundling.scripts import write_generated
 from bundling.site import build_site
-from bundling.stages import BUNDLING, ROOT, BuildError, build_lock, say
+from bundling.stages import BUILD, BUNDLING, ROOT, BuildError, build_lock, say
 from bundling.tools import NODE_MODULES, import_linter, install_npm_packages, node
 
 NODE_TESTS = ROOT / "tests" / "web"
@@ -95,6 +95,9 @@ def test(arguments: list[str]) -> int:
     install_development_tools()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # Hundreds of tests start a Python of their own. Without bytecode, each would compile em_core again.
+    if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+        os.environ.setdefault("PYTHONPYCACHEPREFIX", str(BUILD / "pycache"))
     pytest = [sys.executable, "-m", "pytest"]
     if quick := "--quick" in arguments:
         arguments = [argument for argument in arguments if argument != "--quick"]

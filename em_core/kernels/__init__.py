@@ -15,7 +15,6 @@ from em_core.kernels.incomplete import IncompleteKernel, PatternKernel, has_many
 from em_core.kernels.moments import MOST_COLUMNS, MomentKernel
 from em_core.kernels.simd_moments import SimdGaussianKernel, SimdIncompleteKernel, SimdKernel, SimdStatisticsKernel
 from em_core.kernels.statistics import DensityKernel, StatisticsKernel
-from em_core.kernels.two_columns import MOST_COMPONENTS, TwoColumnKernel
 
 
 def kernel_for(family: BoundFamily[Any], k: int, hard: bool) -> Kernel:
@@ -60,6 +59,8 @@ def _quickest(family: BoundFamily[Any], k: int, hard: bool) -> type[Kernel]:
     if isinstance(family, BoundGaussian) and _has_vectors(d) and not noise:
         return SimdGaussianKernel
     if isinstance(family, BoundGaussian) and plain and d == 2 and family.structure.code == "VVV":
+        from em_core.kernels.two_columns import MOST_COMPONENTS, TwoColumnKernel
+
         return TwoColumnKernel if k <= MOST_COMPONENTS else MomentKernel
     if isinstance(family, Quadratic):
         return SimdKernel if _has_vectors(d) else MomentKernel

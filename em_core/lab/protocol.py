@@ -7,18 +7,17 @@ share them. A field that is annotated with a JavaScript typed array travels as a
 from typing import Annotated, Any, Literal, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 
 # In requests.
 ByteBuffer: TypeAlias = Annotated[memoryview, "Uint8Array"]
 IntegerBuffer: TypeAlias = Annotated[memoryview, "Int32Array"]
 FloatBuffer: TypeAlias = Annotated[memoryview, "Float64Array"]
 
-# In replies. They arrive flat, whatever their shape.
-Bytes: TypeAlias = Annotated[NDArray[np.uint8], "Uint8Array"]
-Integers: TypeAlias = Annotated[NDArray[np.int32], "Int32Array"]
-Singles: TypeAlias = Annotated[NDArray[np.float32], "Float32Array"]
-Floats: TypeAlias = Annotated[NDArray[np.float64], "Float64Array"]
+# In replies. They arrive flat, whatever their shape. The first step is spared the import of numpy.typing.
+Bytes: TypeAlias = Annotated[np.ndarray[Any, np.dtype[np.uint8]], "Uint8Array"]
+Integers: TypeAlias = Annotated[np.ndarray[Any, np.dtype[np.int32]], "Int32Array"]
+Singles: TypeAlias = Annotated[np.ndarray[Any, np.dtype[np.float32]], "Float32Array"]
+Floats: TypeAlias = Annotated[np.ndarray[Any, np.dtype[np.float64]], "Float64Array"]
 
 # The type `Settings` is made from the library's table of options.
 Choices: TypeAlias = Annotated[dict[str, Any], "Settings"]
