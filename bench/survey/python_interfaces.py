@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -52,7 +52,7 @@ def _estimator(model: Model) -> Iterator[Row]:
     points = model.points
     estimator = GaussianMixture(K).fit(points)
     fit = em_core.fit(points, K)
-    pairs = {
+    pairs: dict[str, tuple[Callable[[], object], Callable[[], object]]] = {
         "fit": (partial(estimator.fit, points), partial(em_core.fit, points, K)),
         "predict_proba": (partial(estimator.predict_proba, points), partial(fit.predict_proba, points)),
         "score_samples": (partial(estimator.score_samples, points), partial(fit.score_samples, points)),

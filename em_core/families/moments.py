@@ -39,7 +39,7 @@ class Moments(Record):
         x = np.ascontiguousarray(x)
         if self.means.size * x.size <= FEW_PRODUCTS:
             whitened = self.covariances.whiten(x - self.means[..., None])
-            return np.fmin(np.einsum("kdn,kdn->kn", whitened, whitened), FARTHEST)
+            return np.asarray(np.fmin(np.einsum("kdn,kdn->kn", whitened, whitened), FARTHEST))
         squares = np.empty((len(self.means), x.shape[1]))
         for mean, covariance, out in zip(self.means, self.covariances.each(), squares, strict=True):
             whitened = covariance.whiten(x - mean[:, None])

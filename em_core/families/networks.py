@@ -75,7 +75,8 @@ def hidden_layer(predictors: Array, network: Entries) -> Array:
 
 
 def curve(predictors: Array, network: Entries) -> Array:
-    return network["offsets"] + combine(network["output_weights"][None], hidden_layer(predictors, network))[0]
+    heights: Array = combine(network["output_weights"][None], hidden_layer(predictors, network))[0]
+    return network["offsets"] + heights
 
 
 def steepest(predictors: Array, units: int) -> Array:

@@ -52,7 +52,9 @@ class Design:
         if self.tallied:
             table, counts = _tally(table)
             settings = replace(settings, sample_weight=counts)
-        before = smaller and Smaller(snapshot(run_of(smaller).data, run_of(smaller).last), behind=0.0)
+        before = None
+        if smaller is not None:
+            before = Smaller(snapshot(run_of(smaller).data, run_of(smaller).last), behind=0.0)
         return search(prepare(table, settings, self.columns), settings, before)
 
     def draw(self, fit: Result, seed: int) -> Array:

@@ -15,14 +15,14 @@ FIRST = ("tables.receive", "tables.read", "models.save", "selection.fit", "boots
 """Later ops need what these leave or give."""
 OPS = {name: request for name, request, _ in bridge_operations()}
 ORDER = [*FIRST, *(name for name in OPS if name not in (*FIRST, *LAST)), *LAST]
-SLOW = {"landscape.basins", "landscape.relief", "landscape.held", "ratio.observe", "ratio.replicate"}
+SLOW = {"basins.sort", "landscape.relief", "landscape.held", "ratio.observe", "ratio.replicate"}
 """Only the first slices of these are asked for."""
 
 
 def may_refuse(op, page):
     """The ops that cannot serve some models, and say so."""
     is_chain = "model" in page.settings
-    if op.startswith("landscape.") and ("pins" in page.settings or is_chain):
+    if op.startswith(("landscape.", "basins.")) and ("pins" in page.settings or is_chain):
         return True
     if op in ("ratio.observe", "ratio.replicate"):
         return page.settings.get("algorithm", "em") != "em" or page.has_labels
@@ -88,6 +88,10 @@ def particular(op, page, replies):
         refits = replies["bootstrap.refit"]
         buffers = {name: memoryview(refits[name].tobytes()) for name in ("numbers", "stayed")}
         return {**buffers, "unfinished": refits["unfinished"]}
+    if op.startswith("basins."):
+        grid = {"ends": [], "labels": [-1] * 4, "runs": 0, "work": 0}
+        end = {"status": "converged", "x": 0.0, "y": 0.0, "objective": -1.0}
+        return {"grid": grid, "piece": 0, "pieces": [{"ends": [end], "labels": [0] * 4, "work": 1}]}
     if op == "selection.winners":
         return {"rows": [replies["selection.fit"]["row"]]}
     if op in ("landscape.held", "landscape.start"):

@@ -38,7 +38,7 @@ def test_a_height_is_the_objective_of_the_start_that_a_click_there_makes(name, m
             assert abs(heights_of(relief)[5, 2]) == pytest.approx(abs(begun["objective"]))
         if name not in ("floor", "kmedoids"):
             assert tab.map("path", states=[begun], **axes)["places"][0] == pytest.approx(place)
-    assert tab.map("basins", held=False)["basins"]["runs"] == 4
+    assert tab.basins(held=False)["runs"] == 4
 
 
 def test_two_means_have_mirrored_summits_and_a_saddle_at_the_mean_of_the_data():
@@ -83,12 +83,26 @@ def test_with_the_others_held_at_a_fit_a_run_from_nearby_returns_to_it(name):
 def test_the_basins_of_two_means_meet_on_the_diagonal(held, monkeypatch):
     monkeypatch.setattr(basins, "SIDES", (9, 17))
     tab = Tab(COLUMN, EVEN, **HELD)
-    found = tab.map("basins", held=held)["basins"]
+    found = tab.basins(held)
     labels = np.reshape(found["labels"], (17, 17))
     ordered = np.array([end["x"] < end["y"] for end in found["ends"]])
     assert [end["objective"] for end in found["ends"]] == pytest.approx([tab.history[-1]["objective"]] * 2)
     assert (ordered[labels] == np.tri(17, dtype=bool)).all()
     assert found["runs"] < 17 * 17 * 0.6
+
+
+def test_pieces_of_the_basins_can_be_run_in_any_order_and_an_end_that_several_find_counts_once(monkeypatch):
+    monkeypatch.setattr(basins, "SIDES", (9, 17))
+    tab = Tab(COLUMN, EVEN, **HELD)
+    whole = tab.basins(held=False)
+    monkeypatch.setattr(basins, "STARTS_A_PIECE", 20)
+    forwards, backwards = (tab.basins(False, order) for order in (list, reversed))
+    assert forwards == backwards
+    sides = [
+        [found["ends"][label]["x"] < found["ends"][label]["y"] for label in found["labels"]]
+        for found in (whole, forwards)
+    ]
+    assert len(forwards["ends"]) == 2 and sides[0] == sides[1]
 
 
 def test_work_comes_in_slices_and_the_coarsest_map_first():

@@ -46,6 +46,15 @@ class Tab:
         earlier = self.history[at - 1] if at else None
         return self.ask("why.step", state=self.history[at], earlier=earlier, after=None, axis=axis)["picture"]
 
-    def map(self, op, **args):
+    def basins(self, held, order=list):
+        """Ask for grid after grid as the page does, with each grid's pieces in the `order` that is given."""
+        plan = self.map("plan", group="basins")
+        while stage := plan["next"]:
+            asked = {"group": "basins", "grid": stage["grid"]}
+            found = {at: self.map("sort", **asked, held=held, piece=at) for at in order(range(stage["pieces"]))}
+            plan = self.map("plan", **asked, pieces=[found[at]["sorted"] for at in sorted(found)])
+        return plan["basins"]
+
+    def map(self, op, group="landscape", **args):
         plane = {"first": self.history[0], "anchor": self.history[-1], "x": "", "y": "", "ridges": False}
-        return self.ask(f"landscape.{op}", **plane | args)
+        return self.ask(f"{group}.{op}", **plane | args)

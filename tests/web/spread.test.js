@@ -6,6 +6,7 @@ import { Resampling } from "../../web/features/bootstrap/resampling.js";
 import { KSearch } from "../../web/features/choose-k/k-search.js";
 import { RatioStudy } from "../../web/features/choose-k/ratio-study.js";
 import { RestartStudy } from "../../web/features/restarts/census.js";
+import { BasinStudy } from "../../web/features/why/basin-study.js";
 import { spread } from "../../web/kit/studies/spread.js";
 import { presetContents } from "../../web/state/presets.js";
 import { Crew } from "../../web/transport/crew.js";
@@ -26,6 +27,7 @@ const PIECES = {
   }),
   "ratio.observe": () => ({ observed: { log_likelihoods: [0, 1] } }),
   "ratio.replicate": ({ replicate }) => ({ gain: replicate % 5 ? replicate : null }),
+  "basins.sort": ({ grid, piece }) => ({ sorted: { labels: [`${grid.runs}.${piece}`] } }),
   "bootstrap.refit": ({ first, count }) => ({
     unfinished: 1,
     buffers: { numbers: Float64Array.from(numbered(first, count)), stayed: Float64Array.of(count, 1) },
@@ -35,6 +37,11 @@ const SUMMARIES = {
   "restarts.tally": ({ censuses }) => ({ rates: censuses, groups: censuses[0] }),
   "selection.winners": ({ rows }) => ({ best: rows.length ? { bic: rows.length - 1 } : {} }),
   "ratio.answer": ({ gains }) => ({ gains }),
+  "basins.plan": ({ grid = { runs: -1, labels: [] }, pieces }) => {
+    const basins = { runs: grid.runs + 1, labels: [...grid.labels, ...pieces.flatMap(({ labels }) => labels)] };
+    const next = basins.runs < 3 ? { grid: basins, pieces: 1 + 5 * basins.runs, share: basins.runs / 4 } : null;
+    return { basins, next };
+  },
   "bootstrap.summarize": ({ unfinished }, { numbers, stayed }) => ({
     found: [unfinished, ...numbers],
     buffers: { stability: stayed },
@@ -126,6 +133,14 @@ const STUDIES = {
     ([best]) => assert.equal(best.bic.fit, "diag 1 2 3 4"),
   ],
   "the ratio test": [ratioTest, ({ answer }) => answer.gains, (gains) => assert.deepEqual(gains, GAINS)],
+  "the map of basins": [
+    () => {
+      const study = new BasinStudy(data, settings, {}, false, (basins) => Object.assign(study, { basins }));
+      return study;
+    },
+    ({ basins }) => basins.labels,
+    (labels) => assert.deepEqual(labels.slice(0, 8), ["0.0", "1.0", "1.1", "1.2", "1.3", "1.4", "1.5", "2.0"]),
+  ],
   "the bootstrap": [
     () => new Resampling(data, settings, {}, 100),
     ({ result }) => result,
@@ -191,6 +206,15 @@ test("short work starts no worker", async (t) => {
   const page = pageWith(t, 8, { sliceMs: 40 });
   await page.run(ratioTest());
   assert.deepEqual([page.main.slices, page.extras.length], [60, 0]);
+});
+
+test("Restarts starts no worker while its gallery is nearly full, however much is left after that", async (t) => {
+  const page = pageWith(t, 8, { sliceMs: 120 });
+  const study = new RestartStudy(data, settings, 200, null);
+  await page.run(study, () => study.urgent > 0);
+  assert.deepEqual([study.main.trials.size, page.extras.length], [200, 0]);
+  await page.run(study);
+  assert.ok(page.extras.length > 0);
 });
 
 test("while the run on show plays, the main worker gets no piece once another is up", async (t) => {

@@ -20,6 +20,7 @@ OP_MODULES = {
     "session": "bridge.session",
     "densities": "bridge.densities",
     "axes": "axes.ops",
+    "basins": "why.basin_ops",
     "binomial": "expected_counts.ops",
     "bootstrap": "bootstrap.ops",
     "by_hand": "homework.by_hand_ops",

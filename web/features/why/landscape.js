@@ -2,7 +2,6 @@
 /** @import {Basins, PlaneRequest, Relief} from "../../generated/protocol.js" */
 /** @import {Data, Entry, Settings, Snapshot} from "../../state/types.js" */
 /** @import {ArgsOf} from "../../transport/ops.js" */
-/** @import {Job} from "../../kit/studies/spread.js" */
 /** @import {Lab} from "../../shell/lab.js" */
 /** @import {Size} from "../../kit/charts/sketch.js" */
 import { html, nothing } from "lit-html";
@@ -14,6 +13,7 @@ import { button, select, toggle } from "../../kit/widgets.js";
 import { sameItems } from "../../plot/painter.js";
 import { familyOf } from "../../state/families.js";
 import { traitsOf } from "../../state/settings.js";
+import { BasinStudy } from "./basin-study.js";
 import { renderCard } from "./card.js";
 import { groundOf, mapMarks } from "./map-marks.js";
 import { MapPointer } from "./map-pointer.js";
@@ -277,19 +277,11 @@ export class Landscape {
     const { basis, settings, question } = plane;
     const { data } = basis;
     this.basins.follow([plane, held], (watch) => {
-      // Each start is sorted by the ends that earlier ones found, so the basins are one piece.
-      /** @type {Job} */
-      const job = {
-        data,
-        settings,
-        pieces: ["all"],
-        advance: async (session) => {
-          const { reply } = await session.call("landscape.basins", data, settings, { ...question, held });
-          if (watch.signal.aborted) return;
-          if (reply.basins) this.basins.value = { plane, held, basins: reply.basins };
-          if (reply.done) job.pieces = [];
-        },
-      };
+      const job = new BasinStudy(data, settings, question, held, (basins) => {
+        if (watch.signal.aborted) return;
+        this.basins.value = { plane, held, basins };
+        this.lab.refresh();
+      });
       return spread(job, this.lab.runner.library, this.lab, watch);
     });
   }
