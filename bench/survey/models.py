@@ -5,13 +5,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+import em_core
 from em_core.data.arrays import Array
-from em_core.lab.code.own.templates.laplace import Laplace
 
 K = 3
 COLUMNS = 4
 SIZES = (400, 50_000)
 SEED = 27
+
+
+class Logistic(em_core.Family):
+    """A reader's own family, which has only a density."""
+
+    parameters = {"centre": "location", "width": "scale"}
+
+    def log_density(self, x: Array, centre: Array, width: Array) -> Array:
+        z = np.abs(x - centre) / width
+        return np.asarray((-z - 2 * np.log1p(np.exp(-z)) - np.log(width)).sum(axis=1))
 
 
 class Model(NamedTuple):
@@ -67,7 +77,7 @@ def models(n: int) -> Iterator[Model]:
         "mixed columns", np.hstack([points[:, :2], answers[:, 2:4]]), {"family": {2: "categorical", 3: "poisson"}}
     )
     yield Model("a hurdle", amounts * (rng.random(place.shape) < 0.4 + 0.5 * place), {"family": "0 or gamma"})
-    yield Model("an own family", points, {"family": Laplace})
+    yield Model("an own family", points, {"family": Logistic})
     yield Model("a chain", 3 * places[states, :2] + offsets[:, :2], {"model": "hmm"})
     yield Model(
         "a chain of counts",

@@ -8,6 +8,7 @@ from em_core.algorithms.em import EM
 from em_core.data import sampling
 from em_core.data.dataset import Dataset
 from em_core.data.work import Work, part
+from em_core.models.mixture import Mixture
 from em_core.runs.beginning import em_for
 from em_core.search.budget import CALL_COST, Budget, batch_size, cost_of, exact_cost_of
 from em_core.search.fresh import fresh_starts
@@ -170,13 +171,19 @@ def _cover_strays(em: EM, elite: list[Attempt], budget: Budget) -> Work[list[Att
 
 
 def _round(em: EM, starts: Iterator[Proposal], elite: list[Attempt], budget: Budget) -> Work[list[Attempt]]:
-    field: list[Attempt] = []
-    while proposals := list(islice(starts, min(DRAWN_TOGETHER, batch_size(em.data, em.settings)))):
-        field += [Attempt(start, start) for start in as_starts(em, proposals)]
-        budget.spent += len(proposals) * _drawing_cost(em.data, em.settings)
-        budget.starts += len(proposals)
+    field: list[Mixture] = []
+    waiting: list[Proposal] = []
+    together = min(DRAWN_TOGETHER, batch_size(em.data, em.settings))
+    for proposal in starts:
+        waiting.append(proposal)
+        budget.spent += _drawing_cost(em.data, em.settings)
+        budget.starts += 1
+        if len(waiting) == together:
+            field += as_starts(em, waiting)
+            waiting = []
         yield budget.share
-    found = yield from race(em, field, elite, budget)
+    field += as_starts(em, waiting)
+    found = yield from race(em, [Attempt(start, start) for start in field], elite, budget)
     return in_order(em.data, shortlist(em, [*elite, *found], [], ELITE, budget.failed))
 
 

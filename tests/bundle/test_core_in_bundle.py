@@ -23,7 +23,9 @@ sys.path.append(sys.argv[1])
 import pytest
 
 # WebAssembly has no file descriptors to capture, and no signals for faulthandler.
-sys.exit(pytest.main(["-q", "--tb=short", "--capture=sys", "-pno:faulthandler", "-pno:cacheprovider", *sys.argv[2:]]))
+options = ["-q", "--tb=short", "--capture=sys", "-pno:faulthandler", "-pno:cacheprovider"]
+# To rewrite the assertions would take longer here than most of the tests do.
+sys.exit(pytest.main([*options, "--assert=plain", "-m", "not slow", *sys.argv[2:]]))
 """
 
 

@@ -80,6 +80,7 @@ def test_the_objective_never_falls_and_every_iteration_keeps_the_structure(tilte
             assert_structure(code, np.array(entry["covariances"]))
 
 
+@pytest.mark.slow
 def test_the_objective_does_not_fall_while_common_axes_turn_to_a_flat_component():
     rng = np.random.default_rng(5)
     points = np.vstack([rng.normal(size=(38, 3)) * [1, 2, 5], rng.normal(20, 3, (2, 3))])
