@@ -4,6 +4,7 @@ import numpy as np
 
 from em_core.data.arrays import Array
 from em_core.data.dataset import spaced_rows
+from em_core.data.inspection import constant_columns
 from em_core.families.climbing import IMPOSSIBLE, Coordinates
 from em_core.families.covariance import Variances
 from em_core.families.density import BoundDensity
@@ -140,7 +141,7 @@ def _check_maximize(family: BoundDensity, rows: Array, entries: Entries) -> None
     """Weights that favour one end of the data show a formula that leaves them out."""
     weights = np.exp(-4 * rows[:, 0].argsort().argsort() / len(rows))
     found = family.own_maximum(rows, weights / weights.sum(), entries)
-    if found is None:
+    if found is None or constant_columns(family.data):  # There the likeliest width is 0, which has no density.
         return
     gain = (family.evaluate(rows, found) - family.evaluate(rows, entries)) @ weights
     likelier = family.climbed(rows, weights / weights.sum(), found)

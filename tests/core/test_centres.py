@@ -140,3 +140,14 @@ def test_kmeans_on_many_rows_follows_the_plain_pass(monkeypatch, fault):
         assert ours["weights"] == theirs["weights"]
         assert_allclose(ours["means"], theirs["means"], rtol=1e-10, atol=1e-10)
         assert ours["objective"] == pytest.approx(theirs["objective"], rel=1e-9)
+
+
+@pytest.mark.parametrize("offset", [0, 1e9])
+def test_a_row_halfway_between_centres_goes_to_the_first_as_a_new_row_does(offset):
+    points = offset + np.indices((7, 7, 7)).reshape(3, -1).T.astype(float)
+    start = {"means": offset + np.array([[1.0, 1, 1], [3, 1, 1], [1, 5, 3]])}
+    result = em_core.fit(points, 3, algorithm="kmeans", start=start, max_iter=0)
+    nearest = ((points[:, None] - start["means"]) ** 2).sum(axis=2).argmin(axis=1)
+    assert result.labels.tolist() == result.predict(points).tolist() == nearest.tolist()
+    spreads = [np.cov(points[nearest == cluster].T, bias=True) for cluster in range(3)]
+    np.testing.assert_allclose(result.covariances, spreads, atol=1e-6)

@@ -206,3 +206,20 @@ def test_a_uniform_density_is_told_to_bring_its_own_m_step_and_is_then_fitted():
     with pytest.raises(em_core.InputError, match=r'flat in its parameter "centre".*a method maximize'):
         em_core.fit(points, 1, family=Uniform())
     assert em_core.fit(points, 1, family=Fitted()).log_likelihood == pytest.approx(-50 * np.log(4))
+
+
+class BellInClosedForm(em_core.Family):
+    parameters = {"centre": "location", "width": "scale"}
+
+    def log_density(self, x, centre, width):
+        return (-0.5 * ((x - centre) / width) ** 2 - np.log(width * np.sqrt(2 * np.pi))).sum(axis=1)
+
+    def maximize(self, x, weights, centre, width):
+        centre = x[0] + weights @ (x - x[0])
+        return {"centre": centre, "width": np.sqrt(weights @ (x - centre) ** 2)}
+
+
+def test_a_constant_column_is_named_and_not_blamed_on_a_right_m_step():
+    points = np.column_stack([np.random.default_rng(0).normal(size=50), np.full(50, 4.0)])
+    with pytest.raises(em_core.InputError, match="Column 2 has the same value in every row"):
+        em_core.fit(points, 2, family=BellInClosedForm)

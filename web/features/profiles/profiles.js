@@ -52,7 +52,7 @@ export default class Profiles {
       if (lab.run.problem) return html`<p class="note plain">There is no fit yet. ${lab.run.problem}</p>`;
       if (entry && describing.error) return failureOf(describing);
       if (entry && view && describing.done) return this.#profiles(entry, view);
-      return html`<p>${progressOf(describing, "Describing the clusters")}</p>`;
+      return html`<p aria-busy=${!!entry}>${progressOf(describing, "Describing the clusters")}</p>`;
     };
     return html`<div class="profiles">${unfinishedRun(lab)} ${body()}</div>`;
   }

@@ -5,6 +5,7 @@ import { percent, plural } from "../../state/format.js";
 import { remedyOf, traitsOf } from "../../state/settings.js";
 import { structureOf } from "../../state/structures.js";
 import { rankedEnds, TINTS } from "./basin-marks.js";
+import { scoreWords } from "./words.js";
 
 /** @type {(settings: Settings) => boolean} Whether the objective has no ceiling as a variance goes to 0. */
 export const isUnbounded = (settings) =>
@@ -18,9 +19,11 @@ function basinWords(basins) {
   const ends = rankedEnds(basins);
   const [fits, failed] = [ends.filter((it) => it.status === "converged"), ends.find((it) => it.status === "collapsed")];
   const plain = fits.length > TINTS.length ? "; the rarest have no colour" : "";
+  const scores = fits.slice(0, TINTS.length).map(({ objective }) => scoreWords(objective));
   return [
     "Each start is coloured by where it ends.",
     fits.length && `The runs converge to ${plural(fits.length, "place")}${plain}.`,
+    new Set(scores).size < scores.length && "Equal ends are usually one fit, numbered in another order.",
     failed && `${failed.share < 0.01 ? "A few" : percent(failed.share)} of the starts collapse.`,
   ]
     .filter(Boolean)
