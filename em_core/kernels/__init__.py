@@ -62,6 +62,10 @@ def _quickest(family: BoundFamily[Any], k: int, hard: bool) -> type[Kernel]:
         from em_core.kernels.two_columns import MOST_COMPONENTS, TwoColumnKernel
 
         return TwoColumnKernel if k <= MOST_COMPONENTS else MomentKernel
+    if isinstance(family, Quadratic) and d > MOST_COLUMNS and not family.structure.diagonal:
+        from em_core.kernels.quadratic_forms import FormKernel
+
+        return FormKernel
     if isinstance(family, Quadratic):
         return SimdKernel if _has_vectors(d) else MomentKernel
     if isinstance(family, BoundStudentT) and plain:

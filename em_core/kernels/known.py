@@ -20,6 +20,7 @@ from em_core.kernels.incomplete import IncompleteKernel, PatternKernel
 from em_core.kernels.mixed import MixedKernel, SimdMixedKernel
 from em_core.kernels.moments import MomentKernel
 from em_core.kernels.negative_binomial import NegativeBinomialKernel
+from em_core.kernels.quadratic_forms import FormKernel
 from em_core.kernels.scattered_gaps import ScatteredGapsKernel, StudentGapsKernel
 from em_core.kernels.simd_moments import SimdGaussianKernel, SimdIncompleteKernel, SimdKernel, SimdStatisticsKernel
 from em_core.kernels.statistics import DensityKernel, StatisticsKernel
@@ -34,6 +35,7 @@ UNFUSED: dict[type[Kernel], type[Kernel]] = {SimdGaussianKernel: SimdKernel, Two
 """For each kernel that has a pass of its own, the nearest one that goes through `feature_sums`."""
 BY_FEATURE_SUMS = (
     MomentKernel,
+    FormKernel,
     SimdKernel,
     StatisticsKernel,
     SimdStatisticsKernel,

@@ -26,6 +26,7 @@ from em_core.kernels.known import KnownKernel
 from em_core.kernels.mixed import MixedKernel, SimdMixedKernel
 from em_core.kernels.moments import FeatureKernel, LinearKernel, MomentKernel
 from em_core.kernels.negative_binomial import NegativeBinomialKernel
+from em_core.kernels.quadratic_forms import FormKernel
 from em_core.kernels.scattered_gaps import GroupKernel, ScatteredGapsKernel, StudentGapsKernel
 from em_core.kernels.simd_moments import (
     SimdGaussianKernel,
@@ -53,6 +54,9 @@ KERNELS = [
     (StatisticsKernel, {"family": "poisson", "missing": "keep"}),
     (DensityKernel, {"family": "poisson"}),
     (StatisticsKernel, {"family": "binomial", "trials": 50, "algorithm": "hard-em"}),
+    (FormKernel, {}),
+    (FormKernel, {"covariance": "tied", "noise": True, "algorithm": "hard-em"}),
+    (FormKernel, {"family": "lines"}),
     (TwoColumnKernel, {}),
     (StudentKernel, {"family": "student-t"}),
     (StudentKernel, {"family": "student-t", "dof": 3, "covariance": "diag"}),
@@ -207,6 +211,16 @@ def test_negative_binomials_take_the_textbook_step_on_small_and_large_counts(raw
     found, plain = em.kernel.expect(mixture), Kernel(em.family, False).expect(mixture)
     assert found.log_likelihood == pytest.approx(plain.log_likelihood, rel=1e-9)
     assert_same_components(found.components, plain.components)
+
+
+@pytest.mark.parametrize(("kind", "raw"), [(FormKernel, {}), (KnownKernel, {"known": SOME_KNOWN})])
+def test_tilted_components_in_many_columns_take_the_textbook_step(blobs, start_on, kind, raw):
+    points, _ = blobs(gap=2, d=34, size=150)
+    start = start_on(points, [0, 150, 300], 30.0)
+    table, settings, _ = settle(points, 3, None, {"start": start, "remedy": "none", "max_iter": 2, **raw})
+    em = algorithm_for(prepare(table, settings), settings)
+    assert type(em.kernel) is kind
+    assert_textbook_run(em)
 
 
 def test_products_and_inverses_are_those_of_numpy_in_any_shape_and_layout():
