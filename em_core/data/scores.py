@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from em_core.data.arrays import Array, Indices, exponentiate
+from em_core.data.arrays import Array, Indices, exponentiate, weighted_sum
 
 LEAST_SCORE = -1e300
 
@@ -42,3 +42,15 @@ def harden(scores: Array) -> Array:
         winners &= winners.cumsum(axis=-2) == 1
     np.copyto(scores, winners)
     return top[..., 0, :]
+
+
+def share_out(scores: Array, weights: "Array | None", hard: bool) -> tuple[Array, Array]:
+    """Turn (..., K, n) log scores into shares, in place: the responsibilities times the rows' `weights`.
+
+    Returns the log-likelihood and the objective. That is the same again or, if `hard`, the sum of the best scores.
+    """
+    log_likelihood = weighted_sum(normalize(scores.copy() if hard else scores), weights)
+    objective = weighted_sum(harden(scores), weights) if hard else log_likelihood
+    if weights is not None:
+        scores *= weights
+    return log_likelihood, objective

@@ -58,6 +58,8 @@ class FeatureKernel(Kernel):
     """Chooses between `by_features`, which takes one mixture or a batch, and the exact pass."""
 
     feature_sums = staticmethod(feature_sums)
+    most_columns: float = MOST_COLUMNS
+    """With more, and full covariances, a batch takes the exact pass."""
 
     def __init__(self, family: BoundFamily[Any], hard: bool) -> None:
         super().__init__(family, hard)
@@ -71,7 +73,8 @@ class FeatureKernel(Kernel):
         return self.by_features(mixture) if self._suits_features(mixture) else self.expect_exactly(mixture)
 
     def expect_many(self, batch: Mixture, most_cancellation: float = MOST_CANCELLATION) -> Expectation:
-        quick = self.is_accurate(batch.components, most_cancellation) & (self.diagonal or self.data.d <= MOST_COLUMNS)
+        is_quicker = self.diagonal or self.data.d <= self.most_columns
+        quick = self.is_accurate(batch.components, most_cancellation) & is_quicker
         return in_two_ways(batch, quick, self.by_features, self._many_exactly)
 
     def _many_exactly(self, batch: Mixture) -> Expectation:

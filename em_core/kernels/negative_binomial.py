@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from em_core.data.arrays import Array, Indices, chunks, weighted_sum
-from em_core.data.scores import harden, keep_to_known, normalize
+from em_core.data.arrays import Array, Indices, chunks
+from em_core.data.scores import keep_to_known, share_out
 from em_core.families.density import BoundDensity
 from em_core.families.moments import LEAST_WEIGHT
 from em_core.families.negative_binomial import likeliest, log_probabilities, tally
@@ -35,23 +35,18 @@ class NegativeBinomialKernel(Kernel):
         tables[:, 0] += np.log(mixture.weights).reshape(height, 1)
 
         sums = np.zeros(tables.shape)
-        log_likelihood: Any = 0.0
-        objective: Any = 0.0
+        totals = np.zeros((2, *shape[:-1]))
         for rows in chunks(data.n, height):
             scores = np.asarray(sum(tables[:, at].take(own[rows], axis=1) for at, own in enumerate(places)))
             shares = keep_to_known(scores.reshape(*shape, -1), data.known, rows)
-            weights = data.row_weights[rows]
-            log_likelihood += weighted_sum(normalize(shares.copy() if self.hard else shares), weights)
-            if self.hard:
-                objective += weighted_sum(harden(shares), weights)
-            scores *= weights
+            totals += share_out(shares, data.row_weights[rows], self.hard)
             for at, own in enumerate(places):
                 add_by_code(sums[:, at], own[rows], scores)
 
         counts = np.maximum(sums[:, 0].sum(axis=1), LEAST_WEIGHT).reshape(shape)
         components = self._refitted(sums[..., :-1].reshape(*shape, *values.shape), previous)
         exact = np.ones(shape[:-1], dtype=bool)
-        return Expectation(counts, components, log_likelihood, objective if self.hard else log_likelihood, exact)
+        return Expectation(counts, components, totals[0], totals[1], exact)
 
     def expect_many(self, batch: Mixture, most_cancellation: float = MOST_CANCELLATION) -> Expectation:
         return self.expect(batch)

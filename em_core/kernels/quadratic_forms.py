@@ -4,14 +4,14 @@ With z = (1, x), the features are the upper triangle of z z'. So a score is a qu
 component are one matrix product.
 """
 
-from typing import Any
+from math import inf
 
 import numpy as np
 
-from em_core.data.arrays import Array, accumulate, chunks, combine, weighted_sum
+from em_core.data.arrays import Array, accumulate, chunks, combine
 from em_core.data.dataset import Dataset
-from em_core.data.scores import harden, normalize
-from em_core.kernels.base import MOST_CANCELLATION, Expectation, in_two_ways
+from em_core.data.scores import share_out
+from em_core.kernels.base import MOST_CANCELLATION, Expectation
 from em_core.kernels.features import Products, layout
 from em_core.kernels.moments import MomentKernel
 from em_core.models.mixture import Mixture
@@ -24,30 +24,23 @@ def form_sums(data: Dataset, terms: Array, products: Products, hard: bool) -> tu
     forms = np.zeros((terms[..., 0].size, size, size))
     forms[:, left, right] = terms.reshape(len(forms), -1)
     sums = np.zeros(forms.shape)
-    log_likelihood: Any = 0.0
-    objective: Any = 0.0
+    totals = np.zeros((2, *terms.shape[:-2]))
     for rows in chunks(data.n, 2 * size):
         z = np.vstack([np.ones(rows.stop - rows.start), data.x[:, rows]])
         weights = None if data.weights is None else data.weights[rows]
         scores = np.array([np.einsum("in,in->n", combine(form, z), z) for form in forms])
-        shares = scores.reshape(*terms.shape[:-1], -1)
-        log_likelihood = log_likelihood + weighted_sum(normalize(shares.copy() if hard else shares), weights)
-        if hard:
-            objective = objective + weighted_sum(harden(shares), weights)
+        totals += share_out(scores.reshape(*terms.shape[:-1], -1), weights, hard)
         scaled = np.empty(z.shape)
-        for own, roots in zip(sums, np.sqrt(scores if weights is None else scores * weights), strict=True):
+        for own, roots in zip(sums, np.sqrt(scores), strict=True):
             np.multiply(z, roots, out=scaled)
             own += accumulate(scaled, scaled)  # A matrix times its own transpose takes half the work.
-    return sums[:, left, right].reshape(terms.shape), log_likelihood, objective if hard else log_likelihood
+    return sums[:, left, right].reshape(terms.shape), totals[0], totals[1]
 
 
 class FormKernel(MomentKernel):
     feature_sums = staticmethod(form_sums)
+    most_columns = inf
 
     def expect(self, mixture: Mixture) -> Expectation:
         is_accurate = self.is_accurate(mixture.components, MOST_CANCELLATION)
         return self.by_features(mixture) if is_accurate else self.expect_exactly(mixture)
-
-    def expect_many(self, batch: Mixture, most_cancellation: float = MOST_CANCELLATION) -> Expectation:
-        suits = self.is_accurate(batch.components, most_cancellation)
-        return in_two_ways(batch, suits, self.by_features, self._many_exactly)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from em_core.data.arrays import CHUNK_CELLS, MOST_CELLS, Array, Indices, Mask, accumulate, weighted_sum
-from em_core.data.scores import harden, keep_to_known, normalize
+from em_core.data.arrays import CHUNK_CELLS, MOST_CELLS, Array, Indices, Mask, accumulate
+from em_core.data.scores import keep_to_known, share_out
 from em_core.families.covariance import Matrices, Variances, factorize, symmetric
 from em_core.families.gaussian import LOG_TWO_PI
 from em_core.families.moments import FARTHEST, LEAST_WEIGHT, Moments, pooled
@@ -105,15 +105,13 @@ class GroupKernel(Kernel):
         k = mixture.weights.shape[-1]
         total: tuple[Array, Moments] | None = None
         counts, log_u = np.zeros((2, *mixture.weights.shape))
-        log_likelihood, objective = np.zeros((2, *mixture.weights.shape[:-1]))
+        totals = np.zeros((2, *mixture.weights.shape[:-1]))
         for group in self._in_blocks(self._own_groups(), mixture.weights.size):
             completion = self._complete(group, mixture)
             shares = keep_to_known(completion.scores, None if data.known is None else data.known[group.rows])
             weights = None if data.weights is None else data.weights[group.rows]
-            evidence = weighted_sum(normalize(shares.copy() if self.hard else shares), weights)
-            log_likelihood = log_likelihood + evidence
-            objective = objective + (weighted_sum(harden(shares), weights) if self.hard else evidence)
-            shares = shares[..., :k, :] if weights is None else shares[..., :k, :] * weights
+            totals += share_out(shares, weights, self.hard)
+            shares = shares[..., :k, :]
             counted, logs = self._counted(group, completion, shares, mixture.components)
             counts += shares.sum(axis=-1)
             log_u += logs
@@ -122,7 +120,7 @@ class GroupKernel(Kernel):
         assert total
         counts = np.maximum(counts, LEAST_WEIGHT)
         components = self._refitted(total[1], counts, total[0], log_u, mixture.components)
-        return Expectation(counts, components, log_likelihood, objective, np.ones(counts.shape[:-1], bool))
+        return Expectation(counts, components, totals[0], totals[1], np.ones(counts.shape[:-1], bool))
 
     def _complete(self, group: Group, mixture: Mixture) -> Completion:
         covariances = mixture.components.covariances

@@ -5,8 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from em_core.data.arrays import Array, Mask, Record, along, weighted_sum
-from em_core.data.scores import harden, keep_to_known, normalize
+from em_core.data.arrays import Array, Mask, Record, along
+from em_core.data.scores import keep_to_known, share_out
 from em_core.families.bound import BoundFamily
 from em_core.families.moments import LEAST_WEIGHT, counts_of
 
@@ -86,10 +86,7 @@ def e_step(
     data = family.data
     shares = keep_to_known(log_joint(family, data.observed[:, rows], mixture), data.known, rows)
     weights = None if data.weights is None else data.weights[rows]
-    log_likelihood = weighted_sum(normalize(shares.copy() if hard else shares), weights)
-    objective = weighted_sum(harden(shares), weights) if hard else log_likelihood
-    if weights is not None:
-        shares *= weights
+    log_likelihood, objective = share_out(shares, weights, hard)
     return shares[: len(mixture.weights)], float(log_likelihood), float(objective)
 
 

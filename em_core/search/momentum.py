@@ -40,6 +40,7 @@ class Attempt(NamedTuple):
     gain: float = np.inf
     settled: bool = False
     steps: int = 0
+    """How many the search has taken from `start`."""
     is_vetted: bool = False
     """Whether `mixture` is known to have no doubtful component."""
 

@@ -1,6 +1,7 @@
 """Race many starts by successive halving: all take a few iterations, and only the most promising go on."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -96,12 +97,13 @@ class Outlines:
         self._means = moments.means
         self._deviations = moments.deviations
         self._sizes = np.log(np.concatenate([self._deviations, batch.weights[..., None]], axis=-1))
-        ranked = np.sort(self._sizes[..., -1])
-        self._weigh_alike = (np.abs(ranked[:, None] - ranked).max(axis=-1) < SAME_SIZE).tolist()
+        self._ranked_weights = np.sort(self._sizes[..., -1])
 
     def resembles(self, index: int, others: list[int]) -> bool:
         """Whether another mixture has, for each component of this one, one of about the same place, size and weight."""
-        return any(self._matches(index, other) for other in others if self._weigh_alike[index][other])
+        # Most differ already in their weights, which is far quicker to see.
+        weigh_alike = np.abs(self._ranked_weights[others] - self._ranked_weights[index]).max(axis=-1) < SAME_SIZE
+        return any(self._matches(index, other) for other in compress(others, weigh_alike))
 
     def _matches(self, index: int, other: int) -> bool:
         for some in chunks(len(self._means[index]), self._sizes[other].size):

@@ -86,11 +86,15 @@ def sort(call: Call[SortRequest]) -> SortReply:
     if not progress.done:
         return {**progress.standing, "sorted": None}
     ends, labels, spent = progress.result
-    return {**progress.standing, "sorted": {"ends": [it._asdict() for it in ends], "labels": labels, "work": spent}}
+    return {**progress.standing, "sorted": {"ends": _written_ends(ends), "labels": labels, "work": spent}}
 
 
 def _ends(given: SortedStarts) -> list[basins.End]:
     return [basins.End(**it) for it in given["ends"]]
+
+
+def _written_ends(ends: list[basins.End]) -> list[End]:
+    return [End(status=it.status, x=it.x, y=it.y, objective=it.objective) for it in ends]
 
 
 def _grid(given: Basins) -> basins.Grid:
@@ -99,7 +103,7 @@ def _grid(given: Basins) -> basins.Grid:
 
 
 def _written(grid: basins.Grid) -> Basins:
-    ends = [End(status=it.status, x=it.x, y=it.y, objective=it.objective) for it in grid.ends]
+    ends = _written_ends(grid.ends)
     return {"ends": ends, "labels": grid.labels.ravel().tolist(), "runs": grid.runs, "work": grid.work}
 
 

@@ -37,7 +37,7 @@ class PlaneRequest(SessionRequest, Timed):
     plotted: list[int]
 
 
-def sampled_surface(call: Call[PlaneRequest]) -> Surface:
+def _sampled(call: Call[PlaneRequest]) -> Surface:
     if call.settings.pins is not None:
         raise refusal(MAP_WITH_PINS)
     data, most = call.data, MOST_MEDOID_ROWS if call.settings.traits.medoids else MOST_ROWS
@@ -58,7 +58,7 @@ def refuse_chain(call: Call[PlaneRequest]) -> None:
 def plane_of(call: Call[PlaneRequest], anchor: Snapshot | None, thin: int | None = None) -> tuple[Plane, list[Axis]]:
     """Also returns all the axes to choose from. `thin` is a component that is about to collapse."""
     refuse_chain(call)
-    args, surface = call.args, sampled_surface(call)
+    args, surface = call.args, _sampled(call)
     first, through = (surface.place(call.algorithm.restore(it)) for it in (args["first"], anchor or args["first"]))
     axes = axes_of(surface, through, args["plotted"])
     everything = list(axes.values())
